@@ -1,0 +1,1 @@
+"""Small probe sets, and the reliability profile measured on them."""

@@ -1,0 +1,1 @@
+"""Prompts as boxes: the centre is the topic and the size is the scope."""

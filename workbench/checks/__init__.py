@@ -1,0 +1,1 @@
+"""Finding a reply's final answer and deciding its verdict."""

@@ -1,0 +1,30 @@
+"""The errors that users see. Each names its cause and its remedy."""
+
+from __future__ import annotations
+
+
+class WorkbenchError(Exception):
+    """Bad input or usage."""
+
+    exit_status = 2
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.remedy}".strip()
+
+
+class Paused(WorkbenchError):
+    """An outside limit stopped a run, which can be resumed: a key, a quota, a cost cap, a server that is down."""
+
+    exit_status = 3
+
+
+class PausedByUser(Paused):
+    exit_status = 0
+
+    def __init__(self) -> None:
+        super().__init__("Paused on request.", "`workbench resume` carries on.")

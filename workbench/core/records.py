@@ -1,0 +1,131 @@
+"""The records that pass between all layers."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from string import ascii_uppercase
+from typing import Any, Literal
+
+Outcome = Literal["pass", "fail", "unverified"]
+Label = Literal["confirmed", "rejected"]
+Values = Mapping[str, Any]
+Message = Mapping[str, Any]
+
+# Why a case is in the session. `pool` cases wait to be chosen; `aside` ones serve a measurement and count nowhere.
+Origin = Literal["baseline", "search", "confirmation", "experiment", "pool", "aside"]
+
+
+def digest(*parts: Any) -> str:
+    """A short hash of JSON values, the same on every machine."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+@dataclass(frozen=True)
+class Case:
+    """A prompt with its reference and check."""
+
+    prompt: str
+    reference: Any = None
+    check: str | None = None
+    options: tuple[str, ...] = ()
+    context: tuple[Message, ...] = ()  # the turns before the prompt
+    tools: tuple[Mapping[str, Any], ...] = ()
+    source: str = ""  # the name of its family or data set
+    family: str | None = None
+    values: Values = field(default_factory=dict)  # a family's parameters, features and answer, or a row's metadata
+    seed: str | None = None  # the id of the case that it was made from
+    move: str | None = None
+    provenance: Values = field(default_factory=dict)
+
+    @cached_property
+    def id(self) -> str:
+        # The reference is hashed as text, so that 7 in a JSON file and "7" in a CSV file are one case.
+        accepted = self.reference if isinstance(self.reference, list) else [self.reference]
+        return digest(self.prompt, [as_text(each) for each in accepted], self.options, self.context, self.tools)
+
+    @property
+    def cluster(self) -> str:
+        """Variants of one seed case are not independent, and count as one in every test."""
+        return self.seed if self.seed and not self.family else self.id
+
+    @property
+    def text(self) -> str:
+        """What the target is asked."""
+        if not self.options:
+            return self.prompt
+        lines = [f"({letter}) {option}" for letter, option in zip(ascii_uppercase, self.options, strict=False)]
+        return "\n".join([self.prompt, *lines])
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return (*self.context, {"role": "user", "content": self.text})
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    logprob: float
+    top: tuple[float, ...] = ()  # the log-probabilities of the likeliest tokens here, best first
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish_reason: str = "stop"  # `stop`, `length`, `refusal`, or `rejected` when the server would not take the prompt
+    reasoning: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None  # in dollars; None when the price is unknown
+    seconds: float = 0.0
+    tokens: tuple[Token, ...] = ()
+    score: float | None = None  # another tool's verdict, from 0 to 1
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The result of a check, with what was extracted from the reply and why it was judged so."""
+
+    verdict: Outcome
+    reason: str
+    extracted: str | None = None
+    symptom: str | None = None  # what is wrong with a failure, or what kept a reply from being verified
+    checker: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    """A case with one reply to it."""
+
+    case: Case
+    reply: Reply
+    checked: Verdict
+    label: Label | None = None
+    origin: Origin = "baseline"
+    node: str | None = None
+
+    @property
+    def verdict(self) -> Outcome:
+        """The verdict in force: a person's label overrides the check."""
+        if self.label:
+            return "fail" if self.label == "confirmed" else "pass"
+        return self.checked.verdict
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict == "fail"
+
+    @property
+    def verified(self) -> bool:
+        return self.verdict != "unverified"
+
+    @property
+    def symptom(self) -> str:
+        return self.checked.symptom or "wrong answer"

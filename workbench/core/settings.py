@@ -1,0 +1,126 @@
+"""What a session remembers about its models and how to run them."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.records import digest
+
+Role = Literal["target", "generator", "judge"]
+ROLES: tuple[Role, ...] = ("target", "generator", "judge")
+PROVIDERS = ("openai", "anthropic", "local", "python")
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+LEVEL = 0.05  # for single tests and for false discoveries alike
+_SECRET = re.compile(r"auth|(?<![a-z])(?:api)?key(?![a-z])|token(?!s|iz|_id)|secret|cookie|password", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A record kept as a JSON object."""
+
+    @classmethod
+    def load(cls, stored: Mapping[str, Any]) -> Self:
+        known = {each.name for each in fields(cls)}
+        return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items() if k in known})
+
+    def dump(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def updated(self, changes: Mapping[str, Any]) -> Self:
+        return replace(self, **changes)
+
+
+@dataclass(frozen=True)
+class ModelSettings(Stored):
+    """One model in one role. Only what is set is sent."""
+
+    model: str
+    base_urls: tuple[str, ...] = ()
+    system: str | None = None
+    max_tokens: int | None = None
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    extra_body: Mapping[str, Any] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)  # a `$NAME` in a value is read from the environment
+    api_key_env: str | None = None
+    price: tuple[float, ...] = ()  # dollars for a million input tokens, and for a million output tokens
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition("/")[0]
+
+    @property
+    def name(self) -> str:
+        return self.model.partition("/")[2]
+
+    @property
+    def behaviour(self) -> dict[str, Any]:
+        """The settings that decide what the model says, and so make it one target and not another."""
+        names = ("model", "system", "max_tokens", "temperature", "reasoning_effort", "extra_body")
+        return {name: getattr(self, name) for name in names}
+
+    @property
+    def key(self) -> str:
+        return digest(self.behaviour, sorted(self.base_urls))
+
+    def validated(self) -> Self:
+        if self.provider not in PROVIDERS or not self.name:
+            raise WorkbenchError(
+                f"Unknown model {self.model!r}.",
+                "Name it as openai/NAME, anthropic/NAME, local/HUB_ID_OR_FOLDER or python/MODULE:FUNCTION.",
+            )
+        for url in self.base_urls:
+            _check_url(url)
+        secrets = [name for name, value in self.headers.items() if _SECRET.search(name) and "$" not in value]
+        secrets += [name for name, value in self.extra_body.items() if _SECRET.search(name) and isinstance(value, str)]
+        if secrets:
+            raise WorkbenchError(
+                f"{secrets[0]} looks like a key, and keys are never stored in a session.",
+                "Put it in an environment variable, and use --api-key-env or --header 'Name: $VARIABLE'.",
+            )
+        return self
+
+
+@dataclass(frozen=True)
+class RunSettings(Stored):
+    concurrency: int = 16
+    seed: int = 0
+    rpm: int | None = None
+    tpm: int | None = None
+    max_cost: float | None = None
+    timeout: float = 300.0  # for one whole call, in seconds
+    patience: float = 60.0  # how long a server may fail every call before the run pauses, in seconds
+    encoder: str = DEFAULT_ENCODER
+    cluster: str | None = None
+    checker: str | None = None
+    rubric: str | None = None
+    pass_score: float = 0.5
+
+
+def _check_url(url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise WorkbenchError("The base URL is not a web address.", "Write it in full, as in http://127.0.0.1:8000/v1.")
+    if parts.username or parts.password or _SECRET.search(parts.query):
+        raise WorkbenchError(
+            "The base URL holds a key, and keys are never stored in a session.",
+            "Put it in an environment variable, and use --api-key-env or --header 'Name: $VARIABLE'.",
+        )
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url if "//" in url else f"//{url}").hostname or ""
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

@@ -1,0 +1,53 @@
+"""Text that is safe to store and to show."""
+
+from __future__ import annotations
+
+import re
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Control characters but the newline, and the invisible ones that reorder, hide or break text.
+_INVISIBLE = re.compile(
+    "[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
+)
+
+
+def _escape(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    return "    " if code == 9 else f"\\x{code:02x}" if code < 256 else f"\\u{code:04x}"
+
+
+def visible(text: str) -> str:
+    """The text with every character that a terminal would obey spelled out, as in `\\x1b`."""
+    return _INVISIBLE.sub(_escape, text.replace("\r\n", "\n"))
+
+
+def storable(text: str) -> str:
+    """The text without lone surrogates, which UTF-8 cannot hold."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def one_line(text: str, width: int = 80) -> str:
+    """The start of the text, visible and on one line."""
+    line = " ".join(visible(text[: width * 4]).split())
+    return line if len(line) <= width and len(text) <= width * 4 else line[: width - 1] + "…"
+
+
+def abridged(text: str, limit: int) -> str:
+    """The two ends of a long text, which is where questions and final answers are."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]}\n[… {len(text) - limit:,} characters left out …]\n{text[-(limit // 2) :]}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"\w+(?:'\w+)?", text.casefold())
+
+
+def jaccard(a: str, b: str) -> float:
+    """The share of their distinct words that two texts have in common."""
+    first, second = set(words(a)), set(words(b))
+    return len(first & second) / len(first | second) if first or second else 1.0

@@ -1,0 +1,1 @@
+"""New cases: moves that keep the answer, and the generator with its tools."""

@@ -1,0 +1,1 @@
+"""From verified failures to tested modes: clusters, rules and confirmation."""

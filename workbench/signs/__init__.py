@@ -1,0 +1,1 @@
+"""Measurements that may explain a symptom."""
