@@ -1,0 +1,164 @@
+"""The one retry policy, over one or more replicas of a model."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import itertools
+import random
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from workbench.core.asking import Request
+from workbench.core.errors import Paused, PausedByUser
+from workbench.core.records import Reply
+from workbench.core.settings import ModelSettings, RunSettings
+from workbench.core.text import storable
+from workbench.models import prices
+from workbench.models.faults import Transient, Unreachable
+from workbench.models.pace import Allowance, Slots
+
+_LONGEST_WAIT = 600.0
+_SHORTEST_DEADLINE = 15.0
+_NEVER_REACHED = 5.0  # a server that has never answered is more likely mistyped than restarting
+
+
+class Backend(Protocol):
+    async def complete(self, request: Request) -> Reply: ...
+
+    async def close(self) -> None: ...
+
+
+@dataclass
+class _Replica:
+    backend: Backend
+    in_flight: int = 0
+    calls: int = 0
+    shunned_until: float = 0.0
+
+
+class Client:
+    """A model that answers or pauses the run. A fault is never returned as a reply."""
+
+    def __init__(
+        self, settings: ModelSettings, run: RunSettings, backends: Sequence[Backend], notify: Callable[[str], None]
+    ) -> None:
+        self.settings = settings
+        self.waiting = ""  # why calls are held up, for the status line
+        self._run = run
+        self._replicas = [_Replica(backend) for backend in backends]
+        self._notify = notify
+        self._slots = Slots(run.concurrency)
+        self._requests, self._tokens = Allowance(run.rpm), Allowance(run.tpm)
+        self._stop: Paused | None = None
+        self._stopped = asyncio.Event()
+        self._answered = 0
+        self._failing_since: float | None = None
+        self._slowest = 0.0
+        self._output_tokens = 0
+
+    def stop(self, reason: Paused | None = None) -> None:
+        """Lets the calls in flight finish, and ends every other with the reason."""
+        self._stop = self._stop or reason or PausedByUser()
+        self._stopped.set()
+
+    async def close(self) -> None:
+        for replica in self._replicas:
+            await replica.backend.close()
+
+    async def complete(self, request: Request) -> Reply:
+        length = sum(len(str(turn["content"])) for turn in request.messages)
+        async with self._slots:
+            expected = length / 4 + self._output_tokens / max(1, self._answered)
+            await self._wait(self._tokens.reserve(expected), "held to --tpm")
+            try:
+                reply = await self._persist(request)
+            except Paused as reason:
+                self.stop(reason)
+                raise
+        if reply.input_tokens:
+            self._tokens.reserve(reply.input_tokens + reply.output_tokens - expected)
+        return self._finished(reply, length)
+
+    async def _persist(self, request: Request) -> Reply:
+        attempts = itertools.count()
+        while True:
+            attempt = next(attempts)
+            await self._wait(self._requests.reserve(1), "held to --rpm")
+            try:
+                reply = await self._attempt(request, attempt)
+            except Transient as fault:
+                self._slots.observe(fault.throttled)
+                self._give_up_if_hopeless(fault, attempt)
+                backoff = min(15.0, 0.1 * 2 ** min(attempt, 8)) * random.uniform(0.5, 1)
+                await self._wait(backoff if fault.wait is None else max(fault.wait, backoff / 4), f"retrying: {fault}")
+            else:
+                self._slots.observe(False)
+                return reply
+
+    async def _attempt(self, request: Request, attempt: int) -> Reply:
+        started = time.monotonic()
+        replica = min(self._replicas, key=lambda each: (each.shunned_until > started, each.in_flight, each.calls))
+        deadline = self._deadline(attempt)
+        replica.in_flight += 1
+        replica.calls += 1
+        try:
+            async with asyncio.timeout(deadline):
+                reply = await replica.backend.complete(request)
+        except (Transient, TimeoutError) as fault:
+            replica.shunned_until = time.monotonic() + 2
+            raise fault if isinstance(fault, Transient) else Transient(f"no reply within {deadline:.0f} s") from None
+        finally:
+            replica.in_flight -= 1
+        seconds = time.monotonic() - started
+        self._answered += 1
+        self._output_tokens += reply.output_tokens
+        self._slowest = max(self._slowest, seconds)
+        self._failing_since = None
+        self.waiting = ""
+        return replace(reply, seconds=round(seconds, 3))
+
+    def _deadline(self, attempt: int) -> float | None:
+        """A call that takes ten times as long as any so far has most likely hung. Each retry is given longer."""
+        if self.settings.provider == "local":
+            return None
+        if self._answered < 10:
+            return self._run.timeout
+        return min(self._run.timeout, max(_SHORTEST_DEADLINE, 10 * self._slowest) * (attempt + 1))
+
+    def _give_up_if_hopeless(self, fault: Transient, attempt: int) -> None:
+        now = time.monotonic()
+        self._failing_since = self._failing_since or now
+        patience = self._run.patience * (10 if fault.throttled else 1)
+        if not self._answered and (isinstance(fault, Unreachable) or self.settings.provider == "python"):
+            patience = min(patience, _NEVER_REACHED)
+        if (fault.wait or 0) > _LONGEST_WAIT or (attempt >= 4 and now - self._failing_since > patience):
+            raise Paused(
+                f"{self.settings.model} is not answering: {fault}.",
+                "Check it and --base-url, then run `workbench resume`.",
+            )
+
+    async def _wait(self, seconds: float, why: str) -> None:
+        if seconds > 0 and not self._stop:
+            self.waiting = why
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._stopped.wait(), seconds)
+        if self._stop:
+            raise self._stop
+
+    def _finished(self, reply: Reply, prompt_length: int) -> Reply:
+        model, limit = self.settings.model, self.settings.max_tokens
+        if reply.input_tokens and prompt_length > 2000 and reply.input_tokens < prompt_length / 12:
+            self._notify(f"The server for {model} seems to shorten long prompts. Raise its context length.")
+        if limit and reply.output_tokens > limit + 2:
+            self._notify(f"The server for {model} seems to ignore the limit of {limit} tokens.")
+        # Some proxies say `stop` for a reply that was cut at the limit.
+        cut = reply.finish_reason == "stop" and reply.output_tokens == limit and self.settings.provider != "local"
+        return replace(
+            reply,
+            text=storable(reply.text),
+            finish_reason="length" if cut else reply.finish_reason,
+            cost=prices.cost(self.settings, reply.input_tokens, reply.output_tokens),
+        )

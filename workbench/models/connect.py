@@ -1,0 +1,49 @@
+"""From settings to a model. Each provider's libraries load on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from workbench.core.settings import ModelSettings, RunSettings
+from workbench.models import served
+from workbench.models.client import Backend, Client
+from workbench.models.function import FunctionModel, load_function
+
+
+def ensure_available(settings: ModelSettings) -> None:
+    """Fails now for what would fail on the first call: a missing key, function or model. Downloads the weights."""
+    if settings.provider == "python":
+        load_function(settings.name)
+    elif settings.provider == "local":
+        from workbench.models.weights import fetch
+
+        fetch(settings.name)
+    else:
+        served.api_key(settings)
+
+
+def connect(
+    settings: ModelSettings, run: RunSettings, adjusted: dict[str, str | None], notify: Callable[[str], None]
+) -> Client:
+    """`adjusted` maps each parameter that the server refuses to its other name, or to None. It grows as calls go."""
+    backends: list[Backend]
+    if settings.provider == "python":
+        backends = [FunctionModel(settings, run.concurrency)]
+    elif settings.provider == "local":
+        from workbench.models.local import LocalModel
+
+        backends = [LocalModel(settings, run.seed)]
+    else:
+        protocol = _protocol(settings.provider)
+        backends = [protocol(settings, url, adjusted, notify) for url in settings.base_urls or [None]]
+    return Client(settings, run, backends, notify)
+
+
+def _protocol(provider: str) -> type[served.ServedModel]:
+    if provider == "anthropic":
+        from workbench.models.anthropic import AnthropicModel
+
+        return AnthropicModel
+    from workbench.models.openai import OpenAIModel
+
+    return OpenAIModel

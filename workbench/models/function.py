@@ -1,0 +1,68 @@
+"""A Python function as a model, so that a whole application can be the target."""
+
+from __future__ import annotations
+
+import asyncio
+import importlib
+import inspect
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from workbench.core.asking import Request
+from workbench.core.errors import WorkbenchError
+from workbench.core.records import Reply, as_text
+from workbench.core.settings import ModelSettings
+from workbench.core.text import one_line
+from workbench.models.faults import Transient, without_keys
+
+
+@cache
+def load_function(name: str) -> Callable[..., Any]:
+    """The user's `MODULE:FUNCTION`, from the current folder or the import path."""
+    module, _, attribute = name.partition(":")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        function: Callable[..., Any] = getattr(importlib.import_module(module.removesuffix(".py")), attribute)
+        inspect.signature(function)
+    except Exception as error:  # noqa: BLE001 - importing runs the user's code
+        raise WorkbenchError(
+            f"Cannot load the function {name!r}: {type(error).__name__}: {error}.",
+            "Write it as MODULE:FUNCTION, with the module in the current folder or on PYTHONPATH.",
+        ) from None
+    return function
+
+
+def accepted(function: Callable[..., Any], **offered: Any) -> dict[str, Any]:
+    """The offered arguments that the function names."""
+    names = list(inspect.signature(function).parameters)[1:]
+    return {name: value for name, value in offered.items() if name in names}
+
+
+class FunctionModel:
+    def __init__(self, settings: ModelSettings, concurrency: int) -> None:
+        self._settings = settings
+        self._function = load_function(settings.name)
+        self._threads = ThreadPoolExecutor(concurrency)
+
+    async def complete(self, request: Request) -> Reply:
+        settings = self._settings
+        extras = accepted(
+            self._function, messages=list(request.messages), system=settings.system, temperature=settings.temperature
+        )
+        call = partial(self._function, request.messages[-1]["content"], **extras)
+        try:
+            answer = await asyncio.get_running_loop().run_in_executor(self._threads, call)
+            if inspect.isawaitable(answer):
+                answer = await answer
+        except Exception as error:  # noqa: BLE001 - the user's code may raise anything
+            said = one_line(without_keys(str(error), settings), 200)
+            raise Transient(f"{settings.name} raised {type(error).__name__}: {said}") from None
+        return Reply("" if answer is None else as_text(answer))
+
+    async def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,23 @@
+"""What calls cost. An unknown price is None, never zero."""
+
+from __future__ import annotations
+
+from workbench.core.settings import ModelSettings, is_loopback
+
+
+def cost(settings: ModelSettings, input_tokens: int, output_tokens: int) -> float | None:
+    if settings.price:
+        return (settings.price[0] * input_tokens + settings.price[1] * output_tokens) / 1e6
+    if settings.provider == "local":
+        return 0.0
+    if settings.provider == "python" or any(map(is_loopback, settings.base_urls)):
+        return None
+    from genai_prices import Usage, calc_price
+
+    usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens)
+    try:
+        if settings.base_urls:
+            return float(calc_price(usage, settings.name, provider_api_url=settings.base_urls[0]).total_price)
+        return float(calc_price(usage, settings.name, provider_id=settings.provider).total_price)
+    except LookupError:
+        return None
