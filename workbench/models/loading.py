@@ -1,0 +1,117 @@
+"""Loads a causal language model, and lays out its prompts. Importing this does not import torch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.records import Message, as_text
+
+if TYPE_CHECKING:
+    import torch
+
+_NAME_ANOTHER = "Name a text-generation model that transformers runs without custom code, by hub id or folder."
+_PLAIN_LABELS = {"user": "Question: ", "assistant": "Answer: "}
+_WINDOW_NAMES = ("max_position_embeddings", "max_seq_len", "seq_length")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    # transformers decides the classes of these two at run time.
+    tokenizer: Any
+    model: Any
+    device: torch.device
+
+    @property
+    def chats(self) -> bool:
+        return bool(self.tokenizer.chat_template)
+
+    @property
+    def window(self) -> int | None:
+        """How many tokens the prompt and reply may hold together, if there is a limit."""
+        config = self.model.config.get_text_config()
+        sizes = (getattr(config, name, None) for name in _WINDOW_NAMES)
+        return next((size for size in sizes if size and size > 0), None)
+
+    @property
+    def end_ids(self) -> frozenset[int]:
+        ends = self.model.generation_config.eos_token_id
+        listed = [*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id]
+        return frozenset(each for each in listed if each is not None)
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return str(self.tokenizer.decode(ids, skip_special_tokens=True, clean_up_tokenization_spaces=False))
+
+
+@cache
+def load(name: str) -> Loaded:
+    """The model as transformers builds it, shared by all who ask."""
+    return load_copy(name)
+
+
+def load_copy(name: str) -> Loaded:
+    """A copy of the model that the caller is free to alter."""
+    from workbench.models.weights import fetch, gist, silence_transformers
+
+    folder = fetch(name)
+    if not (folder / "config.json").exists():
+        raise WorkbenchError(f"{name} holds no config.json, so it is not a causal language model.", _NAME_ANOTHER)
+    silence_transformers()
+    try:
+        return _read(folder)
+    except Exception as error:  # Each file format has its own kinds of error.
+        if is_out_of_memory(error):
+            raise WorkbenchError(f"{name} does not fit in memory.", "Choose a smaller model.") from error
+        raise WorkbenchError(
+            f"{name} cannot be loaded as a causal language model ({gist(error)}).", _NAME_ANOTHER
+        ) from error
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    # On the CPU and on MPS, torch raises a plain RuntimeError.
+    return isinstance(error, MemoryError) or any(each in str(error) for each in ("out of memory", "allocate memory"))
+
+
+def prompt_ids(
+    loaded: Loaded, system: str | None, messages: Sequence[Message], tools: Sequence[Mapping[str, Any]] = ()
+) -> list[int]:
+    """The tokens that the model reads before it replies."""
+    turns = [*([{"role": "system", "content": system}] if system else []), *map(dict, messages)]
+    if loaded.chats:
+        text = loaded.tokenizer.apply_chat_template(
+            turns, tools=[dict(tool) for tool in tools] or None, add_generation_prompt=True, tokenize=False
+        )
+    else:
+        lines = [_PLAIN_LABELS.get(turn["role"], "") + as_text(turn.get("content") or "") for turn in turns]
+        text = "\n".join([*lines, "Answer:"])
+    # The tokenizer refuses lone surrogates, and a chat template writes its own special tokens.
+    return list(loaded.tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=not loaded.chats))
+
+
+def _read(folder: Path) -> Loaded:
+    import torch
+    import transformers
+
+    local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+    config = transformers.AutoConfig.from_pretrained(folder, **local)
+    # transformers would put a causal head on BERT or on half of BART, and generate nonsense.
+    masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", False)
+    if masked or config.is_encoder_decoder:
+        raise ValueError(f"it is a {config.model_type} model, which does not continue text")
+    device = torch.device("cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
+    # In 16 bits, rounding makes a greedy reply depend on its batch, and most CPUs are slower too.
+    dtype = torch.float32 if device.type == "cpu" else "auto"
+    model: Any
+    model, report = transformers.AutoModelForCausalLM.from_pretrained(
+        folder, dtype=dtype, output_loading_info=True, **local
+    )
+    if report["missing_keys"]:
+        raise ValueError(f"its files lack {min(report['missing_keys'])}")
+    tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, **local)
+    if not tokenizer.encode("a", add_special_tokens=False):
+        raise ValueError("it has no tokenizer files")
+    return Loaded(tokenizer, model.to(device).eval(), device)
