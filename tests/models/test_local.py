@@ -111,7 +111,9 @@ async def test_logprobs_are_the_models_own_and_tokens_join_to_the_reply(name: st
 
 
 async def test_the_context_window_rejects_a_prompt_or_cuts_a_reply() -> None:
-    too_long, tight, short = await ask(local(PLAIN), [" ".join(["a"] * 1100), " ".join(["a"] * 1018), "Why?"])
+    # So hot a sample is all but certain not to stop by itself.
+    model = local(PLAIN, temperature=100.0)
+    too_long, tight, short = await ask(model, [" ".join(["a"] * 1100), " ".join(["a"] * 1018), "Why?"])
     assert (too_long.text, too_long.finish_reason) == ("", "rejected")
     assert "1,024" in too_long.reasoning
     assert (tight.finish_reason, tight.input_tokens + tight.output_tokens) == ("length", 1024)

@@ -10,7 +10,7 @@ import torch
 from transformers import GenerationConfig
 
 from workbench.models.attention import Slots, Span, next_logits
-from workbench.models.decoding import Row
+from workbench.models.decoding import Row, shared_length
 from workbench.models.loading import Loaded
 
 MAX_ROWS = 64
@@ -54,9 +54,9 @@ class ContinuousBatch:
         # The last token is always computed afresh, for its logits.
         wanted = row.prompt[:-1]
         self._reserve(slots, max(len(each.ids) for each in [row, *self._rows.values()]))
-        shared = [_shared(wanted, held) for held in self._held]
+        shared = [shared_length(wanted, held) for held in self._held]
         best = max(shared)
-        coming = (_shared(wanted, other.prompt) for other in self._rows.values() if not other.output)
+        coming = (shared_length(wanted, other.prompt) for other in self._rows.values() if not other.output)
         if max(coming, default=0) >= best + _WORTH_WAITING:
             return False
         if best > shared[slot]:
@@ -119,11 +119,6 @@ class PlainBatch:
             logits_processor=[choose],
             stopping_criteria=[finished],
         )
-
-
-def _shared(first: Sequence[int], second: Sequence[int]) -> int:
-    differences = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differences, min(len(first), len(second)))
 
 
 def _round_up(number: int, grain: int) -> int:

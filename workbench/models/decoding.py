@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import torch
@@ -77,8 +77,14 @@ class Row:
         tokens = []
         start = 0
         for count, (logprob, top) in enumerate(self._scores, 1):
-            settled = os.path.commonprefix([written, self.loaded.decode(self.output[:count])])
-            end = max(start, len(settled) - skipped)
+            settled = shared_length(written, self.loaded.decode(self.output[:count]))
+            end = max(start, settled - skipped)
             tokens.append(Token(text[start:end], logprob, top))
             start = end
         return tuple(tokens)
+
+
+def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
+    """The length of the prefix that two sequences have in common."""
+    differences = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))

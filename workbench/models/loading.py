@@ -103,12 +103,10 @@ def _read(folder: Path) -> Loaded:
     if masked or config.is_encoder_decoder:
         raise ValueError(f"it is a {config.model_type} model, which does not continue text")
     device = torch.device("cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
-    # In 16 bits, rounding makes a greedy reply depend on its batch, and most CPUs are slower too.
+    # In 16 bits, rounding makes a greedy reply depend on its batch, and CPUs without bfloat16 instructions are slower.
     dtype = torch.float32 if device.type == "cpu" else "auto"
-    model: Any
-    model, report = transformers.AutoModelForCausalLM.from_pretrained(
-        folder, dtype=dtype, output_loading_info=True, **local
-    )
+    causal: Any = transformers.AutoModelForCausalLM
+    model, report = causal.from_pretrained(folder, dtype=dtype, output_loading_info=True, **local)
     if report["missing_keys"]:
         raise ValueError(f"its files lack {min(report['missing_keys'])}")
     tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, **local)

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 import httpx2
-from huggingface_hub import HfApi, constants, errors, snapshot_download, try_to_load_from_cache, utils
+from huggingface_hub import HfApi, constants, errors, snapshot_download, try_to_load_from_cache
+from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
 
 from workbench.core.errors import WorkbenchError
 
@@ -24,24 +25,23 @@ def fetch(name: str) -> Path:
     if folder.is_dir():
         return folder
     try:
-        utils.validate_repo_id(name)
+        return _cached(name) or _download(name)
     except errors.HFValidationError:
         raise WorkbenchError(
             f"There is no model folder {name}.", "Give a folder that holds config.json, or a hub id such as OWNER/NAME."
         ) from None
-    return _cached(name) or _download(name)
 
 
 def silence_transformers() -> None:
     """Turns off transformers' warnings and bars. Its switch also hides the hub's download bar, so that is put back."""
     from transformers.utils import logging
 
-    downloads_shown = not utils.are_progress_bars_disabled()
+    downloads_shown = not are_progress_bars_disabled()
     logging.set_verbosity_error()
     with warnings.catch_warnings(action="ignore"):
         logging.disable_progress_bar()
         if downloads_shown:
-            utils.enable_progress_bars()
+            enable_progress_bars()
 
 
 def needed(files: Sequence[str]) -> list[str]:
@@ -88,8 +88,7 @@ def _download(name: str) -> Path:
                 f"{name} has no PyTorch weights.", "Serve a GGUF or ONNX model yourself, and give its --base-url."
             )
         # Weights come last, so that a cache which holds them holds everything else too, even after an interruption.
-        with utils.disable_progress_bars("huggingface_hub.snapshot_download"):
-            snapshot_download(name, allow_patterns=[file for file in files if file not in weights])
+        snapshot_download(name, allow_patterns=[file for file in files if file not in weights])
         return Path(snapshot_download(name, allow_patterns=weights))
     except errors.GatedRepoError as error:
         raise WorkbenchError(
