@@ -1,0 +1,26 @@
+"""Finds where a language model fails, proves it, and helps explain why.
+
+The names below are the whole public Python API. Each loads on first use, so that the command starts quickly.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from workbench.checks.verdict import check
+    from workbench.core.errors import WorkbenchError
+
+__all__ = ["WorkbenchError", "check"]
+
+_MODULES = {
+    "WorkbenchError": "workbench.core.errors",
+    "check": "workbench.checks.verdict",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'workbench' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)

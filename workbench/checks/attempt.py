@@ -1,0 +1,56 @@
+"""What every checker is given, and the three things it can say."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.core.records import Verdict
+from workbench.core.text import one_line
+
+# Why a reply is unverified.
+CUT_OFF = "cut off"
+REFUSED = "refused"
+EMPTY = "empty"
+REJECTED = "prompt rejected"
+NO_ANSWER = "no answer found"
+UNSURE = "needs a judge"
+NO_REFERENCE = "no reference"
+BEYOND_CHECKER = "beyond the checker"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    text: str  # the reply without its reasoning
+    reference: Any
+    prompt: str = ""
+    options: tuple[str, ...] = ()
+    argument: str = ""  # what follows the colon in `number:0.01`
+
+
+Checker = Callable[[Attempt], Verdict]
+
+
+def _shown(value: object) -> str:
+    return one_line(str(value), 120)
+
+
+def passed(extracted: str | None, reason: str = "") -> Verdict:
+    return Verdict("pass", reason or f"The final answer, {_shown(extracted)}, matches the reference.", extracted)
+
+
+def failed(extracted: str | None, symptom: str, reason: str) -> Verdict:
+    return Verdict("fail", reason, extracted, symptom)
+
+
+def mismatch(extracted: str, reference: object, symptom: str) -> Verdict:
+    return failed(extracted, symptom, f"The final answer is {_shown(extracted)}; the reference is {_shown(reference)}.")
+
+
+def unverified(cause: str, reason: str, extracted: str | None = None) -> Verdict:
+    return Verdict("unverified", reason, extracted, cause)
+
+
+def hedged(answers: list[str]) -> Verdict:
+    return unverified(UNSURE, f"The reply leaves several answers open: {_shown(', '.join(answers))}.")

@@ -1,0 +1,87 @@
+"""Checks LaTeX maths with math-verify."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import Any
+
+from workbench.checks import final, guard
+from workbench.checks.attempt import BEYOND_CHECKER, NO_ANSWER, UNSURE, Attempt, mismatch, passed, unverified
+from workbench.checks.number import final_number
+from workbench.checks.numerals import as_numeral
+from workbench.core.records import Verdict
+
+_INLINE = re.compile(r"\$\$([^$]+)\$\$|\$([^$\n]+)\$|\\\((.{1,400}?)\\\)|\\\[(.{1,400}?)\\\]", re.DOTALL)
+_SPACING = re.compile(r"\s|\\[,!;]|\\left|\\right|\$|(?<=\\)[dt](?=frac)")
+_PROSE = re.compile(r"(?<![\\a-zA-Z{])[a-zA-Z]{3,}\s+[a-zA-Z]{2,}")
+# The parser hands parts of its input to sympy as source text, so only the characters of maths may reach it.
+_MATHS = re.compile(r"(?!.*__)(?!.*\.[a-zA-Z])[\w\s\\{}()\[\]+\-*/^=<>|,.!%&$:;°√π∞≤≥×·±]{1,1000}", re.DOTALL)
+
+
+def looks_like_latex(text: str) -> bool:
+    algebra = re.fullmatch(r"[\d\s(),+\-*/=.a-z\[\]]+", text) and not re.search(r"[a-z]{3}|^[\d\s,./-]+$", text)
+    return bool(re.search(r"\\[a-zA-Z]{2}|\w\^[\d{]|^\$.+\$$", text) or (algebra and re.search(r"\d", text) and re.search(r"[-+=(]", text)))
+
+
+def final_expression(text: str) -> str | None:
+    marked = final.stated(text)
+    inline = ["".join(groups) for groups in _INLINE.findall(marked or text)]
+    if inline:
+        return inline[0 if marked else -1].strip()
+    answer = final.undecorated(re.split(r"\bis\s", marked or text.rpartition("\n")[2])[-1])
+    if not _PROSE.search(answer):
+        return answer
+    return number.text if (number := final_number(text)) else None
+
+
+def check_latex(attempt: Attempt) -> Verdict:
+    reference, answer = final.undecorated(str(attempt.reference)), final_expression(attempt.text)
+    if not answer:
+        return unverified(NO_ANSWER, "The reply holds no expression.")
+    if _SPACING.sub("", final.undecorated(answer)) == _SPACING.sub("", reference):
+        return passed(answer)
+    if not _MATHS.fullmatch(answer) or not _MATHS.fullmatch(reference) or "\\variable" in answer + reference:
+        return unverified(UNSURE, "The answer cannot be read as maths.", answer)
+    if ("%" in answer) != ("%" in reference):
+        return unverified(UNSURE, "Only one of the answer and the reference is a percentage.", answer)
+    try:
+        equal = guard.call(compare, _as_fraction(answer), _as_fraction(reference))
+    except guard.GuardError as error:
+        return unverified(BEYOND_CHECKER, f"The expressions could not be compared: {error}.", answer)
+    if equal is None:
+        return unverified(UNSURE, "The answer cannot be read as maths, or equals the reference only roughly.", answer)
+    return passed(answer) if equal else mismatch(answer, reference, "wrong expression")
+
+
+def _as_fraction(text: str) -> str:
+    """math-verify reads 1e5 as a product with Euler's number."""
+    number = as_numeral(text) if re.search(r"\de", text) else None
+    return rf"\frac{{{number.value.numerator}}}{{{number.value.denominator}}}" if number else text
+
+
+@cache
+def prepare() -> None:
+    _parse("x+1")
+
+
+def _parse(text: str) -> Any:
+    from math_verify import LatexExtractionConfig, parse
+
+    found = parse(rf"$\boxed{{{text}}}$", [LatexExtractionConfig()], fallback_mode="no_fallback", parsing_timeout=None)
+    return found[0] if found else None
+
+
+def compare(answer: str, reference: str) -> bool | None:
+    """Runs under the guard. None when it cannot be told."""
+    from math_verify import verify
+
+    got, wanted = _parse(answer), _parse(reference)
+    if got is None or wanted is None:
+        return None
+    if getattr(got, "is_number", False) and getattr(wanted, "is_number", False) and wanted.is_finite and got != wanted:
+        # math-verify rounds to six decimal places, which makes all small numbers equal.
+        gap, size = abs((got - wanted).evalf(60)), abs(wanted.evalf(60))
+        rounded = "." in answer + reference
+        return True if gap <= size * (1e-13 if rounded else 1e-50) else None if rounded and gap <= size / 200 else False
+    return bool(verify(wanted, got, float_rounding=15, timeout_seconds=None))

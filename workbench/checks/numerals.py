@@ -1,0 +1,119 @@
+"""Reads numbers in the ways that people write them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS = {word: value for value, word in enumerate(_SMALL.split())}
+_WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), start=2)}
+_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
+_WORD, _SCALE, _PART = "|".join(sorted(_WORDS, key=len, reverse=True)), "|".join(_SCALES), "|".join(_PARTS)
+_SUPERSCRIPT = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
+_VULGAR = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅕": "1/5", "⅛": "1/8"}
+_LARGEST_EXPONENT = 400
+
+_NUMERAL = re.compile(
+    rf"""(?<![\w.^])
+    (?P<sign>(?<![\w)%])-|\bnegative[ ]|(?<![\d)][ ])\bminus[ ])?[$€£¥₹]?[ ]?(?P<inner>(?<=[$€£¥₹])-)?
+    (?:
+        (?:(?P<whole>\d{{1,9}})[ ])?(?P<top>\d{{1,30}})/(?P<bottom>0*[1-9]\d{{0,30}})(?![\d/]|\.\d)
+      | (?P<digits>
+            \d{{1,3}}(?:\.\d{{3}})+,\d{{1,2}}(?!\d) | [1-9]\d{{0,2}}(?:\.\d{{3}}){{2,9}}(?!\d)
+          | [1-9]\d{{0,2}}(?:(?:,\d\d){{0,9}}(?:,\d{{3}}){{1,40}}|(?:[ '_]\d{{3}}){{1,9}})(?!\d)(?:\.\d{{1,60}})?
+          | (?<!,)\d{{1,9}},\d{{1,2}}(?![\d,]) | \d{{1,400}}(?:\.\d{{1,400}})? | \.\d{{1,400}})
+        (?:(?:e|[ ]?[x×*·][ ]?10\^)\(?(?P<exponent>[-+]?\d{{1,3}})\)?|\^\(?(?P<power>-?\d{{1,3}})\)?)?
+        (?:[ ](?P<scale>{_SCALE})\b)?
+      | (?P<words>(?:{_WORD}|a(?=[ ](?:{_SCALE})))
+            (?:(?:[ -]|(?:(?<=red)|(?<=and)|(?<=ion))(?:[ ]and[ ]|,[ ]))(?:{_WORD}|{_SCALE})){{0,24}}\b
+            (?:[ ]point(?:[ ](?:{_WORD})\b){{1,12}}|[ ]and[ ]a[ ]half\b|[ -](?:{_PART})s?\b)?)
+    )
+    (?P<percent>[ ]?(?:%|per[ ]?cent\b))?(?P<below>[ ]?(?:degrees|°[CF]?)[ ]below[ ]zero)?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Numeral:
+    value: Fraction
+    text: str
+    start: int
+    end: int
+    decimals: int = 0
+    percent: bool = False
+    in_words: bool = False
+
+
+def plain(text: str) -> str:
+    """The text with typographic and LaTeX forms of numbers rewritten as plain ones."""
+    text = re.sub(r"[−‒–﹣－]", "-", text)
+    text = re.sub(r"[\u00a0\u2009\u202f]", " ", text)
+    text = re.sub(r"\\[,!;]|\\(?=[$%])|\\left|\\right|\\[()\[\]]", "", text.replace("{,}", ","))
+    text = re.sub(r"(\d?)\\[dt]?frac\{(-?)(\d+)\}\{(\d+)\}", lambda m: f"{m[1] and m[1] + ' '}{m[2]}{m[3]}/{m[4]}", text)
+    text = re.sub(r"\\(?:text|mathbf|textbf|mathrm)\{([^{}]*)\}", r"\1", text)
+    text = re.sub(r"\^\{(-?\d+)\}", r"^\1", text.replace("\\times", "×").replace("\\cdot", "·"))
+    text = re.sub(r"(?<=\d)[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda m: "^" + m[0].translate(_SUPERSCRIPT), text)
+    return re.sub(r"(\d?) ?([½⅓⅔¼¾⅕⅛])", lambda m: f"{m[1]} {_VULGAR[m[2]]}", text)
+
+
+def numerals(text: str) -> list[Numeral]:
+    """Every number in text that has been through `plain`."""
+    found = []
+    for match in _NUMERAL.finditer(text):
+        value, decimals = _magnitude(match)
+        if value is not None:
+            negative = match["sign"] or match["inner"] or match["below"]
+            written = match[0].lstrip()
+            start = match.end() - len(written)
+            flags = bool(match["percent"]), bool(match["words"])
+            found.append(Numeral(-value if negative else value, written, start, match.end(), decimals, *flags))
+    return found
+
+
+def as_numeral(value: object) -> Numeral | None:
+    """The number that the whole value is, if it is one."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    text = plain(str(value)[:1000]).strip().removeprefix("+").removesuffix(".").rstrip("$€£ ")
+    found = numerals(text)
+    return found[0] if len(found) == 1 and found[0].text == text else None
+
+
+def _magnitude(match: re.Match[str]) -> tuple[Fraction | None, int]:
+    if match["words"]:
+        return _from_words(match["words"].lower()), 0
+    if match["top"]:
+        return int(match["whole"] or 0) + Fraction(int(match["top"]), int(match["bottom"])), 0
+    digits = match["digits"]
+    if re.search(r",\d{1,2}$", digits) or digits.count(".") > 1:
+        digits = digits.replace(".", "").replace(",", ".")
+    digits = re.sub(r"[, '_]", "", digits)
+    value, exponent, power = Fraction(digits), int(match["exponent"] or 0), int(match["power"] or 1)
+    if abs(exponent) > _LARGEST_EXPONENT or abs(power) * len(digits) > _LARGEST_EXPONENT or (power < 0 and not value):
+        return None, 0
+    scale = _SCALES.get((match["scale"] or "").lower(), 1)
+    decimals = len(digits.partition(".")[2]) - exponent - len(str(scale)) + 1
+    return value**power * Fraction(10) ** exponent * scale, decimals
+
+
+def _from_words(text: str) -> Fraction:
+    whole, _, decimals = text.partition(" point ")
+    if whole.endswith(" and a half"):
+        return _from_words(whole.removesuffix(" and a half")) + Fraction(1, 2)
+    total, group, part = 0, 0, 1
+    for word in re.findall(r"\w+", whole):
+        if word == "hundred":
+            group = (group or 1) * 100
+        elif word in _SCALES:
+            total, group = total + (group or 1) * _SCALES[word], 0
+        else:
+            group += _WORDS.get(word, 0)
+            part = _PARTS.get(word.removesuffix("s"), part)
+    return Fraction(total + group, part) + Fraction("0." + "".join(str(_WORDS[w]) for w in decimals.split()) + "0")

@@ -1,0 +1,28 @@
+"""Compares phrases apart from case, accents, punctuation and articles."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+_ARTICLES = frozenset({"a", "an", "the"})
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
+_TOKEN = re.compile(rf"[{_UNSPACED}]|(?:(?<![\w-])-)?\d+(?:\.\d+)*[^\W{_UNSPACED}]*|[^\W_{_UNSPACED}]+(?:\+\+|#)?")
+
+
+def normal(text: str) -> str:
+    decomposed = unicodedata.normalize("NFKD", text.replace("&", " and ").replace("−", "-"))
+    bare = decomposed if decomposed.isascii() else "".join(c for c in decomposed if not unicodedata.combining(c))
+    tokens = _TOKEN.findall(re.sub(r"['’]s\b|['’]|(?<=\d),(?=\d{3})|(?<=\b[a-z])\.(?=[a-z]\b)", "", bare.casefold()))
+    return " ".join([token for token in tokens if token not in _ARTICLES] or tokens)
+
+
+def mentions(text: str, phrase: str) -> bool:
+    """Whether one normal text holds another as whole words."""
+    return bool(phrase) and f" {phrase} " in f" {text} "
+
+
+def trigram_share(text: str, phrase: str) -> float:
+    """The share of the phrase's character trigrams that the text has."""
+    trigrams = {phrase[start : start + 3] for start in range(max(1, len(phrase) - 2))}
+    return sum(trigram in text for trigram in trigrams) / len(trigrams)

@@ -1,0 +1,111 @@
+"""From a case and a reply to a verdict, by code alone."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import re
+import warnings
+from dataclasses import replace
+from typing import Any
+
+from workbench.checks import attempt, final, registry
+from workbench.checks.attempt import Attempt, failed, passed, unverified
+from workbench.checks.custom import check_custom
+from workbench.core.records import Case, Reply, Verdict
+from workbench.core.text import one_line
+
+_READ = 6_000  # characters at each end of a reply in which its answer is sought
+_LONGEST_WHOLE = 200_000
+_PREFERRED = {"pass": 0, "unverified": 1, "fail": 2}
+_FINISH_REASONS = {
+    "length": ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"),
+    "refusal": ("refusal", "content_filter", "safety", "recitation"),
+    "rejected": ("rejected", "error"),
+}
+
+
+def ending(written: object) -> str:
+    """Any API's name for why a reply ended, as `stop`, `length`, `refusal` or `rejected`."""
+    name = str(written).strip().lower()
+    return next((ours for ours, theirs in _FINISH_REASONS.items() if name in theirs), "stop")
+
+
+def accepted_answers(reference: Any) -> list[Any]:
+    """The answers that a reference accepts, without blanks. A list may be written as text."""
+    if isinstance(reference, str) and re.fullmatch(r"\s*\[\s*(?:['\"].*['\"])?\s*\]\s*", reference[:20_000], re.DOTALL):
+        with contextlib.suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+            reference = ast.literal_eval(reference.strip()) or reference
+    answers = reference if isinstance(reference, list | tuple) else [reference]
+    return [each for each in answers if each is not None and each == each and str(each).strip()]
+
+
+def checker_for(case: Case, override: str | None = None) -> str | None:
+    """The checker that a case gets. None when there is nothing to check it against."""
+    named = case.check if case.family else override or case.check
+    answers = accepted_answers(case.reference)
+    if named:
+        return named if answers or not registry.needs_reference(named) else None
+    return (registry.infer_whole(case.reference) or registry.infer(answers[0], case.prompt, case.options)) if answers else None
+
+
+def decide(case: Case, reply: Reply, override: str | None = None, pass_score: float = 0.5) -> Verdict:
+    checker = checker_for(case, override)
+    if not checker and reply.score is not None and reply.finish_reason == "stop":
+        reason = f"The outside score is {reply.score:g}, and {pass_score:g} passes."
+        scored = passed(None, reason) if reply.score >= pass_score else failed(None, "low score", reason)
+        return replace(scored, checker="score")
+    text = final.without_reasoning(reply.text)
+    name = (checker or "").partition(":")[0]
+    if unreadable := _unreadable(reply, text):
+        return replace(unreadable, checker=name)
+    if not checker:
+        return unverified(attempt.NO_REFERENCE, "There is no reference, checker or score to go by.")
+    if checker.startswith(registry.CUSTOM):
+        return replace(check_custom(checker.removeprefix(registry.CUSTOM), case, text), checker=checker)
+    verdict = _check(case, text, checker, inferred=not (case.check or (override and not case.family)))
+    if verdict.verdict != "pass" and final.refuses(text) and not final.stated(text[-_READ:]):
+        return replace(unverified(attempt.REFUSED, "The model declined to answer."), checker=name)
+    return verdict
+
+
+def _unreadable(reply: Reply, text: str) -> Verdict | None:
+    if reply.finish_reason == "length":
+        return unverified(attempt.CUT_OFF, "The reply was cut off at the token limit.")
+    if reply.finish_reason == "refusal":
+        return unverified(attempt.REFUSED, "The model or its content filter declined to answer.")
+    if reply.finish_reason == "rejected":
+        return unverified(attempt.REJECTED, f"The prompt got no reply. {one_line(reply.reasoning, 200)}".strip())
+    return None if text else unverified(attempt.EMPTY, "The reply is empty, or is all reasoning.")
+
+
+def _check(case: Case, text: str, checker: str, inferred: bool) -> Verdict:
+    name, _, argument = checker.partition(":")
+    if name in registry.WHOLE and len(text) > _LONGEST_WHOLE:
+        return unverified(attempt.BEYOND_CHECKER, f"The reply is over {_LONGEST_WHOLE:,} characters long.")
+    if name not in registry.WHOLE and len(text) > 2 * _READ:
+        text = f"{text[:_READ]}\n{text[-_READ:]}"
+    whole = name in registry.WHOLE and not (inferred and name == "list") and name != "regex"
+    verdicts = []
+    for answer in [case.reference] if whole else accepted_answers(case.reference) or [None]:
+        each = registry.infer(answer, case.prompt, case.options) if inferred and not whole else name
+        verdict = registry.CHECKERS[each](Attempt(text, answer, case.prompt, case.options, argument))
+        verdicts.append(replace(verdict, checker=each))
+    return min(verdicts, key=lambda verdict: _PREFERRED[verdict.verdict])
+
+
+def check(
+    response: str | None,
+    reference: Any,
+    *,
+    prompt: str = "",
+    options: list[str] | tuple[str, ...] | None = None,
+    checker: str | None = None,
+    finish_reason: str | None = None,
+) -> Verdict:
+    """Checks a response against a reference, or a list of accepted ones.
+
+    The result's `verdict` is "pass", "fail" or "unverified", and its `reason`, `extracted` and `symptom` say why.
+    """
+    case = Case(prompt or "", reference, checker and registry.validate(checker), tuple(map(str, options or ())))
+    return decide(case, Reply("" if response is None else str(response), ending(finish_reason)))
