@@ -79,7 +79,10 @@ def _literal(value: Any) -> Any:
     """A list or an object that was written as text, as JSON or as Python prints it."""
     if isinstance(value, str) and value.strip()[:1] + value.strip()[-1:] in ("[]", "{}"):
         for parse in (json.loads, ast.literal_eval):
-            with contextlib.suppress(ValueError, SyntaxError, RecursionError, TypeError), warnings.catch_warnings(action="ignore"):
+            with (
+                contextlib.suppress(ValueError, SyntaxError, RecursionError, TypeError),
+                warnings.catch_warnings(action="ignore"),
+            ):
                 return json.loads(json.dumps(parse(value.strip())))
     return value
 
@@ -116,7 +119,10 @@ class _RowReader:
         return None if isinstance(value, float) and math.isnan(value) else value
 
     def read(self, row: Mapping[str, Any]) -> tuple[Case, Reply | None]:
-        if sum(len(value) if isinstance(value, str) else len(str(value)) for value in row.values()) > tables.LARGEST_ROW:
+        if (
+            sum(len(value) if isinstance(value, str) else len(str(value)) for value in row.values())
+            > tables.LARGEST_ROW
+        ):
             raise ValueError(f"it is over {tables.LARGEST_ROW:,} characters long, which is the limit")
         turns = self._turns(row)
         answered = turns.pop()["content"] if len(turns) > 1 and turns[-1]["role"] == "assistant" else None
@@ -166,12 +172,23 @@ class _RowReader:
         if isinstance(listed, Mapping):
             listed = listed.get("text") or list(listed.values())
         if isinstance(listed, str):
-            listed = re.split(r"\n" if "\n" in listed else r"\|" if "|" in listed else ";" if ";" in listed else ",", listed)
-        options = ["" if each is None else storable(as_text(each)).strip() for each in listed] if isinstance(listed, list) else []
+            listed = re.split(
+                r"\n" if "\n" in listed else r"\|" if "|" in listed else ";" if ";" in listed else ",", listed
+            )
+        options = (
+            ["" if each is None else storable(as_text(each)).strip() for each in listed]
+            if isinstance(listed, list)
+            else []
+        )
         while options and not options[-1]:
             options.pop()
-        labelled = [re.match(rf"\(?{letter}[.):] +(.+)", each, re.DOTALL) for letter, each in zip(ascii_uppercase, options, strict=False)]
-        return tuple(match[1] for match in labelled if match) if all(labelled) and len(options) <= 26 else tuple(options)
+        labelled = [
+            re.match(rf"\(?{letter}[.):] +(.+)", each, re.DOTALL)
+            for letter, each in zip(ascii_uppercase, options, strict=False)
+        ]
+        return (
+            tuple(match[1] for match in labelled if match) if all(labelled) and len(options) <= 26 else tuple(options)
+        )
 
     def _reference(self, row: Mapping[str, Any], options: tuple[str, ...]) -> Any:
         reference = self._cell(row, "reference")
@@ -186,22 +203,34 @@ class _RowReader:
         if worked := re.search(r"(?:^|\s)#### *(\S[^\n]*)$", reference):
             return worked[1]
         listed = _literal(reference)
-        if isinstance(listed, Mapping) or (isinstance(listed, list) and all(isinstance(x, str | Mapping) for x in listed) and listed):
+        if isinstance(listed, Mapping) or (
+            isinstance(listed, list) and all(isinstance(x, str | Mapping) for x in listed) and listed
+        ):
             return listed
         if self._commas and re.fullmatch(r"-?[\d.]+,\d+", reference):
             return reference.replace(".", "").replace(",", ".")
-        return [part.strip() for part in reference.split(";") if part.strip()] if self._plural and ";" in reference else reference
+        return (
+            [part.strip() for part in reference.split(";") if part.strip()]
+            if self._plural and ";" in reference
+            else reference
+        )
 
     def _tools(self, row: Mapping[str, Any]) -> tuple[Mapping[str, Any], ...]:
         listed = _literal(self._cell(row, "tools")) or []
-        tools = [tool.get("function", tool) for tool in listed if isinstance(tool, Mapping)] if isinstance(listed, list) else []
+        tools = (
+            [tool.get("function", tool) for tool in listed if isinstance(tool, Mapping)]
+            if isinstance(listed, list)
+            else []
+        )
         return tuple(tool for tool in tools if isinstance(tool, Mapping) and "name" in tool)
 
     def _metadata(self, row: Mapping[str, Any]) -> dict[str, Any]:
         values = {name: row.get(name) for name in self._columns.metadata}
         if isinstance(nested := _literal(values.get("metadata")), Mapping):
             values = {**nested, **values, "metadata": None}
-        typed = {k: _typed(v.strip()) if self._table.from_cells and isinstance(v, str) else v for k, v in values.items()}
+        typed = {
+            k: _typed(v.strip()) if self._table.from_cells and isinstance(v, str) else v for k, v in values.items()
+        }
         return {k: v for k, v in typed.items() if v is not None and v != "" and v == v}
 
     def _reply(self, row: Mapping[str, Any], answered: str | None) -> Reply | None:
@@ -214,7 +243,9 @@ class _RowReader:
             response = response["choices"][0].get("message")
         if isinstance(response, Mapping) and "role" in response:
             response = self._turn(response)["content"]
-        text = as_text(response) if isinstance(response, list) and not content_text(response) else content_text(response)
+        text = (
+            as_text(response) if isinstance(response, list) and not content_text(response) else content_text(response)
+        )
         return Reply(storable(text or answered or ""), ending(ended), score=score)
 
     @staticmethod

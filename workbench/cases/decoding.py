@@ -21,7 +21,9 @@ _MARKS = {
 
 
 def too_large(name: object) -> WorkbenchError:
-    return WorkbenchError(f"{name} holds over {LARGEST_FILE // 2**20} MB, which is the limit.", "Split it or sample it.")
+    return WorkbenchError(
+        f"{name} holds over {LARGEST_FILE // 2**20} MB, which is the limit.", "Split it or sample it."
+    )
 
 
 def read_bytes(path: Path) -> bytes:

@@ -24,11 +24,15 @@ _TRIES_EACH = 40
 
 class FamilyError(WorkbenchError):
     def __init__(self, family: Family, problem: str) -> None:
-        super().__init__(f"The family {family.name!r} {problem}.", "Correct it; `workbench families FILE` checks a file.")
+        super().__init__(
+            f"The family {family.name!r} {problem}.", "Correct it; `workbench families FILE` checks a file."
+        )
 
 
 def value_at(domain: Domain, position: float) -> Any:
-    return domain.at(position) if isinstance(domain, Range) else domain[min(len(domain) - 1, int(position * len(domain)))]
+    return (
+        domain.at(position) if isinstance(domain, Range) else domain[min(len(domain) - 1, int(position * len(domain)))]
+    )
 
 
 def random_point(family: Family, position: Callable[[], float]) -> dict[str, Any]:
@@ -107,10 +111,14 @@ def to_case(family: Family, values: Values, seed: str | None = None, move: str |
     if answer is None or answer == "" or len(prompt) > _LONGEST_PROMPT:
         raise FamilyError(family, "gives a blank answer, or a prompt of over a million characters")
     check = family.check or ("list" if isinstance(answer, list) else None)
-    return Case(prompt, answer, check, source=family.name, family=family.name, values=brief(values), seed=seed, move=move)
+    return Case(
+        prompt, answer, check, source=family.name, family=family.name, values=brief(values), seed=seed, move=move
+    )
 
 
-def sample(family: Family, rng: Random, count: int, position: Callable[[], float] | None = None) -> list[dict[str, Any]]:
+def sample(
+    family: Family, rng: Random, count: int, position: Callable[[], float] | None = None
+) -> list[dict[str, Any]]:
     """About `count` valid draws, with repeats. Fewer when valid draws are rare."""
     found: list[dict[str, Any]] = []
     for _ in range(_TRIES_EACH):

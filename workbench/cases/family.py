@@ -171,7 +171,9 @@ def _free_names(name: str, expression: str) -> set[str]:
     try:
         nodes = list(ast.walk(ast.parse(f"({expression.strip()}\n)", mode="eval")))
     except (SyntaxError, ValueError, RecursionError):
-        raise ValueError(f"{'where' if name == WHERE else name} is not a Python expression: {expression[:80]}") from None
+        raise ValueError(
+            f"{'where' if name == WHERE else name} is not a Python expression: {expression[:80]}"
+        ) from None
     bound = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     bound |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     return {node.id for node in nodes if isinstance(node, ast.Name)} - bound
@@ -180,7 +182,9 @@ def _free_names(name: str, expression: str) -> set[str]:
 def _check_template(template: str, names: list[str]) -> None:
     for _, name, style, conversion in Formatter().parse(template):
         if name is not None and name not in names:
-            raise ValueError(f"the prompt uses {{{name}}}, which is not a parameter or feature (write {{{{ for a brace)")
+            raise ValueError(
+                f"the prompt uses {{{name}}}, which is not a parameter or feature (write {{{{ for a brace)"
+            )
         if conversion or not _FORMAT.fullmatch(style or ""):
             raise ValueError(f"the prompt's format for {{{name}}} is not supported")
 

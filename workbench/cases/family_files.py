@@ -51,7 +51,9 @@ def dump(families: Iterable[Family]) -> str:
 
 @cache
 def shipped(folder: Path) -> tuple[Family, ...]:
-    return tuple(family for path in sorted(folder.glob("*.toml")) for family in parse(path.read_text("utf-8"), path.name))
+    return tuple(
+        family for path in sorted(folder.glob("*.toml")) for family in parse(path.read_text("utf-8"), path.name)
+    )
 
 
 def built_in() -> tuple[Family, ...]:
@@ -65,6 +67,8 @@ def find(names: Sequence[str]) -> list[Family]:
         path = Path(name)
         matches = [] if path.is_file() else [each for each in built_in() if name in (each.name, each.topic, "all")]
         if not matches and not path.exists() and not path.suffix:
-            raise WorkbenchError(f"{name!r} is neither a file nor a built-in family.", "`workbench families` lists them.")
+            raise WorkbenchError(
+                f"{name!r} is neither a file nor a built-in family.", "`workbench families` lists them."
+            )
         found |= {family.name: family for family in matches or parse(read_text(path), name)}
     return list(found.values())

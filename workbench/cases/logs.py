@@ -132,7 +132,9 @@ def _lm_eval(path: Path, samples: list[Row]) -> Log:
         scores = [_share(sample.get((sample.get("metrics") or [""])[0])), rows.get(sample["doc_id"], {}).get("score")]
         row["score"] = max((score for score in scores if score is not None), default=None)
         doc = {**sample["doc"], **(sample["doc"].get("metadata") or {})}
-        row["metadata"] = {k: v for k, v in doc.items() if isinstance(v, str | int | float) and not columns.roles_named([k])}
+        row["metadata"] = {
+            k: v for k, v in doc.items() if isinstance(v, str | int | float) and not columns.roles_named([k])
+        }
         rows[sample["doc_id"]] = row
     results = path.with_name(f"results_{path.stem.rpartition('_')[2]}.json")
     model = json.loads(decoding.read_text(results)).get("model_name") if results.exists() else None
@@ -154,7 +156,9 @@ def _promptfoo(results: list[Row], path: Path, model: str | None) -> Log:
 
     providers = list(dict.fromkeys(map(provider, results)))
     if len(providers) > 1 and model not in providers:
-        raise WorkbenchError(f"{path} has replies from {', '.join(providers)}.", "Pick one for this session with --name.")
+        raise WorkbenchError(
+            f"{path} has replies from {', '.join(providers)}.", "Pick one for this session with --name."
+        )
     model = model if len(providers) > 1 else next(iter(providers), None)
     rows = []
     for result in sorted(results, key=lambda each: each.get("testIdx", 0)):

@@ -39,7 +39,9 @@ def validate(rule: str, known: Collection[str]) -> str:
     for name in names_in(rule):
         if name not in known:
             guess = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(name, known, n=1))
-            raise WorkbenchError(f"The rule names {name!r}, which is unknown.{guess}", f"It may use {', '.join(known)}.")
+            raise WorkbenchError(
+                f"The rule names {name!r}, which is unknown.{guess}", f"It may use {', '.join(known)}."
+            )
     return rule.strip()
 
 

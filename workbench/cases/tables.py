@@ -72,7 +72,11 @@ def json_documents(text: str, path: Path) -> Iterator[tuple[int, Any]]:
         try:
             value, position = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            detail = f"{error.msg}, at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else "too deep or large"
+            detail = (
+                f"{error.msg}, at line {error.lineno}"
+                if isinstance(error, json.JSONDecodeError)
+                else "too deep or large"
+            )
             raise WorkbenchError(f"{path}, row {line}: not valid JSON ({detail}).", "Correct or remove it.") from None
         yield line, value
 
@@ -112,7 +116,9 @@ def _delimited(text: str, path: Path, note: str, prompt_column: str | None) -> T
         return named, widths.count(usual) / len(widths) * (usual > 1)
 
     delimiter = declared[1] if declared else max(_DELIMITERS, key=fitness)
-    spaced = bool(re.search(rf'{re.escape(delimiter)} +"', text[:100_000])) and not re.search(f'{re.escape(delimiter)}"', text)
+    spaced = bool(re.search(rf'{re.escape(delimiter)} +"', text[:100_000])) and not re.search(
+        f'{re.escape(delimiter)}"', text
+    )
 
     def parse(quoting: Any) -> Grid:
         stream = io.StringIO(re.sub(r'(?m)(?<=")[ ]+(?=\r?$)', "", text), newline="")
@@ -126,7 +132,9 @@ def _delimited(text: str, path: Path, note: str, prompt_column: str | None) -> T
         except csv.Error as error:
             if delimiter == "\t" and quoting != csv.QUOTE_NONE:
                 return parse(csv.QUOTE_NONE)
-            remedy = f'Close each quote, write "" for one inside a cell, and keep a row under {LARGEST_ROW:,} characters.'
+            remedy = (
+                f'Close each quote, write "" for one inside a cell, and keep a row under {LARGEST_ROW:,} characters.'
+            )
             raise WorkbenchError(f"{path}, row {start}: {error}.", remedy) from None
         return grid
 
@@ -147,7 +155,9 @@ def _is_blank(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
-def _named_rows(grid: Grid, path: Path, prompt_column: str | None, ragged: bool) -> tuple[list[tuple[int, dict[str, Any]]], str]:
+def _named_rows(
+    grid: Grid, path: Path, prompt_column: str | None, ragged: bool
+) -> tuple[list[tuple[int, dict[str, Any]]], str]:
     grid = [(number, cells) for number, cells in grid if not all(map(_is_blank, cells))]
     if not grid:
         return [], ""
@@ -177,7 +187,9 @@ def _headerless(head: list[list[Any]]) -> list[str] | None:
     first, width = head[0], len(head[0])
     if width > 3 and all(len(row) == width and str(row[-1]).strip() in [*ascii_uppercase[: width - 2]] for row in head):
         return ["prompt", *ascii_uppercase[: width - 2], "reference"]
-    return ["prompt", "reference"][:width] if width <= 2 and len(str(first[0]).split()) > 3 and "?" in first[0] else None
+    return (
+        ["prompt", "reference"][:width] if width <= 2 and len(str(first[0]).split()) > 3 and "?" in first[0] else None
+    )
 
 
 def _cell_value(cell: Any, formula: Any, path: Path) -> Any:

@@ -11,7 +11,6 @@ from workbench.core.text import one_line
 
 # Why a reply is unverified.
 CUT_OFF = "cut off"
-REFUSED = "refused"
 EMPTY = "empty"
 REJECTED = "prompt rejected"
 NO_ANSWER = "no answer found"

@@ -17,7 +17,9 @@ _LEADING = re.compile(
     r"[\s*_$`\"'{\\(\[]*(?i:option |choice |letter )?[*(\[]*"
     r"(?:([B-HJ-Z])(?![\w'-])|([AI])(?![\w'-]| (?!or\b|and\b|is\b|because|since)[a-z])|([a-z])(?=[)\]*$.]*$|\)))"
 )
-_MENTIONED = re.compile(r"\(([A-Z])\)|(?i:\b(?:option|choice|is|be|choose|pick|select|with|or)\s)\**([A-Z])\b(?! [a-z]{4})")
+_MENTIONED = re.compile(
+    r"\(([A-Z])\)|(?i:\b(?:option|choice|is|be|choose|pick|select|with|or)\s)\**([A-Z])\b(?! [a-z]{4})"
+)
 _RULED_OUT = re.compile(r"\b(?:not|incorrect|wrong|eliminate|rule out|ruled out)\b|n't", re.IGNORECASE)
 _ALSO = re.compile(r"[)\]*$\s]*(?:,|/|or|and|&)[\s*$(\[]*(?:or |and )?\(?([A-Z])(?![\w']| [a-z])")
 _TRUTH = {"yes": True, "true": True, "no": False, "false": False}
@@ -82,7 +84,9 @@ def _chosen(text: str, options: tuple[str, ...]) -> list[str]:
         return []
     listed = sum(bool(_LABEL.match(line.lstrip("*- "))) for line in text.splitlines()) > 1
     opening = [] if listed or _RULED_OUT.search(sentences[0]) else _picked(sentences[0], options, named=False)
-    closing = [] if listed and _LABEL.match(sentences[-1].lstrip("*- ")) else _picked(sentences[-1], options, named=False)
+    closing = (
+        [] if listed and _LABEL.match(sentences[-1].lstrip("*- ")) else _picked(sentences[-1], options, named=False)
+    )
     affirmed = " ".join(part for s in sentences for part in re.split(r"[,;]| but ", s) if not _RULED_OUT.search(part))
     if _RULED_OUT.search(sentences[-1]):
         closing = []
@@ -103,7 +107,9 @@ def _picked(span: str, options: tuple[str, ...], named: bool = True) -> list[str
 
 def _same(answer: str, option: str) -> bool:
     first, second = as_numeral(answer), as_numeral(option)
-    return first.value == second.value if first and second else answer.casefold() == final.undecorated(option).casefold()
+    return (
+        first.value == second.value if first and second else answer.casefold() == final.undecorated(option).casefold()
+    )
 
 
 def _mentioned(text: str, options: tuple[str, ...]) -> list[str]:

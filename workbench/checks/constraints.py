@@ -34,7 +34,9 @@ _TESTS: dict[str, Callable[[str, Any], bool]] = {
     "required": lambda text, value: all(_has(text, phrase) for phrase in _phrases(value)),
     "forbidden": lambda text, value: not any(_has(text, phrase) for phrase in _phrases(value)),
     "starts_with": lambda text, value: text.lstrip("\"'*").startswith(str(value)),
-    "ends_with": lambda text, value: str(value) in (text[-len(str(value)) :], text.rstrip("\"'*.!")[-len(str(value)) :]),
+    "ends_with": lambda text, value: (
+        str(value) in (text[-len(str(value)) :], text.rstrip("\"'*.!")[-len(str(value)) :])
+    ),
     "lowercase": lambda text, value: (text == text.lower()) == bool(value),
     "uppercase": lambda text, value: (text == text.upper()) == bool(value),
     "json": lambda text, value: isinstance(decoded(text), dict | list) == bool(value),

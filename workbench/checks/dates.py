@@ -68,7 +68,9 @@ def check_date(attempt: Attempt) -> Verdict:
         either = len(found) > 1 and re.search(rf"{re.escape(found[-2])},? or ", attempt.text)
         return hedged(found[-2:]) if either else passed(found[-1])
     if any(meanings & expected for meanings in meant):
-        return hedged(found) if len(found) > 1 else unverified(UNSURE, "The order of day and month is unclear.", found[0])
+        return (
+            hedged(found) if len(found) > 1 else unverified(UNSURE, "The order of day and month is unclear.", found[0])
+        )
     gaps = [(abs((got - wanted).days), got.year == wanted.year) for got in meant[-1] for wanted in expected]
     days, same_year = min(gaps, default=(0, False))
     symptom = "off by one" if days == 1 else "no such date" if not days else "wrong day" if same_year else "wrong year"

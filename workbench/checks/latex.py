@@ -21,7 +21,10 @@ _MATHS = re.compile(r"(?!.*__)(?!.*\.[a-zA-Z])[\w\s\\{}()\[\]+\-*/^=<>|,.!%&$:;Â
 
 def looks_like_latex(text: str) -> bool:
     algebra = re.fullmatch(r"[\d\s(),+\-*/=.a-z\[\]]+", text) and not re.search(r"[a-z]{3}|^[\d\s,./-]+$", text)
-    return bool(re.search(r"\\[a-zA-Z]{2}|\w\^[\d{]|^\$.+\$$", text) or (algebra and re.search(r"\d", text) and re.search(r"[-+=(]", text)))
+    return bool(
+        re.search(r"\\[a-zA-Z]{2}|\w\^[\d{]|^\$.+\$$", text)
+        or (algebra and re.search(r"\d", text) and re.search(r"[-+=(]", text))
+    )
 
 
 def final_expression(text: str) -> str | None:

@@ -56,7 +56,9 @@ def plain(text: str) -> str:
     text = re.sub(r"[−‒–﹣－]", "-", text)
     text = re.sub(r"[\u00a0\u2009\u202f]", " ", text)
     text = re.sub(r"\\[,!;]|\\(?=[$%])|\\left|\\right|\\[()\[\]]", "", text.replace("{,}", ","))
-    text = re.sub(r"(\d?)\\[dt]?frac\{(-?)(\d+)\}\{(\d+)\}", lambda m: f"{m[1] and m[1] + ' '}{m[2]}{m[3]}/{m[4]}", text)
+    text = re.sub(
+        r"(\d?)\\[dt]?frac\{(-?)(\d+)\}\{(\d+)\}", lambda m: f"{m[1] and m[1] + ' '}{m[2]}{m[3]}/{m[4]}", text
+    )
     text = re.sub(r"\\(?:text|mathbf|textbf|mathrm)\{([^{}]*)\}", r"\1", text)
     text = re.sub(r"\^\{(-?\d+)\}", r"^\1", text.replace("\\times", "×").replace("\\cdot", "·"))
     text = re.sub(r"(?<=\d)[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda m: "^" + m[0].translate(_SUPERSCRIPT), text)

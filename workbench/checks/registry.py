@@ -42,7 +42,9 @@ def needs_reference(checker: str) -> bool:
 def validate(checker: str) -> str:
     name, _, argument = checker.partition(":")
     if name not in CHECKERS and not name.startswith(CUSTOM):
-        raise WorkbenchError(f"Unknown checker {name!r}.", f"Use one of {', '.join(CHECKERS)}, or python/MODULE:FUNCTION.")
+        raise WorkbenchError(
+            f"Unknown checker {name!r}.", f"Use one of {', '.join(CHECKERS)}, or python/MODULE:FUNCTION."
+        )
     if argument and name == "number" and not as_numeral(argument):
         raise WorkbenchError(f"The tolerance {argument!r} is not a number.", "Write number:0.01 or number:2%.")
     if argument and name == "json" and not isinstance(structured.decoded(argument), Mapping):

@@ -43,7 +43,9 @@ def json_values(text: str) -> list[Any]:
 
 
 def is_schema(value: Any) -> bool:
-    return isinstance(value, Mapping) and (value.get("type") in _JSON_TYPES or bool({"$schema", "properties"} & {*value}))
+    return isinstance(value, Mapping) and (
+        value.get("type") in _JSON_TYPES or bool({"$schema", "properties"} & {*value})
+    )
 
 
 def check_json(attempt: Attempt) -> Verdict:

@@ -65,7 +65,9 @@ def list_items(text: str, spaced: bool) -> list[str]:
 def check_list(attempt: Attempt) -> Verdict:
     reference = attempt.reference
     spaced = not isinstance(reference, list) and not re.search("[,;\n]", str(reference))
-    expected = [normal(str(x)) for x in reference] if isinstance(reference, list) else list_items(str(reference), spaced)
+    expected = (
+        [normal(str(x)) for x in reference] if isinstance(reference, list) else list_items(str(reference), spaced)
+    )
     bullets = _BULLET.findall(attempt.text)
     marked = final.stated(attempt.text)
     span = "\n".join(bullets) if len(bullets) > 1 and (not marked or _BULLET.match(marked)) else None
@@ -112,7 +114,9 @@ def _affirms(said: str, reference: str, asked: str) -> bool:
         return False
     if mentions(asked, reference) and said.count(reference) < 2 and len(said) > 3 * len(reference):
         return False
-    return not re.search(rf"{_DENIED}{phrase}\b|\b{phrase} (?:is|was) (?:not|wrong)\b|^{phrase} or | or {phrase}$", said)
+    return not re.search(
+        rf"{_DENIED}{phrase}\b|\b{phrase} (?:is|was) (?:not|wrong)\b|^{phrase} or | or {phrase}$", said
+    )
 
 
 def _rivals(prompt: str, reference: str) -> list[str]:

@@ -12,6 +12,7 @@ from typing import Any
 from workbench.checks import attempt, final, registry
 from workbench.checks.attempt import Attempt, failed, passed, unverified
 from workbench.checks.custom import check_custom
+from workbench.core.findings import REFUSED
 from workbench.core.records import Case, Reply, Verdict
 from workbench.core.text import one_line
 
@@ -46,7 +47,11 @@ def checker_for(case: Case, override: str | None = None) -> str | None:
     answers = accepted_answers(case.reference)
     if named:
         return named if answers or not registry.needs_reference(named) else None
-    return (registry.infer_whole(case.reference) or registry.infer(answers[0], case.prompt, case.options)) if answers else None
+    return (
+        (registry.infer_whole(case.reference) or registry.infer(answers[0], case.prompt, case.options))
+        if answers
+        else None
+    )
 
 
 def decide(case: Case, reply: Reply, override: str | None = None, pass_score: float = 0.5) -> Verdict:
@@ -65,7 +70,7 @@ def decide(case: Case, reply: Reply, override: str | None = None, pass_score: fl
         return replace(check_custom(checker.removeprefix(registry.CUSTOM), case, text), checker=checker)
     verdict = _check(case, text, checker, inferred=not (case.check or (override and not case.family)))
     if verdict.verdict != "pass" and final.refuses(text) and not final.stated(text[-_READ:]):
-        return replace(unverified(attempt.REFUSED, "The model declined to answer."), checker=name)
+        return replace(unverified(REFUSED, "The model declined to answer."), checker=name)
     return verdict
 
 
@@ -73,7 +78,7 @@ def _unreadable(reply: Reply, text: str) -> Verdict | None:
     if reply.finish_reason == "length":
         return unverified(attempt.CUT_OFF, "The reply was cut off at the token limit.")
     if reply.finish_reason == "refusal":
-        return unverified(attempt.REFUSED, "The model or its content filter declined to answer.")
+        return unverified(REFUSED, "The model or its content filter declined to answer.")
     if reply.finish_reason == "rejected":
         return unverified(attempt.REJECTED, f"The prompt got no reply. {one_line(reply.reasoning, 200)}".strip())
     return None if text else unverified(attempt.EMPTY, "The reply is empty, or is all reasoning.")

@@ -1,0 +1,208 @@
+"""Opens, creates and writes a session file."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from workbench.core.errors import Paused, WorkbenchError
+from workbench.core.text import storable
+from workbench.store import locks, migrations
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+NETWORK_NOTE = (
+    "This session is on a network file system, so it uses a slower journal. Open it from one machine at a time, "
+    "or keep it on a local disk."
+)
+
+
+def to_json(value: Any) -> str:
+    return storable(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def explain(error: sqlite3.Error | OSError, path: Path) -> WorkbenchError:
+    name = getattr(error, "sqlite_errorname", "") or ""
+    if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or getattr(error, "errno", 0) in (28, 122):
+        return Paused(
+            f"Cannot write to {path}: the disk is full or failing ({error}).",
+            "What was stored is safe. Free some space, then run `workbench resume`.",
+        )
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or "no such" in str(error):
+        return WorkbenchError(
+            f"{path} is damaged: {error}.",
+            f"Keep a copy of it, then salvage it with `sqlite3 {path} .recover | sqlite3 saved.db`.",
+        )
+    if name.startswith("SQLITE_BUSY"):
+        return WorkbenchError(f"{path} is locked by another program.", "Close that program and try again.")
+    return WorkbenchError(f"Cannot use {path}: {error}.", "Check that you may write to it and to its folder.")
+
+
+def _connect(path: Path, query: str) -> sqlite3.Connection:
+    uri = f"{path.resolve().as_uri()}?{query}"
+    return sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
+
+
+def _may_write(path: Path) -> bool:
+    return all(os.access(each, os.W_OK) and each.stat().st_mode & 0o222 for each in (path, path.resolve().parent))
+
+
+class Store:
+    """One connection to a session. Opening it changes nothing in the file."""
+
+    def __init__(self, path: Path, connection: sqlite3.Connection, read_only: bool, in_memory: bool = False) -> None:
+        self.path, self.connection, self.read_only, self.in_memory = path, connection, read_only, in_memory
+        self._lock: int | None = None
+        connection.row_factory = sqlite3.Row
+        for setting in ("trusted_schema = OFF", "foreign_keys = ON", "synchronous = NORMAL"):
+            connection.execute(f"PRAGMA {setting}")
+
+    @classmethod
+    def open(cls, path: Path, read_only: bool = False) -> Store:
+        if not path.is_file():
+            raise WorkbenchError(f"There is no session at {path}.", "Check the path, or start one with `baseline`.")
+        foreign = WorkbenchError(f"{path} is not a workbench session.", "Give a session's .db file, or a new path.")
+        writable = _may_write(path)
+        logged = path.resolve().with_name(f"{path.resolve().name}-wal").exists()
+        try:
+            query = "mode=rw" if writable else "mode=ro" if logged else "immutable=1"
+            store = cls(path, _connect(path, query), read_only or not writable)
+            version = migrations.version(store.connection)
+        except sqlite3.Error as error:
+            raise foreign if error.sqlite_errorname == "SQLITE_NOTADB" else explain(error, path) from None
+        if store.value("PRAGMA application_id") != migrations.APPLICATION_ID:
+            store.close()
+            raise foreign
+        if version > len(migrations.STEPS):
+            store.close()
+            raise WorkbenchError(f"{path} was written by a newer release (format {version}).", "Upgrade workbench.")
+        if version < len(migrations.STEPS):
+            store = store.scratch() if store.read_only else store
+            migrations.migrate(store.connection)
+        return store
+
+    @classmethod
+    def create(cls, path: Path) -> Store:
+        """The file is built under another name, so a crash cannot leave half a session."""
+        if not path.resolve().parent.is_dir():
+            raise WorkbenchError(f"The folder {path.parent} does not exist.", "Create it, or check the path.")
+        draft = locks.sidecar(path, f"new{os.getpid()}")
+        try:
+            with contextlib.closing(_connect(draft, "mode=rwc")) as connection:
+                connection.execute("PRAGMA synchronous = OFF")
+                migrations.migrate(connection)
+                if not locks.on_network(path):
+                    connection.execute("PRAGMA journal_mode = WAL")
+            if not path.exists() or not path.stat().st_size:
+                for stale in ("-wal", "-shm"):
+                    path.with_name(path.name + stale).unlink(missing_ok=True)
+                draft.replace(path)
+        except (sqlite3.Error, OSError) as error:
+            raise explain(error, path) from None
+        finally:
+            draft.unlink(missing_ok=True)
+        return cls.open(path)
+
+    def scratch(self) -> Store:
+        """A copy in memory, for computing results without changing the file. This store is closed."""
+        memory = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        self.connection.backup(memory)
+        self.close()
+        return Store(self.path, memory, read_only=False, in_memory=True)
+
+    def twin(self) -> Store:
+        """Another connection to the same session, for another thread."""
+        return self if self.in_memory else Store.open(self.path, self.read_only)
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        """Always read to the end: a half-read cursor would block checkpoints."""
+        try:
+            return self.connection.execute(sql, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
+                raise
+            raise explain(error, self.path) from None
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [row[0] for row in self.rows(sql, parameters)]
+
+    def change(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        if not isinstance(parameters, Mapping):
+            parameters = [storable(each) if isinstance(each, str) else each for each in parameters]
+        if self.connection.in_transaction:
+            return self.rows(sql, parameters)
+        with self.writing():
+            return self.rows(sql, parameters)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction. Writers take turns on a lock, as old SQLite can corrupt a commit beside a checkpoint."""
+        if self.connection.in_transaction:
+            yield
+            return
+        with self._turn():
+            self.rows("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.rows("COMMIT")
+            finally:
+                if self.connection.in_transaction:
+                    self.connection.rollback()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        if self.read_only:
+            raise WorkbenchError(
+                f"{self.path} is read-only.", f"Work on a copy: workbench export {self.path} -o copy.db"
+            )
+        if self.in_memory:
+            yield
+            return
+        try:
+            self._lock = self._lock or locks.open_lock(self.path, "write")
+        except OSError as error:
+            raise explain(error, self.path) from None
+        fcntl.flock(self._lock, fcntl.LOCK_EX)
+        try:
+            yield
+        finally:
+            fcntl.flock(self._lock, fcntl.LOCK_UN)
+
+    @property
+    def revision(self) -> tuple[int, int]:
+        """Differs whenever anyone has changed the session."""
+        return self.value("PRAGMA data_version"), self.connection.total_changes
+
+    def settle(self) -> None:
+        """Moves the log into the file, so that a plain copy of the file is whole."""
+        with self._turn():
+            self.rows(
+                "PRAGMA journal_mode = DELETE" if locks.on_network(self.path) else "PRAGMA wal_checkpoint(PASSIVE)"
+            )
+
+    def copy_to(self, path: Path) -> None:
+        self.rows("VACUUM INTO ?", [str(path)])
+
+    def close(self) -> None:
+        if self._lock is not None:
+            fcntl.flock(self._lock, fcntl.LOCK_EX)
+        self.connection.close()
+        if self._lock is not None:
+            os.close(self._lock)
+            self._lock = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,96 @@
+"""The filter language, as in `verdict:fail family:dates -tag:seen "leap year"`, turned into SQL."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from typing import Any
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.text import storable
+from workbench.store.file import Store
+
+_TERM = re.compile(r'(-?)(?:([\w.]+):(?=\S))?(?:"((?:[^"]|"")*)"?|(\S+))')
+_FIRST = "FROM replies r JOIN verdicts v ON v.reply = r.id WHERE r.case_seq = c.seq AND r.variant = '' AND r.repeat = 0"
+_REPEATED = "c.seq IN (SELECT case_seq FROM replies WHERE repeat > 0 AND variant = '')"
+_ANY_REPLY = (
+    "EXISTS (SELECT 1 FROM replies r JOIN verdicts v ON v.reply = r.id WHERE r.case_seq = c.seq AND r.variant = ''"
+)
+_FIELDS = {
+    "verdict": "c.verdict = :x",
+    "family": "c.source = :x",
+    "source": "c.source = :x",
+    "origin": "c.origin = :x",
+    "symptom": "instr(c.symptom, :x)",
+    "move": "c.move = :x",
+    "seed": "c.seed = :x",
+    "id": "c.id >= :x AND c.id < :x || 'g'",
+    "node": "(c.node = :x OR (c.node > :x || '/' AND c.node < :x || '0'))",
+    "label": "c.seq IN (SELECT case_seq FROM labels WHERE label = :x)",
+    "tag": "c.seq IN (SELECT case_seq FROM tags WHERE tag = :x)",
+    "mode": "c.seq IN (SELECT case_seq FROM mode_cases WHERE mode = CAST(:x AS INTEGER) AND role = 'member')",
+    "checker": f"(SELECT v.checker {_FIRST}) = :x",
+}
+_STATES = {
+    "unreviewed": "c.seq NOT IN (SELECT case_seq FROM labels)",
+    "judged": f"(SELECT v.checker {_FIRST}) = 'judge'",
+    "flaky": f"{_REPEATED} AND {_ANY_REPLY} AND v.verdict = 'fail') AND {_ANY_REPLY} AND v.verdict = 'pass')",
+    "stable": f"{_REPEATED} AND NOT ({_ANY_REPLY} AND v.verdict = 'fail') AND {_ANY_REPLY} AND v.verdict = 'pass'))",
+    "disputed": (
+        "c.seq IN (SELECT case_seq FROM replies WHERE score IS NOT NULL) AND c.verdict != (SELECT iif(r.score >= "
+        "coalesce((SELECT value ->> 'pass_score' FROM settings WHERE name = 'run'), 0.5), 'pass', 'fail') "
+        f"{_FIRST} AND r.score IS NOT NULL AND v.checker != 'score')"
+    ),
+}
+_VALUE = (
+    """EXISTS (SELECT 1 FROM json_each(c."values") WHERE key = :k AND (CAST(atom AS TEXT) = :x OR type = lower(:x)))"""
+)
+_TEXT = (
+    f"(c.prompt LIKE :x ESCAPE '\\' OR c.reference LIKE :x ESCAPE '\\' OR (SELECT r.text {_FIRST}) LIKE :x ESCAPE '\\')"
+)
+SORTS = {
+    "input order": "c.seq",
+    "newest": "c.seq DESC",
+    "family": "c.source, c.seq",
+    "symptom": "c.symptom, c.seq",
+    "shortest": "length(c.prompt), c.seq",
+}
+FIELDS = (*_FIELDS, "is")
+STATES = tuple(_STATES)
+
+
+def term(field: str, value: object) -> str:
+    """The filter that matches exactly this value."""
+    text = str(value)
+    return f'{field}:"{text.replace(chr(34), chr(34) * 2)}"' if re.search(r'[\s",]', text) else f"{field}:{text}"
+
+
+def _condition(field: str, value: str) -> tuple[str, str]:
+    if field == "is" and value not in _STATES:
+        raise WorkbenchError(f"Unknown filter is:{value}.", f"Use one of {', '.join(_STATES)}.")
+    if field == "verdict" and value not in ("pass", "fail", "unverified"):
+        raise WorkbenchError(f"Unknown filter verdict:{value}.", "Use pass, fail or unverified.")
+    if not field:
+        return _TEXT, "%" + re.sub(r"([%_\\])", r"\\\1", value) + "%"
+    return _STATES[value] if field == "is" else _FIELDS.get(field, _VALUE), value
+
+
+def _compile(text: str) -> tuple[str, dict[str, Any]]:
+    conditions, parameters = ["c.verdict > ''"], {}
+    for negated, field, quoted, bare in _TERM.findall(storable(text))[:50]:
+        either = []
+        for value in bare.split(",")[:50] if field and bare else [bare or quoted.replace('""', '"')]:
+            name = f"p{len(parameters)}"
+            sql, parameters[name] = _condition(field, value)
+            parameters[f"k{name}"] = field
+            either.append("(" + sql.replace(":x", f":{name}").replace(":k", f":k{name}") + ")")
+        conditions.append(f"NOT coalesce({' OR '.join(either)}, 0)" if negated else f"({' OR '.join(either)})")
+    return " AND ".join(conditions), parameters
+
+
+def matching(store: Store, text: str, sort: str = "input order", limit: int = -1) -> array[int]:
+    """The places of the matching cases. They come back as one string, so a thread holds the GIL only briefly."""
+    where, parameters = _compile(text)
+    sql = f"SELECT group_concat(seq) FROM (SELECT c.seq FROM cases c WHERE {where} ORDER BY {SORTS[sort]} LIMIT {limit:d})"
+    joined = store.value(sql, parameters)
+    return array("l", map(int, joined.split(",")) if joined else ())

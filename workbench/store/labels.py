@@ -1,0 +1,55 @@
+"""A person's labels and tags on cases."""
+
+from __future__ import annotations
+
+from workbench.core.records import Label
+from workbench.core.stats import Rate
+from workbench.store import results
+from workbench.store.file import Store
+
+
+def set_label(store: Store, seq: int, label: Label | None) -> Label | None:
+    """Gives back the label that it replaces."""
+    with store.writing():
+        before: list[Label] = [
+            row[0] for row in store.change("DELETE FROM labels WHERE case_seq = ? RETURNING label", [seq])
+        ]
+        if label:
+            store.change("INSERT INTO labels VALUES (?, ?)", [seq, label])
+        results.put_in_force(store, seq)
+    return before[0] if before else None
+
+
+def set_tag(store: Store, seq: int, tag: str, present: bool) -> bool:
+    """Gives back whether it was present."""
+    with store.writing():
+        before = bool(store.change("DELETE FROM tags WHERE case_seq = ? AND tag = ? RETURNING 1", [seq, tag]))
+        if present:
+            store.change("INSERT INTO tags VALUES (?, ?)", [tag, seq])
+    return before
+
+
+def tags(store: Store, seq: int) -> list[str]:
+    return store.column("SELECT tag FROM tags WHERE case_seq = ? ORDER BY tag", [seq])
+
+
+def all_tags(store: Store) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for case_id, tag in store.rows("SELECT c.id, t.tag FROM tags t JOIN cases c ON c.seq = t.case_seq ORDER BY 2"):
+        found.setdefault(case_id, []).append(tag)
+    return found
+
+
+def reviewed(store: Store) -> set[int]:
+    return set(store.column("SELECT case_seq FROM labels"))
+
+
+def judge_agreement(store: Store) -> Rate:
+    """How often the user's labels agree with the judge's verdicts."""
+    return Rate.of(
+        store.column(
+            """SELECT (l.label = 'confirmed') = (v.verdict = 'fail') FROM labels l
+               JOIN replies r ON r.case_seq = l.case_seq AND r.variant = '' AND r.repeat = 0
+               JOIN verdicts v ON v.reply = r.id WHERE v.checker = 'judge' AND v.verdict != 'unverified'"""
+        )
+    )

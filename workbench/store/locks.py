@@ -1,0 +1,77 @@
+"""File locks on hidden sidecars. The kernel frees them on any death, so they never go stale."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from workbench.core.errors import WorkbenchError
+
+_NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "fuse.sshfs", "afs", "ceph", "lustre", "gpfs", "fuse.gluster", "beegfs")
+
+
+def sidecar(session: Path, purpose: str) -> Path:
+    real = session.resolve()
+    return real.with_name(f".{real.name}.{purpose}")
+
+
+def open_lock(session: Path, purpose: str) -> int:
+    """A lock needs no right to write, so a colleague can use one that someone else created."""
+    path = sidecar(session, purpose)
+    try:
+        return os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    except PermissionError:
+        return os.open(path, os.O_RDONLY)
+
+
+def _try(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def has_worker(session: Path) -> bool:
+    try:
+        with sidecar(session, "worker").open() as lock:
+            return not _try(lock.fileno(), fcntl.LOCK_SH)
+    except OSError:
+        return False
+
+
+def second_worker(session: Path) -> WorkbenchError:
+    return WorkbenchError(
+        f"A worker is already running on {session}.",
+        f"Watch it with `workbench open {session}`, or stop it with `workbench pause {session}`.",
+    )
+
+
+@contextmanager
+def as_worker(session: Path) -> Iterator[None]:
+    descriptor = open_lock(session, "worker")
+    try:
+        # `has_worker` holds the lock for an instant, and a worker that is leaving holds it for a moment.
+        deadline = time.monotonic() + 1.5
+        while not _try(descriptor, fcntl.LOCK_EX):
+            if time.monotonic() > deadline:
+                raise second_worker(session)
+            time.sleep(0.02)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def on_network(path: Path, mounts: Path = Path("/proc/mounts")) -> bool:
+    try:
+        table = [line.split()[1:3] for line in mounts.read_text().splitlines()]
+    except OSError:
+        return False
+    holding = [
+        (len(point), kind) for point, kind in table if path.resolve().is_relative_to(point.replace("\\040", " "))
+    ]
+    return bool(holding) and max(holding)[1].startswith(_NETWORK_FILE_SYSTEMS)

@@ -1,0 +1,91 @@
+"""Hypotheses with their evidence and findings, and the timeline."""
+
+from __future__ import annotations
+
+import datetime
+import json
+from typing import Literal
+
+from workbench.core.findings import Event, Evidence, Finding, Hypothesis
+from workbench.store.file import Store, to_json
+
+
+def now() -> str:
+    return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+
+
+def log(store: Store, kind: str, text: str) -> None:
+    store.change("INSERT INTO events (at, kind, text) VALUES (?, ?, ?)", [now(), kind, text])
+
+
+def timeline(store: Store, limit: int = -1) -> list[Event]:
+    """Newest first."""
+    return [Event(*row) for row in store.rows("SELECT at, kind, text FROM events ORDER BY id DESC LIMIT ?", [limit])]
+
+
+def add(store: Store, hypothesis: Hypothesis) -> int:
+    experiment = hypothesis.experiment and to_json(hypothesis.experiment)
+    with store.writing():
+        rows = store.change(
+            "INSERT INTO hypotheses VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
+            [hypothesis.claim, hypothesis.expectation, hypothesis.outcome, hypothesis.notes, experiment],
+        )
+        for evidence in hypothesis.evidence:
+            attach(store, rows[0][0], evidence)
+        log(store, "hypothesis", f"Hypothesis {rows[0][0]}: {hypothesis.claim}")
+    return int(rows[0][0])
+
+
+def edit(
+    store: Store,
+    hypothesis_id: int,
+    field: Literal["claim", "expectation", "outcome", "notes", "experiment"],
+    text: str,
+) -> None:
+    store.change(f"UPDATE hypotheses SET {field} = ? WHERE id = ?", [text, hypothesis_id])
+
+
+def attach(store: Store, hypothesis_id: int, evidence: Evidence) -> None:
+    store.change(
+        "INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?)",
+        [hypothesis_id, evidence.kind, evidence.ref, evidence.summary],
+    )
+
+
+def detach(store: Store, hypothesis_id: int, evidence: Evidence) -> None:
+    store.change(
+        "DELETE FROM evidence WHERE (hypothesis, kind, ref) = (?, ?, ?)", [hypothesis_id, evidence.kind, evidence.ref]
+    )
+
+
+def conclude(store: Store, hypothesis_id: int, run: int, finding: Finding) -> None:
+    with store.writing():
+        store.change(
+            "INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?)",
+            [run, hypothesis_id, finding.outcome, finding.summary, to_json(finding.table), to_json(finding.figures)],
+        )
+        edit(store, hypothesis_id, "outcome", finding.outcome)
+
+
+def hypotheses(store: Store) -> list[Hypothesis]:
+    evidence, findings = (
+        store.rows("SELECT * FROM evidence ORDER BY rowid"),
+        store.rows("SELECT * FROM findings ORDER BY run"),
+    )
+    return [
+        Hypothesis(
+            **{**row, "experiment": row["experiment"] and json.loads(row["experiment"])},
+            evidence=tuple(Evidence(*each[1:]) for each in evidence if each["hypothesis"] == row["id"]),
+            findings=tuple(
+                Finding(
+                    each["outcome"],
+                    each["summary"],
+                    tuple(map(tuple, json.loads(each["table"]))),
+                    json.loads(each["figures"]),
+                )
+                for each in findings
+                if each["hypothesis"] == row["id"]
+            ),
+        )
+        for row in store.rows("SELECT * FROM hypotheses ORDER BY id")
+    ]

@@ -1,0 +1,228 @@
+"""Cases, replies and verdicts."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple
+from typing import Any
+
+from workbench.core.records import Case, Origin, Reply, Result, Token, Verdict
+from workbench.store.file import Parameters, Store, to_json
+
+TARGET = ""  # the variant key of the target itself
+_PAGE = 5_000
+_CASE = 'c.seq, c.prompt, c.reference, c.checker, c.source, c.family, c."values", c.seed, c.move, c.extras, c.id'
+_RESULT = f"""SELECT {_CASE}, c.origin, c.node, r.id AS reply, r.variant, r.repeat, r.text, r.finish_reason, r.reasoning,
+           r.input_tokens, r.output_tokens, r.cost, r.seconds, r.tokens, r.score,
+           v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, l.label
+    FROM cases c CROSS JOIN replies r ON r.case_seq = c.seq JOIN verdicts v ON v.reply = r.id
+    LEFT JOIN labels l ON l.case_seq = c.seq AND r.variant = '' AND r.repeat = 0"""
+_FIRST = "r.variant = '' AND r.repeat = 0"
+
+
+def _case(row: sqlite3.Row) -> Case:
+    _, prompt, reference, checker, source, family, values, seed, move, extras, stored_id = row[:11]
+    more = json.loads(extras) if extras else {}
+    options, context, tools = (tuple(more.get(name, ())) for name in ("options", "context", "tools"))
+    case = Case(
+        prompt, json.loads(reference), checker, options, context, tools, source, family, json.loads(values), seed, move,
+        more.get("provenance", {}),
+    )  # fmt: skip
+    vars(case)["id"] = stored_id  # fills the cache of `Case.id`: hashing is a third of the cost of loading a case
+    return case
+
+
+def _result(row: sqlite3.Row) -> Result:
+    tokens = (
+        tuple(Token(text, logprob, tuple(top)) for text, logprob, top in json.loads(row["tokens"] or "[]"))
+        if row["tokens"]
+        else ()
+    )
+    reply = Reply(*row[16:23], tokens, row["score"])
+    return Result(_case(row), reply, Verdict(*row[25:30]), row["label"], row["origin"], row["node"])
+
+
+def add_case(store: Store, case: Case, origin: Origin, node: str | None = None) -> int:
+    """Its place in the session. A case that was only waiting, or set aside, takes the new origin."""
+    extras = {name: value for name in ("options", "context", "tools", "provenance") if (value := getattr(case, name))}
+    rows = store.change(
+        """INSERT INTO cases (id, source, family, origin, node, seed, move, checker, reference, "values", prompt, extras)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+           ON CONFLICT (id) DO UPDATE SET origin = excluded.origin, node = coalesce(node, excluded.node)
+           WHERE excluded.origin NOT IN ('pool', 'aside', origin)
+             AND (origin IN ('pool', 'aside') OR excluded.origin = 'baseline')
+           RETURNING seq""",
+        [
+            *(case.id, case.source, case.family, origin, node, case.seed, case.move, case.check),
+            *(to_json(case.reference), to_json(dict(case.values)), case.prompt, to_json(extras) if extras else None),
+        ],
+    )
+    return int(rows[0][0] if rows else seq_of(store, case.id) or 0)
+
+
+def seq_of(store: Store, case_id: str) -> int | None:
+    seq: int | None = store.value("SELECT seq FROM cases WHERE id = ?", [case_id])
+    return seq
+
+
+def add_reply(
+    store: Store, seq: int, reply: Reply, verdict: Verdict, run: int | None, variant: str = TARGET, repeat: int = 0,
+    logprobs: bool = False,
+) -> None:  # fmt: skip
+    tokens = to_json([astuple(token) for token in reply.tokens]) if logprobs else None
+    counts = [min(count, 2**40) for count in (reply.input_tokens, reply.output_tokens)]
+    with store.writing():
+        store.change(
+            "INSERT OR IGNORE INTO replies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                seq,
+                variant,
+                repeat,
+                run,
+                reply.finish_reason,
+                *counts,
+                reply.cost,
+                reply.seconds,
+                reply.score,
+                reply.text,
+                reply.reasoning,
+                tokens,
+            ],
+        )
+        set_verdict(store, seq, verdict, variant, repeat)
+
+
+def set_verdict(store: Store, seq: int, verdict: Verdict, variant: str = TARGET, repeat: int = 0) -> None:
+    with store.writing():
+        store.change(
+            """INSERT OR REPLACE INTO verdicts
+               SELECT id, ?, ?, ?, ?, ? FROM replies WHERE case_seq = ? AND variant = ? AND repeat = ?""",
+            [
+                verdict.verdict,
+                verdict.checker,
+                verdict.symptom,
+                verdict.extracted,
+                verdict.reason,
+                seq,
+                variant,
+                repeat,
+            ],
+        )
+        if variant == TARGET and not repeat:
+            put_in_force(store, seq)
+
+
+def put_in_force(store: Store, seq: int) -> None:
+    """Copies a case's verdict onto its row, where an index can count it."""
+    store.change(
+        f"""UPDATE cases SET (verdict, symptom) = (
+                SELECT CASE l.label WHEN 'confirmed' THEN 'fail' WHEN 'rejected' THEN 'pass' ELSE v.verdict END, v.symptom
+                FROM replies r JOIN verdicts v ON v.reply = r.id LEFT JOIN labels l ON l.case_seq = r.case_seq
+                WHERE r.case_seq = cases.seq AND {_FIRST})
+            WHERE seq = ? AND origin != 'aside'""",
+        [seq],
+    )
+
+
+def stored(store: Store, case_id: str, variant: str = TARGET, repeat: int = 0) -> tuple[Result, bool] | None:
+    """The result, and whether logprobs were asked for with it."""
+    rows = store.rows(f"{_RESULT} WHERE c.id = ? AND r.variant = ? AND r.repeat = ?", [case_id, variant, repeat])
+    return (_result(rows[0]), rows[0]["tokens"] is not None) if rows else None
+
+
+def get(store: Store, case_id: str) -> Result | None:
+    found = stored(store, case_id)
+    return found and found[0]
+
+
+def get_all(store: Store, case_ids: Iterable[str]) -> list[Result]:
+    return [result for case_id in case_ids if (result := get(store, case_id))]
+
+
+def at(store: Store, seqs: Sequence[int]) -> dict[int, Result]:
+    rows = store.rows(f"{_RESULT} WHERE {_FIRST} AND c.seq IN (SELECT value FROM json_each(?))", [to_json(list(seqs))])
+    return {row["seq"]: _result(row) for row in rows}
+
+
+def _pages(store: Store, sql: str, parameters: Parameters) -> Iterator[sqlite3.Row]:
+    last = 0
+    while rows := store.rows(f"{sql} AND c.seq > ? ORDER BY c.seq LIMIT {_PAGE}", [*parameters, last]):
+        yield from rows
+        last = rows[-1]["seq"]
+
+
+def first_results(store: Store, source: str | None = None) -> Iterator[Result]:
+    """Every case that counts, with the target's first reply, in input order."""
+    sql = f"{_RESULT} WHERE {_FIRST} AND +c.verdict IS NOT NULL AND (?1 IS NULL OR c.source = ?1)"
+    return map(_result, _pages(store, sql, [source]))
+
+
+def of_run(store: Store, run: int) -> list[Result]:
+    return [_result(row) for row in store.rows(f"{_RESULT} WHERE r.run = ? ORDER BY r.id", [run])]
+
+
+def every_reply(store: Store, case_id: str | None = None) -> list[tuple[int, str, int, Result]]:
+    """The place, variant and repeat of each reply with its result, for one case or for all."""
+    where, parameters = ("WHERE c.id = ?", [case_id]) if case_id else ("", [])
+    rows = store.rows(f"{_RESULT} {where} ORDER BY c.seq, r.variant, r.repeat", parameters)
+    return [(row["seq"], row["variant"], row["repeat"], _result(row)) for row in rows]
+
+
+def further_replies(store: Store) -> dict[str, list[dict[str, Any]]]:
+    """The repeats and the variants' replies, by case."""
+    found: dict[str, list[dict[str, Any]]] = {}
+    for row in store.rows(
+        f"""SELECT c.id, r.variant, r.repeat, r.text AS response, v.verdict, v.reason
+            FROM replies r JOIN cases c ON c.seq = r.case_seq JOIN verdicts v ON v.reply = r.id WHERE NOT ({_FIRST})"""
+    ):
+        found.setdefault(row["id"], []).append({name: row[name] for name in row.keys()[1:]})
+    return found
+
+
+def cases(store: Store, source: str | None = None) -> list[Case]:
+    """Asked or not."""
+    sql = f"SELECT {_CASE} FROM cases c WHERE c.origin != 'aside' AND (?1 IS NULL OR c.source = ?1)"
+    return list(map(_case, _pages(store, sql, [source])))
+
+
+def case(store: Store, case_id: str) -> Case | None:
+    rows = store.rows(f"SELECT {_CASE} FROM cases c WHERE c.id = ?", [case_id])
+    return _case(rows[0]) if rows else None
+
+
+def known_ids(store: Store) -> set[str]:
+    return set(store.column("SELECT id FROM cases"))
+
+
+def data_sets(store: Store) -> list[str]:
+    return store.column(
+        "SELECT source FROM cases WHERE family IS NULL AND origin != 'aside' GROUP BY 1 ORDER BY min(seq)"
+    )
+
+
+def has_replies(store: Store) -> bool:
+    return bool(store.value("SELECT 1 FROM replies LIMIT 1"))
+
+
+def plan(store: Store, run: int, planned: Iterable[Case], origin: Origin) -> None:
+    with store.writing():
+        for each in planned:
+            store.change("INSERT OR IGNORE INTO planned VALUES (?, ?)", [run, add_case(store, each, origin)])
+
+
+def planned(store: Store, run: int) -> list[Case]:
+    sql = f"SELECT {_CASE} FROM planned p JOIN cases c ON c.seq = p.case_seq WHERE p.run = ? ORDER BY c.seq"
+    return [_case(row) for row in store.rows(sql, [run])]
+
+
+def unanswered(store: Store, run: int, repeats: int = 1) -> int:
+    """The replies that a run's planned cases still lack."""
+    return int(
+        store.value(
+            """SELECT total(?2 - (SELECT count(*) FROM replies r WHERE r.case_seq = p.case_seq AND variant = '' AND repeat < ?2))
+               FROM planned p WHERE p.run = ?1""",
+            [run, repeats],
+        )
+    )

@@ -1,0 +1,71 @@
+"""A session's settings, its families, and results that are kept whole."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.core.settings import ModelSettings, Role, RunSettings
+from workbench.store.file import Store, to_json
+
+
+@dataclass(frozen=True)
+class StoredFamily:
+    name: str
+    toml: str
+    level: int
+    provenance: Mapping[str, Any]
+
+
+def get(store: Store, name: str, default: Any = None) -> Any:
+    value = store.value("SELECT value FROM settings WHERE name = ?", [name])
+    return default if value is None else json.loads(value)
+
+
+def put(store: Store, name: str, value: Any) -> None:
+    store.change("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, to_json(value)])
+
+
+def model(store: Store, role: Role = "target") -> ModelSettings | None:
+    stored = get(store, role)
+    return ModelSettings.load(stored) if stored else None
+
+
+def running(store: Store) -> RunSettings:
+    return RunSettings.load(get(store, "run", {}))
+
+
+def add_variant(store: Store, settings: ModelSettings) -> None:
+    store.change("INSERT OR IGNORE INTO variants VALUES (?, ?)", [settings.key, to_json(settings.dump())])
+
+
+def variants(store: Store) -> dict[str, ModelSettings]:
+    return {key: ModelSettings.load(json.loads(text)) for key, text in store.rows("SELECT * FROM variants")}
+
+
+def families(store: Store) -> dict[str, StoredFamily]:
+    rows = store.rows("SELECT name, toml, level, provenance FROM families ORDER BY rowid")
+    return {name: StoredFamily(name, toml, level, json.loads(provenance)) for name, toml, level, provenance in rows}
+
+
+def put_family(store: Store, name: str, toml: str, provenance: Mapping[str, Any] | None = None) -> None:
+    store.change(
+        """INSERT INTO families (name, toml, provenance) VALUES (?, ?, ?)
+           ON CONFLICT (name) DO UPDATE SET toml = excluded.toml, level = 0 WHERE toml != excluded.toml""",
+        [name, toml, to_json(provenance or {})],
+    )
+
+
+def set_level(store: Store, name: str, level: int) -> None:
+    store.change("UPDATE families SET level = ? WHERE name = ?", [level, name])
+
+
+def analysis(store: Store, kind: str, subject: str = "") -> Any:
+    stored = store.value("SELECT result FROM analyses WHERE kind = ? AND subject = ?", [kind, subject])
+    return stored and json.loads(stored)
+
+
+def put_analysis(store: Store, kind: str, subject: str, result: Any) -> None:
+    store.change("INSERT OR REPLACE INTO analyses VALUES (?, ?, ?)", [kind, subject, to_json(result)])

@@ -1,0 +1,139 @@
+"""Totals, always counted from rows."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.core.records import digest
+from workbench.core.stats import Tally
+from workbench.store.file import Store
+
+_MOST_GROUPS = 60
+
+
+@dataclass(frozen=True)
+class Usage:
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None  # None when no call has a known price
+
+    @property
+    def spent(self) -> str:
+        return (
+            "cost unknown"
+            if self.cost is None
+            else f"${self.cost:,.2f}"
+            if self.cost >= 0.1 or not self.cost
+            else f"${self.cost:.4f}"
+        )
+
+    def __str__(self) -> str:
+        return f"{self.calls:,} calls, {self.input_tokens + self.output_tokens:,} tokens, {self.spent}"
+
+
+@dataclass(frozen=True)
+class Totals:
+    baseline: dict[str, Tally]  # by source
+    searched: dict[str, Tally]
+    unverified: dict[str, int]  # by cause
+
+    @property
+    def of_baseline(self) -> Tally:
+        return sum(self.baseline.values(), Tally())
+
+    @property
+    def of_search(self) -> Tally:
+        return sum(self.searched.values(), Tally())
+
+    @property
+    def overall(self) -> Tally:
+        return self.of_baseline + self.of_search
+
+
+def _tallies(rows: Iterable[tuple[Any, str, int]]) -> dict[Any, Tally]:
+    counts: dict[Any, Counter[str]] = defaultdict(Counter)
+    for group, verdict, count in rows:
+        counts[group][verdict] += count
+    return {group: Tally(each["pass"], each["fail"], each["unverified"]) for group, each in counts.items()}
+
+
+def totals(store: Store) -> Totals:
+    rows = store.rows(
+        "SELECT verdict, origin, source, symptom, count(*) FROM cases WHERE verdict > '' GROUP BY 1, 2, 3, 4"
+    )
+    causes: Counter[str] = Counter()
+    for verdict, _, _, symptom, count in rows:
+        if verdict == "unverified":
+            causes[symptom] += count
+    baseline, searched = (
+        _tallies(sorted((row[2], row[0], row[4]) for row in rows if (row[1] == "baseline") == wanted))
+        for wanted in (True, False)
+    )
+    return Totals(baseline, searched, dict(causes.most_common()))
+
+
+def by_metadata(store: Store) -> dict[str, dict[Any, Tally]]:
+    """The baseline by each metadata column that sorts its cases into a few groups."""
+    sample = store.rows(
+        """SELECT key, count(DISTINCT atom), count(*), max(length(atom))
+           FROM (SELECT "values" AS json FROM cases WHERE family IS NULL AND origin = 'baseline' LIMIT 2000) c,
+           json_each(c.json) WHERE atom IS NOT NULL GROUP BY key"""
+    )
+    names = [key for key, kinds, rows, width in sample if kinds <= min(_MOST_GROUPS, rows / 3) and width <= 60]
+    grouped = {
+        name: _tallies(
+            tuple(row)
+            for row in store.rows(
+                """SELECT iif(type IN ('true', 'false'), type, atom), verdict, count(*) FROM cases, json_each("values")
+                   WHERE key = ? AND atom IS NOT NULL AND family IS NULL AND origin = 'baseline' AND verdict > '' GROUP BY 1, 2""",
+                [name],
+            )
+        )
+        for name in names[:4]
+    }
+    return {name: groups for name, groups in grouped.items() if 1 < len(groups) <= _MOST_GROUPS}
+
+
+def stability(store: Store) -> dict[str, int]:
+    """Among the cases that were asked more than once, those that always failed, sometimes failed and never failed."""
+    rows = store.rows(
+        """SELECT sum(v.verdict = 'fail'), sum(v.verdict = 'pass') FROM replies r JOIN verdicts v ON v.reply = r.id
+           WHERE r.variant = '' AND r.case_seq IN (SELECT case_seq FROM replies WHERE repeat > 0 AND variant = '')
+           GROUP BY r.case_seq"""
+    )
+    kinds = Counter(
+        "flaky" if fails and passes else "stable_failures" if fails else "stable_passes"
+        for fails, passes in rows
+        if fails or passes
+    )
+    return {name: kinds[name] for name in ("stable_failures", "flaky", "stable_passes")} if rows else {}
+
+
+def usage(store: Store) -> dict[str, Usage]:
+    """By role. Imported replies were not bought here, and do not count."""
+    sums = "count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), sum(cost)"
+    rows = store.rows(
+        f"SELECT 'target', {sums} FROM replies WHERE run > 0 UNION ALL SELECT role, {sums} FROM helper_calls GROUP BY role"
+    )
+    return {role: Usage(*counts) for role, *counts in rows}
+
+
+def fingerprints(store: Store) -> dict[str, str]:
+    """For each source, a hash that changes when any of its verdicts does."""
+    rows = store.rows(
+        """SELECT source, verdict, symptom, count(*), total(seq), total(seq * seq % 1000003)
+           FROM cases WHERE verdict > '' GROUP BY verdict, origin, source, symptom"""
+    )
+    grouped: dict[str, list[list[Any]]] = defaultdict(list)
+    for source, *counts in rows:
+        grouped[source].append(counts)
+    return {source: digest(counts) for source, counts in grouped.items()}
+
+
+def describe_stability(counts: dict[str, int]) -> str:
+    always, sometimes, never = (counts.get(name, 0) for name in ("stable_failures", "flaky", "stable_passes"))
+    return f"Over repeats, {always:,} always failed, {sometimes:,} were flaky and {never:,} always passed."

@@ -1,0 +1,48 @@
+"""The search tree. Visits and failures are counted from the cases, never stored."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import astuple
+
+from workbench.core.findings import Node, Steer
+from workbench.store.file import Store
+
+
+def save(store: Store, changed: Iterable[Node]) -> None:
+    with store.writing():
+        for node in changed:
+            store.change(
+                """INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, NULL) ON CONFLICT (key) DO UPDATE
+                   SET (label, state, anchor, score, in_flight) =
+                       (excluded.label, excluded.state, excluded.anchor, excluded.score, excluded.in_flight)""",
+                astuple(node)[:7],
+            )
+
+
+def nodes(store: Store) -> list[Node]:
+    """Each node comes after its parent and before that parent's next child."""
+    visits: Counter[str] = Counter()
+    failures: Counter[str] = Counter()
+    for key, verdict, count in store.rows(
+        "SELECT node, verdict, count(*) FROM cases WHERE node > '' AND verdict > '' GROUP BY 1, 2"
+    ):
+        while key:
+            visits[key] += count
+            failures[key] += count * (verdict == "fail")
+            key = key.rpartition("/")[0]
+    found = [
+        Node(**row, visits=visits[row["key"]], failures=failures[row["key"]])
+        for row in store.rows("SELECT * FROM nodes")
+    ]
+    return sorted(found, key=lambda node: re.sub(r"\d+", lambda digits: digits[0].zfill(9), node.key).split("/"))
+
+
+def steers(store: Store) -> dict[str, Steer]:
+    return {key: steer for key, steer in map(tuple, store.rows("SELECT key, steer FROM nodes WHERE steer IS NOT NULL"))}
+
+
+def steer(store: Store, key: str, value: Steer | None) -> None:
+    store.change("UPDATE nodes SET steer = ? WHERE key = ?", [value, key])

@@ -1,0 +1,20 @@
+"""Embeddings, cached by content."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from workbench.store.file import Store, to_json
+
+
+def cached(store: Store, keys: Sequence[str]) -> dict[str, bytes]:
+    rows = store.rows(
+        "SELECT key, vector FROM embeddings WHERE key IN (SELECT value FROM json_each(?))", [to_json(keys)]
+    )
+    return dict(map(tuple, rows))
+
+
+def keep(store: Store, vectors: Mapping[str, bytes]) -> None:
+    with store.writing():
+        for key, vector in vectors.items():
+            store.change("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", [key, vector])
