@@ -1,0 +1,117 @@
+"""From results to candidate modes: cluster the failures, then fit a rule around each cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.cases import rules
+from workbench.cases.features import rule_values
+from workbench.core.findings import Mode, hit
+from workbench.core.records import Result
+from workbench.modes import clusters
+from workbench.modes.clusters import Indices
+from workbench.modes.fit import Observed, fails_everywhere, fit_rules, gain
+from workbench.modes.grid import Codes, Grid, Mask, overlap, within
+
+_SAME_MODE = 0.5  # boundaries that overlap this much are one mode
+_MOST_OBSERVED = 6_000
+_DENSE_SEEDS = 48
+_TOPIC_DISCOUNT = 0.8
+_WORTH_A_TEST = 3.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    mode: Mode
+    inside_rate: float  # on the cases that found it, so too high; good only for planning its test
+    outside_rate: float
+
+
+def is_uniform(result: Result) -> bool:
+    """Whether the case was drawn without regard to any verdict."""
+    return result.origin == "baseline" or (result.node or "").endswith("/macro")
+
+
+def find_rules(
+    template: Mode,
+    results: Sequence[Result],
+    grid: Grid,
+    pool: Codes,
+    *,
+    known: Sequence[tuple[str, Mask]] = (),
+    anchors: Collection[str] = (),
+    seed: int = 0,
+) -> list[Candidate]:
+    """Rules for one source's results, apart from the `known` ones, which come with the pool rows that they cover."""
+    results = [result for result in results if hit(result, template.counts) is not None]
+    covered = np.zeros(pool.shape[1], dtype=bool)
+    for rule, rows in known:
+        covered |= rows
+        explained = rules.holds(rule, [rule_values(result.case) for result in results])
+        results = [result for result, inside in zip(results, explained, strict=True) if not inside]
+    if len(results) > _MOST_OBSERVED:
+        step = len(results) / _MOST_OBSERVED
+        results = [
+            r for at, r in enumerate(results) if at % step < 1 or r.case.id in anchors or "/region" in (r.node or "")
+        ]
+    seen = Observed(
+        grid.encode([rule_values(result.case) for result in results]),
+        np.array([hit(result, template.counts) for result in results], dtype=bool),
+        np.array([is_uniform(result) or not template.family for result in results], dtype=bool),
+    )
+    if seen.failed.sum() < 3:
+        return []
+    seeds = [at for at, result in enumerate(results) if result.case.id in anchors] + _seeds(grid, seen, results)
+    fitted = fit_rules(grid, seen, pool, list(dict.fromkeys(seeds)), covered, np.random.default_rng(seed))
+    if template.family and not known and (everywhere := fails_everywhere(seen, fitted)):
+        fitted = [everywhere]
+    return [
+        Candidate(
+            replace(template, rule=grid.rule(each.bounds), share=float(within(each.bounds, pool).mean())),
+            each.inside_rate,
+            each.outside_rate,
+        )
+        for each in fitted
+    ]
+
+
+def _seeds(grid: Grid, seen: Observed, results: Sequence[Result]) -> list[int]:
+    """The centre of each cluster of failures, and the failures with fewest passes about them, most promising first."""
+    points, failures = clusters.coordinates(grid, seen.codes), np.flatnonzero(seen.failed)
+    groups = clusters.cluster(clusters.with_symptoms(points[failures], [results[at].symptom for at in failures]))
+    centres = [int(failures[group[0]]) for group in groups]
+
+    def density(at: int) -> float:
+        nearest = np.argsort(np.abs(points - points[at]).sum(axis=1))[:10]
+        return float(seen.failed[nearest].mean())
+
+    others = sorted(map(int, failures[:: len(failures) // 200 + 1]), key=density, reverse=True)
+    return sorted(centres[:40], key=density, reverse=True) + others[:_DENSE_SEEDS]
+
+
+def best_explanations(
+    rivals: Sequence[tuple[Candidate, Mask]], known: Sequence[Mask], seen: Indices, failed: Mask
+) -> list[tuple[Candidate, Mask]]:
+    """Keeps each rival that explains failures which the better ones leave. `seen` gives the row of each verdict."""
+    left = ~np.any([rows[seen] for rows in known], axis=0) if known else np.ones(len(seen), dtype=bool)
+    kept, rivals = [], list(rivals)
+
+    def worth(rival: tuple[Candidate, Mask]) -> float:
+        # Topics are fitted far more freely than rules, so their fit is discounted.
+        rest = Observed(np.zeros((0, left.sum()), dtype=np.int16), failed[left], left[left])
+        return gain(rest, rival[1][seen][left]) * (1 if rival[0].mode.rule else _TOPIC_DISCOUNT)
+
+    while rivals and worth(best := max(rivals, key=worth)) > _WORTH_A_TEST:
+        kept.append(best)
+        left &= ~best[1][seen]
+        rivals = [each for each in rivals if each is not best and left[each[1][seen]].mean() > 0.35]
+    return kept
+
+
+def same_mode(rows: Mask, others: Sequence[tuple[Mode, Mask]]) -> Mode | None:
+    """The mode that covers much the same rows, if there is one."""
+    best = max(others, key=lambda other: overlap(rows, other[1]), default=None)
+    return best[0] if best and overlap(rows, best[1]) >= _SAME_MODE else None

@@ -1,0 +1,104 @@
+"""The rules that could explain a failure, as a sample from their posterior.
+
+Each member is a conjunction of intervals and choices that holds the anchor, a known failure. Gibbs sampling redraws one
+axis at a time. Where the members disagree is where a call teaches most, and what they agree on is the boundary.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from workbench.modes.grid import Axis, Bounds, Codes, Floats, Grid, Mask, Scale
+
+_MEMBERS = 24
+_EXPECTED_AXES = 1.8  # how many axes a rule constrains, before any evidence
+_ONE_SIDED = 0.37  # the prior for each of "at least" and "at most"; the rest is for a band
+_HOPELESS = 7.0  # a member this far behind the best in log-likelihood is stuck, and is replaced
+
+
+def evidence(failed: Mask, inside_rate: float, outside_rate: float) -> Floats:
+    """How much each observation favours lying inside the region, as a log-likelihood ratio."""
+    return np.where(failed, math.log(inside_rate / outside_rate), math.log((1 - inside_rate) / (1 - outside_rate)))
+
+
+class Committee:
+    def __init__(self, grid: Grid, anchor: Codes, rng: Generator) -> None:
+        self._axes, self._anchor, self._rng = grid.axes, anchor, rng
+        total = sum(axis.weight for axis in grid.axes)
+        self._constrained = [min(0.5, _EXPECTED_AXES * axis.weight / total) for axis in grid.axes]
+        self._allowed = [self._draw(index, np.zeros((_MEMBERS, axis.bins))) for index, axis in enumerate(grid.axes)]
+
+    def votes(self, codes: Codes) -> Mask:
+        """For each member, whether each row is inside."""
+        inside = np.ones((codes.shape[1], _MEMBERS), dtype=bool)
+        for allowed, row in zip(self._allowed, codes, strict=True):
+            if not allowed.all():
+                inside &= np.ascontiguousarray(allowed.T).take(row, axis=0)
+        return inside.T
+
+    def member(self, index: int) -> Bounds:
+        return {axis: allowed[index].copy() for axis, allowed in enumerate(self._allowed) if not allowed[index].all()}
+
+    def sweep(self, codes: Codes, weights: Floats) -> None:
+        outside = [~allowed[:, row] for allowed, row in zip(self._allowed, codes, strict=True)]
+        misses = np.zeros((_MEMBERS, len(weights)), dtype=np.uint8)
+        for each in outside:
+            misses += each
+        for axis in self._rng.permutation(len(self._axes)):
+            misses -= outside[axis]
+            members, rows = np.nonzero(misses == 0)
+            bins = self._axes[axis].bins
+            gains = np.bincount(members * bins + codes[axis][rows], weights[rows], _MEMBERS * bins)
+            self._allowed[axis] = self._draw(axis, gains.reshape(_MEMBERS, bins).astype(float))
+            misses += ~self._allowed[axis][:, codes[axis]]
+        fits = (misses == 0) @ weights
+        stuck = np.flatnonzero(fits < np.quantile(fits, 0.75) - _HOPELESS)
+        if len(stuck):
+            models = self._rng.choice(np.flatnonzero(fits >= np.median(fits)), len(stuck))
+            for allowed in self._allowed:
+                allowed[stuck] = allowed[models]
+
+    def _draw(self, index: int, gains: Floats) -> Mask:
+        axis: Axis = self._axes[index]
+        at, chance = int(self._anchor[index]), self._constrained[index]
+        return self._interval(axis, gains, at, chance) if isinstance(axis, Scale) else self._subset(gains, at, chance)
+
+    def _interval(self, axis: Scale, gains: Floats, at: int, chance: float) -> Mask:
+        below, below_odds = self._end(gains[:, :at], axis.cut_prior[:at])
+        above, above_odds = self._end(gains[:, :at:-1], axis.cut_prior[at:][::-1])
+        side, band = math.log(chance * _ONE_SIDED), math.log(2 * chance * (1 - 2 * _ONE_SIDED))
+        free = np.full(_MEMBERS, math.log(1 - chance))
+        odds = np.stack([free, side + below_odds, side + above_odds, band + below_odds + above_odds])
+        shape = (odds + self._rng.gumbel(size=odds.shape)).argmax(axis=0)
+        low, high = np.where(shape & 1, below, 0), axis.bins - np.where(shape & 2, above, 0)
+        bins = np.arange(axis.bins)
+        allowed: Mask = (bins >= low[:, None]) & (bins < high[:, None])
+        return allowed
+
+    def _end(self, gains: Floats, prior: Floats) -> tuple[NDArray[np.intp], Floats]:
+        """How many outer bins to cut off, if any are, and the log-odds of cutting against not cutting."""
+        if not gains.shape[1]:
+            return np.zeros(_MEMBERS, dtype=np.intp), np.full(_MEMBERS, -np.inf)
+        scores = -np.cumsum(gains, axis=1)
+        top = scores.max(axis=1, keepdims=True)
+        total = np.cumsum(np.exp(np.maximum(scores - top, -50)) * prior, axis=1)
+        count = (total < self._rng.random((_MEMBERS, 1)) * total[:, -1:]).sum(axis=1) + 1
+        return count, top[:, 0] + np.log(total[:, -1])
+
+    def _subset(self, gains: Floats, at: int, chance: float) -> Mask:
+        named = gains.shape[1] - 1
+        if at == named:
+            return np.ones(gains.shape, dtype=bool)
+        joins = 0.5 / max(2, named)  # the prior that another value shares the anchor's
+        kept, dropped = gains + math.log(joins), math.log(1 - joins)
+        either = np.logaddexp(kept, dropped)
+        either[:, at], either[:, named] = gains[:, at], 0
+        odds = math.log(chance / named / (1 - chance)) + either.sum(axis=1) - gains.sum(axis=1)
+        allowed: Mask = np.log(self._rng.random(gains.shape)) < kept - np.logaddexp(kept, dropped)
+        allowed[:, at], allowed[:, named] = True, False
+        allowed[(self._rng.logistic(size=_MEMBERS) > odds) | allowed[:, :named].all(axis=1)] = True
+        return allowed

@@ -1,0 +1,114 @@
+"""Tests frozen modes on cases that played no part in finding them."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from random import Random
+
+from workbench.cases import draws, rules
+from workbench.cases.family import Family
+from workbench.core import stats
+from workbench.core.findings import NEW_CASES, Mode
+from workbench.core.records import Case
+from workbench.core.settings import LEVEL
+from workbench.modes.candidates import Candidate
+from workbench.modes.space import draw_where
+
+FEWEST = 8  # with fewer cases on a side, even a clear mode would often be rejected
+_ENOUGH = 24
+_MOST = 60
+PAIR_CALLS = 2
+_CONTROLS = 1.5  # the control cases for each case inside; one family's modes share them
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A mode with the cases that will decide it. They are fixed before any is asked."""
+
+    mode: Mode
+    inside: Sequence[Case] = ()
+    outside: Sequence[Case] = ()
+
+
+def reserve(budget: int, modes: int, sources: int) -> int:
+    """The calls to keep back from a search for confirming this many modes in this many sources."""
+    each = min(_ENOUGH, max(10, budget // 200))
+    return min(round(0.4 * budget), round(modes * (each + PAIR_CALLS) + sources * each * _CONTROLS))
+
+
+def sizes(candidates: Sequence[Candidate], calls: int) -> list[int]:
+    """The cases to draw inside each candidate. The widest come first, and those that the calls cannot cover get 0."""
+
+    def cost(counts: Sequence[int]) -> float:
+        controls: dict[str, float] = {}
+        for candidate, count in zip(candidates, counts, strict=True):
+            if candidate.mode.rule != "True":
+                controls[candidate.mode.source] = max(controls.get(candidate.mode.source, 0), round(count * _CONTROLS))
+        return sum(counts) + PAIR_CALLS * sum(map(bool, counts)) + sum(controls.values())
+
+    # The rate seen while searching flatters a mode, so its test is planned for a smaller gap.
+    needed = [min(_MOST, stats.cases_needed(0.9 * each.inside_rate, each.outside_rate + 0.05)) for each in candidates]
+    counts = [0] * len(candidates)
+    for at in sorted(range(len(candidates)), key=lambda at: -candidates[at].mode.share * candidates[at].inside_rate):
+        counts[at] = max(FEWEST, needed[at] // 2)
+        if cost(counts) > calls:
+            counts[at] = 0
+    while growing := [at for at, count in enumerate(counts) if 0 < count < max(_ENOUGH, 2 * needed[at])]:
+        neediest = min(growing, key=lambda at: counts[at] / needed[at])
+        counts[neediest] += 1
+        if cost(counts) > calls:
+            counts[neediest] -= 1
+            break
+    return counts
+
+
+def draw_trials(family: Family, sized: Sequence[tuple[Mode, int]], known: Container[str], rng: Random) -> list[Trial]:
+    """New draws inside each of one family's modes, and a control sample that they share."""
+    inside = [list(islice(draw_where(family, mode.rule or "", rng, known), count)) for mode, count in sized]
+    tested = [(mode, cases) for (mode, _), cases in zip(sized, inside, strict=True) if cases and mode.rule != "True"]
+    wanted = round(max((len(cases) for _, cases in tested), default=0) * _CONTROLS)
+    controls = list(islice(draws.distinct_cases(family, rng, known), 40 * wanted))
+    outside = []
+    for (mode, count), cases in zip(sized, inside, strict=True):
+        held = rules.holds(mode.rule or "", [case.values for case in controls]) if cases else []
+        outside.append(
+            [case for case, is_in in zip(controls, held, strict=False) if not is_in][: round(count * _CONTROLS)]
+        )
+    return [
+        Trial(replace(mode, basis=NEW_CASES, why=_untested(count, cases)), cases, others)
+        for (mode, count), cases, others in zip(sized, inside, outside, strict=True)
+    ]
+
+
+def _untested(count: int, cases: Sequence[Case]) -> str:
+    if not count:
+        return "The budget was too small to test it. Probe again with more."
+    return "" if cases else "Every case inside it has been asked, so none is left to test it on."
+
+
+def p_value(mode: Mode) -> float | None:
+    """A mode that covers its whole family has no outside, so its claim is that most cases fail."""
+    if not mode.inside.total:
+        return None
+    return stats.p_above(mode.inside, 0.5) if mode.rule == "True" else stats.p_greater(mode.inside, mode.outside)
+
+
+def decide(modes: Sequence[Mode]) -> list[Mode]:
+    """Confirms or rejects every tested mode, with false discoveries controlled over all of them."""
+    tested: Mapping[int, float] = {mode.id: p for mode in modes if (p := p_value(mode)) is not None}
+    stands = dict(zip(tested, stats.discoveries(list(tested.values())), strict=True))
+
+    def decided(mode: Mode) -> Mode:
+        if mode.id not in tested:
+            return replace(mode, status="candidate", p_value=None, why=mode.why or "Not tested yet. `probe` tests it.")
+        p = tested[mode.id]
+        test = f"p = {p:.2g}, with false discoveries held to {LEVEL:.0%} over {len(tested)} tested"
+        if stands[mode.id]:
+            return replace(mode, status="confirmed", p_value=p, why=f"It held on {mode.basis}: {test}.")
+        if mode.inside.total < FEWEST / 2 or (mode.outside.total < FEWEST / 2 and mode.rule != "True"):
+            return replace(mode, status="candidate", p_value=p, why=f"Too few verified {mode.basis} to decide.")
+        return replace(mode, status="rejected", p_value=p, why=f"The gap on {mode.basis} could be chance: {test}.")
+
+    return [decided(mode) for mode in modes]

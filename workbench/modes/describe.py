@@ -1,0 +1,105 @@
+"""Says what a mode is: its title, its symptoms, its central cases and its closest failing and passing pair."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.cases import draws, rules
+from workbench.cases.family import Family, Range
+from workbench.core.findings import Mode, hit
+from workbench.core.records import Case, Result, Values
+from workbench.modes.clusters import by_centrality
+
+_CENTRAL = 3
+_COMPARED = 400
+
+
+def describe(
+    mode: Mode, results: Sequence[Result], inside: Sequence[bool], vectors: NDArray[np.floating], subject: str = ""
+) -> Mode:
+    """`results` are all those of the mode's source. `subject` names a boundary that has no rule."""
+    failures = [at for at, result in enumerate(results) if inside[at] and hit(result, mode.counts)]
+    passes = [at for at, result in enumerate(results) if result.verdict == "pass"]
+    symptoms = dict(Counter(results[at].symptom for at in failures).most_common(8))
+    central = [failures[at] for at in by_centrality(vectors[failures])[:_CENTRAL]] if failures else []
+    return replace(
+        mode,
+        heading=_heading(mode, subject, symptoms),
+        symptoms=symptoms,
+        central=tuple(results[at].case.id for at in central),
+        pair=_closest_pair(results, vectors, failures, [at for at in passes if not inside[at]] or passes),
+        size=int(sum(inside)),
+    )
+
+
+def _heading(mode: Mode, subject: str, symptoms: dict[str, int]) -> str:
+    place = subject or (f"{mode.source} everywhere" if mode.rule == "True" else f"{mode.source} where {mode.rule}")
+    total = sum(symptoms.values())
+    usual = [name for name, count in symptoms.items() if count >= 0.3 * total] or list(symptoms)[:2]
+    usual = [name for name in usual if name != "low score"]
+    return f"{place}: {', '.join(usual)}" if usual else place
+
+
+def _closest_pair(
+    results: Sequence[Result], vectors: NDArray[np.floating], failures: list[int], passes: list[int]
+) -> tuple[str, ...]:
+    if not failures or not passes:
+        return ()
+    from scipy.spatial.distance import cdist
+
+    place = {results[at].case.id: at for at in (*failures, *passes)}
+    made = [(place.get(results[at].case.seed or ""), at) for at in passes] + [
+        (at, place.get(results[at].case.seed or "")) for at in failures
+    ]
+    failing, passing = set(failures), set(passes)
+    pairs = [(a, b) for a, b in made if a in failing and b in passing][-_COMPARED:]
+    rows = failures[-_COMPARED:]
+    distances = cdist(vectors[rows], vectors[passes])
+    pairs += [(rows[at], passes[distances[at].argmin()]) for at in np.argsort(distances.min(axis=1))[:20]]
+
+    def likeness(pair: tuple[int | None, int | None]) -> float:
+        first, second = (results[at or 0].case for at in pair)
+        words = first.text.split()[:400], second.text.split()[:400]
+        swapped = sorted(words[0]) == sorted(words[1])
+        return (
+            SequenceMatcher(None, *words).ratio()
+            + swapped
+            - 0.001 * float(np.linalg.norm(vectors[pair[0]] - vectors[pair[1]]))
+        )
+
+    return tuple(results[at or 0].case.id for at in max(pairs, key=likeness))
+
+
+def just_outside(
+    family: Family, rule: str, failures: Sequence[Case], known: Container[str], rng: Random
+) -> Iterator[Case]:
+    """New cases that leave the rule by swapping two values of a failure, or by changing one, least changed first."""
+    edits: list[tuple[float, Case, Values]] = []
+    for case in failures[:8]:
+        for name, domain in family.params.items():
+            if name in family.opaque:
+                continue
+            for value in (
+                {draws.value_at(domain, rng.random()) for _ in range(16)} if isinstance(domain, Range) else domain
+            ):
+                step = (
+                    abs(domain.position(value) - domain.position(case.values[name])) if isinstance(domain, Range) else 0
+                )
+                # A value right at the fitted edge may still be inside the true one.
+                edits.append((abs(step - 0.15), case, {**case.values, name: value}))
+            for other in (other for other in family.params if other < name and family.params[other] == domain):
+                edits.append((-1, case, {**case.values, name: case.values[other], other: case.values[name]}))
+    used: set[str] = set()
+    for _, case, point in sorted(edits, key=lambda edit: edit[0]):
+        if case.id not in used and (solved := draws.solve(family, [point])) and not rules.holds(rule, solved)[0]:
+            edited = draws.to_case(family, solved[0], seed=case.id, move="step outside")
+            if edited.id not in known:
+                used.add(case.id)
+                yield edited

@@ -1,0 +1,154 @@
+"""Fits short rules to verdicts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from workbench.modes.committee import Committee, evidence
+from workbench.modes.grid import Bounds, Codes, Floats, Grid, Mask, Scale, within
+
+_CONDITION_COST = 3.0  # in log-likelihood: each condition must make the verdicts twenty times as likely
+_SIMPLICITY = 0.025  # a condition is dropped unless it is worth this share of the region
+_EVERYWHERE = 0.6  # a family that fails this often outside all its regions just fails
+_MOST_RULES = 8
+_MOST_MISSES = 8
+
+
+@dataclass(frozen=True)
+class Observed:
+    codes: Codes
+    failed: Mask
+    uniform: Mask  # drawn without regard to other verdicts, so fit for estimating a background rate
+
+    def only(self, kept: Mask) -> Observed:
+        return Observed(self.codes[:, kept], self.failed[kept], self.uniform[kept])
+
+    def background(self, outside: Mask | bool = True) -> float:
+        counted = self.uniform & outside
+        return float((self.failed[counted].sum() + 0.5) / (counted.sum() + 5))
+
+
+@dataclass(frozen=True)
+class Fitted:
+    bounds: Bounds
+    inside_rate: float
+    outside_rate: float
+
+
+def consensus(grid: Grid, pool: Codes, chance: Floats, start: Bounds) -> Bounds:
+    """The short rule that best matches each pool row's chance of being inside, by coordinate ascent."""
+    weights, cost = chance - 0.47, _SIMPLICITY * chance.sum() / 2
+    bounds = dict(start)
+    for _ in range(3):
+        # Rewriting the constrained axes last lets a condition move to another axis that says it more simply.
+        for index in sorted(range(len(grid.axes)), key=bounds.__contains__):
+            axis = grid.axes[index]
+            bounds.pop(index, None)
+            rows = within(bounds, pool)
+            gains = np.bincount(pool[index][rows], weights[rows], axis.bins).astype(float)
+            allowed = _best_interval(axis, gains, cost) if isinstance(axis, Scale) else _best_subset(gains, cost)
+            if allowed.any() and not allowed.all():
+                bounds[index] = allowed
+    return bounds
+
+
+def _best_interval(axis: Scale, gains: Floats, cost: float) -> Mask:
+    total = np.concatenate([[0.0], np.cumsum(gains)])
+    # Among nearly equal cuts the prior decides, which favours round numbers.
+    price = np.concatenate([[0.0], cost * (1 - 0.5 * axis.cut_prior / axis.cut_prior.max()) / axis.weight, [0.0]])
+    opening = (total + price)[:-1]
+    end = int(np.argmax(total[1:] - price[1:] - np.minimum.accumulate(opening)))
+    bins = np.arange(axis.bins)
+    return (bins >= np.argmin(opening[: end + 1])) & (bins <= end)
+
+
+def _best_subset(gains: Floats, cost: float) -> Mask:
+    allowed = gains > 0
+    allowed[-1] = False
+    return allowed if gains[allowed].sum() - cost > gains.sum() else np.ones(len(gains), dtype=bool)
+
+
+def most_typical(votes: Mask) -> tuple[int, float]:
+    """The member that overlaps most with the others, and its mean overlap with them."""
+    rows = votes[:, votes.any(axis=0)].astype(np.float32)
+    shared, sizes = rows @ rows.T, rows.sum(axis=1)
+    overlaps = (shared / np.maximum(1, sizes[:, None] + sizes - shared)).mean(axis=1)
+    return int(overlaps.argmax()), float(overlaps.max())
+
+
+def fit_rule(grid: Grid, seen: Observed, pool: Codes, anchor: Codes, rng: Generator) -> Fitted | None:
+    """The rule around one failure, or None if no rule there is worth its conditions."""
+    committee = Committee(grid, anchor, rng)
+    outside_rate = min(0.5, seen.background())
+    inside_rate = outside_rate + 0.65 * (1 - outside_rate)
+    chance = np.zeros(pool.shape[1])
+    settle, sample = 9, 12
+    for step in range(settle + sample):
+        committee.sweep(seen.codes, evidence(seen.failed, inside_rate, outside_rate))
+        inside = committee.votes(seen.codes).mean(axis=0) > 0.5
+        if step >= 2:
+            outside_rate = min(0.8, seen.background(~inside))
+            inside_rate = min(0.95, max(outside_rate + 0.1, (seen.failed[inside].sum() + 1.5) / (inside.sum() + 2)))
+        if step == settle - 1 and gain(seen, inside) < _CONDITION_COST:
+            return None
+        if step >= settle:
+            chance += committee.votes(pool).mean(axis=0) / sample
+    bounds = consensus(grid, pool, chance, committee.member(most_typical(committee.votes(pool))[0]))
+    inside = within(bounds, seen.codes)
+    if not bounds or gain(seen, inside) < _CONDITION_COST * grid.conditions(bounds) or not within(bounds, pool).any():
+        return None
+    return Fitted(bounds, float(seen.failed[inside].mean()), seen.background(~inside))
+
+
+def gain(seen: Observed, inside: Mask) -> float:
+    """The log-likelihood ratio of "it fails more in here" to "it fails everywhere alike"."""
+    failed, total = int(seen.failed[inside].sum()), int(inside.sum())
+    rate, base = failed / max(1, total), seen.background(~inside)
+    if rate <= base + 0.1:
+        return 0.0
+
+    def likelihood(hits: float, count: float, chance: float) -> float:
+        return hits * math.log(chance) + (count - hits) * math.log(max(1e-9, 1 - chance))
+
+    rest = seen.uniform & ~inside
+    others, count = int(seen.failed[rest].sum()), int(rest.sum())
+    pooled = (failed + others) / (total + count)
+    return (
+        likelihood(failed, total, rate)
+        + likelihood(others, count, base)
+        - likelihood(failed + others, total + count, pooled)
+    )
+
+
+def fit_rules(
+    grid: Grid, seen: Observed, pool: Codes, seeds: Sequence[int], covered: Mask, rng: Generator
+) -> list[Fitted]:
+    """A rule around each seed that no earlier rule explains. `covered` marks the pool rows that are already explained."""
+    rules: list[Fitted] = []
+    unexplained = np.ones(len(seen.failed), dtype=bool)
+    misses = 0
+    for seed in seeds:
+        if not unexplained[seed] or len(rules) == _MOST_RULES or misses == _MOST_MISSES or not grid.axes:
+            continue
+        fitted = fit_rule(grid, seen.only(unexplained), pool, seen.codes[:, seed], rng)
+        if fitted is None or covered[within(fitted.bounds, pool)].mean() > 0.6:
+            misses += 1
+            continue
+        rules.append(fitted)
+        unexplained &= ~within(fitted.bounds, seen.codes)
+        covered = covered | within(fitted.bounds, pool)
+    return rules
+
+
+def fails_everywhere(seen: Observed, rules: Sequence[Fitted]) -> Fitted | None:
+    outside = np.ones(len(seen.failed), dtype=bool)
+    for rule in rules:
+        outside &= ~within(rule.bounds, seen.codes)
+    if outside.sum() < 5 or seen.failed[outside].mean() < _EVERYWHERE or seen.background() < 0.4:
+        return None
+    return Fitted({}, float(seen.failed.mean()), 0.5)

@@ -1,0 +1,190 @@
+"""Cuts each value that a rule may name into bins, so that a rule is a set of bins on a few axes."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.core.records import Values
+
+Mask = NDArray[np.bool_]
+Codes = NDArray[np.int16]  # the bin of each row (column) on each axis (row)
+Floats = NDArray[np.float64]
+Bounds = Mapping[int, Mask]  # the bins allowed on each axis that a rule constrains
+
+_MOST_BINS = 300
+_MOST_CHOICES = 64
+_MOST_AXES = 24
+_MOST_COMPARISONS = 6
+_ROUND_BONUS = 5.0  # models break at zero and at powers of ten more often than anywhere else
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A numeric axis. Bin `b` holds the values from `cuts[b - 1]` up to, but not including, `cuts[b]`."""
+
+    name: str
+    cuts: tuple[int | float, ...]
+    whole: bool
+    cut_prior: Floats
+    weight: float = 1.0
+
+    @property
+    def bins(self) -> int:
+        return len(self.cuts) + 1
+
+    def encode(self, rows: Sequence[Values]) -> Codes:
+        values = np.array([value if is_number(value := row.get(self.name)) else -np.inf for row in rows], dtype=float)
+        return np.searchsorted(np.array(self.cuts, dtype=float), values, side="right").astype(np.int16)
+
+    def condition(self, allowed: Mask) -> str:
+        first, last = np.flatnonzero(allowed)[[0, -1]]
+        low = self.cuts[first - 1] if first else None
+        if last == len(self.cuts):
+            return f"{self.name} >= {low}"
+        high = self.cuts[last]
+        if self.whole and low == high - 1:
+            return f"{self.name} == {low}"
+        upper = f"<= {high - 1}" if self.whole and high % 10 else f"< {high}"
+        return f"{self.name} {upper}" if low is None else f"{low} <= {self.name} {upper}"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """An axis of named values. The last bin holds every other value, and no rule names it."""
+
+    name: str
+    values: tuple[Any, ...]
+    weight: float = 1.0
+
+    @property
+    def bins(self) -> int:
+        return len(self.values) + 1
+
+    def encode(self, rows: Sequence[Values]) -> Codes:
+        index = {value: code for code, value in enumerate(self.values)}
+        return np.array([index.get(_hashable(row.get(self.name)), len(index)) for row in rows], dtype=np.int16)
+
+    def condition(self, allowed: Mask) -> str:
+        inside = [value for value, kept in zip(self.values, allowed, strict=False) if kept]
+        outside = [value for value in self.values if value not in inside]
+        if len(inside) == 1 and isinstance(inside[0], bool):
+            return self.name if inside[0] else f"not {self.name}"
+        if len(inside) == 1:
+            return f"{self.name} == {inside[0]!r}"
+        return f"{self.name} != {outside[0]!r}" if len(outside) == 1 else f"{self.name} in {inside!r}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Whether one parameter is below another."""
+
+    left: str
+    right: str
+    weight: float = 0.3
+    bins: int = 3
+
+    def encode(self, rows: Sequence[Values]) -> Codes:
+        return np.array([row[self.left] < row[self.right] for row in rows], dtype=np.int16)
+
+    def condition(self, allowed: Mask) -> str:
+        return f"{self.left} {'<' if allowed[1] else '>='} {self.right}"
+
+
+Axis = Scale | Choices | Comparison
+
+
+@dataclass(frozen=True)
+class Grid:
+    axes: tuple[Axis, ...]
+
+    @classmethod
+    def over(cls, rows: Sequence[Values], skip: Collection[str] = (), compare: Sequence[str] = ()) -> Grid:
+        """Axes that suit a uniform sample of rows. `compare` names the parameters that may be compared in pairs."""
+        names = [name for name in dict.fromkeys(name for row in rows[:2000] for name in row) if name not in skip]
+        axes = [axis for name in names if (axis := _axis(name, [row.get(name) for row in rows]))][:_MOST_AXES]
+        numeric = [a.name for a in axes if isinstance(a, Scale) and a.name in compare]
+        numeric = [name for name in numeric if all(is_number(row[name]) for row in rows[:500])]
+        pairs = [Comparison(left, right) for left, right in itertools.combinations(numeric, 2)]
+        return cls((*axes, *[pair for pair in pairs if 0.2 < pair.encode(rows[:500]).mean() < 0.8][:_MOST_COMPARISONS]))
+
+    def encode(self, rows: Sequence[Values]) -> Codes:
+        return np.array([axis.encode(rows) for axis in self.axes], dtype=np.int16).reshape(len(self.axes), len(rows))
+
+    def rule(self, bounds: Bounds) -> str:
+        return " and ".join(self.axes[axis].condition(bounds[axis]) for axis in sorted(bounds)) or "True"
+
+    def conditions(self, bounds: Bounds) -> float:
+        """How much a rule says: each end of an interval counts, and each further choice counts a little."""
+        total = 0.0
+        for axis, allowed in bounds.items():
+            ends = int(not allowed[0]) + int(not allowed[-1])
+            total += (0.4 + 0.6 * ends) if isinstance(self.axes[axis], Scale) else 0.6 + 0.4 * int(allowed.sum())
+        return total
+
+
+def within(bounds: Bounds, codes: Codes) -> Mask:
+    inside = np.ones(codes.shape[1], dtype=bool)
+    for axis, allowed in bounds.items():
+        inside &= allowed[codes[axis]]
+    return inside
+
+
+def overlap(first: Mask, second: Mask) -> float:
+    """Intersection over union."""
+    return float((first & second).sum() / max(1, (first | second).sum()))
+
+
+def _hashable(value: Any) -> Any:
+    return None if isinstance(value, list | dict) else value
+
+
+def _axis(name: str, values: list[Any]) -> Axis | None:
+    numbers = sorted(filter(is_number, values))
+    if len(numbers) >= 0.9 * len(values):
+        return _scale(name, numbers) if numbers and numbers[0] < numbers[-1] else None
+    counts = Counter(value for value in map(_hashable, values) if value is not None and len(str(value)) <= 60)
+    usual = [value for value, count in counts.most_common(_MOST_CHOICES) if count > 1 or len(values) < 20]
+    varied = len(counts) > 1 or 0 < counts.total() < len(values)
+    return (
+        Choices(name, tuple(sorted(usual, key=str)))
+        if varied and sum(map(counts.__getitem__, usual)) >= counts.total() / 2
+        else None
+    )
+
+
+def _scale(name: str, numbers: list[int | float]) -> Scale:
+    marks = sorted(set(numbers))
+    if len(marks) > _MOST_BINS:
+        marks = sorted({numbers[round(step)] for step in np.linspace(0, len(numbers) - 1, _MOST_BINS)})
+    whole = all(number == int(number) for number in marks)
+    cuts = tuple(roundest(low, high) for low, high in itertools.pairwise(marks))
+    mass = np.bincount(
+        np.searchsorted(np.array(cuts, float), np.array(numbers, float), side="right"), minlength=len(cuts) + 1
+    )
+    prior = (mass[:-1] + mass[1:]) / (2 * len(numbers)) + 0.5 / len(cuts)
+    prior *= [_ROUND_BONUS if not cut or math.log10(abs(cut)) % 1 == 0 and abs(cut) > 1 else 1 for cut in cuts]
+    return Scale(name, cuts, whole, prior / prior.sum())
+
+
+def roundest(low: float, high: float) -> int | float:
+    """The number with the fewest digits that is above `low` and at most `high`."""
+    if low < 0 <= high:
+        return 0
+    for power in range(int(math.log10(max(abs(low), abs(high)))) + 1, -13, -1):
+        step = 10**power
+        cut = int(high // step) * step if power >= 0 else round(math.floor(high / step + 1e-9) * step, -power)
+        if low < cut <= high:
+            return cut
+    return high

@@ -1,0 +1,142 @@
+"""Finds where in embedding space a data set fails. Passes count as much as failures.
+
+Each prompt's vector is first averaged with its neighbours', which keeps its topic and washes out its wording. A ridge
+regression from those vectors to the verdicts gives every prompt a risk, and the risky prompts are then clustered.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.core.text import words
+from workbench.modes import clusters
+from workbench.modes.grid import Floats, Mask
+
+Vectors = NDArray[np.float32]
+_NEIGHBOURS = 15
+_LANDMARKS = 500
+_REFERENCE_ROWS = 8_000
+_SHARPNESS = 1.5
+_FEWEST_FAILURES = 8
+_LEAST_GAP = 3.0  # standard errors between the risky prompts and the rest
+_MOST_TOPICS = 8
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    unit: Vectors = vectors / np.maximum(1e-9, np.linalg.norm(vectors, axis=1, keepdims=True))
+    return unit
+
+
+def smoothed(vectors: Vectors) -> Vectors:
+    """Each vector as the mean of its neighbours' neighbours. Memory stays in step with the number of vectors."""
+    centred = _unit(vectors - vectors.mean(axis=0))
+    step = math.ceil(len(vectors) / _REFERENCE_ROWS)
+    count = max(1, min(_NEIGHBOURS, len(vectors) // 25))
+    blocks = (centred[start : start + 1000] @ centred[::step].T for start in range(0, len(vectors), 1000))
+    nearest = np.vstack([np.argpartition(-block, count, axis=1)[:, : count + 1] for block in blocks]) * step
+    for _ in range(2):
+        centred = sum((centred[column] for column in nearest.T), np.zeros_like(centred))
+    return _unit(centred)
+
+
+def _features(vectors: Vectors) -> Floats:
+    """Coordinates in which a dot product is a Gaussian kernel (the Nystrom method)."""
+    landmarks = vectors[np.linspace(0, len(vectors) - 1, min(len(vectors), _LANDMARKS)).astype(int)]
+    values, basis = np.linalg.eigh(np.exp(_SHARPNESS * (landmarks @ landmarks.T - 1)).astype(float))
+    kept = values > 1e-3
+    features: Floats = np.exp(_SHARPNESS * (vectors @ landmarks.T - 1)) @ (basis[:, kept] / np.sqrt(values[kept]))
+    return features
+
+
+def _risks(features: Floats, seen: Mask, failed: Mask) -> tuple[Floats, Floats]:
+    """Every row's risk, and each seen row's risk as predicted without it."""
+    features = features - features[seen].mean(axis=0)
+    left, sizes, right = np.linalg.svd(features[seen], full_matrices=False)
+    target = failed - failed.mean()
+    projected = left.T @ target
+
+    def without_each(penalty: float) -> Floats:
+        shrink = sizes**2 / (sizes**2 + penalty)
+        own = left**2 @ shrink
+        predicted: Floats = (left @ (shrink * projected) - own * target) / (1 - own)
+        return predicted
+
+    penalties = (sizes[0] ** 2 + 1e-9) * np.logspace(-3, 1, 9)
+    best = min(penalties, key=lambda penalty: float(((without_each(penalty) - target) ** 2).sum()))
+    risks = features @ (right.T @ (sizes / (sizes**2 + best) * projected))
+    return risks + failed.mean(), without_each(best) + failed.mean()
+
+
+def is_enough(failed: Mask) -> bool:
+    return bool(min(failed.sum(), (~failed).sum()) >= _FEWEST_FAILURES)
+
+
+def weak_topics(vectors: Vectors, seen: Mask, failed: Mask, symptoms: Sequence[str]) -> list[Mask]:
+    """The rows of each weak topic. `failed` is for the `seen` rows, and `symptoms` for those that failed."""
+    points = smoothed(vectors)
+    risks, honest = _risks(_features(points), seen, failed)
+    order, count = np.argsort(-honest), np.arange(1, len(failed))
+    gaps = (
+        np.cumsum(failed[order] - failed.mean())[:-1]
+        / np.sqrt(count * (len(failed) - count) / len(failed))
+        / failed.std()
+    )
+    split = _FEWEST_FAILURES + int(gaps[_FEWEST_FAILURES - 1 : int(0.7 * len(failed))].argmax())
+    if gaps[split - 1] < _LEAST_GAP:
+        return []
+    high, low = failed[order[:split]].mean(), failed[order[split:]].mean()
+    risky = risks > low + 0.45 * (high - low)
+    failures = np.flatnonzero(seen)[failed]
+    inside = risky[failures]
+    # The smaller the gap, the more cases a topic needs before its held-out share can confirm it.
+    smallest = max(_FEWEST_FAILURES, math.ceil(6 * high / (high - low) ** 2))
+    joined = (
+        clusters.with_symptoms(points[failures[inside]], np.array(symptoms)[inside].tolist()) if inside.any() else None
+    )
+    groups = [] if joined is None else clusters.cluster(joined, smallest)[:_MOST_TOPICS]
+    if len(groups) < 2:
+        return [risky] if risky.any() else []
+    centres = _distinct(np.array([points[failures[inside][group]].mean(axis=0) for group in groups]))
+    nearest = (points @ centres.T).argmax(axis=1)
+    return [risky & (nearest == index) for index in range(len(centres)) if (risky & (nearest == index)).any()]
+
+
+def _distinct(centres: Vectors) -> Vectors:
+    """Clusters that differ only in their symptom lie in one place, and are one topic."""
+    centres = _unit(centres)
+    return centres[~np.tril(centres @ centres.T > 0.9, -1).any(axis=1)]
+
+
+def contrasting_words(texts: Sequence[str], inside: Mask, count: int = 5) -> list[str]:
+    """The words that best tell the prompts inside from the others."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    within: Counter[str] = Counter()
+    overall: Counter[str] = Counter()
+    for text, is_inside in zip(texts, inside, strict=True):
+        present = dict.fromkeys(
+            w for w in words(text[:2000]) if len(w) > 2 and w.isalpha() and w not in ENGLISH_STOP_WORDS
+        )
+        overall.update(present.keys())
+        within.update(present.keys() if is_inside else ())
+    size, rest = max(1, int(inside.sum())), max(1, int((~inside).sum()))
+
+    def contrast(word: str) -> float:
+        here, elsewhere = within[word] / size, (overall[word] - within[word] + 1) / (rest + 1)
+        return here * math.log(here / elsewhere)
+
+    chosen: dict[str, str] = {}
+    for word in sorted(within, key=contrast, reverse=True):
+        if len(chosen) < count and contrast(word) > 0.05:
+            chosen.setdefault(word[:5], word)
+    return list(chosen.values())
+
+
+def subject(texts: Sequence[str], inside: Mask) -> str:
+    """A name for the prompts inside, with no model to write one."""
+    return f"prompts with {', '.join(found)}" if (found := contrasting_words(texts, inside)) else "similar prompts"

@@ -1,0 +1,178 @@
+"""A family in the search tree: macro draws, leads, and the regions that they open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.cases import draws
+from workbench.cases.family import LEVELS, Family
+from workbench.core.findings import Node
+from workbench.core.records import Case, Result
+from workbench.modes.space import Space
+from workbench.search.coverage import SATURATED, Coverage
+from workbench.search.ground import Ground
+from workbench.search.regions import Leads, Region
+from workbench.search.tree import Branch
+
+_WORTH_OF_A_FIND = 14.0  # turns a draw's chance of meeting a new weakness into the units of a region's doubt
+_EASY_AFTER = 14  # verdicts at one level of difficulty, nearly all passes, before the level is raised
+_MAPPING_CALLS = 36  # what a new region needs before its rule is worth testing
+_OPEN_AT_ONCE = 2
+
+
+@dataclass(frozen=True)
+class Past:
+    """What the session already holds on a source."""
+
+    results: Sequence[Result] = ()
+    nodes: Sequence[Node] = ()
+    confirmed: Sequence[str] = ()  # rules
+    level: int = 0
+
+
+class FamilySource:
+    """Its own arm is the macro one. With `guided` off it only draws uniformly."""
+
+    def __init__(
+        self,
+        root: Branch,
+        family: Family,
+        past: Past,
+        *,
+        pool: int,
+        seed: int,
+        guided: bool = True,
+        on_escalate: Callable[[Family, int], None] = lambda family, level: None,
+    ) -> None:
+        self.family, self.level = family, past.level
+        self._past, self._pool, self._seed, self._guided, self._on_escalate = past, pool, seed, guided, on_escalate
+        self._asked = {result.case.id for result in past.results}
+        self._easy: list[Result] = []
+        self.branch = root.grow(family.name, "source")
+        self._macro = self.branch.grow("macro", "macro", "macro: new ground", self)
+        self._micro = self.branch.grow("micro", "micro", "micro: around failures") if guided else None
+        self._leads_branch = self._micro.grow("leads", "leads", "leads") if self._micro else None
+        self._regions: list[Region] = []
+        self._survey(past.results)
+        self._restore(past)
+
+    @property
+    def space(self) -> Space:
+        return self._ground.space
+
+    @property
+    def anchors(self) -> list[str]:
+        children = self._micro.children if self._micro else []
+        return [branch.anchor for branch in children if branch.anchor and branch.state in ("mapping", "mapped")]
+
+    def owed(self) -> tuple[int, int]:
+        """The modes that will need confirming, and the calls that open regions still need."""
+        live = [b for b in (self._micro.children if self._micro else []) if isinstance(b.arm, Region) and b.arm.alive]
+        unmapped = [b for b in live if isinstance(b.arm, Region) and b.arm.doubt > 0.2]
+        return len(live), sum(max(4, _MAPPING_CALLS - branch.visits) for branch in unmapped)
+
+    def _survey(self, results: Sequence[Result]) -> None:
+        space = Space(self.family.escalated(self.level), self._pool, self._seed + len(self._asked))
+        self._ground = Ground(space, self._asked, self._past.confirmed, self._seed)
+        self._ground.record(results)
+        self._coverage = Coverage(space, self._ground.rng)
+        self._uniform = draws.stream(space.family, space.rng)
+        self._chance: float | None = 1.0 if space.pool else None
+        self._leads = Leads(self._ground, self.open_region, self._is_claimed)
+        if self._leads_branch:
+            self._leads_branch.arm = self._leads
+        raised = ", ".join(f"{name} to {each.max:,}" for name, each in space.family.difficulty.items())
+        self.branch.state = f"raised {raised}" if self.level else ""
+
+    def _restore(self, past: Past) -> None:
+        if not self._micro:
+            return
+        cases = {result.case.id: result.case for result in past.results}
+        for node in past.nodes:
+            if node.kind == "region" and (anchor := cases.get(node.anchor or "")):
+                branch = self._micro.grow(node.key.rpartition("/")[2], "region", node.label)
+                branch.state, branch.anchor, branch.visits = node.state, node.anchor, node.visits
+                if node.state in ("mapping", "mapped") and self._ground.in_confirmed([anchor.values])[0]:
+                    branch.state = "confirmed"
+                elif node.state in ("mapping", "mapped"):
+                    self._map(anchor, branch)
+        followed = {result.case.seed for result in past.results}
+        fresh = [r.case for r in past.results if r.failed and r.case.id not in followed and not r.case.seed]
+        for case, explained in zip(fresh, self._ground.in_confirmed([case.values for case in fresh]), strict=True):
+            if not explained:
+                self._leads.add(case)
+
+    def open_region(self, anchor: Case) -> None:
+        if self._micro and self.space.grid.axes:
+            branch = self._micro.grow(f"region {len(self._micro.children)}", "region")
+            branch.anchor = anchor.id
+            self._map(anchor, branch)
+
+    def _map(self, anchor: Case, branch: Branch) -> None:
+        branch.arm = Region(self._ground, anchor, branch, self._leads.review)
+        self._regions.append(branch.arm)
+
+    def _is_claimed(self, case: Case) -> bool | None:
+        """True if a region explains the failure, None if one that is still being mapped may."""
+        self._regions = [region for region in self._regions if region.alive]
+        chances = [(region.chance(case), region.settled) for region in self._regions]
+        if any(settled and chance > 0.5 for chance, settled in chances):
+            return True
+        unsettled = [chance for chance, settled in chances if not settled]
+        return None if len(unsettled) >= _OPEN_AT_ONCE or any(chance > 0.05 for chance in unsettled) else False
+
+    def promise(self) -> float | None:
+        return self._chance and min(0.6, _WORTH_OF_A_FIND * self._chance) + 1e-6
+
+    def propose(self) -> Case | None:
+        covering = self._guided and self._macro.visits < SATURATED
+        case = (covering and self._least_covered()) or self._any_draw()
+        if not case:
+            self._chance = None
+            self._macro.state = "nothing left to explore"
+        return case
+
+    def _least_covered(self) -> Case | None:
+        ground, coverage = self._ground, self._coverage
+        if coverage.spent:
+            coverage.renew(ground.asked_codes())
+            coverage.exclude(ground.in_confirmed(coverage.candidates))
+        coverage.exclude(ground.in_settled(coverage.codes))
+        while picked := coverage.pick():
+            if case := ground.claim(picked[0]):
+                self._chance = picked[1] + 1e-9
+                return case
+        return None
+
+    def _any_draw(self) -> Case | None:
+        ground = self._ground
+        self._chance = 0.1 / (self._macro.visits + 100) if self._guided else 1.0
+        for _, values in zip(range(2_000), self._uniform, strict=False):
+            skip = self._guided and (
+                ground.in_settled(self.space.grid.encode([values])) | ground.in_confirmed([values])
+            )
+            if not np.any(skip) and (case := ground.claim(values)):
+                return case
+        return None
+
+    def observe(self, result: Result) -> None:
+        self._ground.record([result])
+        if not self._guided:
+            return
+        if result.failed:
+            self._leads.add(result.case)
+        if self.family.difficulty and self.level < LEVELS and not self._regions and not self._past.confirmed:
+            self._easy.append(result)
+            self._escalate_if_easy()
+
+    def _escalate_if_easy(self) -> None:
+        recent = [result for result in self._easy if result.verified][-_EASY_AFTER:]
+        if len(recent) == _EASY_AFTER and sum(result.failed for result in recent) <= 1 and not len(self._leads):
+            self.level += 1
+            self._past = Past([*self._past.results, *self._easy])
+            self._easy = []
+            self._survey(self._past.results)
+            self._on_escalate(self.family, self.level)

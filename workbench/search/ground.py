@@ -1,0 +1,67 @@
+"""What the search knows about one family: its space, every verdict in it, and what is already explained."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from workbench.cases import draws, rules
+from workbench.core.records import Case, Result, Values
+from workbench.modes.candidates import is_uniform
+from workbench.modes.fit import Observed
+from workbench.modes.grid import Bounds, Codes, Mask, within
+from workbench.modes.space import Space
+
+_RECENT = 900  # older draws say little about a region that they all missed
+
+
+class Ground:
+    def __init__(self, space: Space, asked: set[str], confirmed: Sequence[str], seed: int) -> None:
+        self.space = space
+        self.asked = asked  # the id of every case that was asked or is in flight
+        self.confirmed = confirmed
+        self.settled: list[Bounds] = []  # the regions that are mapped well enough to skip
+        self.rng = np.random.default_rng([seed, space.rng.getrandbits(32)])
+        self._codes = np.zeros((len(space.grid.axes), 256), dtype=np.int16)
+        self._flags = np.zeros((3, 256), dtype=bool)  # failed, uniform, inside a confirmed mode
+        self.count = 0
+
+    def record(self, results: Iterable[Result]) -> None:
+        verified = [result for result in results if result.verified]
+        values, end = [result.case.values for result in verified], self.count + len(verified)
+        if end > self._codes.shape[1]:
+            self._codes, self._flags = (np.pad(each, ((0, 0), (0, end))) for each in (self._codes, self._flags))
+        self._codes[:, self.count : end] = self.space.grid.encode(values)
+        flags = [[r.failed for r in verified], [is_uniform(r) for r in verified], self.in_confirmed(values)]
+        self._flags[:, self.count : end] = flags
+        self.count = end
+
+    def in_confirmed(self, rows: Sequence[Values]) -> Mask:
+        rule = " or ".join(f"({rule})" for rule in self.confirmed)
+        return np.array(rules.holds(rule, rows) if rule else [False] * len(rows), dtype=bool)
+
+    def in_settled(self, codes: Codes, but: Bounds | None = None) -> Mask:
+        inside = np.zeros(codes.shape[1], dtype=bool)
+        for bounds in self.settled:
+            if bounds is not but:
+                inside |= within(bounds, codes)
+        return inside
+
+    def asked_codes(self) -> Codes:
+        return self._codes[:, max(0, self.count - _RECENT) : self.count]
+
+    def unexplained(self, but: Bounds | None = None, since: int | None = None) -> Observed:
+        """The recent verdicts outside every known region, except the region `but`."""
+        start = max(0, min(self.count if since is None else since, self.count) - _RECENT)
+        rows = np.arange(start, self.count)[: 3 * _RECENT]
+        codes, (failed, uniform, confirmed) = self._codes[:, rows], self._flags[:, rows]
+        return Observed(codes, failed, uniform).only(~confirmed & ~self.in_settled(codes, but))
+
+    def claim(self, values: Values, seed: str | None = None, move: str | None = None) -> Case | None:
+        """The case for these values, unless it was asked before or is kept for confirmation."""
+        case = draws.to_case(self.space.family, values, seed, move)
+        if case.id in self.asked or self.space.is_reserved(case):
+            return None
+        self.asked.add(case.id)
+        return case
