@@ -18,7 +18,9 @@ def measure(path, show):
         found = workbench.check(row["response"], row["reference"], prompt=row["prompt"], options=row.get("options"))
         counts[found.verdict, row["truly_correct"]] += 1
         if show == f"{found.verdict}:{str(row['truly_correct']).lower()}":
-            print(path.stem, found.checker, row["prompt"][-70:], row["reference"], repr(row["response"][-130:]), sep=" | ")
+            print(
+                path.stem, found.checker, row["prompt"][-70:], row["reference"], repr(row["response"][-130:]), sep=" | "
+            )
 
     def share(part, *rest):
         return f"{counts[part] / max(1, counts[part] + sum(counts[each] for each in rest)):.1%}"

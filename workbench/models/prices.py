@@ -21,3 +21,10 @@ def cost(settings: ModelSettings, input_tokens: int, output_tokens: int) -> floa
         return float(calc_price(usage, settings.name, provider_id=settings.provider).total_price)
     except LookupError:
         return None
+
+
+def estimate(settings: ModelSettings | None, calls: int, input_tokens: float, output_tokens: float) -> str:
+    """What this many calls would cost, in words."""
+    each = settings and cost(settings, round(input_tokens), round(output_tokens))
+    price = "price unknown" if each is None else f"about ${max(0.01, each * calls):,.2f}" if each and calls else "free"
+    return f"up to {calls:,} calls, {price}"

@@ -1,0 +1,52 @@
+"""`workbench import`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from workbench.cases.logs import read_recorded
+from workbench.cli import options, output, running
+from workbench.core.text import counted
+from workbench.session import control, importing, setup
+from workbench.store import filters, results, settings, totals
+
+_SHOWN = 20
+
+
+@click.command()
+@options.session
+@click.argument("file", type=options.FILE)
+@click.option("--name", metavar="MODEL", help="Whose replies these are. It also picks one from a log of several.")
+@options.reading
+@options.checking
+@options.running
+def command(session: Path, file: Path, name: str | None, detach: bool, **given: Any) -> None:
+    data = read_recorded(file, options.reading_from(given), name)
+    output.note(data.summary)
+    importing.require_replies(data)
+    with setup.prepare(session, options.changes_from(given), needs=()) as store:
+        added = importing.import_replies(store, data, name)
+        if settings.model(store, "judge"):
+            control.submit(store, "recheck", {"judge_only": True})
+            running.execute(store, detach)
+        output.say(
+            f"Imported {counted(added, 'new reply', 'new replies')}. The session's {totals.totals(store).overall}."
+        )
+        if repeated := len(data.rows) - len(data.cases):
+            output.note(
+                f"{counted(repeated, 'row')} repeat an earlier case. They are kept as repeats, and counted apart."
+            )
+        if disputed := filters.matching(store, "is:disputed"):
+            output.say(
+                f"Our verdict differs from the file's score on {counted(len(disputed), 'case')} (filter: is:disputed)."
+            )
+            shown = results.at(store, disputed[:_SHOWN]).values()
+            output.table(
+                [
+                    ("id", "theirs", "ours", "reason"),
+                    *((r.case.id, r.reply.score, r.verdict, r.checked.reason) for r in shown),
+                ]
+            )

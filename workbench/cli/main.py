@@ -1,0 +1,71 @@
+"""The `workbench` command. A subcommand's module loads only when it is used."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from workbench.core.errors import Paused, WorkbenchError
+from workbench.core.text import visible
+
+COMMANDS = {
+    "demo": "Run the whole loop on a small local model, with no key.",
+    "open": "Open a session in the terminal app.",
+    "baseline": "Ask the target a data set, or draws from families, and check the replies.",
+    "import": "Check recorded replies from a data file or another tool's log.",
+    "recheck": "Check the stored replies again, without calling the target.",
+    "probe": "Search for failures, then find and confirm modes.",
+    "status": "Show a session's state and totals.",
+    "cases": "List a session's cases with their verdicts.",
+    "modes": "List a session's failure modes.",
+    "pause": "Finish the calls in flight and stop.",
+    "resume": "Finish whatever was paused or interrupted.",
+    "families": "List, preview and check families.",
+    "trust": "Agree to the endpoints and Python code that a session names.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"workbench.cli.{cmd_name.replace('import', 'import_')}").command
+        command.name, command.help = cmd_name, command.help or COMMANDS[cmd_name]
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except WorkbenchError as error:
+            click.echo(f"{'Paused' if isinstance(error, Paused) else 'Error'}: {visible(error.cause)}", err=True)
+            if error.remedy:
+                click.echo(visible(error.remedy), err=True)
+            ctx.exit(error.exit_status)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="workbench")
+@click.pass_context
+def workbench(context: click.Context) -> None:
+    """Find where a language model fails, prove it, and explain why. With no command, lists recent sessions."""
+    if not context.invoked_subcommand:
+        from workbench.cli.open import show_recent
+
+        show_recent()
+
+
+def main() -> None:
+    workbench(prog_name="workbench")

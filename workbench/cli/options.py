@@ -1,0 +1,174 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.settings import ROLES, ModelSettings, Role, RunSettings
+from workbench.core.text import storable
+
+if TYPE_CHECKING:
+    from workbench.cases.data import Reading
+    from workbench.session.setup import Changes
+
+F = TypeVar("F", bound=Callable[..., Any])
+Decorator = Callable[[Any], Any]
+FILE = click.Path(path_type=Path)
+COUNT = click.IntRange(1, 10**9)
+_POSITIVE = click.FloatRange(0, 1e9, min_open=True)
+_COLUMNS = ("prompt", "reference", "options", "response", "score")
+
+
+def together(*decorators: Decorator) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def text_or_file(_: object, __: object, value: str | None) -> str | None:
+    """`@PATH` stands for that file's text."""
+    from workbench.cases.decoding import read_text
+
+    return value and storable(read_text(Path(value[1:])).strip() if value.startswith("@") else value)
+
+
+def _checker(context: object, option: object, value: str | None) -> str | None:
+    name, _, argument = (value or "").partition(":")
+    return f"{name}:{text_or_file(context, option, argument)}" if argument.startswith("@") else value
+
+
+def _headers(_: object, __: object, lines: tuple[str, ...]) -> dict[str, str] | None:
+    if any(":" not in line for line in lines):
+        raise click.BadParameter("write it as 'Name: value'.")
+    return {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)} or None
+
+
+def _json_object(_: object, __: object, text: str | None) -> dict[str, Any] | None:
+    try:
+        return None if text is None else {**json.loads(text)}
+    except (ValueError, TypeError):
+        raise click.BadParameter("""write a JSON object, such as '{"top_p": 0.9}'.""") from None
+
+
+def _price(_: object, __: object, text: str | None) -> tuple[float, ...] | None:
+    try:
+        return None if text is None else tuple(float(part) for part, _ in zip(text.split(","), "io", strict=True))
+    except ValueError:
+        raise click.BadParameter("write two numbers, such as 2.5,10.") from None
+
+
+def model(role: Role = "target") -> Decorator:
+    """The target's options. A helper has the same ones with its name in front, and lists only the first two."""
+
+    def option(flag: str, field: str, about: str, **more: Any) -> Decorator:
+        helper = role != "target"
+        name = f"--{role}" if helper and flag == "model" else f"--{role}-{flag}" if helper else f"--{flag}"
+        return click.option(
+            name, f"{role}_{field}", help=about, hidden=helper and field not in ("model", "base_urls"), **more
+        )
+
+    names = "openai/NAME, anthropic/NAME, local/HUB_ID_OR_FOLDER, python/MODULE:FUNCTION, or a profile's name."
+    named = names if role == "target" else f"The {role}. It takes every model option, as in --{role}-system."
+    return together(
+        option("model", "model", named, metavar="MODEL"),
+        option("base-url", "base_urls", "Its server. Repeat for replicas.", metavar="URL", multiple=True),
+        option("system", "system", "The system prompt, or @FILE.", callback=text_or_file),
+        option("max-tokens", "max_tokens", "The limit on a reply.", type=COUNT, metavar="N"),
+        option("temperature", "temperature", "Sent only if given.", type=click.FloatRange(0, 5), metavar="T"),
+        option("reasoning-effort", "reasoning_effort", "Such as low or high.", metavar="LEVEL"),
+        option(
+            "header", "headers", "'Name: value'; $NAME is read from the environment.", multiple=True, callback=_headers
+        ),
+        option("extra-body", "extra_body", "More fields for each request.", metavar="JSON", callback=_json_object),
+        option("api-key-env", "api_key_env", "The variable that holds the key.", metavar="NAME"),
+        option("price", "price", "Dollars for a million input and output tokens.", metavar="IN,OUT", callback=_price),
+    )
+
+
+session = click.argument("session", type=FILE)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+encoder = click.option("--encoder", "run_encoder", metavar="NAME", help="The sentence encoder: a hub id or a folder.")
+running = together(
+    click.option(
+        "--concurrency", "run_concurrency", type=click.IntRange(1, 2048), metavar="N", help="Calls in flight, at most."
+    ),
+    click.option(
+        "--seed", "run_seed", type=click.IntRange(0, 2**63 - 1), metavar="N", help="Fixes every random choice."
+    ),
+    click.option("--rpm", "run_rpm", type=COUNT, metavar="N", help="Requests a minute, at most."),
+    click.option("--tpm", "run_tpm", type=COUNT, metavar="N", help="Tokens a minute, at most."),
+    click.option(
+        "--max-cost", "run_max_cost", type=_POSITIVE, metavar="DOLLARS", help="Pause when the session has cost this."
+    ),
+    click.option("--timeout", "run_timeout", type=_POSITIVE, metavar="SECONDS", help="For one whole call."),
+    click.option(
+        "--patience",
+        "run_patience",
+        type=_POSITIVE,
+        metavar="SECONDS",
+        help="Pause when every call has failed for this long.",
+    ),
+    encoder,
+    click.option("--detach", is_flag=True, help="Leave the work to a background worker."),
+)
+checking = together(
+    click.option(
+        "--checker", "run_checker", metavar="NAME", callback=_checker, help="One checker for every case of the data."
+    ),
+    click.option(
+        "--rubric", "run_rubric", callback=text_or_file, help="What the judge should hold replies to, or @FILE."
+    ),
+    click.option(
+        "--pass-score",
+        "run_pass_score",
+        type=click.FloatRange(0, 1),
+        metavar="S",
+        help="The least outside score that passes.",
+    ),
+    model("judge"),
+)
+calling = together(model(), checking, running)
+reading = together(
+    *(
+        click.option(f"--{role}-column", f"column_{role}", metavar="NAME", help=f"The column of the {role}.")
+        for role in _COLUMNS
+    ),
+    click.option("--encoding", metavar="NAME", help="The file's encoding, if the guess is wrong."),
+)
+data = click.option("--data", type=FILE, multiple=True, metavar="FILE", help="A data file.")
+family = click.option("--family", multiple=True, metavar="FILE", help="A family file, or a built-in family or topic.")
+
+
+def _given(options: dict[str, Any], prefix: str, names: Iterable[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := options.get(f"{prefix}_{name}")) not in (None, ())}
+
+
+def changes_from(options: dict[str, Any]) -> Changes:
+    from workbench.session.config import with_profile
+    from workbench.session.setup import Changes
+
+    models = {
+        role: with_profile(_given(options, role, (each.name for each in fields(ModelSettings)))) for role in ROLES
+    }
+    return Changes(models, _given(options, "run", (each.name for each in fields(RunSettings))))
+
+
+def reading_from(options: dict[str, Any]) -> Reading:
+    from workbench.cases.data import Reading
+
+    return Reading(_given(options, "column", _COLUMNS), options.get("encoding"))
+
+
+def one_of(**given: object) -> None:
+    if sum(value not in (None, (), False) for value in given.values()) > 1:
+        raise WorkbenchError(f"{' and '.join(f'--{name}' for name in given)} do not go together.", "Give one of them.")

@@ -1,0 +1,48 @@
+"""Printing. Results go to standard output, and everything else to standard error. Text is always shown literally."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+
+from workbench.core.text import one_line, visible
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        click.echo(visible(line))
+
+
+def note(*lines: str) -> None:
+    for line in lines:
+        click.echo(visible(line), err=True)
+
+
+def warn(*lines: str) -> None:
+    note(*(f"Warning: {line}" for line in lines))
+
+
+def print_json(value: Any) -> None:
+    sys.stdout.write(json.dumps(value, indent=2 if sys.stdout.isatty() else None, default=str) + "\n")
+
+
+def table(rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns under the first row. On a terminal, the widest are cut to fit."""
+    from rich.cells import cell_len, set_cell_size
+
+    cells = [[one_line(str(cell), 200) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    room = shutil.get_terminal_size().columns - 2 * len(widths) if sys.stdout.isatty() else sum(widths)
+    while sum(widths) > room and max(widths) > 8:
+        widths[widths.index(max(widths))] -= 1
+    for row in cells:
+        fitted = (
+            set_cell_size(c, w) if cell_len(c) <= w else set_cell_size(c, w - 1) + "…"
+            for c, w in zip(row, widths, strict=True)
+        )
+        click.echo("  ".join(fitted).rstrip())

@@ -1,0 +1,27 @@
+"""`workbench resume`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from workbench.cli import options, output, running
+from workbench.session import control, setup
+from workbench.store import runs
+from workbench.store.file import Store
+
+
+@click.command()
+@options.session
+@options.calling
+@options.model("generator")
+def command(session: Path, detach: bool, **given: Any) -> None:
+    with Store.open(session) as store:
+        if not runs.unfinished(store):
+            output.say("Nothing is paused or interrupted.")
+            return
+    with setup.prepare(session, options.changes_from(given), needs=()) as store:
+        control.requeue(store)
+        running.execute(store, detach)

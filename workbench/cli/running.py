@@ -1,0 +1,81 @@
+"""Runs a session's queued work, here with a progress bar or in a detached worker."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from workbench.cli import output
+from workbench.core.findings import Run
+from workbench.core.settings import RunSettings
+from workbench.core.text import one_line
+from workbench.session import control
+from workbench.session.jobs import Inputs
+from workbench.session.setup import Changes
+from workbench.store import settings
+from workbench.store.file import Store
+from workbench.worker.clients import Watcher
+from workbench.worker.main import work
+
+_LINE_EVERY = 10.0  # seconds between progress lines when standard error is not a terminal
+
+
+def announce(inputs: Inputs, changes: Changes, session: Path) -> None:
+    """Says how the files were read, and refuses those whose replies could not be checked."""
+    run = RunSettings()
+    if session.is_file() and session.stat().st_size:
+        with Store.open(session) as store:
+            run = settings.running(store)
+    run = run.updated(changes.run)
+    output.note(*(each.summary for each in inputs.data))
+    output.warn(*inputs.warnings(run.checker, run.rubric))
+
+
+def execute(store: Store, detach: bool = False, quiet: bool = False) -> bool:
+    """Whether the work is now done, and not left to a worker."""
+    if detach:
+        control.detach(store)
+        output.note(f"A worker is running. Watch it with `workbench open {store.path}`.")
+        return False
+    with _bar() if sys.stderr.isatty() else contextlib.nullcontext(_lines()) as progress:
+        finished = work(store.path, Watcher(progress, output.warn))
+    (output.note if quiet else output.say)(*(run.summary for run in finished if run.summary))
+    return True
+
+
+def _describe(run: Run) -> str:
+    return f"{run.kind}: {run.waiting or run.phase or 'starting'}"
+
+
+def _lines() -> Callable[[Run, int, int], None]:
+    last = time.monotonic()
+
+    def progress(run: Run, done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > _LINE_EVERY:
+            last = time.monotonic()
+            with contextlib.suppress(OSError):
+                output.note(f"{_describe(run)}, {done:,} of {total:,}")
+
+    return progress
+
+
+@contextlib.contextmanager
+def _bar() -> Iterator[Callable[[Run, int, int], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
+        task = bar.add_task("starting", total=1)
+
+        def progress(run: Run, done: int, total: int) -> None:
+            with contextlib.suppress(OSError):
+                bar.update(
+                    task, description=one_line(_describe(run), 50), completed=done, total=total or 1, refresh=True
+                )
+
+        yield progress

@@ -1,0 +1,39 @@
+"""`workbench status`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from workbench.cli import options, output
+from workbench.session.status import status
+from workbench.store import totals
+from workbench.store.file import Store
+
+
+@click.command()
+@options.session
+@options.as_json
+def command(session: Path, as_json: bool) -> None:
+    with Store.open(session, read_only=True) as store:
+        now = status(store)
+    if as_json:
+        output.print_json(now.as_json())
+        return
+    output.say(f"{now.target}: {now.state}")
+    if run := now.run:
+        progress = f"{run.used:,} of {run.budget:,} calls. {run.waiting or run.phase}"
+        output.say(f"Run {run.id} ({run.kind}): {run.summary or f'{run.cause} {run.remedy}'.strip() or progress}")
+    if now.totals.baseline:
+        output.say(f"Baseline {now.totals.of_baseline}")
+    if (searched := now.totals.of_search).total:
+        counts = f"{searched.passed:,} passed, {searched.failed:,} failed, {searched.unverified:,} unverified"
+        output.say(f"Searched cases: {counts}. A search seeks failures, so this is no error rate.")
+    if now.totals.unverified:
+        output.say("Unverified: " + ", ".join(f"{count:,} {cause}" for cause, count in now.totals.unverified.items()))
+    if now.stability:
+        output.say(totals.describe_stability(now.stability))
+    if now.judge_agreement.total:
+        output.say(f"Your labels agree with the judge on {now.judge_agreement} of {now.judge_agreement.total}.")
+    output.say(*(f"{role.capitalize()}: {usage}" for role, usage in now.usage.items() if usage.calls))

@@ -1,0 +1,82 @@
+"""The user's config file: a theme, remapped keys and named model profiles."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.settings import ModelSettings
+from workbench.session import home
+
+_PROFILE_FIELDS: dict[str, type | tuple[type, ...]] = {
+    "model": str,
+    "base_url": (str, list),
+    "system": str,
+    "max_tokens": int,
+    "temperature": (int, float),
+    "reasoning_effort": str,
+    "extra_body": dict,
+    "headers": dict,
+    "api_key_env": str,
+    "price": list,
+}
+
+
+@dataclass(frozen=True)
+class Config:
+    theme: str = "dark"
+    keys: Mapping[str, str] = field(default_factory=dict)
+    profiles: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()  # each names a field that was ignored
+
+
+def path() -> Path:
+    return home.config_folder() / "config.toml"
+
+
+def load() -> Config:
+    try:
+        table = tomllib.loads(path().read_text("utf-8-sig"))
+    except FileNotFoundError:
+        return Config()
+    except (OSError, ValueError) as error:
+        return Config(warnings=(f"{path()} is ignored: {error}.",))
+    warnings: list[str] = []
+
+    def kept(
+        values: Mapping[str, Any], types: Mapping[str, type | tuple[type, ...]], prefix: str = ""
+    ) -> dict[str, Any]:
+        bad = [name for name, value in values.items() if not isinstance(value, types.get(name, ()))]
+        warnings.extend(
+            f"{path()}: {prefix}{name} is {'of the wrong type' if name in types else 'unknown'}, and is ignored."
+            for name in bad
+        )
+        return {name: value for name, value in values.items() if name not in bad}
+
+    table = kept(table, {"theme": str, "keys": dict, "models": dict})
+    keys, models = table.get("keys", {}), table.get("models", {})
+    profiles = {
+        name: kept(each, _PROFILE_FIELDS, f"models.{name}.")
+        for name, each in kept(models, dict.fromkeys(models, dict), "models.").items()
+    }
+    return Config(table.get("theme", "dark"), kept(keys, dict.fromkeys(keys, str), "keys."), profiles, tuple(warnings))
+
+
+def with_profile(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Model settings, with a profile's name replaced by the profile. What was given beside it wins."""
+    if "/" in given.get("model", "/"):
+        return dict(given)
+    config = load()
+    profile = dict(config.profiles.get(given["model"], {}))
+    if faults := [each for each in config.warnings if f"models.{given['model']}" in each or " is ignored: " in each]:
+        raise WorkbenchError(faults[0], "Correct the file.")
+    if not profile:
+        return dict(given)
+    urls = profile.pop("base_url", [])
+    settings = ModelSettings.load({"model": "", **profile, "base_urls": [urls] if isinstance(urls, str) else urls})
+    chosen = {name: getattr(settings, name) for name in (*profile, *(["base_urls"] if urls else []))}
+    return chosen | {name: value for name, value in given.items() if name != "model"}

@@ -1,0 +1,58 @@
+"""What is kept for the user on this machine, outside any session: agreements, recent sessions and the app's place."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+_RECENT = 30
+
+
+def config_folder() -> Path:
+    return platformdirs.user_config_path("workbench")
+
+
+def state_folder() -> Path:
+    return platformdirs.user_state_path("workbench")
+
+
+def read(name: str, default: Any) -> Any:
+    try:
+        value = json.loads((state_folder() / f"{name}.json").read_text())
+    except (OSError, ValueError):
+        return default
+    return value if isinstance(value, type(default)) else default
+
+
+def write(name: str, value: Any) -> None:
+    """Whole or not at all. A home that cannot be written costs only conveniences."""
+    path = state_folder() / f"{name}.json"
+    draft = path.with_suffix(f".{os.getpid()}")
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_text(json.dumps(value))
+        draft.replace(path)
+
+
+def remember(session: Path) -> None:
+    write("recent", list(dict.fromkeys([str(session.resolve()), *read("recent", [])]))[:_RECENT])
+
+
+def default_folder() -> Path:
+    return Path("sessions") if Path("sessions").is_dir() else Path()
+
+
+def recent() -> list[Path]:
+    """The sessions used lately, then those in the default folder."""
+    nearby = sorted(path.resolve() for path in default_folder().glob("*.db"))
+    return [path for path in dict.fromkeys([*map(Path, read("recent", [])), *nearby]) if path.is_file()]
+
+
+def unused_path(stem: str) -> Path:
+    names = (f"{stem}.db" if number == 1 else f"{stem}-{number}.db" for number in range(1, 10_000))
+    return next(path for name in names if not (path := default_folder() / name).exists())

@@ -1,0 +1,55 @@
+"""A session's cases as plain JSON objects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from workbench.core.records import Result
+from workbench.store import filters, labels, results
+from workbench.store.file import Store
+
+_PAGE = 2_000
+
+
+def matching(store: Store, wanted: str = "", limit: int = -1) -> Iterator[Result]:
+    seqs = filters.matching(store, wanted, limit=limit)
+    for start in range(0, len(seqs), _PAGE):
+        page = results.at(store, seqs[start : start + _PAGE])
+        yield from (page[seq] for seq in seqs[start : start + _PAGE])
+
+
+def case_records(store: Store, wanted: str = "", limit: int = -1) -> Iterator[dict[str, Any]]:
+    further, tags = results.further_replies(store), labels.all_tags(store)
+    for result in matching(store, wanted, limit):
+        yield _record(result, further.get(result.case.id, []), tags.get(result.case.id, []))
+
+
+def _record(result: Result, further: Sequence[dict[str, Any]], tags: list[str]) -> dict[str, Any]:
+    case, reply, checked = result.case, result.reply, result.checked
+    return {
+        "id": case.id,
+        "prompt": case.prompt,
+        "reference": case.reference,
+        "response": reply.text,
+        "verdict": result.verdict,
+        "reason": checked.reason,
+        "label": result.label,
+        "checked_verdict": checked.verdict,
+        "extracted": checked.extracted,
+        "symptom": checked.symptom,
+        "checker": checked.checker,
+        "finish_reason": reply.finish_reason,
+        "score": reply.score,
+        "options": case.options,
+        "source": case.source,
+        "family": case.family,
+        "origin": result.origin,
+        "values": case.values,
+        "seed": case.seed,
+        "move": case.move,
+        "provenance": case.provenance,
+        "tags": tags,
+        "repeats": [each for each in further if not each["variant"]],
+        "variants": [each for each in further if each["variant"]],
+    }

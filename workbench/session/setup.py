@@ -1,0 +1,111 @@
+"""Creates a session, or changes its settings. Everything is checked first, so a mistake leaves no file."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from workbench.checks import registry
+from workbench.core.errors import WorkbenchError
+from workbench.core.settings import ROLES, ModelSettings, Role, RunSettings
+from workbench.models import connect, prices
+from workbench.models.function import load_function
+from workbench.session import home, trust
+from workbench.store import locks, notebook, results, settings
+from workbench.store.file import Store
+
+_LOCAL_CONCURRENCY = 32
+_OF_ONE_SERVER = ("base_urls", "headers", "api_key_env", "price", "extra_body")
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What the user gave this time. The session remembers the rest."""
+
+    models: Mapping[Role, Mapping[str, Any]] = field(default_factory=dict)
+    run: Mapping[str, Any] = field(default_factory=dict)
+
+
+def changed(model: ModelSettings | None, changes: Mapping[str, Any]) -> ModelSettings | None:
+    """A model of another provider inherits the prompt and limits, but not the old server's address or key."""
+    if model is None or not changes:
+        return ModelSettings(**changes).validated() if "model" in changes else model
+    new = model.updated(changes)
+    if new.provider != model.provider:
+        kept = {name: value for name, value in new.dump().items() if name in changes or name not in _OF_ONE_SERVER}
+        new = ModelSettings.load(kept)
+    return new.validated()
+
+
+def typed_demands(model: ModelSettings, changes: Mapping[str, Any]) -> list[str]:
+    """Typing an address or a function's name is agreeing to it."""
+    typed = "model" in changes if model.provider == "python" else "base_urls" in changes or not model.base_urls
+    own_names = all(name in changes or not getattr(model, name) for name in ("api_key_env", "headers"))
+    return trust.of_model(model) if typed and own_names else []
+
+
+def prepare(path: Path, changes: Changes, needs: Collection[Role] = ("target",), idle: bool = True) -> Store:
+    """The session with the changes stored. The models in `needs` must be set; with `idle`, no worker may be running."""
+    store = Store.open(path) if path.exists() and path.stat().st_size else None
+    try:
+        if idle and locks.has_worker(path):
+            raise locks.second_worker(path)
+        models, run = _settled(store, changes, needs)
+        store = store or Store.create(path)
+        with store.writing():
+            for role, model in models.items():
+                if model != (old := settings.model(store, role)):
+                    settings.put(store, role, model.dump())
+                    notebook.log(store, "settings", f"{'Changed the' if old else 'The'} {role}: {model.model}")
+            settings.put(store, "run", run.dump())
+    except WorkbenchError:
+        if store:
+            store.close()
+        raise
+    home.remember(path)
+    return store
+
+
+def _settled(
+    store: Store | None, changes: Changes, needs: Collection[Role]
+) -> tuple[dict[Role, ModelSettings], RunSettings]:
+    stored = {role: store and settings.model(store, role) for role in ROLES}
+    models = {role: model for role in ROLES if (model := changed(stored[role], changes.models.get(role, {})))}
+    for role in ROLES:
+        if role not in models and (role in needs or changes.models.get(role)):
+            flag = "--model" if role == "target" else f"--{role}"
+            raise WorkbenchError(f"This needs a {role}, and none is set.", f"Give one, as in {flag} openai/NAME.")
+    if store and (old := stored["target"]) and results.has_replies(store):
+        _refuse_another_target(store, old, models["target"])
+    run = settings.running(store) if store else RunSettings()
+    if not stored["target"] and "target" in models and models["target"].provider == "local":
+        run = run.updated({"concurrency": _LOCAL_CONCURRENCY})
+    run = run.updated(changes.run)
+    if run.rubric and "judge" not in models:
+        raise WorkbenchError("A rubric needs a judge to apply it.", "Add --judge MODEL.")
+    trust.agree(each for role, model in models.items() for each in typed_demands(model, changes.models.get(role, {})))
+    trust.agree(trust.of_run(RunSettings().updated(changes.run)))
+    used = [model for role, model in models.items() if role in needs or role == "judge"]
+    if store:
+        trust.require(store, [*(each for model in used for each in trust.of_model(model)), *trust.of_run(run)])
+    if run.checker and registry.validate(run.checker).startswith(registry.CUSTOM):
+        load_function(run.checker.removeprefix(registry.CUSTOM))
+    for model in used:
+        connect.ensure_available(model)
+        if run.max_cost and prices.cost(model, 1, 1) is None:
+            raise WorkbenchError(
+                f"--max-cost cannot be kept, as the price of {model.model} is unknown.",
+                "Give its dollars for a million input and output tokens, as in --price 2.5,10.",
+            )
+    return models, run
+
+
+def _refuse_another_target(store: Store, old: ModelSettings, new: ModelSettings) -> None:
+    if differing := [name for name, value in old.behaviour.items() if new.behaviour[name] != value]:
+        name = differing[0]
+        raise WorkbenchError(
+            f"{store.path} investigates one target, whose {name} is {old.behaviour[name]!r}, not {new.behaviour[name]!r}.",
+            f"To put its cases to another, run `workbench replay {store.path} NEW.db --model {new.model}`.",
+        )

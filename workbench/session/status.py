@@ -1,0 +1,65 @@
+"""Where a session stands."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from workbench.core.findings import Run
+from workbench.core.stats import Rate
+from workbench.store import labels, locks, runs, settings, totals
+from workbench.store.file import Store
+from workbench.store.totals import Totals, Usage
+
+State = Literal["idle", "running", "paused", "interrupted"]
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State
+    target: str
+    run: Run | None
+    totals: Totals
+    usage: dict[str, Usage]
+    stability: dict[str, int]
+    judge_agreement: Rate
+
+    def as_json(self) -> dict[str, Any]:
+        baseline = self.totals.of_baseline
+        return {
+            "state": self.state,
+            **asdict(self.totals.overall),
+            "target": self.target,
+            "baseline": asdict(baseline)
+            | {"pass_rate": asdict(baseline.pass_rate.estimate) if baseline.pass_rate.total else None},
+            "unverified_because": self.totals.unverified,
+            "stability": self.stability,
+            "usage": {role: asdict(usage) for role, usage in self.usage.items()},
+            "run": self.run and {k: v for k, v in asdict(self.run).items() if k != "spec"},
+        }
+
+
+def state(store: Store) -> State:
+    if locks.has_worker(store.path):
+        return "running"
+    states = {run.state for run in runs.unfinished(store)}
+    return (
+        "paused" if "paused" in states and "running" not in states else "interrupted" if states - {"failed"} else "idle"
+    )
+
+
+def target_name(store: Store) -> str:
+    target = settings.model(store)
+    return target.model if target else str(settings.get(store, "recorded", "no target yet"))
+
+
+def status(store: Store) -> Status:
+    return Status(
+        state(store),
+        target_name(store),
+        runs.latest(store),
+        totals.totals(store),
+        totals.usage(store),
+        totals.stability(store),
+        labels.judge_agreement(store),
+    )

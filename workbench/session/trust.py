@@ -1,0 +1,68 @@
+"""A session may be someone else's. What it names gets a key, or is loaded as code, only once the user has agreed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from workbench.checks.registry import CUSTOM
+from workbench.core.errors import WorkbenchError
+from workbench.core.settings import ROLES, ModelSettings, RunSettings, is_loopback
+from workbench.session import home
+from workbench.store import settings
+from workbench.store.file import Store
+
+_typed: set[str] = set()  # holds even where the state folder cannot be written
+
+
+class Untrusted(WorkbenchError):
+    def __init__(self, store: Store, demands: list[str]) -> None:
+        super().__init__(
+            f"This session would {'; and '.join(demands)}. You have not agreed to that on this machine.",
+            f"If you trust it, run `workbench trust {store.path}`.",
+        )
+        self.demands = demands
+
+
+def of_model(model: ModelSettings) -> list[str]:
+    if model.provider == "python":
+        return [f"run the Python code {model.name}"]
+    if model.provider == "local":
+        return []
+    usual = f"{model.provider.upper()}_API_KEY"
+    names = sorted({model.api_key_env or usual, *re.findall(r"\$\{?(\w+)", " ".join(model.headers.values()))})
+    places = [url for url in model.base_urls if not is_loopback(url)]
+    if not model.base_urls and names != [usual]:
+        places = [model.provider]
+    return [f"send {', '.join(names)} to {place}" for place in places]
+
+
+def of_checker(checker: str | None) -> list[str]:
+    return [f"run the Python code {checker.removeprefix(CUSTOM)}"] if checker and checker.startswith(CUSTOM) else []
+
+
+def of_run(run: RunSettings) -> list[str]:
+    return of_checker(run.checker) + ([f"work with the Dask cluster at {run.cluster}"] if run.cluster else [])
+
+
+def of_session(store: Store) -> list[str]:
+    models = [*filter(None, (settings.model(store, role) for role in ROLES)), *settings.variants(store).values()]
+    return list(
+        dict.fromkeys([*(each for model in models for each in of_model(model)), *of_run(settings.running(store))])
+    )
+
+
+def missing(demands: Iterable[str]) -> list[str]:
+    agreed = {*home.read("trusted", []), *_typed}
+    return [demand for demand in demands if demand not in agreed]
+
+
+def agree(demands: Iterable[str]) -> None:
+    if new := missing(demands):
+        _typed.update(new)
+        home.write("trusted", [*home.read("trusted", []), *new])
+
+
+def require(store: Store, demands: Iterable[str]) -> None:
+    if unmet := missing(demands):
+        raise Untrusted(store, unmet)

@@ -1,0 +1,21 @@
+"""A detached worker: `python -m workbench.worker SESSION HANDSHAKE_DESCRIPTOR`."""
+
+import os
+import sys
+from pathlib import Path
+
+from workbench.core.errors import WorkbenchError
+from workbench.session.control import READY
+from workbench.worker.main import work
+
+
+def _shake_hands() -> None:
+    with os.fdopen(int(sys.argv[2]), "wb") as handshake:
+        handshake.write(READY)
+
+
+try:
+    work(Path(sys.argv[1]), on_ready=_shake_hands)
+except WorkbenchError as error:
+    print(error, file=sys.stderr)
+    sys.exit(error.exit_status)

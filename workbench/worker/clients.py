@@ -1,0 +1,85 @@
+"""The worker's connections to models, and the limits that apply to all of them: a pause, and the cost cap."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from workbench.core.asking import Request
+from workbench.core.errors import Paused, PausedByUser
+from workbench.core.findings import Run
+from workbench.core.records import Reply, digest
+from workbench.core.settings import ModelSettings
+from workbench.models.client import Client
+from workbench.models.connect import connect
+from workbench.session import trust
+from workbench.store import notebook, settings, totals
+from workbench.store.file import Store
+
+
+@dataclass(frozen=True)
+class Watcher:
+    """Whoever wants to hear how the work goes."""
+
+    progress: Callable[[Run, int, int], None] = lambda run, done, total: None
+    warn: Callable[[str], None] = lambda text: None
+
+
+class Clients:
+    def __init__(self, store: Store, watcher: Watcher) -> None:
+        self._store, self._watcher = store, watcher
+        self.progress = watcher.progress
+        self.stopped: Paused | None = None
+        self._run = settings.running(store)
+        self._clients: dict[str, Client] = {}
+        self._adjusted: dict[str, dict[str, str | None]] = settings.get(store, "adjusted", {})
+        self._warned: set[str] = set()
+        usage = totals.usage(store).values()
+        self._spent, self._calls = sum(each.cost or 0 for each in usage), sum(each.calls for each in usage)
+        self._in_flight = 0
+
+    @property
+    def waiting(self) -> str:
+        return next((client.waiting for client in self._clients.values() if client.waiting), "")
+
+    def stop(self, reason: Paused | None = None) -> None:
+        self.stopped = self.stopped or reason or PausedByUser()
+        for client in self._clients.values():
+            client.stop(self.stopped)
+
+    def warn(self, text: str) -> None:
+        if (kind := re.sub(r"\d", "", text)) not in self._warned:
+            self._warned.add(kind)
+            notebook.log(self._store, "warning", text)
+            settings.put(self._store, "adjusted", self._adjusted)
+            self._watcher.warn(text)
+
+    async def complete(self, model: ModelSettings, request: Request) -> Reply:
+        if self.stopped:
+            raise self.stopped
+        cap = self._run.max_cost
+        if cap and self._spent * (1 + self._in_flight / max(1, self._calls)) >= cap:
+            raise Paused(
+                f"The session has reached its cost cap of ${cap:g}.",
+                "Raise it with `workbench resume --max-cost DOLLARS`.",
+            )
+        self._in_flight += 1
+        try:
+            reply = await self._client(model).complete(request)
+        finally:
+            self._in_flight -= 1
+        self._spent += reply.cost or 0
+        self._calls += 1
+        return reply
+
+    def _client(self, model: ModelSettings) -> Client:
+        if (key := repr(model)) not in self._clients:
+            trust.require(self._store, trust.of_model(model))
+            adjusted = self._adjusted.setdefault(f"{model.model} {digest(model.base_urls)}", {})
+            self._clients[key] = connect(model, self._run, adjusted, self.warn)
+        return self._clients[key]
+
+    async def close(self) -> None:
+        for client in self._clients.values():
+            await client.close()

@@ -1,0 +1,159 @@
+"""One run in progress: it asks, checks and stores, within the run's budget."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+from workbench.checks import judge
+from workbench.checks.attempt import unverified
+from workbench.checks.verdict import checker_for, decide
+from workbench.core.asking import Model, Request, each
+from workbench.core.errors import Paused, WorkbenchError
+from workbench.core.findings import Run
+from workbench.core.records import Case, Origin, Reply, Result, Verdict, digest
+from workbench.core.settings import ModelSettings, Role
+from workbench.session import trust
+from workbench.store import results, runs, settings
+from workbench.store.file import Store
+from workbench.worker.clients import Clients
+
+T = TypeVar("T")
+R = TypeVar("R")
+_UNCHECKED = unverified("not checked yet", "The run stopped before this reply was checked.")
+_SLOW = ("latex", "json", "code", "regex", "python/")  # these run off the event loop, after the reply is safe
+_LONG = 4_000
+
+
+class OutOfBudget(Exception):
+    pass
+
+
+class Job:
+    def __init__(self, store: Store, run: Run, clients: Clients) -> None:
+        self.store, self.run, self.spec, self.clients = store, run, run.spec, clients
+        self.settings = settings.running(store)
+        self.total, self.used = run.budget, run.used
+        self.on_tick: list[Callable[[], None]] = []
+        self.on_command: dict[str, Callable[[str], None]] = {}
+        self._in_flight: dict[tuple[str, str, int], asyncio.Future[None]] = {}
+        self._target, self._judge = settings.model(store), settings.model(store, "judge")
+        self._lanes = asyncio.Semaphore(self.settings.concurrency)
+
+    @property
+    def left(self) -> int:
+        return self.total - self.used
+
+    @property
+    def target(self) -> ModelSettings:
+        if not self._target:
+            raise WorkbenchError("This session has no target to ask.", "Give one with --model.")
+        return self._target
+
+    def phase(self, name: str) -> None:
+        self.run = replace(self.run, phase=name)
+        runs.update(self.store, self.run.id, phase=name)
+        self.clients.progress(self.run, self.used, self.total)
+
+    async def each(self, items: Iterable[T], work: Callable[[T], Awaitable[R]]) -> list[R]:
+        return await each(items, work, lanes=self.settings.concurrency + 8)
+
+    async def ask(
+        self,
+        case: Case,
+        origin: Origin,
+        *,
+        node: str | None = None,
+        variant: ModelSettings | None = None,
+        repeat: int = 0,
+        logprobs: bool = False,
+    ) -> Result:
+        key = results.TARGET if variant is None else variant.key
+        while flying := self._in_flight.get((case.id, key, repeat)):
+            await flying
+        held = results.stored(self.store, case.id, key, repeat)
+        if held and logprobs and not held[1]:
+            key = f"{key} with logprobs".strip()
+            held = results.stored(self.store, case.id, key, repeat)
+        done = self._in_flight[case.id, key, repeat] = asyncio.get_running_loop().create_future()
+        try:
+            if held and held[0].origin in ("aside", "pool") and origin != "aside":
+                results.put_in_force(self.store, results.add_case(self.store, case, origin, node))
+            result = held[0] if held else await self._buy(case, origin, node, variant, key, repeat, logprobs)
+            if (verdict := await self.finish_check(result)) != result.checked:
+                results.set_verdict(self.store, results.seq_of(self.store, case.id) or 0, verdict, key, repeat)
+            return replace(result, case=case, checked=verdict)
+        finally:
+            del self._in_flight[case.id, key, repeat]
+            done.set_result(None)
+
+    async def _buy(
+        self,
+        case: Case,
+        origin: Origin,
+        node: str | None,
+        variant: ModelSettings | None,
+        key: str,
+        repeat: int,
+        logprobs: bool,
+    ) -> Result:
+        if self.left <= 0:
+            raise OutOfBudget
+        self.used += 1
+        try:
+            async with self._lanes:
+                reply = await self.clients.complete(
+                    variant or self.target, Request(case.messages, case.tools, logprobs, repeat)
+                )
+        except BaseException:
+            self.used -= 1
+            raise
+        checker = checker_for(case, self.settings.checker) or ""
+        slow = checker.startswith(_SLOW) or len(reply.text) > _LONG
+        verdict = _UNCHECKED if slow else decide(case, reply, self.settings.checker)
+        with self.store.writing():
+            if variant:
+                settings.add_variant(self.store, variant)
+            seq = results.add_case(self.store, case, origin, node)
+            results.add_reply(self.store, seq, reply, verdict, self.run.id, key, repeat, logprobs)
+        return Result(case, reply, verdict, None, origin, node)
+
+    async def check(self, case: Case, reply: Reply) -> Verdict:
+        trust.require(self.store, trust.of_checker(case.check))
+        return await asyncio.to_thread(decide, case, reply, self.settings.checker, self.settings.pass_score)
+
+    async def finish_check(self, result: Result) -> Verdict:
+        """The verdict once a slow checker, and then the judge if there is need, have had their turn."""
+        verdict, rubric = result.checked, self.settings.rubric
+        if verdict == _UNCHECKED:
+            verdict = await self.check(result.case, result.reply)
+        trusted = result.case.provenance.get("verified", True)
+        if self._judge and trusted and verdict.checker != judge.JUDGE and judge.is_for_judge(verdict, rubric):
+            judgement = await self.helper("judge").complete(judge.judge_request(result.case, result.reply, rubric))
+            verdict = replace(
+                judge.read_judgement(judgement, result.reply), checker=judge.JUDGE, extracted=verdict.extracted
+            )
+        return verdict
+
+    def helper(self, role: Role) -> Model:
+        model = settings.model(self.store, role)
+        if not model:
+            raise Paused(f"This run needs a {role}.", f"Give one with --{role} MODEL.")
+        return _Helper(self, role, model)
+
+
+class _Helper:
+    """The generator or the judge, whose replies are kept like the target's so that none is bought twice."""
+
+    def __init__(self, job: Job, role: Role, model: ModelSettings) -> None:
+        self._job, self._role, self._model = job, role, model
+
+    async def complete(self, request: Request) -> Reply:
+        job, key = self._job, digest(self._model.behaviour, request.messages, request.repeat)
+        if reply := runs.helper_reply(job.store, key):
+            return reply
+        reply = await job.clients.complete(self._model, request)
+        runs.add_helper_reply(job.store, key, self._role, job.run.id, reply)
+        return reply

@@ -1,0 +1,140 @@
+"""Runs a session's queued runs, one after another, while holding its worker lock."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import signal
+import threading
+from collections.abc import Awaitable, Callable
+from importlib import import_module
+from pathlib import Path
+
+from workbench.core.errors import Paused, WorkbenchError
+from workbench.core.findings import Run
+from workbench.session import trust
+from workbench.store import locks, notebook, runs, settings
+from workbench.store.file import NETWORK_NOTE, Store
+from workbench.worker.clients import Clients, Watcher
+from workbench.worker.job import Job
+
+_TICK = 0.25
+# Each kind of run, as the module and function that do it. They are loaded on use: a baseline needs no SciPy.
+_KINDS = {
+    "baseline": ("baseline", "baseline"),
+    "ask": ("baseline", "baseline"),
+    "recheck": ("baseline", "recheck"),
+    "probe": ("probe", "probe"),
+    "retest": ("confirming", "retest"),
+    "modes": ("confirming", "find_modes"),
+}
+
+
+def work(path: Path, watcher: Watcher | None = None, on_ready: Callable[[], None] = lambda: None) -> list[Run]:
+    """The runs that it finished. A pause or an error is stored with its run, and then raised."""
+    with Store.open(path) as store:
+        with locks.as_worker(path):
+            runs.take_commands(store)
+            on_ready()
+            try:
+                finished = asyncio.run(_Worker(store, watcher or Watcher()).drain())
+            finally:
+                with contextlib.suppress(WorkbenchError):
+                    store.settle()
+        # Someone may have queued a run, and counted on this worker, just as it was leaving.
+        left_behind = runs.queued(store) and not locks.has_worker(path)
+    return finished + work(path, watcher) if left_behind else finished
+
+
+class _Worker:
+    def __init__(self, store: Store, watcher: Watcher) -> None:
+        self._store = store
+        self._clients = Clients(store, watcher)
+        self._jobs: list[Job] = []
+        self._questions: list[asyncio.Task[Run]] = []
+
+    async def drain(self) -> list[Run]:
+        store, finished = self._store, []
+        if threading.current_thread() is threading.main_thread():
+            for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(each) != signal.SIG_IGN or each != signal.SIGHUP:
+                    asyncio.get_running_loop().add_signal_handler(each, self._interrupt, each)
+        if locks.on_network(store.path):
+            self._clients.warn(NETWORK_NOTE)
+        ticking = asyncio.create_task(self._tick_forever())
+        try:
+            while queued := runs.queued(store):
+                finished.append(await self._do(queued[0]))
+        except WorkbenchError:
+            with contextlib.suppress(WorkbenchError):
+                for run in runs.queued(store):
+                    runs.update(store, run.id, state="paused")
+            raise
+        finally:
+            await asyncio.gather(*self._questions, return_exceptions=True)
+            ticking.cancel()
+            await self._clients.close()
+        return finished
+
+    def _interrupt(self, number: signal.Signals) -> None:
+        """The first signal pauses. The second one kills, which loses only the calls in flight."""
+        self._clients.stop()
+        asyncio.get_running_loop().remove_signal_handler(number)
+        signal.signal(number, signal.SIG_IGN if number == signal.SIGHUP else signal.SIG_DFL)
+
+    async def _do(self, run: Run) -> Run:
+        store = self._store
+        job = Job(store, run, self._clients)
+        self._jobs.append(job)
+        runs.update(store, run.id, state="running", cause="", remedy="")
+        notebook.log(store, "run", f"{'Resumed' if run.used else 'Started'} run {run.id}: {run.kind}")
+        try:
+            if run.kind not in _KINDS:
+                raise WorkbenchError(f"Run {run.id} is of an unknown kind, {run.kind!r}.", "Upgrade workbench.")
+            trust.require(store, trust.of_run(settings.running(store)))
+            module, name = _KINDS[run.kind]
+            do: Callable[[Job], Awaitable[str]] = getattr(import_module(f"workbench.worker.{module}"), name)
+            summary = await do(job)
+        except WorkbenchError as raised:
+            # Ctrl-C also reaches the sandbox's processes, whose deaths are no fault of the run.
+            error = self._clients.stopped or raised
+            state = "paused" if isinstance(error, Paused) else "failed"
+            with contextlib.suppress(WorkbenchError):
+                self._tick(job)
+                runs.update(store, run.id, state=state, waiting="", cause=error.cause, remedy=error.remedy)
+                notebook.log(store, "run", f"Run {run.id} {state}: {error.cause}")
+            raise error from None
+        finally:
+            self._jobs.remove(job)
+        self._tick(job)
+        runs.update(store, run.id, state="done", phase="", waiting="", summary=summary, finished=notebook.now())
+        notebook.log(store, "run", f"Finished run {run.id} ({run.kind}). {summary}")
+        return runs.get(store, run.id)
+
+    async def _tick_forever(self) -> None:
+        while True:
+            await asyncio.sleep(_TICK)
+            try:
+                self._obey()
+                for job in self._jobs:
+                    self._tick(job)
+            except WorkbenchError as error:
+                self._clients.stop(Paused(error.cause, error.remedy))
+
+    def _obey(self) -> None:
+        for name, argument in runs.take_commands(self._store):
+            if name == "pause":
+                self._clients.stop()
+            for job in self._jobs:
+                job.on_command.get(name, lambda _: None)(argument)
+        # A single question does not wait behind a long run.
+        self._questions += [asyncio.create_task(self._do(run)) for run in runs.queued(self._store) if run.kind == "ask"]
+
+    def _tick(self, job: Job) -> None:
+        stored = runs.get(self._store, job.run.id)
+        job.total = stored.budget
+        if stored.waiting != self._clients.waiting:
+            runs.update(self._store, stored.id, waiting=self._clients.waiting)
+        for callback in job.on_tick:
+            callback()
+        self._clients.progress(stored, stored.used, stored.budget)

@@ -1,0 +1,168 @@
+"""A probe: search, freeze the candidates, and confirm them."""
+
+from __future__ import annotations
+
+from workbench.cases.family import Family
+from workbench.core.text import counted
+from workbench.modes import held_out
+from workbench.modes.space import pool_size
+from workbench.search.data_source import DataSource
+from workbench.search.family_source import FamilySource, Past
+from workbench.search.loop import search
+from workbench.search.tree import Tree
+from workbench.session import families, jobs
+from workbench.session import modes as mode_keeping
+from workbench.store import modes, notebook, results, runs, settings, totals, tree
+from workbench.worker import confirming
+from workbench.worker.job import Job
+
+_KEPT_FOR_DATA = 0.3  # a data set's modes are not known until the search ends, so a fixed share waits for them
+_KEPT_WHEN_RANDOM = 0.15
+
+
+async def probe(job: Job) -> str:
+    while True:
+        granted = job.total
+        if job.run.phase != confirming.CONFIRMING:
+            searching = _Search(job)
+            await searching.run()
+            confirming.freeze(job, searching.names, searching.anchors)
+        await confirming.confirm(job, _names(job))
+        if runs.get(job.store, job.run.id).budget == granted:
+            return _summary(job)
+        job.total = runs.get(job.store, job.run.id).budget
+
+
+def _names(job: Job) -> list[str]:
+    return [*job.spec["families"], *job.spec["data"]]
+
+
+class _Search:
+    def __init__(self, job: Job) -> None:
+        job.phase("preparing")
+        self._job, self._store, self._tree = job, job.store, Tree()
+        self._guided = job.spec["strategy"] == "mcts"
+        self._saved = {node.key: node for node in tree.nodes(job.store)}
+        self._sources: dict[str, FamilySource | DataSource] = {}
+        declared = families.declared(job.store)
+        for name in job.spec["families"]:
+            self.add_family(declared[name])
+        for name in job.spec["data"]:
+            self._add_data(name)
+        self._tree.restore(self._saved)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._sources)
+
+    @property
+    def anchors(self) -> list[str]:
+        return [
+            each for source in self._sources.values() if isinstance(source, FamilySource) for each in source.anchors
+        ]
+
+    def add_family(self, family: Family) -> None:
+        store, job = self._store, self._job
+        known = [m for m in modes.every(store, merged=True) if m.family == family.name and m.counts == "fail"]
+        past = Past(
+            [result for result in results.first_results(store, family.name) if result.case.family],
+            [node for node in self._saved.values() if node.source == family.name],
+            [
+                mode.rule
+                for mode in known
+                if mode.rule and mode.status == "confirmed" and mode_keeping.is_fixed(mode, True)
+            ],
+            settings.families(store)[family.name].level,
+        )
+        pool = pool_size(job.total / max(1, len(_names(job))))
+        self._sources[family.name] = FamilySource(
+            self._tree.root,
+            family,
+            past,
+            pool=pool,
+            seed=job.settings.seed,
+            guided=self._guided,
+            on_escalate=self._escalated,
+        )
+
+    def _add_data(self, name: str) -> None:
+        cases = results.cases(self._store, name)
+        is_held = held_out.held_out(cases)
+        seeds = jobs.shuffled([case for case in cases if not case.seed and not is_held(case)], self._job.settings.seed)
+        past = list(results.first_results(self._store, name))
+        self._sources[name] = DataSource(self._tree.root, name, seeds, past, self._guided)
+
+    def _escalated(self, family: Family, level: int) -> None:
+        settings.set_level(self._store, family.name, level)
+        notebook.log(
+            self._store, "search", f"{family.name} showed no weakness, so it now goes to {_limits(family, level)}"
+        )
+
+    def _around(self, case_id: str) -> None:
+        result = results.get(self._store, case_id)
+        source = result and self._sources.get(result.case.source)
+        if result and isinstance(source, FamilySource):
+            source.open_region(result.case)
+        elif result and isinstance(source, DataSource):
+            source.put_first(result)
+
+    def _save(self) -> None:
+        self._tree.steer(tree.steers(self._store))
+        if changed := [node for node in self._tree.snapshot() if self._saved.get(node.key) != node]:
+            tree.save(self._store, changed)
+            self._saved |= {node.key: node for node in changed}
+
+    async def run(self) -> None:
+        job = self._job
+        if job.spec.get("around") and not job.used:
+            self._around(job.spec["around"])
+        job.on_command["around"] = self._around
+        job.on_tick.append(self._save)
+        job.phase("searching")
+        self._save()
+        kept = (
+            _KEPT_FOR_DATA * len(job.spec["data"]) / max(1, len(self._sources))
+            or (not self._guided) * _KEPT_WHEN_RANDOM
+        )
+        try:
+            await search(self._tree, self._sources.values(), job.ask, job, job.settings.concurrency, kept)
+        finally:
+            job.on_tick.remove(self._save)
+            self._save()
+
+
+def _limits(family: Family, level: int) -> str:
+    return ", ".join(f"{name} = {each.max:,}" for name, each in family.escalated(level).difficulty.items())
+
+
+def _summary(job: Job) -> str:
+    store, names = job.store, _names(job)
+    found = [mode for mode in modes.every(store) if mode.source in names]
+    count = {status: sum(mode.status == status for mode in found) for status in ("confirmed", "candidate", "rejected")}
+    counts = totals.totals(store)
+    tallies = [each[name] for each in (counts.baseline, counts.searched) for name in names if name in each]
+    failed, passed = sum(each.failed for each in tallies), sum(each.passed for each in tallies)
+    parts = [
+        f"Used {job.used:,} of {counted(job.total, 'call')}{', as nothing new was left to ask' if job.left > job.total / 5 else ''}."
+    ]
+    if not failed:
+        parts.append(f"No failure in {counted(passed, 'verified case')}." if passed else "No reply could be verified.")
+    elif not passed:
+        parts.append(f"All {counted(failed, 'verified case')} failed.")
+    if found:
+        parts.append(f"Modes: {count['confirmed']} confirmed, {count['rejected']} rejected.")
+    elif failed:
+        parts.append(
+            f"The {counted(failed, 'failure')} form no mode{'; the budget may be too small to find one' if job.total < 100 * len(names) else ''}."
+        )
+    if count["candidate"]:
+        parts.append(
+            f"The budget or the cases ran out before {counted(count['candidate'], 'candidate')} could be confirmed."
+        )
+    declared = families.declared(store)
+    for name, stored in settings.families(store).items():
+        if name in names and stored.level:
+            rules = [mode.rule for mode in found if mode.family == name and mode.status == "confirmed"]
+            outcome = f"it breaks where {rules[0]}" if rules else "no break was confirmed"
+            parts.append(f"{name} was raised to {_limits(declared[name], stored.level)}: {outcome}.")
+    return " ".join(parts)
