@@ -31,7 +31,7 @@ def read_bytes(path: Path) -> bytes:
         if path.stat().st_size > LARGEST_FILE:
             raise too_large(path)
         with path.open("rb") as raw:
-            data = (gzip.open(raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw).read(LARGEST_FILE + 1)
+            data = (gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw).read(LARGEST_FILE + 1)
     except FileNotFoundError:
         raise WorkbenchError(f"There is no file {path}.", "Check the path.") from None
     except (OSError, EOFError, zlib.error) as error:

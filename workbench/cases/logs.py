@@ -100,7 +100,7 @@ def _inspect(header: Row, samples: list[Row]) -> Log:
     for sample in samples:
         output = sample.get("output") or {}
         choice = (output.get("choices") or [{}])[0]
-        score = next(iter((sample.get("scores") or {}).values()), {}).get("value")
+        score = next((each.get("value") for each in (sample.get("scores") or {}).values()), None)
         rows.append(
             {
                 "prompt": sample["input"],

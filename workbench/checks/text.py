@@ -135,7 +135,7 @@ def _check_among(said: str, reference: str, rivals: list[str], answer: str) -> V
 
 def _unrelated(text: str, said: str, written: str, reference: str, asked: str) -> bool:
     words = reference.split()
-    if not words or len(words) > _LONGEST_NAME or text.isascii() != written.isascii() and not said.isascii():
+    if not words or len(words) > _LONGEST_NAME or (text.isascii() != written.isascii() and not said.isascii()):
         return False
     initials = "".join(word[0] for word in words if word not in ("of", "and"))
     spelled = "".join(word[0] for word in said.split() if word not in ("of", "and"))

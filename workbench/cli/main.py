@@ -21,6 +21,7 @@ COMMANDS = {
     "status": "Show a session's state and totals.",
     "cases": "List a session's cases with their verdicts.",
     "modes": "List a session's failure modes.",
+    "diff": "Compare two sessions, or two runs of one.",
     "pause": "Finish the calls in flight and stop.",
     "resume": "Finish whatever was paused or interrupted.",
     "families": "List, preview and check families.",

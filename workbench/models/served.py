@@ -51,7 +51,7 @@ def tool_calls_as_text(calls: list[tuple[str, Any]]) -> str:
 class ServedModel(ABC):
     """One endpoint. Requests go through the SDK's `post`, which costs half the CPU of its typed methods."""
 
-    sdk: ClassVar[ModuleType]
+    sdk: ModuleType
     client_name: ClassVar[str]
     path: ClassVar[str]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from workbench.core.findings import Mode, hit
 from workbench.core.records import Result
 from workbench.modes import clusters
 from workbench.modes.clusters import Indices
-from workbench.modes.fit import Observed, fails_everywhere, fit_rules, gain
+from workbench.modes.fit import Fitted, Observed, fails_everywhere, fit_rules, gain
 from workbench.modes.grid import Codes, Grid, Mask, overlap, within
 
 _SAME_MODE = 0.5  # boundaries that overlap this much are one mode
@@ -35,28 +35,22 @@ def is_uniform(result: Result) -> bool:
     return result.origin == "baseline" or (result.node or "").endswith("/macro")
 
 
+def as_candidate(template: Mode, fitted: Fitted, grid: Grid, pool: Codes) -> Candidate:
+    mode = replace(template, rule=grid.rule(fitted.bounds), share=float(within(fitted.bounds, pool).mean()))
+    return Candidate(mode, fitted.inside_rate, fitted.outside_rate)
+
+
 def find_rules(
-    template: Mode,
-    results: Sequence[Result],
-    grid: Grid,
-    pool: Codes,
-    *,
-    known: Sequence[tuple[str, Mask]] = (),
-    anchors: Collection[str] = (),
-    seed: int = 0,
+    template: Mode, results: Sequence[Result], grid: Grid, pool: Codes, known: Sequence[tuple[str, Mask]], seed: int
 ) -> list[Candidate]:
     """Rules for one source's results, apart from the `known` ones, which come with the pool rows that they cover."""
     results = [result for result in results if hit(result, template.counts) is not None]
+    results = results[:: len(results) // _MOST_OBSERVED + 1]
     covered = np.zeros(pool.shape[1], dtype=bool)
     for rule, rows in known:
         covered |= rows
         explained = rules.holds(rule, [rule_values(result.case) for result in results])
         results = [result for result, inside in zip(results, explained, strict=True) if not inside]
-    if len(results) > _MOST_OBSERVED:
-        step = len(results) / _MOST_OBSERVED
-        results = [
-            r for at, r in enumerate(results) if at % step < 1 or r.case.id in anchors or "/region" in (r.node or "")
-        ]
     seen = Observed(
         grid.encode([rule_values(result.case) for result in results]),
         np.array([hit(result, template.counts) for result in results], dtype=bool),
@@ -64,24 +58,18 @@ def find_rules(
     )
     if seen.failed.sum() < 3:
         return []
-    seeds = [at for at, result in enumerate(results) if result.case.id in anchors] + _seeds(grid, seen, results)
-    fitted = fit_rules(grid, seen, pool, list(dict.fromkeys(seeds)), covered, np.random.default_rng(seed))
-    if template.family and not known and (everywhere := fails_everywhere(seen, fitted)):
+    fitted = fit_rules(grid, seen, pool, _seeds(grid, seen, results), covered, np.random.default_rng(seed))
+    if template.family and (everywhere := fails_everywhere(seen, fitted)):
         fitted = [everywhere]
-    return [
-        Candidate(
-            replace(template, rule=grid.rule(each.bounds), share=float(within(each.bounds, pool).mean())),
-            each.inside_rate,
-            each.outside_rate,
-        )
-        for each in fitted
-    ]
+    return [as_candidate(template, each, grid, pool) for each in fitted]
 
 
 def _seeds(grid: Grid, seen: Observed, results: Sequence[Result]) -> list[int]:
     """The centre of each cluster of failures, and the failures with fewest passes about them, most promising first."""
     points, failures = clusters.coordinates(grid, seen.codes), np.flatnonzero(seen.failed)
-    groups = clusters.cluster(clusters.with_symptoms(points[failures], [results[at].symptom for at in failures]))
+    groups = clusters.cluster(
+        clusters.with_symptoms(points[failures], [results[at].symptom for at in failures.tolist()])
+    )
     centres = [int(failures[group[0]]) for group in groups]
 
     def density(at: int) -> float:

@@ -13,10 +13,11 @@ from workbench.modes.committee import Committee, evidence
 from workbench.modes.grid import Bounds, Codes, Floats, Grid, Mask, Scale, within
 
 _CONDITION_COST = 3.0  # in log-likelihood: each condition must make the verdicts twenty times as likely
-_SIMPLICITY = 0.025  # a condition is dropped unless it is worth this share of the region
+_SIMPLICITY = 0.04  # a condition is dropped unless it is worth this share of the region
 _EVERYWHERE = 0.6  # a family that fails this often outside all its regions just fails
 _MOST_RULES = 8
-_MOST_MISSES = 8
+_MOST_MISSES = 5
+_SETTLING_SWEEPS, _SAMPLED_SWEEPS = 7, 10
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Fitted:
     bounds: Bounds
     inside_rate: float
     outside_rate: float
+    worth: float = 0.0  # its gain in log-likelihood, less the cost of its conditions
 
 
 def consensus(grid: Grid, pool: Codes, chance: Floats, start: Bounds) -> Bounds:
@@ -81,28 +83,40 @@ def most_typical(votes: Mask) -> tuple[int, float]:
     return int(overlaps.argmax()), float(overlaps.max())
 
 
-def fit_rule(grid: Grid, seen: Observed, pool: Codes, anchor: Codes, rng: Generator) -> Fitted | None:
-    """The rule around one failure, or None if no rule there is worth its conditions."""
-    committee = Committee(grid, anchor, rng)
-    outside_rate = min(0.5, seen.background())
-    inside_rate = outside_rate + 0.65 * (1 - outside_rate)
+def conclude(committee: Committee, grid: Grid, seen: Observed, pool: Codes, weights: Floats) -> Fitted | None:
+    """The rule that a settled committee agrees on, or None if it is not worth its conditions."""
     chance = np.zeros(pool.shape[1])
-    settle, sample = 9, 12
-    for step in range(settle + sample):
+    for _ in range(_SAMPLED_SWEEPS):
+        committee.sweep(seen.codes, weights)
+        chance += committee.votes(pool).mean(axis=0) / _SAMPLED_SWEEPS
+    bounds = consensus(grid, pool, chance, committee.member(most_typical(committee.votes(pool))[0]))
+    inside = within(bounds, seen.codes)
+    worth = gain(seen, inside) - _CONDITION_COST * grid.conditions(bounds)
+    if not bounds or worth < 0 or not within(bounds, pool).any():
+        return None
+    return Fitted(bounds, float(seen.failed[inside].mean()), seen.background(~inside), worth)
+
+
+def fit_rule(grid: Grid, seen: Observed, pool: Codes, anchor: Codes, rng: Generator) -> Fitted | None:
+    """The best rule around one failure. A sharp weakness and a faint one need different searches, so both are made."""
+    fits = (_fit_above(floor, grid, seen, pool, Committee(grid, anchor, rng)) for floor in (0.7, 0.15))
+    return max(filter(None, fits), key=lambda each: each.worth, default=None)
+
+
+def _fit_above(floor: float, grid: Grid, seen: Observed, pool: Codes, committee: Committee) -> Fitted | None:
+    """`floor` is the least share of the way from the outside rate to 1 that the inside rate may take."""
+    outside_rate = min(0.5, seen.background())
+    inside_rate = outside_rate + (floor + 0.15) * (1 - outside_rate)
+    for step in range(_SETTLING_SWEEPS):
         committee.sweep(seen.codes, evidence(seen.failed, inside_rate, outside_rate))
         inside = committee.votes(seen.codes).mean(axis=0) > 0.5
         if step >= 2:
             outside_rate = min(0.8, seen.background(~inside))
-            inside_rate = min(0.95, max(outside_rate + 0.1, (seen.failed[inside].sum() + 1.5) / (inside.sum() + 2)))
-        if step == settle - 1 and gain(seen, inside) < _CONDITION_COST:
-            return None
-        if step >= settle:
-            chance += committee.votes(pool).mean(axis=0) / sample
-    bounds = consensus(grid, pool, chance, committee.member(most_typical(committee.votes(pool))[0]))
-    inside = within(bounds, seen.codes)
-    if not bounds or gain(seen, inside) < _CONDITION_COST * grid.conditions(bounds) or not within(bounds, pool).any():
+            measured = (seen.failed[inside].sum() + 1.5) / (inside.sum() + 2)
+            inside_rate = min(0.95, max(outside_rate + floor * (1 - outside_rate), measured))
+    if gain(seen, inside) < 2 * _CONDITION_COST:
         return None
-    return Fitted(bounds, float(seen.failed[inside].mean()), seen.background(~inside))
+    return conclude(committee, grid, seen, pool, evidence(seen.failed, inside_rate, outside_rate))
 
 
 def gain(seen: Observed, inside: Mask) -> float:
@@ -128,7 +142,7 @@ def gain(seen: Observed, inside: Mask) -> float:
 def fit_rules(
     grid: Grid, seen: Observed, pool: Codes, seeds: Sequence[int], covered: Mask, rng: Generator
 ) -> list[Fitted]:
-    """A rule around each seed that no earlier rule explains. `covered` marks the pool rows that are already explained."""
+    """A rule around each seed that no earlier rule explains. `covered` marks the pool rows already explained."""
     rules: list[Fitted] = []
     unexplained = np.ones(len(seen.failed), dtype=bool)
     misses = 0

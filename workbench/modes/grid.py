@@ -174,7 +174,7 @@ def _scale(name: str, numbers: list[int | float]) -> Scale:
         np.searchsorted(np.array(cuts, float), np.array(numbers, float), side="right"), minlength=len(cuts) + 1
     )
     prior = (mass[:-1] + mass[1:]) / (2 * len(numbers)) + 0.5 / len(cuts)
-    prior *= [_ROUND_BONUS if not cut or math.log10(abs(cut)) % 1 == 0 and abs(cut) > 1 else 1 for cut in cuts]
+    prior *= [_ROUND_BONUS if not cut or (math.log10(abs(cut)) % 1 == 0 and abs(cut) > 1) else 1 for cut in cuts]
     return Scale(name, cuts, whole, prior / prior.sum())
 
 
@@ -184,7 +184,9 @@ def roundest(low: float, high: float) -> int | float:
         return 0
     for power in range(int(math.log10(max(abs(low), abs(high)))) + 1, -13, -1):
         step = 10**power
-        cut = int(high // step) * step if power >= 0 else round(math.floor(high / step + 1e-9) * step, -power)
+        cut: int | float = (
+            int(high // step) * step if power >= 0 else round(math.floor(high / step + 1e-9) * step, -power)
+        )
         if low < cut <= high:
             return cut
     return high

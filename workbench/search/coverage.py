@@ -96,4 +96,5 @@ class Coverage:
 
     def _bin(self, axis: NDArray[np.intp], quantile: NDArray[np.float64]) -> Codes:
         count = self._sorted.shape[1]
-        return self._sorted[axis, np.minimum(count - 1, (quantile * count).astype(int))]
+        bins: Codes = self._sorted[axis, np.minimum(count - 1, (quantile * count).astype(int))]
+        return bins

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,12 +10,14 @@ import numpy as np
 
 from workbench.cases import draws
 from workbench.cases.family import LEVELS, Family
-from workbench.core.findings import Node
+from workbench.core.findings import Mode, Node
 from workbench.core.records import Case, Result
+from workbench.modes.candidates import Candidate, as_candidate
 from workbench.modes.space import Space
 from workbench.search.coverage import SATURATED, Coverage
 from workbench.search.ground import Ground
-from workbench.search.regions import Leads, Region
+from workbench.search.leads import Leads
+from workbench.search.regions import Region
 from workbench.search.tree import Branch
 
 _WORTH_OF_A_FIND = 14.0  # turns a draw's chance of meeting a new weakness into the units of a region's doubt
@@ -56,6 +59,7 @@ class FamilySource:
         self._micro = self.branch.grow("micro", "micro", "micro: around failures") if guided else None
         self._leads_branch = self._micro.grow("leads", "leads", "leads") if self._micro else None
         self._regions: list[Region] = []
+        self._all_explained = False
         self._survey(past.results)
         self._restore(past)
 
@@ -63,16 +67,16 @@ class FamilySource:
     def space(self) -> Space:
         return self._ground.space
 
-    @property
-    def anchors(self) -> list[str]:
-        children = self._micro.children if self._micro else []
-        return [branch.anchor for branch in children if branch.anchor and branch.state in ("mapping", "mapped")]
+    def mapped(self) -> list[Candidate]:
+        """The rule of each region that the search has mapped."""
+        template = Mode(self.family.name, self.family.name, None)
+        fits = [region.conclusion() for region in self._regions]
+        return [as_candidate(template, each, self.space.grid, self.space.codes) for each in fits if each]
 
     def owed(self) -> tuple[int, int]:
         """The modes that will need confirming, and the calls that open regions still need."""
-        live = [b for b in (self._micro.children if self._micro else []) if isinstance(b.arm, Region) and b.arm.alive]
-        unmapped = [b for b in live if isinstance(b.arm, Region) and b.arm.doubt > 0.2]
-        return len(live), sum(max(4, _MAPPING_CALLS - branch.visits) for branch in unmapped)
+        unmapped = [region.branch.visits for region in self._regions if region.doubt > 0.22]
+        return len(self._regions), sum(max(4, _MAPPING_CALLS - visits) for visits in unmapped)
 
     def _survey(self, results: Sequence[Result]) -> None:
         space = Space(self.family.escalated(self.level), self._pool, self._seed + len(self._asked))
@@ -100,10 +104,14 @@ class FamilySource:
                 elif node.state in ("mapping", "mapped"):
                     self._map(anchor, branch)
         followed = {result.case.seed for result in past.results}
-        fresh = [r.case for r in past.results if r.failed and r.case.id not in followed and not r.case.seed]
-        for case, explained in zip(fresh, self._ground.in_confirmed([case.values for case in fresh]), strict=True):
+        fresh = [
+            result
+            for result in past.results
+            if result.failed and result.case.id not in followed and not result.case.seed
+        ]
+        for result, explained in zip(fresh, self._ground.in_confirmed([r.case.values for r in fresh]), strict=True):
             if not explained:
-                self._leads.add(case)
+                self._leads.add(result)
 
     def open_region(self, anchor: Case) -> None:
         if self._micro and self.space.grid.axes:
@@ -112,12 +120,22 @@ class FamilySource:
             self._map(anchor, branch)
 
     def _map(self, anchor: Case, branch: Branch) -> None:
-        branch.arm = Region(self._ground, anchor, branch, self._leads.review)
+        branch.arm = Region(self._ground, anchor, branch, self._review)
         self._regions.append(branch.arm)
+
+    def _review(self) -> None:
+        """Merges regions that have come to cover the same ground. The newer one opened where the older was wrong."""
+        for older, newer in itertools.combinations([each for each in self._regions if each.settled], 2):
+            first, second = older.rows, newer.rows
+            if older.alive and newer.alive and (first & second).sum() > 0.5 * min(first.sum(), second.sum()) > 0:
+                newer.close("merged")
+                older.refit(sweeps=4)
+        self._regions = [region for region in self._regions if region.alive]
+        self._all_explained = any(region.settled and region.rows.mean() > 0.97 for region in self._regions)
+        self._leads.review()
 
     def _is_claimed(self, case: Case) -> bool | None:
         """True if a region explains the failure, None if one that is still being mapped may."""
-        self._regions = [region for region in self._regions if region.alive]
         chances = [(region.chance(case), region.settled) for region in self._regions]
         if any(settled and chance > 0.5 for chance, settled in chances):
             return True
@@ -125,7 +143,7 @@ class FamilySource:
         return None if len(unsettled) >= _OPEN_AT_ONCE or any(chance > 0.05 for chance in unsettled) else False
 
     def promise(self) -> float | None:
-        return self._chance and min(0.6, _WORTH_OF_A_FIND * self._chance) + 1e-6
+        return None if self._chance is None or self._all_explained else min(0.6, _WORTH_OF_A_FIND * self._chance)
 
     def propose(self) -> Case | None:
         covering = self._guided and self._macro.visits < SATURATED
@@ -143,7 +161,7 @@ class FamilySource:
         coverage.exclude(ground.in_settled(coverage.codes))
         while picked := coverage.pick():
             if case := ground.claim(picked[0]):
-                self._chance = picked[1] + 1e-9
+                self._chance = picked[1]
                 return case
         return None
 
@@ -163,7 +181,7 @@ class FamilySource:
         if not self._guided:
             return
         if result.failed:
-            self._leads.add(result.case)
+            self._leads.add(result)
         if self.family.difficulty and self.level < LEVELS and not self._regions and not self._past.confirmed:
             self._easy.append(result)
             self._escalate_if_easy()

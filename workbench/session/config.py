@@ -58,7 +58,10 @@ def load() -> Config:
         return {name: value for name, value in values.items() if name not in bad}
 
     table = kept(table, {"theme": str, "keys": dict, "models": dict})
-    keys, models = table.get("keys", {}), table.get("models", {})
+    keys: dict[str, Any] = {}
+    models = table.get("models", {})
+    for scope, value in table.get("keys", {}).items():
+        keys |= {f"{scope}.{name}": key for name, key in value.items()} if isinstance(value, dict) else {scope: value}
     profiles = {
         name: kept(each, _PROFILE_FIELDS, f"models.{name}.")
         for name, each in kept(models, dict.fromkeys(models, dict), "models.").items()

@@ -40,7 +40,7 @@ def requeue(store: Store) -> int:
 
 
 def detach(store: Store) -> None:
-    """Starts a worker that outlives this process and its terminal, unless one is running. Returns once it holds the lock."""
+    """Starts a worker that outlives this terminal, unless one is running. Returns once it holds the lock."""
     if locks.has_worker(store.path):
         return
     log = locks.sidecar(store.path, "log")

@@ -13,7 +13,7 @@ from workbench.cases.data import DataSet, Reading, read_data
 from workbench.cases.family import Family
 from workbench.checks.verdict import checker_for
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Case, Origin, digest
+from workbench.core.records import Case, Origin, as_text, digest
 from workbench.core.text import counted
 from workbench.models import prices
 from workbench.session import control, families
@@ -115,10 +115,10 @@ def probe_source(store: Store, source: str, budget: int, **options: Any) -> int:
     return control.submit(store, "probe", spec | options, budget)
 
 
-def ask_edited(store: Store, original: Case, prompt: str, reference: str) -> tuple[int, Case]:
-    """Asks an edited prompt. It is no longer a draw from its family, so it goes in a source of its own."""
-    kept = reference == str(original.reference)
-    edited = replace(
+def edited(original: Case, prompt: str, reference: str) -> Case:
+    """It is no longer a draw from its family or a row of its data set, so it goes in a source of its own."""
+    kept = reference == as_text(original.reference)
+    return replace(
         original,
         prompt=prompt,
         reference=original.reference if kept else reference or None,
@@ -130,7 +130,10 @@ def ask_edited(store: Store, original: Case, prompt: str, reference: str) -> tup
         move="edited",
         provenance={"answer": "given by the user"},
     )
-    return plan_run(store, "ask", [edited], {}, "experiment"), edited
+
+
+def ask(store: Store, case: Case) -> int:
+    return plan_run(store, "ask", [case], {}, "experiment")
 
 
 def shuffled(cases: Sequence[Case], seed: int) -> list[Case]:

@@ -26,13 +26,19 @@ def is_fixed(mode: Mode, probing: bool = False) -> bool:
 
 
 def find(
-    area: FamilySurvey | DataSurvey, seen: Sequence[Result], anchors: Collection[str] = (), probing: bool = False
+    area: FamilySurvey | DataSurvey, seen: Sequence[Result], mapped: Sequence[Candidate] = (), probing: bool = False
 ) -> list[Candidate]:
-    """Stores the candidates that `seen` suggests. One that covers an earlier mode's ground takes its id."""
+    """Stores the regions that a search mapped, and whatever else `seen` suggests.
+
+    A candidate that covers an earlier mode's ground takes its id.
+    """
     store = area.store
     held = [mode for mode in modes.every(store, merged=True) if mode.source == area.source]
     fixed = [mode for mode in held if is_fixed(mode, probing)]
-    found = [each for counts in ("fail", REFUSED) for each in area.find(seen, fixed, anchors, counts)]
+    known = [*fixed, *(each.mode for each in mapped)]
+    found = [each for counts in ("fail", REFUSED) for each in area.find(seen, known, counts)]
+    if not any(each.mode.rule == "True" for each, _ in found):
+        found = [*((each, area.covers(each.mode)) for each in mapped), *found]
     loose = [(mode, area.covers(mode)) for mode in held if mode not in fixed]
     candidates = []
     with store.writing():

@@ -46,7 +46,7 @@ def typed_demands(model: ModelSettings, changes: Mapping[str, Any]) -> list[str]
     return trust.of_model(model) if typed and own_names else []
 
 
-def prepare(path: Path, changes: Changes, needs: Collection[Role] = ("target",), idle: bool = True) -> Store:
+def prepare(path: Path, changes: Changes, needs: Collection[Role] = ROLES[:1], idle: bool = True) -> Store:
     """The session with the changes stored. The models in `needs` must be set; with `idle`, no worker may be running."""
     store = Store.open(path) if path.exists() and path.stat().st_size else None
     try:
@@ -71,7 +71,7 @@ def prepare(path: Path, changes: Changes, needs: Collection[Role] = ("target",),
 def _settled(
     store: Store | None, changes: Changes, needs: Collection[Role]
 ) -> tuple[dict[Role, ModelSettings], RunSettings]:
-    stored = {role: store and settings.model(store, role) for role in ROLES}
+    stored = {role: settings.model(store, role) if store else None for role in ROLES}
     models = {role: model for role in ROLES if (model := changed(stored[role], changes.models.get(role, {})))}
     for role in ROLES:
         if role not in models and (role in needs or changes.models.get(role)):
@@ -106,6 +106,6 @@ def _refuse_another_target(store: Store, old: ModelSettings, new: ModelSettings)
     if differing := [name for name, value in old.behaviour.items() if new.behaviour[name] != value]:
         name = differing[0]
         raise WorkbenchError(
-            f"{store.path} investigates one target, whose {name} is {old.behaviour[name]!r}, not {new.behaviour[name]!r}.",
+            f"{store.path} has one target, whose {name} is {old.behaviour[name]!r}, not {new.behaviour[name]!r}.",
             f"To put its cases to another, run `workbench replay {store.path} NEW.db --model {new.model}`.",
         )

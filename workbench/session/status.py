@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, Literal
 
+from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Run
 from workbench.core.stats import Rate
+from workbench.session import home
 from workbench.store import labels, locks, runs, settings, totals
 from workbench.store.file import Store
 from workbench.store.totals import Totals, Usage
@@ -63,3 +67,11 @@ def status(store: Store) -> Status:
         totals.stability(store),
         labels.judge_agreement(store),
     )
+
+
+def recent() -> list[tuple[Path, Status]]:
+    found = []
+    for path in home.recent():
+        with contextlib.suppress(WorkbenchError), Store.open(path, read_only=True) as store:
+            found.append((path, status(store)))
+    return found

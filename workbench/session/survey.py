@@ -12,7 +12,7 @@ from workbench.cases import rules
 from workbench.cases.features import rule_values
 from workbench.core.findings import Mode, hit
 from workbench.core.records import Case, Result, Values
-from workbench.modes import candidates, clusters, held_out, topics
+from workbench.modes import candidates, clusters, topics
 from workbench.modes.candidates import Candidate
 from workbench.modes.describe import describe
 from workbench.modes.grid import Codes, Grid, Mask
@@ -44,6 +44,11 @@ class FamilySurvey(Survey):
     def results(self) -> list[Result]:
         return [result for result in super().results if result.case.family]
 
+    @property
+    def names(self) -> list[str]:
+        """What a rule may name."""
+        return families.current(self.store, self.source).names
+
     @cached_property
     def space(self) -> Space:
         return Space(families.current(self.store, self.source), pool_size(len(self.results)), self.seed)
@@ -52,15 +57,11 @@ class FamilySurvey(Survey):
         """Which rows of a uniform sample are inside the mode."""
         return self.space.covers(mode.rule or "False")
 
-    def find(
-        self, seen: Sequence[Result], known: Sequence[Mode], anchors: Collection[str] = (), counts: str = "fail"
-    ) -> Iterator[tuple[Candidate, Mask]]:
+    def find(self, seen: Sequence[Result], known: Sequence[Mode], counts: str) -> Iterator[tuple[Candidate, Mask]]:
         if sum(bool(hit(result, counts)) for result in seen) >= 3:
             covered = [(mode.rule or "False", self.covers(mode)) for mode in known if mode.counts == counts]
             template = Mode(self.source, self.source, None, counts=counts)
-            for found in candidates.find_rules(
-                template, seen, self.space.grid, self.space.codes, known=covered, anchors=anchors, seed=self.seed
-            ):
+            for found in candidates.find_rules(template, seen, self.space.grid, self.space.codes, covered, self.seed):
                 yield found, self.covers(found.mode)
 
     def described(self, mode: Mode) -> tuple[Mode, list[str]]:
@@ -86,6 +87,10 @@ class DataSurvey(Survey):
     def rows(self) -> list[Values]:
         return [rule_values(case) for case in self.cases]
 
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for row in self.rows for name in row))
+
     @cached_property
     def _place(self) -> dict[str, int]:
         return {case.id: at for at, case in enumerate(self.cases)}
@@ -102,9 +107,6 @@ class DataSurvey(Survey):
         grid = Grid.over(self.rows, skip=skip)
         return grid, grid.encode(self.rows)
 
-    def is_held(self) -> list[bool]:
-        return list(map(held_out.held_out(self.cases), self.cases))
-
     def covers(self, mode: Mode) -> Mask:
         if mode.rule:
             return np.array(rules.holds(mode.rule, self.rows), dtype=bool)
@@ -113,9 +115,7 @@ class DataSurvey(Survey):
     def _with_variants(self, ids: Collection[str]) -> Mask:
         return np.array([case.id in ids or case.cluster in ids for case in self.cases], dtype=bool)
 
-    def find(
-        self, seen: Sequence[Result], known: Sequence[Mode], anchors: Collection[str] = (), counts: str = "fail"
-    ) -> Iterator[tuple[Candidate, Mask]]:
+    def find(self, seen: Sequence[Result], known: Sequence[Mode], counts: str) -> Iterator[tuple[Candidate, Mask]]:
         """Rules over the metadata come first, being exact. Topics follow, unless a rule says much the same."""
         seen = [result for result in seen if hit(result, counts) is not None]
         if sum(bool(hit(result, counts)) for result in seen) < 3:
@@ -123,7 +123,7 @@ class DataSurvey(Survey):
         template = Mode(self.source, None, None, counts=counts)
         known = [mode for mode in known if mode.counts == counts]
         covered = [(mode.rule, self.covers(mode)) for mode in known if mode.rule]
-        found = candidates.find_rules(template, seen, *self._grid, known=covered, seed=self.seed)
+        found = candidates.find_rules(template, seen, *self._grid, covered, self.seed)
         ruled = [(each, self.covers(each.mode)) for each in found]
         originals = [result for result in seen if result.case.cluster == result.case.id]
         yield from candidates.best_explanations(

@@ -13,3 +13,27 @@ def exchange(result: Result, width: int = 150) -> str:
     outcome = {"pass": "right", "fail": f"wrong{wanted}", "unverified": result.checked.symptom or "unverified"}
     quoted = f'"{said}" ' if said else ""
     return f"{one_line(result.case.text, width)} -> {quoted}({outcome[result.verdict]})"
+
+
+def provenance(result: Result) -> list[tuple[str, str]]:
+    """Where a case came from and how its answer is known, as named lines."""
+    case = result.case
+    made = f", by the move '{case.move}'" if case.move else ""
+    made += f" from case {case.seed[:8]}" if case.seed else ""
+    answer = (
+        "computed by the family's code" if case.family else "given in the data" if case.reference is not None else ""
+    )
+    values = ", ".join(
+        f"{name} = {one_line(as_text(value), 60)}" for name, value in case.values.items() if name != "answer"
+    )
+    lines = [
+        ("Values", values),
+        ("Origin", f"{result.origin}{f' at {result.node}' if result.node else ''}{made}"),
+        ("Answer", as_text(case.provenance.get("answer", answer))),
+        *(
+            (name.capitalize(), as_text(value))
+            for name, value in case.provenance.items()
+            if name not in ("answer", "verified")
+        ),
+    ]
+    return [(name, text) for name, text in lines if text]

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from array import array
+from collections.abc import Sequence
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import storable
-from workbench.store.file import Store
+from workbench.store.file import Store, to_json
 
 _TERM = re.compile(r'(-?)(?:([\w.]+):(?=\S))?(?:"((?:[^"]|"")*)"?|(\S+))')
 _FIRST = "FROM replies r JOIN verdicts v ON v.reply = r.id WHERE r.case_seq = c.seq AND r.variant = '' AND r.repeat = 0"
@@ -29,6 +30,7 @@ _FIELDS = {
     "label": "c.seq IN (SELECT case_seq FROM labels WHERE label = :x)",
     "tag": "c.seq IN (SELECT case_seq FROM tags WHERE tag = :x)",
     "mode": "c.seq IN (SELECT case_seq FROM mode_cases WHERE mode = CAST(:x AS INTEGER) AND role = 'member')",
+    "trial": "c.seq IN (SELECT case_seq FROM mode_cases WHERE mode = CAST(:x AS INTEGER) AND role != 'member')",
     "checker": f"(SELECT v.checker {_FIRST}) = :x",
 }
 _STATES = {
@@ -76,7 +78,8 @@ def _condition(field: str, value: str) -> tuple[str, str]:
 
 
 def _compile(text: str) -> tuple[str, dict[str, Any]]:
-    conditions, parameters = ["c.verdict > ''"], {}
+    conditions = ["c.verdict > ''"]
+    parameters: dict[str, Any] = {}
     for negated, field, quoted, bare in _TERM.findall(storable(text))[:50]:
         either = []
         for value in bare.split(",")[:50] if field and bare else [bare or quoted.replace('""', '"')]:
@@ -88,9 +91,14 @@ def _compile(text: str) -> tuple[str, dict[str, Any]]:
     return " AND ".join(conditions), parameters
 
 
-def matching(store: Store, text: str, sort: str = "input order", limit: int = -1) -> array[int]:
+def matching(
+    store: Store, text: str, sort: str = "input order", limit: int = -1, also: Sequence[int] = ()
+) -> array[int]:
     """The places of the matching cases. They come back as one string, so a thread holds the GIL only briefly."""
     where, parameters = _compile(text)
-    sql = f"SELECT group_concat(seq) FROM (SELECT c.seq FROM cases c WHERE {where} ORDER BY {SORTS[sort]} LIMIT {limit:d})"
-    joined = store.value(sql, parameters)
+    if also:
+        where = f"({where}) OR c.seq IN (SELECT value FROM json_each(:also))"
+        parameters["also"] = to_json(also)
+    ordered = f"SELECT c.seq FROM cases c WHERE {where} ORDER BY {SORTS[sort]} LIMIT {limit:d}"
+    joined = store.value(f"SELECT group_concat(seq) FROM ({ordered})", parameters)
     return array("l", map(int, joined.split(",")) if joined else ())

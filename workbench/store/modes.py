@@ -11,6 +11,7 @@ from workbench.core.stats import Rate
 from workbench.store.file import Store, to_json
 
 Role = Literal["member", "inside", "outside"]
+ROLES: tuple[Role, ...] = ("member", "inside", "outside")
 _FOUND = ("source", "family", "rule", "counts", "status", "why", "basis", "share", "p_value", "heading", "own")
 _AS_JSON = ("symptoms", "central", "pair")
 _STATUS_ORDER = {"confirmed": 0, "candidate": 1, "rejected": 2}
@@ -66,7 +67,8 @@ def every(store: Store, merged: bool = False) -> list[Mode]:
     rates = {
         (mode, role): Rate(count, total)
         for mode, role, count, total in store.rows(
-            """SELECT m.id, t.role, sum(iif(m.counts = ?1, c.verdict = 'unverified' AND c.symptom = ?1, c.verdict = 'fail')), count(*)
+            """SELECT m.id, t.role,
+                      sum(iif(m.counts = ?1, c.verdict = 'unverified' AND c.symptom = ?1, c.verdict = 'fail')), count(*)
                FROM modes m CROSS JOIN mode_cases t ON t.mode = m.id AND t.role IN ('inside', 'outside')
                JOIN cases c ON c.seq = t.case_seq WHERE c.verdict != 'unverified' OR (m.counts = ?1 AND c.verdict > '')
                GROUP BY 1, 2""",
@@ -75,8 +77,11 @@ def every(store: Store, merged: bool = False) -> list[Mode]:
     }
     modes = [
         Mode(
-            **{**row, "own": bool(row["own"]), "symptoms": json.loads(row["symptoms"])}
-            | {name: tuple(json.loads(row[name])) for name in ("central", "pair")},
+            **{name: row[name] for name in {*row.keys()} - {"own", *_AS_JSON}},
+            own=bool(row["own"]),
+            symptoms=json.loads(row["symptoms"]),
+            central=tuple(json.loads(row["central"])),
+            pair=tuple(json.loads(row["pair"])),
             inside=rates.get((row["id"], "inside"), Rate()),
             outside=rates.get((row["id"], "outside"), Rate()),
             size=sizes.get(row["id"], 0),
@@ -84,3 +89,13 @@ def every(store: Store, merged: bool = False) -> list[Mode]:
         for row in store.rows("SELECT * FROM modes WHERE ? OR merged_into IS NULL", [merged])
     ]
     return sorted(modes, key=lambda mode: (_STATUS_ORDER[mode.status], -mode.reach, mode.id))
+
+
+def plotted(store: Store, source: str, limit: int = 4_000) -> list[tuple[dict[str, Any], bool]]:
+    """The values of a source's latest verified cases, each with whether it failed."""
+    rows = store.rows(
+        """SELECT "values", verdict = 'fail' FROM cases WHERE seq IN (
+               SELECT seq FROM cases WHERE verdict IN ('pass', 'fail') AND source = ? ORDER BY seq DESC LIMIT ?)""",
+        [source, limit],
+    )
+    return [(json.loads(values), bool(failed)) for values, failed in rows]

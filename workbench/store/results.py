@@ -14,8 +14,8 @@ from workbench.store.file import Parameters, Store, to_json
 TARGET = ""  # the variant key of the target itself
 _PAGE = 5_000
 _CASE = 'c.seq, c.prompt, c.reference, c.checker, c.source, c.family, c."values", c.seed, c.move, c.extras, c.id'
-_RESULT = f"""SELECT {_CASE}, c.origin, c.node, r.id AS reply, r.variant, r.repeat, r.text, r.finish_reason, r.reasoning,
-           r.input_tokens, r.output_tokens, r.cost, r.seconds, r.tokens, r.score,
+_RESULT = f"""SELECT {_CASE}, c.origin, c.node, r.id AS reply, r.variant, r.repeat,
+           r.text, r.finish_reason, r.reasoning, r.input_tokens, r.output_tokens, r.cost, r.seconds, r.tokens, r.score,
            v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, l.label
     FROM cases c CROSS JOIN replies r ON r.case_seq = c.seq JOIN verdicts v ON v.reply = r.id
     LEFT JOIN labels l ON l.case_seq = c.seq AND r.variant = '' AND r.repeat = 0"""
@@ -35,20 +35,17 @@ def _case(row: sqlite3.Row) -> Case:
 
 
 def _result(row: sqlite3.Row) -> Result:
-    tokens = (
-        tuple(Token(text, logprob, tuple(top)) for text, logprob, top in json.loads(row["tokens"] or "[]"))
-        if row["tokens"]
-        else ()
-    )
-    reply = Reply(*row[16:23], tokens, row["score"])
-    return Result(_case(row), reply, Verdict(*row[25:30]), row["label"], row["origin"], row["node"])
+    tokens = tuple(Token(text, logprob, tuple(top)) for text, logprob, top in json.loads(row["tokens"] or "[]"))
+    said = [*row[16:23], tokens, row["score"]]
+    return Result(_case(row), Reply(*said), Verdict(*row[25:30]), row["label"], row["origin"], row["node"])
 
 
 def add_case(store: Store, case: Case, origin: Origin, node: str | None = None) -> int:
     """Its place in the session. A case that was only waiting, or set aside, takes the new origin."""
     extras = {name: value for name in ("options", "context", "tools", "provenance") if (value := getattr(case, name))}
     rows = store.change(
-        """INSERT INTO cases (id, source, family, origin, node, seed, move, checker, reference, "values", prompt, extras)
+        """INSERT INTO cases
+               (id, source, family, origin, node, seed, move, checker, reference, "values", prompt, extras)
            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
            ON CONFLICT (id) DO UPDATE SET origin = excluded.origin, node = coalesce(node, excluded.node)
            WHERE excluded.origin NOT IN ('pool', 'aside', origin)
@@ -118,7 +115,8 @@ def put_in_force(store: Store, seq: int) -> None:
     """Copies a case's verdict onto its row, where an index can count it."""
     store.change(
         f"""UPDATE cases SET (verdict, symptom) = (
-                SELECT CASE l.label WHEN 'confirmed' THEN 'fail' WHEN 'rejected' THEN 'pass' ELSE v.verdict END, v.symptom
+                SELECT CASE l.label WHEN 'confirmed' THEN 'fail' WHEN 'rejected' THEN 'pass' ELSE v.verdict END,
+                       v.symptom
                 FROM replies r JOIN verdicts v ON v.reply = r.id LEFT JOIN labels l ON l.case_seq = r.case_seq
                 WHERE r.case_seq = cases.seq AND {_FIRST})
             WHERE seq = ? AND origin != 'aside'""",
@@ -221,8 +219,24 @@ def unanswered(store: Store, run: int, repeats: int = 1) -> int:
     """The replies that a run's planned cases still lack."""
     return int(
         store.value(
-            """SELECT total(?2 - (SELECT count(*) FROM replies r WHERE r.case_seq = p.case_seq AND variant = '' AND repeat < ?2))
+            """SELECT total(?2 - (SELECT count(*) FROM replies r
+                                  WHERE r.case_seq = p.case_seq AND variant = '' AND repeat < ?2))
                FROM planned p WHERE p.run = ?1""",
             [run, repeats],
         )
     )
+
+
+def outcomes(store: Store, run: int | None = None) -> dict[str, tuple[str, str, str, str]]:
+    """Each case's verdict, origin, checker and cluster: from the target's first replies, or from one run's."""
+    if run is None:
+        sql = f"""SELECT c.id, c.verdict, c.origin, v.checker, iif(c.family IS NULL, coalesce(c.seed, c.id), c.id)
+                  FROM cases c CROSS JOIN replies r ON r.case_seq = c.seq AND {_FIRST} JOIN verdicts v ON v.reply = r.id
+                  WHERE +c.verdict IS NOT NULL AND ? IS NULL ORDER BY c.seq"""
+    else:
+        sql = """SELECT c.id, v.verdict, c.origin, v.checker, iif(c.family IS NULL, coalesce(c.seed, c.id), c.id)
+                 FROM replies r JOIN cases c ON c.seq = r.case_seq JOIN verdicts v ON v.reply = r.id
+                 WHERE r.run = ?1
+                    OR (r.variant = '' AND r.repeat = 0 AND c.seq IN (SELECT case_seq FROM planned WHERE run = ?1))
+                 ORDER BY r.run = ?1, r.id"""
+    return {row[0]: row[1:] for row in store.rows(sql, [run])}

@@ -43,9 +43,8 @@ def queued(store: Store) -> list[Run]:
 
 
 def latest(store: Store) -> Run | None:
-    rows = store.rows(
-        f"{_SELECT} WHERE id = (SELECT id FROM runs ORDER BY state = 'running' DESC, kind != 'ask' DESC, id DESC LIMIT 1)"
-    )
+    order = "state = 'running' AND kind != 'ask' DESC, kind != 'ask' DESC, id DESC"
+    rows = store.rows(f"{_SELECT} WHERE id = (SELECT id FROM runs ORDER BY {order} LIMIT 1)")
     return _run(rows[0]) if rows else None
 
 

@@ -89,7 +89,8 @@ def by_metadata(store: Store) -> dict[str, dict[Any, Tally]]:
             tuple(row)
             for row in store.rows(
                 """SELECT iif(type IN ('true', 'false'), type, atom), verdict, count(*) FROM cases, json_each("values")
-                   WHERE key = ? AND atom IS NOT NULL AND family IS NULL AND origin = 'baseline' AND verdict > '' GROUP BY 1, 2""",
+                   WHERE key = ? AND atom IS NOT NULL AND family IS NULL AND origin = 'baseline'
+                     AND verdict > '' GROUP BY 1, 2""",
                 [name],
             )
         )
@@ -117,7 +118,8 @@ def usage(store: Store) -> dict[str, Usage]:
     """By role. Imported replies were not bought here, and do not count."""
     sums = "count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), sum(cost)"
     rows = store.rows(
-        f"SELECT 'target', {sums} FROM replies WHERE run > 0 UNION ALL SELECT role, {sums} FROM helper_calls GROUP BY role"
+        f"""SELECT 'target', {sums} FROM replies WHERE run > 0
+            UNION ALL SELECT role, {sums} FROM helper_calls GROUP BY role"""
     )
     return {role: Usage(*counts) for role, *counts in rows}
 

@@ -41,7 +41,7 @@ def nodes(store: Store) -> list[Node]:
 
 
 def steers(store: Store) -> dict[str, Steer]:
-    return {key: steer for key, steer in map(tuple, store.rows("SELECT key, steer FROM nodes WHERE steer IS NOT NULL"))}
+    return dict(map(tuple, store.rows("SELECT key, steer FROM nodes WHERE steer IS NOT NULL")))
 
 
 def steer(store: Store, key: str, value: Steer | None) -> None:

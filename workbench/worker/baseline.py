@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from workbench.checks.judge import JUDGE, is_for_judge
-from workbench.core.records import Case, Result
+from workbench.core.records import Case, Origin, Result
 from workbench.core.stats import Tally
 from workbench.core.text import counted
 from workbench.store import results, settings
@@ -14,7 +14,7 @@ from workbench.worker.job import Job
 
 async def baseline(job: Job) -> str:
     cases = results.planned(job.store, job.run.id)
-    origin = "baseline" if job.run.kind == "baseline" else "experiment"
+    origin: Origin = "baseline" if job.run.kind == "baseline" else "experiment"
 
     async def ask(turn: tuple[int, Case]) -> str:
         return (await job.ask(turn[1], origin, repeat=turn[0])).verdict

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from random import Random
 
@@ -28,7 +28,7 @@ CONFIRMING = "confirming"
 _UNMEASURED = 0.7, 0.3  # the rates assumed in planning the test of a boundary that the user drew
 
 
-def freeze(job: Job, sources: Sequence[str], anchors: Collection[str] = ()) -> None:
+def freeze(job: Job, sources: Sequence[str], mapped: Sequence[Candidate]) -> None:
     job.phase("finding modes")
     candidates: list[Candidate] = []
     for source in sources:
@@ -37,7 +37,9 @@ def freeze(job: Job, sources: Sequence[str], anchors: Collection[str] = ()) -> N
         if isinstance(area, DataSurvey):
             is_held = held_out.held_out(area.cases)
             seen = [result for result in seen if not is_held(result.case)]
-        candidates += mode_keeping.find(area, seen, anchors, probing=True)
+        candidates += mode_keeping.find(
+            area, seen, [each for each in mapped if each.mode.source == source], probing=True
+        )
     found = {candidate.mode.id for candidate in candidates}
     waiting = [
         m for m in modes.every(job.store) if m.source in sources and m.status == "candidate" and m.id not in found

@@ -5,6 +5,7 @@ from __future__ import annotations
 from workbench.cases.family import Family
 from workbench.core.text import counted
 from workbench.modes import held_out
+from workbench.modes.candidates import Candidate
 from workbench.modes.space import pool_size
 from workbench.search.data_source import DataSource
 from workbench.search.family_source import FamilySource, Past
@@ -26,7 +27,7 @@ async def probe(job: Job) -> str:
         if job.run.phase != confirming.CONFIRMING:
             searching = _Search(job)
             await searching.run()
-            confirming.freeze(job, searching.names, searching.anchors)
+            confirming.freeze(job, searching.names, searching.mapped())
         await confirming.confirm(job, _names(job))
         if runs.get(job.store, job.run.id).budget == granted:
             return _summary(job)
@@ -55,10 +56,9 @@ class _Search:
     def names(self) -> list[str]:
         return list(self._sources)
 
-    @property
-    def anchors(self) -> list[str]:
+    def mapped(self) -> list[Candidate]:
         return [
-            each for source in self._sources.values() if isinstance(source, FamilySource) for each in source.anchors
+            each for source in self._sources.values() if isinstance(source, FamilySource) for each in source.mapped()
         ]
 
     def add_family(self, family: Family) -> None:
@@ -142,9 +142,8 @@ def _summary(job: Job) -> str:
     counts = totals.totals(store)
     tallies = [each[name] for each in (counts.baseline, counts.searched) for name in names if name in each]
     failed, passed = sum(each.failed for each in tallies), sum(each.passed for each in tallies)
-    parts = [
-        f"Used {job.used:,} of {counted(job.total, 'call')}{', as nothing new was left to ask' if job.left > job.total / 5 else ''}."
-    ]
+    early = ", as nothing new was left to ask" if job.left > job.total / 5 else ""
+    parts = [f"Used {job.used:,} of {counted(job.total, 'call')}{early}."]
     if not failed:
         parts.append(f"No failure in {counted(passed, 'verified case')}." if passed else "No reply could be verified.")
     elif not passed:
@@ -152,9 +151,8 @@ def _summary(job: Job) -> str:
     if found:
         parts.append(f"Modes: {count['confirmed']} confirmed, {count['rejected']} rejected.")
     elif failed:
-        parts.append(
-            f"The {counted(failed, 'failure')} form no mode{'; the budget may be too small to find one' if job.total < 100 * len(names) else ''}."
-        )
+        small = "; the budget is too small to find and confirm one" if job.total < 60 * len(names) else ""
+        parts.append(f"No mode was found in {counted(failed, 'failure')}{small}.")
     if count["candidate"]:
         parts.append(
             f"The budget or the cases ran out before {counted(count['candidate'], 'candidate')} could be confirmed."

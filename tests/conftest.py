@@ -1,0 +1,101 @@
+import json
+import os
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from tests.server import Server
+from workbench.cli.main import workbench
+from workbench.session import trust
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+DIFFERENCE = """
+[[family]]
+name = "difference"
+prompt = "What is {a} - {b}?"
+answer = "a - b"
+perturb = false
+[family.params]
+a = { min = 100, max = 999 }
+b = { min = 1, max = 400 }
+"""
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Each test has its own folder and home, no keys, and no way to a hosted model."""
+    for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))] + ["NO_COLOR"]:
+        monkeypatch.delenv(name, raising=False)
+    for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / name.lower()))
+    monkeypatch.setattr(trust, "_typed", set())
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def serve():
+    """Starts a scripted server."""
+    servers = []
+
+    def start(*script):
+        servers.append(Server(*script))
+        return servers[-1]
+
+    yield start
+    for each in servers:
+        each.stop()
+
+
+@pytest.fixture
+def server(serve):
+    return serve()
+
+
+class Cli:
+    """Runs `workbench` in this process, and checks its exit status."""
+
+    def __call__(self, *arguments, status=0):
+        flat = [
+            str(each) for argument in arguments for each in (argument if isinstance(argument, list) else [argument])
+        ]
+        result = CliRunner().invoke(workbench, flat, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    def json(self, *arguments, status=0):
+        return json.loads(self(*arguments, "--json", status=status).stdout)
+
+
+@pytest.fixture
+def cli():
+    return Cli()
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text, or a list of rows as JSONL, and gives the path."""
+
+    def write(name, content):
+        text = content if isinstance(content, str) else "".join(json.dumps(row) + "\n" for row in content)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def family(write):
+    """Subtraction, whose answer is negative in about one draw in eight."""
+    return write("difference.toml", DIFFERENCE)
+
+
+@pytest.fixture
+def data(write):
+    """Forty subtractions, of which the last ten are negative."""
+    rows = [
+        {"prompt": f"What is 29 - {b}?", "reference": 29 - b, "kind": "big" if b > 19 else "small"} for b in range(40)
+    ]
+    return write("sums.jsonl", rows)

@@ -1,0 +1,45 @@
+"""`workbench demo`"""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from workbench.cli import options, output, running
+from workbench.cli.modes import print_modes
+from workbench.session import control, home, jobs, setup
+
+TARGET = {"model": "local/HuggingFaceTB/SmolLM2-360M-Instruct", "system": "Answer briefly.", "max_tokens": 48}
+FAMILIES = ("subtraction", "multiplication", "comparison", "addition")
+_BASELINE = 80
+
+
+@click.command()
+@click.argument("session", type=options.FILE, required=False)
+@click.option("--headless", is_flag=True, help="Print progress and results instead of opening the app.")
+@click.option("--budget", type=options.COUNT, default=900, metavar="N", help="The probe's calls.")
+@options.model()
+@options.running
+def command(session: Path | None, headless: bool, budget: int, detach: bool, **given: Any) -> None:
+    session, changes = session or home.unused_path("demo"), options.changes_from(given)
+    inputs = jobs.Inputs.read([], FAMILIES)
+    with setup.prepare(
+        session, setup.Changes({"target": {**TARGET, **changes.models["target"]}}, changes.run)
+    ) as store:
+        if not control.requeue(store):
+            jobs.baseline(store, inputs, _BASELINE)
+            jobs.probe(store, inputs, budget)
+        if headless or detach or not (sys.stdin.isatty() and sys.stdout.isatty()):
+            if running.execute(store, detach):
+                print_modes(store)
+        else:
+            from workbench.cli.open import show
+            from workbench.tui import layout
+
+            control.detach(store)
+            show(session, layout.for_demo)
+            print_modes(store)
+    output.note(f"\nThe investigation is in one file. Come back to it with: workbench open {session}")

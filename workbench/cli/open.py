@@ -1,0 +1,64 @@
+"""`workbench open`, and `workbench` alone."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from workbench.cli import options, output
+from workbench.core.errors import WorkbenchError
+from workbench.session import home, status
+from workbench.store.file import Store
+from workbench.tui import layout
+from workbench.tui.app import WorkbenchApp
+from workbench.tui.desk import Desk
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _run(store: Store | None, arrange: Callable[[Desk], None]) -> Path | None:
+    if not has_terminal():
+        raise WorkbenchError(
+            "The app needs a terminal.", "Use `ssh -t`, or the commands `status`, `cases` and `modes`."
+        )
+    app = WorkbenchApp(store, arrange)
+    chosen = app.run(mouse=False)
+    app.close()
+    if app.return_code:
+        sys.exit(app.return_code)
+    return chosen
+
+
+def show(session: Path, arrange: Callable[[Desk], None] = layout.for_session) -> None:
+    with Store.open(session) as store:
+        home.remember(session)
+        _run(store, arrange)
+
+
+def show_recent() -> None:
+    if not has_terminal():
+        rows = [(now.state, path, now.target, now.totals.overall.total) for path, now in status.recent()]
+        output.table([("state", "session", "target", "cases"), *rows])
+    elif chosen := _run(None, layout.for_start):
+        show(chosen)
+
+
+@click.command()
+@options.session
+def command(session: Path) -> None:
+    def offer(desk: Desk) -> None:
+        from workbench.tui.starting import new_session
+
+        layout.for_start(desk)
+        desk.say(f"There is no session at {session}. Start one there, or press Esc.")
+        new_session(desk, session)
+
+    if session.exists() or not has_terminal():
+        show(session)
+    elif chosen := _run(None, offer):
+        show(chosen)

@@ -1,0 +1,64 @@
+"""A person's changes to the boundaries of modes. A changed boundary is a new claim, and must be tested again."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from workbench.cases import rules
+from workbench.core.errors import WorkbenchError
+from workbench.core.findings import Mode
+from workbench.modes.confirm import Trial
+from workbench.session import control
+from workbench.session.modes import store_trial
+from workbench.session.survey import DataSurvey, survey
+from workbench.session.triage import Decision, decided
+from workbench.store import modes
+from workbench.store.file import Store
+
+
+def redraw(store: Store, mode: Mode, rule: str) -> Decision:
+    area = survey(store, mode.source)
+    redrawn = replace(mode, rule=rules.validate(rule, area.names))
+    if not area.covers(redrawn).any():
+        raise WorkbenchError(f"The rule {rule!r} matches nothing in {mode.source}.", "Widen it.")
+    return _replace(store, [mode], redrawn, f"Changed the rule of mode {mode.id} to {rule}")
+
+
+def merge(store: Store, chosen: Sequence[Mode]) -> Decision:
+    if len(chosen) < 2 or len({(mode.source, mode.counts) for mode in chosen}) > 1:
+        raise WorkbenchError("A merge needs two or more modes of one family or data set.", "Mark them with Space.")
+    first = min(chosen, key=lambda mode: mode.id)
+    rule = " or ".join(f"({mode.rule})" for mode in chosen) if all(mode.rule for mode in chosen) else None
+    others = ", ".join(str(mode.id) for mode in chosen if mode is not first)
+    return _replace(store, chosen, replace(first, rule=rule), f"Merged mode {others} into mode {first.id}")
+
+
+def _replace(store: Store, old: Sequence[Mode], new: Mode, summary: str) -> Decision:
+    kept = next(mode for mode in old if mode.id == new.id)
+    cases = {role: modes.case_ids(store, kept.id, role) for role in modes.ROLES}
+    absorbed = [mode.id for mode in old if mode.id != new.id]
+    area = survey(store, new.source)
+    with store.writing():
+        if isinstance(area, DataSurvey) and not new.rule:
+            modes.set_cases(store, new.id, "member", [case for mode in old for case in modes.case_ids(store, mode.id)])
+        why = "Its boundary was changed, so it needs a new test."
+        new = replace(new, own=True, status="candidate", p_value=None, why=why, share=float(area.covers(new).mean()))
+        described, members = area.described(new)
+        store_trial(store, Trial(described))
+        modes.set_cases(store, new.id, "member", members)
+        for each in absorbed:
+            modes.annotate(store, each, "merged_into", new.id)
+
+    def revert() -> None:
+        modes.save(store, kept)
+        for role, ids in cases.items():
+            modes.set_cases(store, kept.id, role, ids)
+        for each in absorbed:
+            modes.annotate(store, each, "merged_into", None)
+
+    return decided(store, summary, revert)
+
+
+def retest(store: Store, mode: Mode, budget: int) -> int:
+    return control.submit(store, "retest", {"mode": mode.id}, budget)

@@ -1,0 +1,83 @@
+"""A person's decisions on cases, modes and the search tree. Each gives back the way to undo it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from workbench.core.findings import Evidence, Mode, Node, Steer
+from workbench.core.records import Label
+from workbench.core.text import counted
+from workbench.store import labels, modes, notebook, results, tree
+from workbench.store.file import Store
+
+
+@dataclass(frozen=True)
+class Decision:
+    summary: str
+    revert: Callable[[], object]
+
+
+def decided(store: Store, summary: str, revert: Callable[[], object]) -> Decision:
+    notebook.log(store, "decision", summary)
+
+    def undo() -> None:
+        with store.writing():
+            revert()
+            notebook.log(store, "decision", f"Undid: {summary}")
+
+    return Decision(summary, undo)
+
+
+def _named(store: Store, seqs: Sequence[int]) -> str:
+    return f"case {results.at(store, seqs)[seqs[0]].case.id[:8]}" if len(seqs) == 1 else counted(len(seqs), "case")
+
+
+def label(store: Store, seqs: Sequence[int], value: Label) -> Decision:
+    with store.writing():
+        before = {seq: labels.set_label(store, seq, value) for seq in seqs}
+        summary = f"{value.capitalize()} {_named(store, seqs)} as a failure"
+        return decided(store, summary, lambda: [labels.set_label(store, *each) for each in before.items()])
+
+
+def tag(store: Store, seqs: Sequence[int], name: str) -> Decision:
+    """A name that starts with a minus sign takes the tag off."""
+    bare, present = name.removeprefix("-"), not name.startswith("-")
+    with store.writing():
+        before = {seq: labels.set_tag(store, seq, bare, present) for seq in seqs}
+        summary = f"{'Tagged' if present else 'Untagged'} {_named(store, seqs)}: {bare}"
+        return decided(store, summary, lambda: [labels.set_tag(store, seq, bare, was) for seq, was in before.items()])
+
+
+def annotate(store: Store, mode: Mode, field: Literal["name", "label", "note"], value: Any) -> Decision:
+    modes.annotate(store, mode.id, field, value)
+    summary = f"Set the {field} of mode {mode.id}: {value}"
+    return decided(store, summary, lambda: modes.annotate(store, mode.id, field, getattr(mode, field)))
+
+
+def steer(store: Store, node: Node, value: Steer) -> Decision:
+    """Steering a node the way that it already is sets it free."""
+    tree.steer(store, node.key, None if node.steer == value else value)
+    summary = f"{'Freed' if node.steer == value else 'Focused on' if value == 'focus' else 'Pruned'} {node.key}"
+    return decided(store, summary, lambda: tree.steer(store, node.key, node.steer))
+
+
+def attach(store: Store, hypothesis: int, evidence: Sequence[Evidence]) -> Decision:
+    held = {(each.kind, each.ref) for h in notebook.hypotheses(store) if h.id == hypothesis for each in h.evidence}
+    new = [each for each in evidence if (each.kind, each.ref) not in held]
+
+    def revert() -> None:
+        for each in new:
+            notebook.detach(store, hypothesis, each)
+
+    with store.writing():
+        for each in new:
+            notebook.attach(store, hypothesis, each)
+        return decided(store, f"Attached {counted(len(new), 'piece')} of evidence to hypothesis {hypothesis}", revert)
+
+
+def conclude(store: Store, hypothesis: int, before: str, outcome: str) -> Decision:
+    notebook.edit(store, hypothesis, "outcome", outcome)
+    summary = f"Marked hypothesis {hypothesis} as {outcome}"
+    return decided(store, summary, lambda: notebook.edit(store, hypothesis, "outcome", before))

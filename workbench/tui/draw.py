@@ -1,0 +1,118 @@
+"""Builds styled text. Every string passes through `visible`, and none is ever read as markup."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from rich.text import Text
+
+from workbench.core.stats import Estimate, Rate
+from workbench.core.text import abridged, one_line, visible
+
+_LONGEST_SHOWN = 6_000
+# Every state has a glyph, so that none rests on colour alone.
+GLYPHS = {
+    "pass": ("✓", "pass"),
+    "fail": ("✗", "fail"),
+    "unverified": ("?", "unverified"),
+    "confirmed": ("●", "fail"),
+    "candidate": ("◐", "unverified"),
+    "rejected": ("○", "muted"),
+    "open": ("○", "accent"),
+    "supported": ("✓", "pass"),
+    "refuted": ("✗", "fail"),
+    "inconclusive": ("~", "unverified"),
+    "fixed": ("✓", "pass"),
+    "improved": ("↑", "pass"),
+    "unchanged": ("=", "muted"),
+    "worse": ("↓", "fail"),
+    "regressed": ("✗", "fail"),
+    "new": ("+", "fail"),
+    "running": ("▶", "pass"),
+    "paused": ("‖", "unverified"),
+    "interrupted": ("!", "fail"),
+    "idle": ("■", "muted"),
+}
+Part = str | Text | tuple[str, str]
+BLANK = Text()
+
+
+def line(*parts: Part) -> Text:
+    """Each part is plain, or a pair of text and the name of a theme's style."""
+    text = Text(end="")
+    for part in parts:
+        if isinstance(part, Text):
+            text.append_text(part)
+        else:
+            text.append(*((visible(part),) if isinstance(part, str) else (visible(part[0]), part[1])))
+    return text
+
+
+def glyph(state: str) -> Text:
+    return line(GLYPHS.get(state, ("·", "muted")))
+
+
+def badge(state: str) -> Text:
+    sign, style = GLYPHS.get(state, ("·", "muted"))
+    return line((f"{sign} {state}", style))
+
+
+def muted(text: str) -> Text:
+    return line((text, "muted"))
+
+
+def heading(text: str) -> Text:
+    return line((text, "heading"))
+
+
+def field(name: str, value: Part) -> Text:
+    return line((f"{name}: ", "muted"), abridged(value, _LONGEST_SHOWN) if isinstance(value, str) else value)
+
+
+def passage(text: str) -> Text:
+    return line(abridged(text, _LONGEST_SHOWN))
+
+
+def columns(width: int, *cells: tuple[Part, int]) -> Text:
+    """One row. A cell's size is its width, negative to align it right, or 0 to share what is left."""
+    shared = sum(size == 0 for _, size in cells)
+    left = width - sum(abs(size) for _, size in cells) - len(cells) + 1
+    row = Text(end="")
+    for index, (part, size) in enumerate(cells):
+        room = abs(size) or max(1, left // shared)
+        cell = line(one_line(part, room + 1) if isinstance(part, str) else part)
+        cell.truncate(room, overflow="ellipsis")
+        (cell.pad_left if size < 0 else cell.pad_right)(room - cell.cell_len)
+        row.append(" " * bool(index)).append_text(cell)
+    return row
+
+
+def table(rows: Iterable[Iterable[str]], width: int) -> list[Text]:
+    """Aligned columns under the first row. The first column gives way when there is too little room."""
+    cells = [[one_line(cell, 60) for cell in row] for row in rows]
+    sizes = [max(map(len, column)) + 1 for column in zip(*cells, strict=True)]
+    if sizes:
+        sizes[0] = max(8, min(sizes[0], width - sum(sizes[1:]) - len(sizes)))
+    return [
+        columns(width, *(((cell, "" if at else "muted"), size) for cell, size in zip(row, sizes, strict=True)))
+        for at, row in enumerate(cells)
+    ]
+
+
+def interval(estimate: Estimate, width: int, style: str = "accent") -> Text:
+    """A value and its interval on a scale from 0 to 1, as in `··──●───····`."""
+    low, at, high = (
+        min(width - 1, max(0, int(each * width))) for each in (estimate.low, estimate.value, estimate.high)
+    )
+    return line(
+        ("·" * low, "muted"), ("─" * (at - low) + "●" + "─" * (high - at), style), ("·" * (width - 1 - high), "muted")
+    )
+
+
+def rate_bar(rate: Rate, width: int, style: str = "accent") -> Text:
+    return interval(rate.estimate, width, style) if rate.total else muted("·" * width)
+
+
+def shade(share: float) -> tuple[str, str]:
+    """A glyph and a style that both grow with a failure rate."""
+    return "·░▒▓█"[min(4, int(share * 5))], "pass" if share < 0.2 else "unverified" if share < 0.6 else "fail"

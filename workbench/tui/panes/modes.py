@@ -1,0 +1,241 @@
+"""The Modes pane: each mode's rule, rates, pair, symptoms and heat map."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from rich.text import Text
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.findings import Evidence, Mode
+from workbench.session import control, heat, triage, wording
+from workbench.store import modes, results
+from workbench.store.file import Store
+from workbench.tui import draw, links
+from workbench.tui.desk import Desk
+from workbench.tui.dialogs import Editor, Field, Form, Picker
+from workbench.tui.keys import action
+from workbench.tui.view import View
+
+_CELL = 6
+
+
+def rates(mode: Mode, width: int) -> list[Text]:
+    if not mode.inside.total:
+        return []
+    bar = max(10, min(40, width - 44))
+    sides = (("inside", mode.inside, "fail"), ("outside", mode.outside, "pass"))
+    return [
+        draw.line(
+            (f"{name:<8}", "muted"), draw.rate_bar(rate, bar, style), f" {rate!s:>13} of {rate.total} {mode.basis}"
+        )
+        for name, rate, style in sides
+        if rate.total
+    ]
+
+
+def heat_lines(plotted: heat.Plotted, across: str, down: str, width: int) -> list[Text]:
+    grid = heat.heat_map(plotted, across, down, max(2, min(12, (width - 11) // _CELL)))
+    lines = [draw.line(("Failure by ", "heading"), (f"{across} → and {down} ↓", "heading"), ("  [ ] change", "muted"))]
+    lines.append(draw.columns(width, ("", 9), *(((label, "muted"), _CELL - 1) for label in grid.columns)))
+    for label, cells in zip(grid.rows, grid.cells, strict=True):
+        shades = (draw.shade(cell.value) if cell.total else (" ", "") for cell in cells)
+        lines.append(
+            draw.line(draw.columns(9, ((label, "muted"), -9)), " ", *((sign * _CELL, style) for sign, style in shades))
+        )
+    return [*lines, draw.muted("Share failing: · to 20%  ░ 40%  ▒ 60%  ▓ 80%  █ more; blank: not asked")]
+
+
+class ModesPane(View[Mode]):
+    scope = "modes"
+    title = "Modes"
+    purpose = (
+        "A mode is a tested claim about where the target fails. Press P to probe for modes, or f to find them "
+        "in the replies so far, which calls no model."
+    )
+    list_share = 0.3
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._turns = [0, 0]  # of the heat map's two axes
+        self._plotted: dict[str, heat.Plotted] = {}
+        self._cards: dict[tuple[int, int, int, int], list[Text]] = {}
+
+    def load(self, store: Store) -> tuple[list[Mode], dict[str, heat.Plotted]]:
+        found, current = modes.every(store), self.current
+        source = current.source if current else found[0].source if found else None
+        return found, {source: modes.plotted(store, source)} if source else {}
+
+    def take(self, loaded: tuple[list[Mode], dict[str, heat.Plotted]]) -> None:
+        self._plotted, self._cards = loaded[1], {}
+        super().take(loaded[0])
+
+    def key(self, row: Mode) -> int:
+        return row.id
+
+    def header(self, width: int) -> Text:
+        return draw.columns(width, ("", 1), ("id", -3), ("mode", 0), ("in", -4), ("out", -4), ("covers", -6))
+
+    def row(self, row: Mode, width: int) -> Text:
+        inside, outside = (f"{rate.value:.0%}" if rate.total else "" for rate in (row.inside, row.outside))
+        label = {"confirmed": "c ", "rejected": "x ", None: ""}[row.label]
+        title = draw.line((label, "accent"), (" ".join(row.title.split()), "muted" if row.status == "rejected" else ""))
+        cells = (draw.glyph(row.status), 1), (str(row.id), -3), (title, 0), ((inside, "fail"), -4), (outside, -4)
+        return draw.columns(width, *cells, (f"{row.share:.1%}", -6))
+
+    def detail(self, row: Mode, width: int) -> list[Text]:
+        key = (row.id, width, self._turns[0], self._turns[1])
+        if key not in self._cards:
+            self._cards[key] = [*self._card(row, width), *self._heat(row, width), *self._examples(row)]
+        return self._cards[key]
+
+    def _card(self, mode: Mode, width: int) -> list[Text]:
+        lines = [draw.line(draw.badge(mode.status), "  ", (mode.title, "heading"))]
+        lines += [draw.field("Rule", mode.rule)] if mode.rule and mode.name else []
+        lines += rates(mode, width)
+        lines += [
+            draw.line(draw.glyph(r.verdict), " ", wording.exchange(r, 300))
+            for r in results.get_all(self.store, mode.pair)
+        ]
+        lines.append(
+            draw.field("Symptoms", ", ".join(f"{name} ({count})" for name, count in mode.symptoms.items()) or "none")
+        )
+        lines.append(draw.field("Covers", f"{mode.share:.1%} of {mode.source}; {mode.size:,} cases in this session"))
+        lines += [draw.field("Your note", mode.note)] if mode.note else []
+        return [*lines, draw.muted(mode.why), draw.BLANK]
+
+    def _heat(self, mode: Mode, width: int) -> list[Text]:
+        if mode.source not in self._plotted:
+            self.desk.app.reload()
+        names = heat.parameters(plotted := self._plotted.get(mode.source, []), mode.rule)
+        if len(names) < 2:
+            return []
+        across = names.pop(self._turns[0] % len(names))
+        return [*heat_lines(plotted, across, names[self._turns[1] % len(names)], width), draw.BLANK]
+
+    def _examples(self, mode: Mode) -> list[Text]:
+        central = results.get_all(self.store, mode.central)
+        return (
+            [
+                draw.heading("Central cases"),
+                *(draw.line(draw.glyph(r.verdict), " ", wording.exchange(r, 300)) for r in central),
+            ]
+            if central
+            else []
+        )
+
+    def evidence(self) -> list[Evidence]:
+        return [Evidence("mode", str(mode.id), f"{mode.title}: {mode.rates}") for mode in self.chosen()]
+
+    @property
+    def selected(self) -> Mode:
+        if not self.current:
+            raise WorkbenchError("There is no mode yet.", "P probes for some.")
+        return self.current
+
+    @action("enter", "related")
+    def related(self) -> None:
+        """Go to its failures, its test, its node or its hypotheses"""
+        self.desk.open(Picker("Related", links.of_mode(self.desk, self.selected)))
+
+    @action("f")
+    def find(self) -> None:
+        """Find modes in the replies so far; this calls no model"""
+        if not self.store.read_only:
+            self.desk.start(lambda store: control.submit(store, "modes", {}))
+            return
+
+        def in_memory(store: Store) -> Store:
+            from workbench.session.modes import up_to_date
+
+            return up_to_date(store.twin())
+
+        self.desk.background("Finding modes in memory…", in_memory, self.desk.app.adopt)
+
+    @action("t", "test")
+    def test(self) -> None:
+        """Test it again on new cases"""
+        from workbench.session import boundaries
+        from workbench.tui import starting
+
+        starting.spend(
+            self.desk, f"Test mode {self.selected.id} again", 64, partial(boundaries.retest, mode=self.selected)
+        )
+
+    def _redraw_boundary(self, change: Callable[[Store], triage.Decision]) -> None:
+        self.desk.did(change(self.store))
+        self.marked = set()
+        self.desk.say(f"{self.desk.message} t tests it.")
+
+    @action("e", "edit rule")
+    def edit_rule(self) -> None:
+        """Edit its rule"""
+        from workbench.session import boundaries
+
+        mode = self.selected
+
+        def submit(rule: str) -> None:
+            if rule != mode.rule:
+                self._redraw_boundary(lambda store: boundaries.redraw(store, mode, rule))
+
+        self.desk.open(
+            Form(
+                f"Rule of mode {mode.id}",
+                [Field("Rule", mode.rule or "")],
+                submit,
+                "A Python expression. A changed rule needs a new test.",
+            )
+        )
+
+    @action("r", "rename")
+    def rename(self) -> None:
+        """Rename it"""
+        mode = self.selected
+
+        def submit(name: str) -> None:
+            self.desk.did(triage.annotate(self.store, mode, "name", name))
+
+        self.desk.open(Form(f"Rename mode {mode.id}", [Field("Name", mode.name, mode.heading)], submit))
+
+    @action("space")
+    def mark(self) -> None:
+        """Mark it, for a merge or a hypothesis"""
+        self.toggle_mark()
+
+    @action("m")
+    def merge(self) -> None:
+        """Merge the marked modes"""
+        from workbench.session import boundaries
+
+        self._redraw_boundary(lambda store: boundaries.merge(store, self.chosen()))
+
+    @action("c")
+    def confirm(self) -> None:
+        """Label it as a real problem, and advance"""
+        self.desk.did(triage.annotate(self.store, self.selected, "label", "confirmed"))
+        self.move(1)
+
+    @action("x")
+    def reject(self) -> None:
+        """Label it as no problem, and advance"""
+        self.desk.did(triage.annotate(self.store, self.selected, "label", "rejected"))
+        self.move(1)
+
+    @action("N")
+    def note(self) -> None:
+        """Write a note on it"""
+        mode = self.selected
+        self.desk.open(
+            Editor(f"Note on mode {mode.id}", mode.note, partial(modes.annotate, self.store, mode.id, "note"))
+        )
+
+    @action("[")
+    def turn_across(self) -> None:
+        """Put the next parameter across the heat map"""
+        self._turns[0] += 1
+
+    @action("]")
+    def turn_down(self) -> None:
+        """Put the next parameter down the heat map"""
+        self._turns[1] += 1

@@ -1,0 +1,166 @@
+"""The forms that start a session, a baseline or a probe. Each shows what it will cost before it is accepted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+from pathlib import Path
+
+from workbench.cases.data import DataSet, read_data
+from workbench.core.errors import WorkbenchError
+from workbench.core.records import as_text
+from workbench.core.settings import ModelSettings
+from workbench.core.text import one_line
+from workbench.models import prices
+from workbench.session import config, control, home, jobs, setup
+from workbench.store import settings
+from workbench.store.file import Store
+from workbench.tui.desk import Desk
+from workbench.tui.dialogs import Field, Form, Then
+
+_SOURCE = "a data or family file, or a built-in family; blank for {}"
+_PREVIEWED_BYTES = 20 * 2**20
+
+
+def whole_number(text: str, what: str) -> int:
+    if not text.replace(",", "").isdecimal() or not 0 < int(text.replace(",", "")[:10]) < 10**9:
+        raise WorkbenchError(f"{what} must be a whole number above zero.")
+    return int(text.replace(",", ""))
+
+
+def _is_data(source: str) -> bool:
+    return Path(source).suffix not in ("", ".toml")
+
+
+def _inputs(source: str) -> jobs.Inputs:
+    named = [str(Path(source).expanduser())] if source else []
+    return jobs.Inputs.read(
+        [Path(each) for each in named if _is_data(each)], [each for each in named if not _is_data(each)]
+    )
+
+
+@lru_cache(maxsize=1)
+def _read(path: Path, modified: float) -> DataSet:
+    return read_data(path)
+
+
+def _preview(source: str) -> str:
+    path = Path(source).expanduser()
+    if not _is_data(source) or not path.is_file() or path.stat().st_size > _PREVIEWED_BYTES:
+        return ""
+    data = _read(path, path.stat().st_mtime)
+    first = data.rows[0][0]
+    reference = one_line(as_text(first.reference), 50)
+    return f"{data.summary}\nFirst case: {one_line(first.text, 110)}\nIts reference: {reference}\n"
+
+
+def _model_changes(model: str, url: str) -> setup.Changes:
+    given = {"model": model} | ({"base_urls": (url,)} if url else {})
+    return setup.Changes({"target": config.with_profile(given)})
+
+
+def _with_target(desk: Desk, then: Callable[[], None]) -> None:
+    """A session of recorded replies has no model to call until the user names one."""
+    if settings.model(desk.store):
+        then()
+        return
+
+    def submit(model: str, url: str) -> Then:
+        return partial(
+            desk.background,
+            "Checking…",
+            lambda s: setup.prepare(s.path, _model_changes(model, url)).close(),
+            lambda _: then(),
+        )
+
+    desk.open(
+        Form("Name the model that gave these replies", [Field("Model", "", "openai/NAME"), Field("Base URL")], submit)
+    )
+
+
+def _run_form(
+    desk: Desk, title: str, calls: Field, plan: Callable[[Store, jobs.Inputs, int], object], pane: int, source: str = ""
+) -> None:
+    def about(count: str, source: str) -> str:
+        return f"{_preview(source)}Cost: {estimate(whole_number(count, calls.label))}."
+
+    def submit(count: str, source: str) -> Then:
+        number = whole_number(count, calls.label)
+
+        def planned(store: Store) -> None:
+            inputs, run = _inputs(source), settings.running(store)
+            inputs.warnings(run.checker, run.rubric)
+            plan(store, inputs, number)
+
+        return partial(desk.start, planned, lambda: desk.switch(desk.panes[pane]))
+
+    estimate = cache(partial(jobs.cost_of, desk.store))
+    form = Form(title, [calls, Field("Source", source, _SOURCE.format("the session's own"))], submit, about)
+    _with_target(desk, lambda: desk.open(form))
+
+
+def baseline(desk: Desk) -> None:
+    _run_form(desk, "Take a baseline", Field("Cases", "100"), jobs.baseline, pane=0)
+
+
+def probe(desk: Desk) -> None:
+    _run_form(desk, "Probe", Field("Budget", "500"), jobs.probe, pane=1)
+
+
+def spend(desk: Desk, title: str, calls: int, plan: Callable[..., object], then: Then = lambda: None) -> None:
+    """Asks how many calls to spend on something. `plan` takes the store and a `budget`."""
+
+    def submit(count: str) -> Then:
+        return partial(desk.start, partial(plan, budget=whole_number(count, "Calls")), then)
+
+    form = Form(
+        title,
+        [Field("Calls", str(calls))],
+        submit,
+        lambda count: f"Cost: {jobs.cost_of(desk.store, whole_number(count, 'Calls'))}.",
+    )
+    _with_target(desk, lambda: desk.open(form))
+
+
+def new_session(desk: Desk, path: Path | None = None) -> None:
+    def counts(cases: str, budget: str) -> tuple[int, int]:
+        return whole_number(cases, "Baseline"), 0 if budget in ("", "0") else whole_number(budget, "Probe budget")
+
+    def target(model: str, url: str) -> ModelSettings:
+        return ModelSettings(**_model_changes(model, url).models["target"]).validated()
+
+    def about(model: str, url: str, source: str, cases: str, budget: str, _: str) -> str:
+        cost = f"Cost: {prices.estimate(target(model, url), sum(counts(cases, budget)), 100, 200)}." if model else ""
+        return _preview(source) + (cost or "Name a model to see the cost. local/ models need no key.")
+
+    def submit(model: str, url: str, source: str, cases: str, budget: str, file: str) -> None:
+        target(model, url)
+        limit, calls = counts(cases, budget)
+        if (session := Path(file).expanduser()).exists():
+            raise WorkbenchError(f"{file} exists.", "Choose another name.")
+
+        def create() -> Path:
+            inputs = _inputs(source)
+            inputs.warnings(None, None)
+            with setup.prepare(session, _model_changes(model, url)) as store:
+                jobs.baseline(store, inputs, limit)
+                if calls:
+                    jobs.probe(store, inputs, calls)
+                control.detach(store)
+            return session
+
+        typed[:] = model, url, source, cases, budget, file
+        desk.app.in_thread("Setting up; a local model may need a download…", create, desk.app.exit)
+
+    typed = desk.drafts.setdefault("new session", ["", "", "", "100", "500", str(path or home.unused_path("session"))])
+    profiles = "".join(f", {name}" for name in desk.config.profiles)
+    examples = (
+        f"openai/NAME, anthropic/NAME, local/HUB_ID{profiles}",
+        "only for a server of your own",
+        _SOURCE.format("all"),
+        "",
+        "",
+        "",
+    )
+    labels = ("Model", "Base URL", "Source", "Baseline", "Probe budget", "Session file")
+    desk.open(Form("New session", list(map(Field, labels, typed, examples)), submit, about))

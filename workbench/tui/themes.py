@@ -1,0 +1,93 @@
+"""Themes are TOML files: the shipped ones, and any in the user's config folder."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from rich.errors import StyleSyntaxError
+from rich.style import Style
+from textual.color import Color, ColorParseError
+from textual.theme import BUILTIN_THEMES
+from textual.theme import Theme as TextualTheme
+
+from workbench.session import home
+
+_SHIPPED = Path(str(files("workbench.themes")))
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    dark: bool
+    background: str
+    foreground: str
+    styles: Mapping[str, str]
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def for_textual(self) -> TextualTheme:
+        """What the dialogs are drawn in."""
+        if self.background == "default":
+            plain = dict.fromkeys(("primary", "foreground", "background", "surface", "panel", "boost"), "ansi_default")
+            variables = BUILTIN_THEMES["ansi-dark"].variables | {"input-cursor-text-style": "reverse"}
+            variables |= {"input-cursor-background": "ansi_default", "input-cursor-foreground": "ansi_default"}
+            return TextualTheme(self.name, ansi=True, variables=variables, **plain)  # type: ignore[arg-type]
+        accent = Style.parse(self.styles["accent"]).color
+        primary = accent.get_truecolor().hex if accent else self.foreground
+        return TextualTheme(self.name, primary, foreground=self.foreground, background=self.background, dark=self.dark)
+
+
+def _files() -> dict[str, Path]:
+    return {
+        path.stem: path
+        for folder in (_SHIPPED, home.config_folder() / "themes")
+        for path in sorted(folder.glob("*.toml"))
+    }
+
+
+def names() -> list[str]:
+    return list(_files())
+
+
+def _is_style(value: Any) -> bool:
+    try:
+        return isinstance(value, str) and Style.parse(value) is not None
+    except StyleSyntaxError:
+        return False
+
+
+def _is_colour(value: Any) -> bool:
+    try:
+        return value == "default" or (isinstance(value, str) and value.startswith("#") and bool(Color.parse(value)))
+    except ColorParseError:
+        return False
+
+
+def load(name: str) -> Theme:
+    """Whatever a theme leaves out or gets wrong is taken from `dark`, and a warning names the field."""
+    base = tomllib.loads((_SHIPPED / "dark.toml").read_text())
+    path, warnings = _files().get(name), []
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig")) if path else {}
+    except (OSError, ValueError) as error:
+        table, warnings = {}, [f"The theme {path} is ignored: {error}."]
+    if not path:
+        warnings.append(f"theme: there is none named {name!r}. Choose from {', '.join(names())}.")
+    styles = table.pop("styles") if isinstance(table.get("styles"), dict) else {}
+    for prefix, given, kept in (("", table, base), ("styles.", styles, base["styles"])):
+        for field, value in given.items():
+            valid = _is_style(value) if prefix else isinstance(value, bool) if field == "dark" else _is_colour(value)
+            if valid and field in kept and field != "styles":
+                kept[field] = value
+            else:
+                warnings.append(
+                    f"{path}: {prefix}{field} is {'not valid' if field in kept else 'unknown'}, and is ignored."
+                )
+    if "default" in (base["background"], base["foreground"]):
+        base["background"] = base["foreground"] = "default"
+    return Theme(name, warnings=tuple(warnings), **base)

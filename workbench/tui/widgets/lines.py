@@ -1,0 +1,88 @@
+"""A widget of plain lines that sends the terminal only what has changed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.console import Console
+from rich.segment import Segment
+from rich.text import Text
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+
+class Lines(Widget):
+    ALLOW_SELECT: ClassVar[bool] = False
+    pen = Console()  # turns the names of a theme's styles into styles; the app replaces it
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._strips: list[Strip] = []
+
+    @property
+    def plain(self) -> str:
+        return "\n".join(strip.text.rstrip() for strip in self._strips)
+
+    def show(self, lines: Sequence[Text]) -> None:
+        width = self.size.width
+        fresh = [self._strip(text, width) for text in lines[: self.size.height]]
+        fresh += [self._strip(Text(), width)] * (self.size.height - len(fresh))
+        old, self._strips = self._strips, fresh
+        if len(old) != len(fresh) or any(strip.cell_length != width for strip in old):
+            self.refresh()
+        elif changed := [
+            Region(x, y, end - x, 1)
+            for y, pair in enumerate(zip(old, fresh, strict=True))
+            for x, end in _changes(*pair)
+        ]:
+            self.refresh(*changed)
+
+    def render_line(self, y: int) -> Strip:
+        return self._strips[y] if y < len(self._strips) else Strip.blank(self.size.width, self.rich_style)
+
+    def _strip(self, text: Text, width: int) -> Strip:
+        style = self.rich_style + self.pen.get_style(text.style or "none")
+        segments = Segment.apply_style(text.render(self.pen), style)
+        return Strip(segments).adjust_cell_length(width, style).simplify()
+
+
+def _changes(old: Strip, new: Strip) -> list[tuple[int, int]]:
+    """The cells from the first segment that differs to the last."""
+    before, after = list(old), list(new)
+    if before == after:
+        return []
+
+    def same(pairs: zip[tuple[Segment, Segment]]) -> int:
+        cells = 0
+        for first, second in pairs:
+            if first != second:
+                break
+            cells += first.cell_length
+        return cells
+
+    start, tail = same(zip(before, after, strict=False)), same(zip(before[::-1], after[::-1], strict=False))
+    return [(start, max(start + 1, new.cell_length - tail))]
+
+
+class Prose(Lines):
+    """Wrapped text that scrolls by lines."""
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id)
+        self.offset_lines = 0
+
+    def write(self, paragraphs: Sequence[Text], more: str = "J") -> None:
+        width, height = max(1, self.size.width), self.size.height
+        lines: list[Text] = []
+        for paragraph in paragraphs:
+            if len(lines) > self.offset_lines + height:
+                break
+            short = paragraph.cell_len <= width and "\n" not in paragraph.plain
+            lines += [paragraph] if short else paragraph.wrap(self.pen, width, overflow="fold")
+        self.offset_lines = max(0, min(self.offset_lines, len(lines) - height))
+        shown = lines[self.offset_lines : self.offset_lines + height]
+        if shown and len(lines) > self.offset_lines + height:
+            shown[-1] = Text(f"↓ {more} for more", "muted")
+        self.show(shown)

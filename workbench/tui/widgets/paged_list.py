@@ -1,0 +1,48 @@
+"""The one list widget. It asks its source only for the rows on screen, so its size costs nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from rich.text import Text
+
+from workbench.tui import draw
+from workbench.tui.widgets.lines import Lines
+
+_GUTTER = 2
+
+
+class Listing(Protocol):
+    rows: Sequence[Any]
+    cursor: int
+    top: int
+    marked: set[Any]
+
+    def header(self, width: int) -> Text | None: ...
+
+    def row(self, row: Any, width: int) -> Text: ...
+
+    def key(self, row: Any) -> Any: ...
+
+
+class PagedList(Lines):
+    page = 1  # the rows that fit
+
+    def draw(self, listing: Listing) -> None:
+        width = self.size.width - _GUTTER
+        header = listing.header(width)
+        lines = [] if header is None else [draw.line(" " * _GUTTER, header)]
+        if lines:
+            lines[0].stylize("muted")
+        self.page = max(1, self.size.height - len(lines))
+        # Leaving the page moves it by half, so that most keys redraw two rows and not all of them.
+        if not listing.top <= listing.cursor < listing.top + self.page:
+            listing.top = listing.cursor - self.page // 2
+        listing.top = max(0, min(listing.top, len(listing.rows) - self.page))
+        for at in range(listing.top, min(len(listing.rows), listing.top + self.page)):
+            row, here = listing.rows[at], at == listing.cursor
+            gutter = ("›" if here else " ") + ("*" if listing.key(row) in listing.marked else " ")
+            lines.append(draw.line((gutter, "accent"), listing.row(row, width)))
+            lines[-1].style = "cursor" if here else ""
+        self.show(lines)
