@@ -29,14 +29,19 @@ class FamilyError(WorkbenchError):
         )
 
 
+def values_at(domain: Domain, positions: Sequence[float]) -> list[Any]:
+    if isinstance(domain, Range):
+        return domain.values_at(positions)
+    return [domain[min(len(domain) - 1, int(position * len(domain)))] for position in positions]
+
+
 def value_at(domain: Domain, position: float) -> Any:
-    return (
-        domain.at(position) if isinstance(domain, Range) else domain[min(len(domain) - 1, int(position * len(domain)))]
-    )
+    return values_at(domain, [position])[0]
 
 
-def random_point(family: Family, position: Callable[[], float]) -> dict[str, Any]:
-    return {name: value_at(domain, position()) for name, domain in family.params.items()}
+def random_points(family: Family, count: int, position: Callable[[], float]) -> list[dict[str, Any]]:
+    columns = [values_at(domain, [position() for _ in range(count)]) for domain in family.params.values()]
+    return [dict(zip(family.params, point, strict=True)) for point in zip(*columns, strict=True)]
 
 
 def every_point(family: Family) -> list[dict[str, Any]]:
@@ -122,7 +127,7 @@ def sample(
     """About `count` valid draws, with repeats. Fewer when valid draws are rare."""
     found: list[dict[str, Any]] = []
     for _ in range(_TRIES_EACH):
-        points = [random_point(family, position or rng.random) for _ in range(max(50, count - len(found)))]
+        points = random_points(family, max(50, count - len(found)), position or rng.random)
         found += map(brief, solve(family, points))
         if len(found) >= count:
             break

@@ -6,6 +6,7 @@ import ast
 import keyword
 import math
 import re
+from collections.abc import Iterable
 from string import Formatter
 from typing import Any, Literal, Self
 
@@ -55,13 +56,19 @@ class Range(Strict):
         return int(round((self.max - self.min) * 10**self.places) + 1)
 
     def at(self, position: float) -> int | float:
-        """The value a share of the way through the range. Even positions give the family's own distribution."""
+        return self.values_at([position])[0]
+
+    def values_at(self, positions: Iterable[float]) -> list[int | float]:
+        """The values that share of the way through the range. Even positions give the family's own distribution."""
+        low, high, size, places = self.min, self.max, self.size, self.places
         if self.scale == "log":
-            value = math.exp(math.log(self.min) + position * (math.log(self.max) - math.log(self.min)))
+            start, span = math.log(low), math.log(high) - math.log(low)
+            values = [math.exp(start + position * span) for position in positions]
+        elif not places and isinstance(low, int):
+            return [low + min(size - 1, int(position * size)) for position in positions]
         else:
-            step = min(self.size - 1, int(position * self.size))
-            value = self.min + (step / 10**self.places if self.places else step)
-        return max(self.min, min(self.max, round(value, self.places) if self.places else round(value)))
+            values = [low + min(size - 1, int(position * size)) / 10**places for position in positions]
+        return [max(low, min(high, round(value, places or None))) for value in values]
 
     def position(self, value: float) -> float:
         if self.scale == "log" and self.min < self.max:

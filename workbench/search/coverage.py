@@ -59,12 +59,13 @@ class Coverage:
     def exclude(self, explained: Mask) -> None:
         self._open &= ~explained
 
-    def pick(self) -> tuple[Values, float] | None:
+    def pick(self, skipped: Mask) -> tuple[Values, float] | None:
         """The best candidate, and its chance of being the first draw in a weakness."""
-        if not self._open.any():
+        allowed = self._open & ~skipped
+        if not allowed.any():
             self._left = 0
             return None
-        best = int(np.where(self._open, self._chances, -1).argmax())
+        best = int(np.where(allowed, self._chances, -1).argmax())
         chance, holding = float(self._chances[best]), np.flatnonzero(self._inside[:, best])
         self._chances -= (self._weights[holding] * (1 - _SURVIVES)) @ self._inside[holding]
         self._weights[holding] *= _SURVIVES

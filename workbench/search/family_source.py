@@ -6,12 +6,10 @@ import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from workbench.cases import draws
 from workbench.cases.family import LEVELS, Family
 from workbench.core.findings import Mode, Node
-from workbench.core.records import Case, Result
+from workbench.core.records import Case, Result, Values
 from workbench.modes.candidates import Candidate, as_candidate
 from workbench.modes.space import Space
 from workbench.search.coverage import SATURATED, Coverage
@@ -20,10 +18,11 @@ from workbench.search.leads import Leads
 from workbench.search.regions import Region
 from workbench.search.tree import Branch
 
-_WORTH_OF_A_FIND = 14.0  # turns a draw's chance of meeting a new weakness into the units of a region's doubt
+_WORTH_OF_A_FIND = 24.0  # turns a draw's chance of meeting a new weakness into the units of a region's doubt
 _EASY_AFTER = 14  # verdicts at one level of difficulty, nearly all passes, before the level is raised
 _MAPPING_CALLS = 36  # what a new region needs before its rule is worth testing
 _OPEN_AT_ONCE = 2
+_MOST_REPEATS = 400  # draws in a row that were all asked or explained, after which a family counts as used up
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,8 @@ class FamilySource:
         self._ground.record(results)
         self._coverage = Coverage(space, self._ground.rng)
         self._uniform = draws.stream(space.family, space.rng)
-        self._chance: float | None = 1.0 if space.pool else None
+        self._drawn: list[Values] = []
+        self._chance: float | None = 0.2 if space.pool else None
         self._leads = Leads(self._ground, self.open_region, self._is_claimed)
         if self._leads_branch:
             self._leads_branch.arm = self._leads
@@ -158,23 +158,28 @@ class FamilySource:
         if coverage.spent:
             coverage.renew(ground.asked_codes())
             coverage.exclude(ground.in_confirmed(coverage.candidates))
-        coverage.exclude(ground.in_settled(coverage.codes))
-        while picked := coverage.pick():
+        while picked := coverage.pick(ground.in_settled(coverage.codes)):
             if case := ground.claim(picked[0]):
-                self._chance = picked[1]
+                self._chance = ((self._chance or 0) + picked[1]) / 2
                 return case
         return None
 
     def _any_draw(self) -> Case | None:
         ground = self._ground
-        self._chance = 0.1 / (self._macro.visits + 100) if self._guided else 1.0
-        for _, values in zip(range(2_000), self._uniform, strict=False):
-            skip = self._guided and (
-                ground.in_settled(self.space.grid.encode([values])) | ground.in_confirmed([values])
-            )
-            if not np.any(skip) and (case := ground.claim(values)):
+        if self._guided:
+            self._chance = max(0.5 * (self._chance or 0), 0.3 / (self._macro.visits + 100))
+        for _ in range(_MOST_REPEATS):
+            if not self._drawn and not self._draw_more():
+                break
+            if self._drawn and (case := ground.claim(self._drawn.pop())):
                 return case
         return None
+
+    def _draw_more(self) -> bool:
+        ground, batch = self._ground, list(itertools.islice(self._uniform, 50))
+        explained = ground.in_settled(self.space.grid.encode(batch)) | ground.in_confirmed(batch)
+        self._drawn = [values for values, skip in zip(batch, explained & self._guided, strict=True) if not skip]
+        return bool(batch)
 
     def observe(self, result: Result) -> None:
         self._ground.record([result])

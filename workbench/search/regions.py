@@ -18,6 +18,7 @@ _SETTLED = 0.35  # with less doubt than this, a region explains the failures ins
 _MAPPED = 0.04
 _MOST_CALLS = 120
 _AT_ONCE = 4
+_STRAY = 0.1  # a failure outside may belong to another weakness, so it must not pull this region out to it
 _INTERIOR = 4  # every so many calls test the middle, where the members may all be wrong together
 
 
@@ -50,7 +51,7 @@ class Region:
 
     def _evidence(self) -> tuple[Observed, Floats]:
         seen = self._ground.unexplained(but=self._bounds, since=self._since)
-        return seen, evidence(seen.failed, self._inside_rate, self._outside_rate)
+        return seen, evidence(seen.failed, self._inside_rate, max(_STRAY, self._outside_rate))
 
     def refit(self, sweeps: int = 1) -> None:
         space, visits = self._ground.space, self.branch.visits
@@ -60,7 +61,7 @@ class Region:
         inside = self._committee.votes(seen.codes).mean(axis=0) > 0.5
         failures = int(seen.failed[inside].sum())
         self._outside_rate = min(0.5, seen.background(~inside))
-        self._inside_rate = min(0.93, max(self._outside_rate + 0.2, (failures + 12 * USUAL_RATE) / (inside.sum() + 12)))
+        self._inside_rate = min(0.93, max(0.7, (failures + 12 * USUAL_RATE) / (inside.sum() + 12)))
         votes = self._committee.votes(space.codes)
         self._chances: Floats = votes.mean(axis=0)
         typical, agreement = most_typical(votes)
@@ -70,7 +71,7 @@ class Region:
         bounds = self._committee.member(typical)
         self.branch.label = space.grid.rule(bounds)
         self.branch.state = "mapped" if self.doubt < 0.15 else "mapping"
-        self._settle(bounds if self.doubt < _SETTLED or visits > 60 else None)
+        self._settle(bounds if (self.doubt < _SETTLED and visits >= 8) or visits > 60 else None)
         if visits >= 18 and failures < min(6, visits / 7):
             self.close("noise")
 

@@ -51,7 +51,7 @@ class FamilySurvey(Survey):
 
     @cached_property
     def space(self) -> Space:
-        return Space(families.current(self.store, self.source), pool_size(len(self.results)), self.seed)
+        return Space(families.current(self.store, self.source), pool_size(len(self.results) / 2), self.seed)
 
     def covers(self, mode: Mode) -> Mask:
         """Which rows of a uniform sample are inside the mode."""

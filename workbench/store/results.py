@@ -36,7 +36,7 @@ def _case(row: sqlite3.Row) -> Case:
 
 def _result(row: sqlite3.Row) -> Result:
     tokens = tuple(Token(text, logprob, tuple(top)) for text, logprob, top in json.loads(row["tokens"] or "[]"))
-    said = [*row[16:23], tokens, row["score"]]
+    said: list[Any] = [*row[16:23], tokens, row["score"]]
     return Result(_case(row), Reply(*said), Verdict(*row[25:30]), row["label"], row["origin"], row["node"])
 
 
