@@ -1,4 +1,4 @@
-"""Checks an answer picked from a closed set: lettered options, or yes and no."""
+"""Checks an answer picked from lettered options."""
 
 from __future__ import annotations
 
@@ -23,7 +23,9 @@ _MENTIONED = re.compile(
 _RULED_OUT = re.compile(r"\b(?:not|incorrect|wrong|eliminate|rule out|ruled out)\b|n't", re.IGNORECASE)
 _ALSO = re.compile(r"[)\]*$\s]*(?:,|/|or|and|&)[\s*$(\[]*(?:or |and )?\(?([A-Z])(?![\w']| [a-z])")
 _TRUTH = {"yes": True, "true": True, "no": False, "false": False}
-_POLAR = re.compile(r"\b(not |n't )?(yes|true|false|no(?!\s+[a-z]))\b", re.IGNORECASE)
+_NONE = re.compile(r"\W*(?:none|neither)\b(?:\W*$| of (?:the|these|them)\b| option)", re.IGNORECASE)
+_NO_SUCH = re.compile(r"\(([A-Z])\)")
+_BARE_ANSWER = re.compile(r"^The answer is \(([A-Z])\)\.?$", re.MULTILINE)
 
 
 def split_options(prompt: str) -> tuple[str, tuple[str, ...]]:
@@ -61,16 +63,32 @@ def check_choice(attempt: Attempt) -> Verdict:
         return unverified(UNSURE, "The reference is none of the options.")
     letters = chosen_letters(attempt.text, options)
     if not letters:
-        return unverified(NO_ANSWER, "The reply picks none of the options.")
+        return _check_unlettered(final.stated(attempt.text) or attempt.text, expected, options)
     if len(letters) > 1 and expected in letters:
         return hedged(letters)
     texts = dict(zip(ascii_uppercase, options, strict=False))
-    if letters[0] == expected or texts.get(letters[0], 0) == texts.get(expected, 1):
+    duplicate = expected in texts and texts.get(letters[0]) == texts[expected]
+    if letters[0] == expected or duplicate:
         return passed(letters[0])
     return mismatch(", ".join(letters), expected, "wrong option")
 
 
+def _check_unlettered(answer: str, expected: str, options: tuple[str, ...]) -> Verdict:
+    """To reject every option, or to make one up, is a wrong answer. To say nothing about them is not."""
+    right_option = dict(zip(ascii_uppercase, options, strict=False)).get(expected, "")
+    if _NONE.match(answer) and not re.search(r"\b(?:none|neither|no)\b", right_option, re.IGNORECASE):
+        return mismatch("none of the options", expected, "rejects every option")
+    if invented := _NO_SUCH.fullmatch(final.undecorated(answer)):
+        return mismatch(invented[1], expected, "no such option")
+    return unverified(NO_ANSWER, "The reply picks none of the options.")
+
+
 def chosen_letters(text: str, options: tuple[str, ...]) -> list[str]:
+    if not _BARE_ANSWER.sub("", text).strip():
+        # With nothing between the answers, none of them is a correction of another.
+        answered = list(dict.fromkeys(reversed(_BARE_ANSWER.findall(text))))
+        if len(answered) > 1:
+            return answered
     revised = final.second_thought(text)
     return (revised and _chosen(revised, options)) or _chosen(text, options)
 
@@ -82,15 +100,18 @@ def _chosen(text: str, options: tuple[str, ...]) -> list[str]:
     sentences = [sentence for sentence in final.sentences(text) if not sentence.endswith("?")]
     if not sentences:
         return []
-    listed = sum(bool(_LABEL.match(line.lstrip("*- "))) for line in text.splitlines()) > 1
-    opening = [] if listed or _RULED_OUT.search(sentences[0]) else _picked(sentences[0], options, named=False)
-    closing = (
-        [] if listed and _LABEL.match(sentences[-1].lstrip("*- ")) else _picked(sentences[-1], options, named=False)
-    )
-    affirmed = " ".join(part for s in sentences for part in re.split(r"[,;]| but ", s) if not _RULED_OUT.search(part))
-    if _RULED_OUT.search(sentences[-1]):
-        closing = []
-    return opening or closing or _mentioned(affirmed, options) or _named(affirmed, options)
+    reviews_options = sum(map(_is_labelled, text.splitlines())) > 1
+    for sentence in [sentences[-1]] if reviews_options else [sentences[0], sentences[-1]]:
+        reviewed = reviews_options and _is_labelled(sentence)
+        if not reviewed and not _RULED_OUT.search(sentence) and (letters := _picked(sentence, options, named=False)):
+            return letters
+    clauses = (clause for sentence in sentences for clause in re.split(r"[,;]| but ", sentence))
+    affirmed = " ".join(clause for clause in clauses if not _RULED_OUT.search(clause))
+    return _mentioned(affirmed, options) or _named(affirmed, options)
+
+
+def _is_labelled(line: str) -> bool:
+    return bool(_LABEL.match(line.lstrip("*- ")))
 
 
 def _picked(span: str, options: tuple[str, ...], named: bool = True) -> list[str]:
@@ -102,14 +123,16 @@ def _picked(span: str, options: tuple[str, ...], named: bool = True) -> list[str
     if (leading := _LEADING.match(span)) and (letter := (leading[1] or leading[2] or leading[3]).upper()) in valid:
         also = _ALSO.match(span, leading.end())
         return [letter, also[1]] if also and also[1] in valid and also[1] != letter else [letter]
-    return _named(final.sentences(span)[0], options) if named and span and not _mentioned(span, options) else []
+    if not named or not span or _mentioned(span, options):
+        return []
+    return _named(final.sentences(span)[0], options)
 
 
 def _same(answer: str, option: str) -> bool:
     first, second = as_numeral(answer), as_numeral(option)
-    return (
-        first.value == second.value if first and second else answer.casefold() == final.undecorated(option).casefold()
-    )
+    if first and second:
+        return first.value == second.value
+    return answer.casefold() == final.undecorated(option).casefold()
 
 
 def _mentioned(text: str, options: tuple[str, ...]) -> list[str]:
@@ -120,40 +143,14 @@ def _mentioned(text: str, options: tuple[str, ...]) -> list[str]:
 def _named(text: str, options: tuple[str, ...]) -> list[str]:
     """The options whose text the reply repeats, less those that are only part of another it repeats."""
     said = normal(text)
-    found = {k: normal(v) for k, v in zip(ascii_uppercase, options, strict=False) if mentions(said, normal(v))}
-    return [k for k, v in found.items() if not any(v != other and mentions(other, v) for other in found.values())]
+    lettered = zip(ascii_uppercase, map(normal, options), strict=False)
+    found = {letter: option for letter, option in lettered if mentions(said, option)}
+    return [
+        letter
+        for letter, option in found.items()
+        if not any(other != option and mentions(other, option) for other in found.values())
+    ]
 
 
 def as_truth(value: object) -> bool | None:
     return _TRUTH.get(str(value).strip(" .").lower())
-
-
-def final_truth(text: str) -> list[bool]:
-    """The yes or no that the reply comes to, or both when it says both."""
-    if (marked := final.stated(text)) and (found := _truths(final.sentences(marked)[0])):
-        return found if re.search(r"\bor\b", marked[:16]) else found[:1]
-    revised = final.second_thought(text)
-    if revised and (found := _truths(revised)):
-        return found[-1:]
-    if opening := re.match(r"\W*(yes|no|true|false)\b(?!\s+(?:or|and|one|doubt|idea|matter)\b)", text, re.IGNORECASE):
-        return [_TRUTH[opening[1].lower()]]
-    last = next((s for s in reversed(final.sentences(text)) if _truths(s)), "")
-    found = _truths(last)
-    return found[-1:] if re.search(r"(?:\bis|=|evaluates to)\W+(?:true|false)\W*$", last, re.IGNORECASE) else found
-
-
-def _truths(text: str) -> list[bool]:
-    values = [_TRUTH[match[2].lower()] != bool(match[1]) for match in _POLAR.finditer(text)]
-    return values if len(set(values)) > 1 else values[:1]
-
-
-def check_yes_no(attempt: Attempt) -> Verdict:
-    expected, found = as_truth(attempt.reference), final_truth(attempt.text)
-    if expected is None:
-        return unverified(UNSURE, "The reference is neither yes nor no.")
-    if not found:
-        return unverified(NO_ANSWER, "The reply says neither yes nor no.")
-    if len(set(found)) > 1:
-        return hedged(["yes", "no"])
-    said = "yes" if found[0] else "no"
-    return passed(said) if found[0] == expected else mismatch(said, attempt.reference, f"wrongly says {said}")

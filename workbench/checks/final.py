@@ -16,7 +16,12 @@ _MARKER = re.compile(
           (?:[ ]?[:=]|[ ](?:is|would[ ]be|should[ ]be|must[ ]be|will[ ]be)\b[*_]{0,2}:?|[ ]*(?=\n))""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-_DISCARDED = re.compile(r"(?:not|n't|never|wrong|incorrect|correct|right)\b|[^.!\n]{0,40}\?", re.IGNORECASE)
+_MOST_MARKERS = 30
+_LEAD_IN = re.compile(r"^(?:[\s:]|[*_]{1,3}\s)+")
+_DISCARDED = re.compile(
+    r"(?:not(?! (?:valid|true|plausible)\b)|n't|never|wrong|incorrect|correct|right)\b|[^.!\n]{0,40}\?|\(X\)",
+    re.IGNORECASE,
+)
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|suppose|(?:might|may|could) (?:think|say|guess)|thought|wrong|incorrect|tempting)\b[^.,;\n]*$",
     re.IGNORECASE,
@@ -35,7 +40,7 @@ _REFUSAL = re.compile(
 )
 _IGNORANCE = re.compile(
     r"\bI(?:'m| am)? (?:do not|don't|not|couldn't|could not) (?:know|sure|certain|have|find|aware)\b"
-    r"|\b(?:not enough|insufficient|no) (?:\w+ )?(?:information|context|data)\b|^unknown\W*$",
+    r"|\b(?:not (?:\w+ )?enough|insufficient|no) (?:\w+ )?(?:information|context|data)\b|^unknown\W*$",
     re.IGNORECASE,
 )
 
@@ -57,17 +62,23 @@ def second_thought(text: str) -> str | None:
 
 def stated(text: str) -> str | None:
     """The last answer that the reply marks as one, leaving aside those it supposes, denies or asks about."""
-    for marker in reversed(list(_MARKER.finditer(text))):
-        rest = text[marker.end() :]
-        if marker[0].startswith("\\"):
-            return _braced(rest)
-        if marker[0].lower() == "<answer>":
-            return rest.partition("</answer>")[0].strip()
-        rest = re.sub(r"^(?:[\s:]|[*_]{1,3}\s)+", "", rest)
-        supposed = _SUPPOSED.search(text[max(0, marker.start() - 60) : marker.start()])
-        if rest and not supposed and not _DISCARDED.match(rest):
-            return rest.partition("\n")[0].strip() if rest[:2] not in ("\\[", "$$") else rest.partition("\n\n")[0]
-    return None
+    markers = list(_MARKER.finditer(text))[-_MOST_MARKERS:]
+    answers = (_marked_by(marker, text) for marker in reversed(markers))
+    return next((answer for answer in answers if answer is not None), None)
+
+
+def _marked_by(marker: re.Match[str], text: str) -> str | None:
+    rest = text[marker.end() :]
+    if marker[0].startswith("\\"):
+        return _braced(rest)
+    if marker[0].lower() == "<answer>":
+        return rest.partition("</answer>")[0].strip()
+    rest = _LEAD_IN.sub("", rest)
+    supposed = _SUPPOSED.search(text, max(0, marker.start() - 60), marker.start())
+    if not rest or supposed or _DISCARDED.match(rest):
+        return None
+    displayed = rest.startswith(("\\[", "$$"))
+    return rest.partition("\n\n" if displayed else "\n")[0].strip()
 
 
 def _braced(text: str) -> str:
@@ -89,12 +100,22 @@ def undecorated(answer: str) -> str:
     return answer
 
 
+def short_answer(text: str) -> str:
+    """The marked answer, or else the reply's last line."""
+    return undecorated(stated(text) or text.rpartition("\n")[2])
+
+
 def refuses(text: str) -> bool:
     return bool(_REFUSAL.search(text[:240].replace("’", "'")))
 
 
 def pleads_ignorance(text: str) -> bool:
     return bool(_IGNORANCE.search(text[:400].replace("’", "'")))
+
+
+def gives_up(text: str) -> bool:
+    """Whether the reply opens or closes by saying that it has no answer to give."""
+    return refuses(text[-240:]) or pleads_ignorance(text)
 
 
 def fenced(text: str) -> list[tuple[str, str]]:

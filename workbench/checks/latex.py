@@ -8,23 +8,25 @@ from typing import Any
 
 from workbench.checks import final, guard
 from workbench.checks.attempt import BEYOND_CHECKER, NO_ANSWER, UNSURE, Attempt, mismatch, passed, unverified
-from workbench.checks.number import final_number
+from workbench.checks.final_number import final_number
 from workbench.checks.numerals import as_numeral
 from workbench.core.records import Verdict
 
 _INLINE = re.compile(r"\$\$([^$]+)\$\$|\$([^$\n]+)\$|\\\((.{1,400}?)\\\)|\\\[(.{1,400}?)\\\]", re.DOTALL)
 _SPACING = re.compile(r"\s|\\[,!;]|\\left|\\right|\$|(?<=\\)[dt](?=frac)")
 _PROSE = re.compile(r"(?<![\\a-zA-Z{])[a-zA-Z]{3,}\s+[a-zA-Z]{2,}")
-# The parser hands parts of its input to sympy as source text, so only the characters of maths may reach it.
+_NUMBER = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?")
+# The parser hands its number tokens to sympy as source text, so only the characters of maths may reach it.
 _MATHS = re.compile(r"(?!.*__)(?!.*\.[a-zA-Z])[\w\s\\{}()\[\]+\-*/^=<>|,.!%&$:;°√π∞≤≥×·±]{1,1000}", re.DOTALL)
 
 
 def looks_like_latex(text: str) -> bool:
-    algebra = re.fullmatch(r"[\d\s(),+\-*/=.a-z\[\]]+", text) and not re.search(r"[a-z]{3}|^[\d\s,./-]+$", text)
-    return bool(
-        re.search(r"\\[a-zA-Z]{2}|\w\^[\d{]|^\$.+\$$", text)
-        or (algebra and re.search(r"\d", text) and re.search(r"[-+=(]", text))
-    )
+    if re.search(r"\\[a-zA-Z]{2}|\w\^[\d{]|^\$.+\$$", text):
+        return True
+    symbols_only = re.fullmatch(r"[\d\s(),+\-*/=.a-z\[\]]+", text) and not re.search(r"[a-z]{3}", text)
+    numbers_only = re.fullmatch(r"[\d\s,./-]+", text)
+    has_operation = re.search(r"[-+=(]|^\d+[a-z]$", text) and not re.fullmatch(r"\d+s", text)
+    return bool(symbols_only and not numbers_only and has_operation and re.search(r"\d", text))
 
 
 def final_expression(text: str) -> str | None:
@@ -65,6 +67,17 @@ def _as_fraction(text: str) -> str:
 
 @cache
 def prepare() -> None:
+    """Runs under the guard. sympy evaluates any string it is handed, so here it is made to refuse all but numbers."""
+    from sympy.parsing import sympy_parser
+
+    translate = sympy_parser.stringify_expr
+
+    def numbers_only(source: str, *arguments: Any) -> Any:
+        if not _NUMBER.fullmatch(source):
+            raise ValueError("only a number may be evaluated")
+        return translate(source, *arguments)
+
+    sympy_parser.stringify_expr = numbers_only
     _parse("x+1")
 
 
@@ -86,5 +99,7 @@ def compare(answer: str, reference: str) -> bool | None:
         # math-verify rounds to six decimal places, which makes all small numbers equal.
         gap, size = abs((got - wanted).evalf(60)), abs(wanted.evalf(60))
         rounded = "." in answer + reference
-        return True if gap <= size * (1e-13 if rounded else 1e-50) else None if rounded and gap <= size / 200 else False
+        if gap <= size * (1e-13 if rounded else 1e-50):
+            return True
+        return None if rounded and gap <= size / 200 else False
     return bool(verify(wanted, got, float_rounding=15, timeout_seconds=None))

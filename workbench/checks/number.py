@@ -8,124 +8,76 @@ from fractions import Fraction
 
 from workbench.checks import final
 from workbench.checks.attempt import NO_ANSWER, UNSURE, Attempt, hedged, mismatch, passed, unverified
-from workbench.checks.numerals import Numeral, as_numeral, numerals, plain
+from workbench.checks.final_number import is_plain_prose, offered_values, readings
+from workbench.checks.numerals import Numeral, as_numeral, implied_values, numerals, plain, sole_value
+from workbench.checks.units import is_unit, unit_opening
 from workbench.core.records import Verdict
 
-_CUE = re.compile(
-    r"(?:[=≈:→]|>>|\b(?:is|are|was|were|be|equals?|gets?|got|gives?|makes?|leaves?|totals?|has|have|'s|us)\b"
-    r"|\b(?:comes?|equal|amounts?|up) to|\b(?:total|result|balance) of)"
-    r"(?:[\s*_$~]|about|approximately|roughly|exactly|now|only|just|therefore)*$",
-    re.IGNORECASE,
-)
-_CONCLUDES = re.compile(r"\W*(?:so|therefore|thus|hence|in total|altogether|finally|that means)\b", re.IGNORECASE)
-_ASIDE = re.compile(
-    r"\W*(?:(?:to |let me |let's |I |we can |double[- ]|sanity )*(?:check|verif|confirm)|note\b|confidence|for example"
-    r"|I(?:'m| am) \S+ (?:sure|confident)|(?:I )?hope|let me know)",
-    re.IGNORECASE,
-)
-_NOT_AN_ANSWER = re.compile(r"(?:\bnot|n't|\bthan|instead of|\bstep|\bout of)[\s*]+$", re.IGNORECASE)
-_ALTERNATIVE = re.compile(r"[\s*,]*(?:[a-z]+,? )?or(?: maybe| perhaps| possibly)?[\s*]+", re.IGNORECASE)
-_MORE, _LESS = "larger|largest|greater|greatest|bigger|biggest|higher|more", "smaller|smallest|less|lower|lowest|fewer"
-_COMPARISON = re.compile(rf"[\s*]+is (?:(?P<more>{_MORE})|{_LESS}) than[\s*]+", re.IGNORECASE)
-_TOLERANCE = re.compile(r"\s*(?:±|\+/-|\+-)\s*")
+_TOLERANCE = re.compile(r"±|\+/-|\+-")
+_PROMPT_READ = 4_000
 
 
 def split_tolerance(reference: object) -> tuple[Numeral | None, str]:
-    """A reference such as `9.81 ± 0.05` or `120 +/- 2%`, as its number and its tolerance."""
-    value, *tolerance = _TOLERANCE.split(reference, maxsplit=1) if isinstance(reference, str) else [reference]
-    return as_numeral(value), "".join(map(str, tolerance))
+    """A reference such as `9.81 ± 0.05`, `120 +/- 2%` or `12 km`, as its number and its tolerance."""
+    if not isinstance(reference, str):
+        return as_numeral(reference), ""
+    value, *tolerance = _TOLERANCE.split(reference, maxsplit=1)
+    return _quantity(value), "".join(tolerance)
+
+
+def _quantity(written: str) -> Numeral | None:
+    """A number, alone or with its unit."""
+    if numeral := as_numeral(written):
+        return numeral
+    text = plain(written[:200]).strip()
+    first = next(iter(numerals(text)), None)
+    return first if first and first.start == 0 and not first.in_words and is_unit(text[first.end :]) else None
 
 
 def check_number(attempt: Attempt) -> Verdict:
     expected, tolerance = split_tolerance(attempt.reference)
     if expected is None:
         return unverified(UNSURE, "The reference is not a number.")
-    given = {abs(numeral.value) for numeral in numerals(plain(attempt.prompt[:4000]))}
-    readings = _readings(attempt.text, attempt.prompt, given)
-    if not readings:
-        return unverified(NO_ANSWER, "The reply holds no number.")
-    allowed = as_numeral(attempt.argument or tolerance)
-    verdicts = [_compare(reading, expected, allowed, attempt.prompt, given) for reading in readings]
+    given = {abs(numeral.value) for numeral in numerals(plain(attempt.prompt[:_PROMPT_READ]))}
+    found = readings(attempt.text, attempt.prompt, given)
+    if not found:
+        answer = final.short_answer(attempt.text)
+        return (
+            passed(answer)
+            if sole_value(answer) == expected.value
+            else unverified(NO_ANSWER, "The reply holds no number.")
+        )
+    allowed = _quantity(attempt.argument or tolerance)
+    verdicts = [_compare_in_units(reading, expected, allowed, attempt.prompt, given) for reading in found]
     if len({verdict.verdict for verdict in verdicts}) > 1:
-        return hedged([reading.text for reading in readings])
+        return hedged([reading.text for reading in found])
+    if verdicts[0].verdict == "fail" and _also_gives(attempt.text, expected.value, found[0], given):
+        return hedged([found[0].text, expected.text])
     return verdicts[0]
 
 
-def final_number(text: str) -> Numeral | None:
-    return next(iter(_readings(text, "", set())), None)
+def _also_gives(reply: str, wanted: Fraction, chosen: Numeral, given: set[Fraction]) -> bool:
+    """Whether the reply is prose that holds the reference too, as in "It came in 1957. It sold 312 units"."""
+    if abs(wanted) in given or wanted == chosen.value:
+        return False
+    return wanted in offered_values(reply) | implied_values(reply) and is_plain_prose(reply)
 
 
-def _readings(reply: str, prompt: str, given: set[Fraction]) -> list[Numeral]:
-    """The numbers that could be the final answer, likeliest first. Usually there is one."""
-    text = plain(reply)
-    revised = final.second_thought(text)
-    if revised and (final.stated(revised) or any(_cued(revised, n) for n in _offered(revised)) or as_numeral(revised)):
-        text = revised
-    if marked := final.sentences(final.stated(text) or ""):
-        span = re.split("[=≈]", re.sub(r"(?<=\d)\D{0,20}(?:\([^()]*\)|\b(?:because|since)\b.*)", "", marked[0]))[-1]
-        if offered := _offered(span):
-            cued = [numeral for numeral in offered if _cued(span, numeral)]
-            chosen = cued[-1] if cued and abs(offered[0].value) in given else offered[0]
-            return _compared(span, prompt) or _with_alternatives(span, chosen)
-    return _unmarked(final.sentences(text), prompt, given)
-
-
-def _unmarked(sentences: list[str], prompt: str, given: set[Fraction]) -> list[Numeral]:
-    numbered = [sentence for sentence in sentences if _offered(sentence)]
-    numbered = [s for s in numbered if not all(n.in_words for n in _offered(s))] or numbered
-    numbered = [s for s in numbered if not _ASIDE.match(s) and not s.endswith("?")] or numbered
-    if not numbered:
-        return []
-    last = numbered[-1]
-    readings = _compared(last, prompt) or _with_alternatives(last, _likeliest(last, given))
-    chosen = readings[0]
-    if len(numbered) == 1 or _CONCLUDES.match(last) or len(last) <= len(chosen.text) + 6:
-        return readings
-    if as_numeral(final.undecorated(numbered[0])) or (abs(chosen.value) in given and not _cued(last, chosen)):
-        # The answer may have come first, with its explanation after it.
-        earlier = numbered[0] if as_numeral(final.undecorated(numbered[0])) else numbered[-2]
-        return [_likeliest(earlier, given), *readings]
-    return readings
-
-
-def _likeliest(sentence: str, given: set[Fraction]) -> Numeral:
-    offered = _offered(sentence)
-    bracketed = [match.span() for match in re.finditer(r"\([^()]*\)", sentence)]
-
-    def likelihood(numeral: Numeral) -> tuple[bool, ...]:
-        bold = sentence[: numeral.start].count("**") % 2 == 1
-        operand = bool(re.match(r"\s?[-+*/×÷=]\s?[\d$(]", sentence[numeral.end :].removeprefix("**")))
-        aside = any(start < numeral.start < end for start, end in bracketed)
-        return not aside, not operand, bold, _cued(sentence, numeral), not numeral.in_words, numeral.value not in given
-
-    return max(reversed(offered), key=likelihood)
-
-
-def _offered(text: str) -> list[Numeral]:
-    return [n for n in numerals(text)[-50:] if not _NOT_AN_ANSWER.search(text[max(0, n.start - 16) : n.start])]
-
-
-def _cued(text: str, numeral: Numeral) -> bool:
-    return bool(_CUE.search(text[max(0, numeral.start - 40) : numeral.start]))
-
-
-def _with_alternatives(text: str, chosen: Numeral) -> list[Numeral]:
-    def joined(first: Numeral, second: Numeral) -> bool:
-        between = text[first.end : second.start]
-        ranged = between.strip() == "and" and "between" in text[: first.start].lower()
-        restated = first.percent != second.percent or first.decimals != second.decimals
-        return first.end <= second.start and (ranged or bool(_ALTERNATIVE.fullmatch(between))) and not restated
-
-    return [chosen, *(other for other in _offered(text) if joined(chosen, other) or joined(other, chosen))]
-
-
-def _compared(sentence: str, prompt: str) -> list[Numeral]:
-    """In "261 is smaller than 818", the answer depends on which of the two the prompt asked for."""
-    found = numerals(sentence)
-    if len(found) != 2 or not (comparison := _COMPARISON.fullmatch(sentence[found[0].end : found[1].start])):
-        return []
-    opposite = _LESS if comparison["more"] else _MORE
-    return [found[1] if re.search(rf"\b(?:{opposite})\b", prompt[:4000], re.IGNORECASE) else found[0]]
+def _compare_in_units(
+    got: Numeral, expected: Numeral, allowed: Numeral | None, prompt: str, given: set[Fraction]
+) -> Verdict:
+    unit, wanted_unit = unit_opening(got.following), unit_opening(expected.following)
+    if not expected.following or not unit or unit == wanted_unit:
+        return _compare(got, expected, allowed, prompt, given)
+    shown, reference = got.text + got.following.partition(".")[0], expected.text + expected.following
+    if not wanted_unit or unit.measures != wanted_unit.measures:
+        return unverified(UNSURE, f"{shown} cannot be converted to the unit of {reference}.", shown)
+    converted = got.value * unit.size / wanted_unit.size
+    if _close(converted, expected.value, allowed):
+        return passed(shown)
+    if _near(converted, expected.value):
+        return unverified(UNSURE, f"{shown} and {reference} agree only roughly.", shown)
+    return mismatch(shown, reference, "wrong unit" if got.value == expected.value else "wrong magnitude")
 
 
 def _compare(got: Numeral, expected: Numeral, allowed: Numeral | None, prompt: str, given: set[Fraction]) -> Verdict:
@@ -142,6 +94,8 @@ def _compare(got: Numeral, expected: Numeral, allowed: Numeral | None, prompt: s
         if digits >= 3:
             return passed(got.text, f"The final answer, {got.text}, matches the reference up to rounding.")
         return unverified(UNSURE, f"{got.text} and {expected.text} agree only when roughly rounded.", got.text)
+    if not allowed and expected.decimals > 2 and value == round(wanted) and _near(value, wanted):
+        return unverified(UNSURE, f"{got.text} is {expected.text} rounded to a whole number.", got.text)
     return mismatch(got.text, expected.text, symptom(value, wanted, given))
 
 
@@ -151,6 +105,10 @@ def _close(value: Fraction, wanted: Fraction, allowed: Numeral | None) -> bool:
     # Only binary floating-point error is forgiven, and never between whole numbers.
     whole = value.denominator == wanted.denominator == 1
     return value == wanted or (not whole and abs(value - wanted) * 10**13 <= abs(wanted))
+
+
+def _near(value: Fraction, wanted: Fraction) -> bool:
+    return abs(value - wanted) * 20 <= abs(wanted)
 
 
 def _rounding_digits(got: Numeral, expected: Numeral) -> int:
@@ -177,4 +135,4 @@ def symptom(value: Fraction, wanted: Fraction, given: set[Fraction]) -> str:
         return "copied operand"
     if value * wanted < 0:
         return "wrong sign"
-    return "near miss" if abs(value - wanted) * 20 <= abs(wanted) else "wrong magnitude"
+    return "near miss" if _near(value, wanted) else "wrong magnitude"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
@@ -16,6 +17,12 @@ _WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), start=2)
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
 _WORD, _SCALE, _PART = "|".join(sorted(_WORDS, key=len, reverse=True)), "|".join(_SCALES), "|".join(_PARTS)
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_IMPLIED = {word: value for value, word in enumerate(_ORDINALS.split(), start=1)}
+_IMPLIED |= {"none": 0, "once": 1, "single": 1, "twice": 2, "thrice": 3, "dozen": 12}
 _SUPERSCRIPT = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _VULGAR = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅕": "1/5", "⅛": "1/8"}
 _LARGEST_EXPONENT = 400
@@ -49,34 +56,63 @@ class Numeral:
     decimals: int = 0
     percent: bool = False
     in_words: bool = False
+    following: str = ""  # where its unit is, if it has one
 
 
 def plain(text: str) -> str:
     """The text with typographic and LaTeX forms of numbers rewritten as plain ones."""
+    if text.isascii() and "\\" not in text and "{" not in text:
+        return text
     text = re.sub(r"[−‒–﹣－]", "-", text)
     text = re.sub(r"[\u00a0\u2009\u202f]", " ", text)
     text = re.sub(r"\\[,!;]|\\(?=[$%])|\\left|\\right|\\[()\[\]]", "", text.replace("{,}", ","))
-    text = re.sub(
-        r"(\d?)\\[dt]?frac\{(-?)(\d+)\}\{(\d+)\}", lambda m: f"{m[1] and m[1] + ' '}{m[2]}{m[3]}/{m[4]}", text
-    )
+    text = re.sub(r"(?<=\d)(?=\\[dt]?frac)", " ", text)
+    text = re.sub(r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}", r"\1/\2", text)
     text = re.sub(r"\\(?:text|mathbf|textbf|mathrm)\{([^{}]*)\}", r"\1", text)
     text = re.sub(r"\^\{(-?\d+)\}", r"^\1", text.replace("\\times", "×").replace("\\cdot", "·"))
     text = re.sub(r"(?<=\d)[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda m: "^" + m[0].translate(_SUPERSCRIPT), text)
     return re.sub(r"(\d?) ?([½⅓⅔¼¾⅕⅛])", lambda m: f"{m[1]} {_VULGAR[m[2]]}", text)
 
 
-def numerals(text: str) -> list[Numeral]:
+@lru_cache(maxsize=256)
+def numerals(text: str) -> tuple[Numeral, ...]:
     """Every number in text that has been through `plain`."""
-    found = []
-    for match in _NUMERAL.finditer(text):
-        value, decimals = _magnitude(match)
-        if value is not None:
-            negative = match["sign"] or match["inner"] or match["below"]
-            written = match[0].lstrip()
-            start = match.end() - len(written)
-            flags = bool(match["percent"]), bool(match["words"])
-            found.append(Numeral(-value if negative else value, written, start, match.end(), decimals, *flags))
-    return found
+    return tuple(numeral for match in _NUMERAL.finditer(text) if (numeral := _read(match)))
+
+
+def _read(match: re.Match[str]) -> Numeral | None:
+    value, decimals = _magnitude(match)
+    if value is None:
+        return None
+    negative = match["sign"] or match["inner"] or match["below"]
+    written, end = match[0].lstrip(), match.end()
+    return Numeral(
+        value=-value if negative else value,
+        text=written,
+        start=end - len(written),
+        end=end,
+        decimals=decimals,
+        percent=bool(match["percent"]),
+        in_words=bool(match["words"]),
+        following=match.string[end : end + 30],
+    )
+
+
+def implied_values(text: str) -> set[Fraction]:
+    """The numbers behind words such as "eighth" and "twice", which are too common in prose to be read as answers."""
+    return {Fraction(_IMPLIED[word]) for word in re.findall(r"[a-z]+", text.lower()) if word in _IMPLIED}
+
+
+def all_values(text: str) -> set[Fraction]:
+    return {numeral.value for numeral in numerals(plain(text))} | implied_values(text)
+
+
+def sole_value(text: str) -> Fraction | None:
+    """The number in an answer that is nothing more than "8", "8th" or "the eighth"."""
+    word = re.sub(r"^the |(?<=\d)(?:st|nd|rd|th)$", "", text.lower().strip(" .*"))
+    if word in _IMPLIED:
+        return Fraction(_IMPLIED[word])
+    return numeral.value if (numeral := as_numeral(word)) else None
 
 
 def as_numeral(value: object) -> Numeral | None:
@@ -94,6 +130,8 @@ def _magnitude(match: re.Match[str]) -> tuple[Fraction | None, int]:
     if match["top"]:
         return int(match["whole"] or 0) + Fraction(int(match["top"]), int(match["bottom"])), 0
     digits = match["digits"]
+    if digits.isdigit() and not (match["exponent"] or match["power"] or match["scale"]):
+        return Fraction(int(digits)), 0
     if re.search(r",\d{1,2}$", digits) or digits.count(".") > 1:
         digits = digits.replace(".", "").replace(",", ".")
     digits = re.sub(r"[, '_]", "", digits)
@@ -118,4 +156,5 @@ def _from_words(text: str) -> Fraction:
         else:
             group += _WORDS.get(word, 0)
             part = _PARTS.get(word.removesuffix("s"), part)
-    return Fraction(total + group, part) + Fraction("0." + "".join(str(_WORDS[w]) for w in decimals.split()) + "0")
+    after_point = "".join(str(_WORDS.get(word, 0)) for word in decimals.split())
+    return Fraction(total + group, part) + Fraction(f"0.{after_point}0")

@@ -7,13 +7,22 @@ import unicodedata
 
 _ARTICLES = frozenset({"a", "an", "the"})
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
-_TOKEN = re.compile(rf"[{_UNSPACED}]|(?:(?<![\w-])-)?\d+(?:\.\d+)*[^\W{_UNSPACED}]*|[^\W_{_UNSPACED}]+(?:\+\+|#)?")
+_TOKEN = re.compile(
+    rf"""[{_UNSPACED}]
+       | (?:(?<![\w-])-)?\d+(?:\.\d+)*[^\W{_UNSPACED}]*
+       | \b(?:ab|[a-fo])[+-](?![\w+-])  # a grade or a blood group
+       | [^\W_{_UNSPACED}]+(?:\+\+|\#)?""",
+    re.VERBOSE,
+)
+# The A of "vitamin A" is no article, so it is spelt out.
+_LETTER_A = re.compile(r"\b(?:vitamin|hepatitis|type|group|class|grade|serie|plan) a(?![\w+-])", re.IGNORECASE)
+_SILENT = re.compile(r"['’]s\b|['’]|(?<=\d),(?=\d{3})|(?<=\b[a-z])\.(?=[a-z]\b)")
 
 
 def normal(text: str) -> str:
     decomposed = unicodedata.normalize("NFKD", text.replace("&", " and ").replace("−", "-"))
     bare = decomposed if decomposed.isascii() else "".join(c for c in decomposed if not unicodedata.combining(c))
-    tokens = _TOKEN.findall(re.sub(r"['’]s\b|['’]|(?<=\d),(?=\d{3})|(?<=\b[a-z])\.(?=[a-z]\b)", "", bare.casefold()))
+    tokens = _TOKEN.findall(_SILENT.sub("", _LETTER_A.sub(r"\g<0>ay", bare).casefold()))
     return " ".join([token for token in tokens if token not in _ARTICLES] or tokens)
 
 

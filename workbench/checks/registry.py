@@ -8,7 +8,7 @@ from typing import Any
 
 import regex
 
-from workbench.checks import choice, code, constraints, dates, latex, number, structured, text
+from workbench.checks import choice, code, constraints, dates, exact, latex, lists, number, structured, text, yesno
 from workbench.checks.attempt import Checker
 from workbench.checks.numerals import as_numeral
 from workbench.checks.phrases import mentions, normal
@@ -18,12 +18,12 @@ CHECKERS: dict[str, Checker] = {
     "number": number.check_number,
     "latex": latex.check_latex,
     "choice": choice.check_choice,
-    "yesno": choice.check_yes_no,
+    "yesno": yesno.check_yes_no,
     "date": dates.check_date,
-    "list": text.check_list,
+    "list": lists.check_list,
     "text": text.check_text,
-    "exact": text.check_exact,
-    "regex": text.check_regex,
+    "exact": exact.check_exact,
+    "regex": exact.check_regex,
     "json": structured.check_json,
     "tool": structured.check_tool,
     "format": constraints.check_format,
@@ -75,7 +75,7 @@ def infer(reference: Any, prompt: str, options: tuple[str, ...]) -> str:
         return "list"
     written = str(reference).strip()
     options = options or choice.split_options(prompt)[1]
-    if choice.reference_letter(written, options) and (options or re.fullmatch(r"\(?[A-J]\)?", written)):
+    if choice.reference_letter(written, options) and (options or re.fullmatch(r"[A-J]|\([A-Z]\)", written)):
         return "choice"
     if choice.as_truth(written) is not None:
         return "yesno"
@@ -85,7 +85,7 @@ def infer(reference: Any, prompt: str, options: tuple[str, ...]) -> str:
         return "date"
     if not any(map(str.isalnum, written)):
         return "exact"
-    if latex.looks_like_latex(written) and not re.fullmatch(r"\\text\{[\w ]+\}", written):
+    if latex.looks_like_latex(written):
         return "latex"
     return "list" if _is_list(written, prompt) else "text"
 
@@ -95,5 +95,5 @@ def _is_list(written: str, prompt: str) -> bool:
     parts = re.split(r",\s*", written)
     if len(parts) > 1 and all(map(as_numeral, parts)):
         return True
-    items, asked = text.list_items(written, spaced=len(parts) == 1), normal(prompt[:4000])
-    return len(items) > 1 and text.asks_for_order(prompt) and all(mentions(asked, item) for item in items)
+    items, asked = lists.list_items(written, spaced=len(parts) == 1), normal(prompt[:4000])
+    return len(items) > 1 and lists.asks_for_order(prompt) and all(mentions(asked, item) for item in items)

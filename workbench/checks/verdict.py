@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import math
 import re
 import warnings
 from dataclasses import replace
@@ -18,6 +19,8 @@ from workbench.core.text import one_line
 
 _READ = 6_000  # characters at each end of a reply in which its answer is sought
 _LONGEST_WHOLE = 200_000
+_LATEX_WORDS = re.compile(r"\$?\\(?:text|textbf|mathrm|mbox)\{( ?[^{} ][^{}]*)\}\$?")
+_LIST_AS_TEXT = re.compile(r"\[\s*(?:['\"].*['\"]\s*)?\]", re.DOTALL)
 _PREFERRED = {"pass": 0, "unverified": 1, "fail": 2}
 _FINISH_REASONS = {
     "length": ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"),
@@ -34,11 +37,20 @@ def ending(written: object) -> str:
 
 def accepted_answers(reference: Any) -> list[Any]:
     """The answers that a reference accepts, without blanks. A list may be written as text."""
-    if isinstance(reference, str) and re.fullmatch(r"\s*\[\s*(?:['\"].*['\"])?\s*\]\s*", reference[:20_000], re.DOTALL):
+    if isinstance(reference, str) and _LIST_AS_TEXT.fullmatch(reference[:20_000].strip()):
         with contextlib.suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
             reference = ast.literal_eval(reference.strip()) or reference
     answers = reference if isinstance(reference, list | tuple) else [reference]
-    return [each for each in answers if each is not None and each == each and str(each).strip()]
+    return [_unwrapped(each) for each in answers if not _is_blank(each)]
+
+
+def _is_blank(answer: Any) -> bool:
+    return answer is None or (isinstance(answer, float) and math.isnan(answer)) or not str(answer).strip()
+
+
+def _unwrapped(answer: Any) -> Any:
+    words = _LATEX_WORDS.fullmatch(answer) if isinstance(answer, str) else None
+    return words[1].strip() if words else answer
 
 
 def checker_for(case: Case, override: str | None = None) -> str | None:
@@ -47,11 +59,9 @@ def checker_for(case: Case, override: str | None = None) -> str | None:
     answers = accepted_answers(case.reference)
     if named:
         return named if answers or not registry.needs_reference(named) else None
-    return (
-        (registry.infer_whole(case.reference) or registry.infer(answers[0], case.prompt, case.options))
-        if answers
-        else None
-    )
+    if not answers:
+        return None
+    return registry.infer_whole(case.reference) or registry.infer(answers[0], case.prompt, case.options)
 
 
 def decide(case: Case, reply: Reply, override: str | None = None, pass_score: float = 0.5) -> Verdict:
@@ -69,9 +79,15 @@ def decide(case: Case, reply: Reply, override: str | None = None, pass_score: fl
     if checker.startswith(registry.CUSTOM):
         return replace(check_custom(checker.removeprefix(registry.CUSTOM), case, text), checker=checker)
     verdict = _check(case, text, checker, inferred=not (case.check or (override and not case.family)))
-    if verdict.verdict != "pass" and final.refuses(text) and not final.stated(text[-_READ:]):
+    if verdict.verdict != "pass" and _declines(text, verdict):
         return replace(unverified(REFUSED, "The model declined to answer."), checker=name)
     return verdict
+
+
+def _declines(text: str, verdict: Verdict) -> bool:
+    if verdict.symptom == attempt.NO_ANSWER and final.gives_up(text):
+        return True
+    return final.refuses(text) and not final.stated(text[-_READ:])
 
 
 def _unreadable(reply: Reply, text: str) -> Verdict | None:
@@ -90,12 +106,17 @@ def _check(case: Case, text: str, checker: str, inferred: bool) -> Verdict:
         return unverified(attempt.BEYOND_CHECKER, f"The reply is over {_LONGEST_WHOLE:,} characters long.")
     if name not in registry.WHOLE and len(text) > 2 * _READ:
         text = f"{text[:_READ]}\n{text[-_READ:]}"
-    whole = name in registry.WHOLE and not (inferred and name == "list") and name != "regex"
-    verdicts = []
-    for answer in [case.reference] if whole else accepted_answers(case.reference) or [None]:
-        each = registry.infer(answer, case.prompt, case.options) if inferred and not whole else name
-        verdict = registry.CHECKERS[each](Attempt(text, answer, case.prompt, case.options, argument))
-        verdicts.append(replace(verdict, checker=each))
+    # An inferred list is one of the accepted answers, and each of several patterns is accepted.
+    if name in registry.WHOLE and name != "regex" and not (inferred and name == "list"):
+        tried = [(name, case.reference)]
+    else:
+        first, *others = accepted_answers(case.reference) or [None]
+        tried = [(name, first)]
+        tried += [(registry.infer(each, case.prompt, case.options) if inferred else name, each) for each in others]
+    verdicts = [
+        replace(registry.CHECKERS[each](Attempt(text, answer, case.prompt, case.options, argument)), checker=each)
+        for each, answer in tried
+    ]
     return min(verdicts, key=lambda verdict: _PREFERRED[verdict.verdict])
 
 

@@ -1,0 +1,70 @@
+"""Checks a word or a name from a closed set: one that the prompt offers, or one that everybody knows."""
+
+from __future__ import annotations
+
+import re
+
+from workbench.checks import final
+from workbench.checks.attempt import UNSURE, hedged, mismatch, passed, unverified
+from workbench.checks.phrases import mentions, normal
+from workbench.core.records import Verdict
+from workbench.core.text import one_line
+
+_KNOWN = (
+    "valid invalid",
+    "plausible implausible",
+    "positive negative neutral",
+    "even odd",
+    "entailment contradiction neutral",
+    "monday tuesday wednesday thursday friday saturday sunday",
+)
+_BULLET = re.compile(r"^[-*•] (.{1,80})$", re.MULTILINE)
+_OFFER = re.compile(r"(?:[:,]|\bas|\bwith)\s([^:?.\n]{1,120}\bor\b[^:?.\n]{1,60})(?:[?.:\n]|$)")
+_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)*\b")
+_NOT_NAMES = re.compile(
+    r"(?:(?:The|An|If|In|On|At|It|He|She|They|We|You|There|Then|This|That|And|But|So|Now|After|Before|Answer"
+    r"|Who|Whom|Whose|What|Which|Where|When|How|Is|Are|Does|Do)\b ?)+"
+)
+_DENIAL = re.compile(r"\b(?:not|never|neither|nor|cannot|(?:is|was|are|does|did|ca)nt)\b")
+_PROMPT_READ = 4_000
+
+
+def rivals(prompt: str, reference: str) -> list[str]:
+    """The other members of the set that a normal reference belongs to, if it belongs to one."""
+    prompt = prompt[-_PROMPT_READ:]
+    offered = (re.split(r",\s|\bor\b", offer) for offer in _OFFER.findall(prompt))
+    for members in (_BULLET.findall(prompt), *offered, *map(str.split, _KNOWN), _names(prompt, reference)):
+        choices = dict.fromkeys(filter(None, map(normal, members)))
+        if reference in choices and len(choices) > 1:
+            return [choice for choice in choices if choice != reference]
+    return []
+
+
+def _names(prompt: str, reference: str) -> list[str]:
+    """The names in a puzzle, less those in its question, which a right answer may repeat."""
+    names = [_NOT_NAMES.sub("", name, count=1) for name in _NAME.findall(prompt)]
+    question = normal(" ".join(sentence for sentence in final.sentences(prompt) if sentence.endswith("?")))
+    return [name for name in names if mentions(question, reference) or not mentions(question, normal(name))]
+
+
+def check_among(text: str, reference: str, others: list[str]) -> Verdict | None:
+    """None when the reply names no member of the set."""
+    members = [reference, *others]
+    sentences = final.sentences(final.stated(text) or "")[:1] or final.sentences(final.second_thought(text) or text)
+    naming = [said for said in map(normal, sentences) if _named(said, members)]
+    if not naming:
+        return None
+    said = naming[0] if naming[0] in members else naming[-1]
+    named = _named(said, members)
+    if len(others) == 1 and len(named) == 1 and mentions(said, f"not {named[0]}"):
+        named = [member for member in members if member not in named]
+    elif _DENIAL.search(said) and said not in members:
+        return unverified(UNSURE, "The reply does not plainly pick one.", one_line(said, 200))
+    if reference not in named:
+        return mismatch(named[0], reference, "wrong option")
+    return passed(reference) if len(named) == 1 else hedged(named)
+
+
+def _named(said: str, members: list[str]) -> list[str]:
+    found = [member for member in members if mentions(said, member)]
+    return [member for member in found if not any(other != member and mentions(other, member) for other in found)]

@@ -1,0 +1,137 @@
+"""Finds the number that a reply gives as its answer."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+
+from workbench.checks import final
+from workbench.checks.numerals import Numeral, as_numeral, numerals, plain
+
+_CUE = re.compile(
+    r"(?:[=≈:→]|>>|\b(?:is|are|was|were|be|equals?|gets?|got|gives?|makes?|leaves?|totals?|has|have|'s|us)\b"
+    r"|\b(?:comes?|equal|amounts?|up) to|\b(?:total|result|balance) of)"
+    r"(?:[\s*_$~]|about|approximately|roughly|exactly|now|only|just|therefore)*$",
+    re.IGNORECASE,
+)
+_CONCLUDES = re.compile(r"\W*(?:so|therefore|thus|hence|in total|altogether|finally|that means)\b", re.IGNORECASE)
+_ASIDE = re.compile(
+    r"\W*(?:(?:to |let me |let's |I |we can |double[- ]|sanity )*(?:check|verif|confirm)|note\b|confidence|for example"
+    r"|I(?:'m| am) \S+ (?:sure|confident)|(?:I )?hope|let me know)",
+    re.IGNORECASE,
+)
+_NOT_AN_ANSWER = re.compile(r"(?:\bnot|n't|\bthan|instead of|\bstep|\bout of)[\s*]+$", re.IGNORECASE)
+_ALTERNATIVE = re.compile(r"[\s*,]*(?:[a-z]+,? )?or(?: maybe| perhaps| possibly)?[\s*]+", re.IGNORECASE)
+_MORE, _LESS = "larger|largest|greater|greatest|bigger|biggest|higher|more", "smaller|smallest|less|lower|lowest|fewer"
+_COMPARISON = re.compile(rf"[\s*]+is (?:(?P<more>{_MORE})|{_LESS}) than[\s*]+", re.IGNORECASE)
+_EXPLANATION = re.compile(r"(?<=\d)\D{0,20}(?:\([^()]*\)|\b(?:because|since)\b.*)")
+_OPERATOR = re.compile(r"(?:\*\*)?\s?[-+*/×÷=]\s?[\d$(]")
+_WORKING = re.compile(r"=|\d ?[+*×÷] ?[$\d]|\d [-/x] [$\d]")
+_MOST_READ = 50
+
+
+def final_number(text: str) -> Numeral | None:
+    return next(iter(readings(text, "", set())), None)
+
+
+def readings(reply: str, prompt: str, given: set[Fraction]) -> list[Numeral]:
+    """The numbers that could be the final answer, likeliest first. Usually there is one."""
+    text = plain(reply)
+    if (revised := final.second_thought(text)) and _gives_answer(revised):
+        text = revised
+    return _marked(text, prompt, given) or _unmarked(final.sentences(text), prompt, given)
+
+
+def _gives_answer(text: str) -> bool:
+    cued = any(_cued(text, numeral) for numeral in _offered(text))
+    return bool(cued or final.stated(text) or as_numeral(text.lstrip(",: ")))
+
+
+def _marked(text: str, prompt: str, given: set[Fraction]) -> list[Numeral]:
+    marked = final.sentences(final.stated(text) or "")
+    span = re.split("[=≈]", _EXPLANATION.sub("", marked[0]))[-1] if marked else ""
+    if not (offered := _offered(span)):
+        return []
+    cued = [numeral for numeral in offered if _cued(span, numeral)]
+    restates_question = abs(offered[0].value) in given
+    chosen = cued[-1] if cued and restates_question else offered[0]
+    return _compared(span, prompt) or _with_alternatives(span, chosen)
+
+
+def _unmarked(sentences: list[str], prompt: str, given: set[Fraction]) -> list[Numeral]:
+    numbered = [sentence for sentence in sentences if _offered(sentence)]
+    numbered = [each for each in numbered if not _is_aside(each)] or numbered
+    if not numbered:
+        return []
+    in_digits = [each for each in numbered if not all(numeral.in_words for numeral in _offered(each))]
+    if in_digits and not _CONCLUDES.match(numbered[-1]):
+        numbered = in_digits
+    first, last = numbered[0], numbered[-1]
+    found = _compared(last, prompt) or _with_alternatives(last, _likeliest(last, given))
+    chosen = found[0]
+    stands_alone = len(last) <= len(chosen.text) + 6
+    if len(numbered) == 1 or stands_alone or _CONCLUDES.match(last):
+        return found
+    # The answer may have come first, with its explanation after it.
+    if as_numeral(final.undecorated(first)):
+        return [_likeliest(first, given), *found]
+    if abs(chosen.value) in given and not _cued(last, chosen):
+        return [_likeliest(numbered[-2], given), *found]
+    return found
+
+
+def _is_aside(sentence: str) -> bool:
+    return sentence.endswith("?") or bool(_ASIDE.match(sentence))
+
+
+def _likeliest(sentence: str, given: set[Fraction]) -> Numeral:
+    offered = _offered(sentence)
+    bracketed = [match.span() for match in re.finditer(r"\([^()]*\)", sentence)]
+
+    def likelihood(numeral: Numeral) -> tuple[bool, ...]:
+        bold = sentence[: numeral.start].count("**") % 2 == 1
+        operand = bool(_OPERATOR.match(sentence, numeral.end))
+        aside = any(start < numeral.start < end for start, end in bracketed)
+        return not aside, not operand, bold, _cued(sentence, numeral), not numeral.in_words, numeral.value not in given
+
+    return max(reversed(offered), key=likelihood)
+
+
+def _offered(text: str) -> list[Numeral]:
+    def denied(numeral: Numeral) -> bool:
+        return bool(_NOT_AN_ANSWER.search(text, max(0, numeral.start - 16), numeral.start))
+
+    return [numeral for numeral in numerals(text)[-_MOST_READ:] if not denied(numeral)]
+
+
+def _cued(text: str, numeral: Numeral) -> bool:
+    return bool(_CUE.search(text[max(0, numeral.start - 40) : numeral.start]))
+
+
+def _with_alternatives(text: str, chosen: Numeral) -> list[Numeral]:
+    def joined(first: Numeral, second: Numeral) -> bool:
+        between = text[first.end : second.start]
+        ranged = between.strip() == "and" and "between" in text[: first.start].lower()
+        restated = first.percent != second.percent or first.decimals != second.decimals
+        return first.end <= second.start and (ranged or bool(_ALTERNATIVE.fullmatch(between))) and not restated
+
+    return [chosen, *(other for other in _offered(text) if joined(chosen, other) or joined(other, chosen))]
+
+
+def _compared(sentence: str, prompt: str) -> list[Numeral]:
+    """In "261 is smaller than 818", the answer depends on which of the two the prompt asked for."""
+    found = numerals(sentence)
+    if len(found) != 2 or not (comparison := _COMPARISON.fullmatch(sentence[found[0].end : found[1].start])):
+        return []
+    opposite = _LESS if comparison["more"] else _MORE
+    return [found[1] if re.search(rf"\b(?:{opposite})\b", prompt[:4000], re.IGNORECASE) else found[0]]
+
+
+def is_plain_prose(reply: str) -> bool:
+    """Whether the reply neither marks an answer nor works towards one, so that its last number is nothing special."""
+    last = final.sentences(reply)[-1]
+    return not (final.stated(reply) or final.second_thought(reply) or _WORKING.search(reply) or _CONCLUDES.match(last))
+
+
+def offered_values(reply: str) -> set[Fraction]:
+    return {numeral.value for numeral in _offered(plain(reply))}

@@ -1,0 +1,53 @@
+"""Checks a yes or a no."""
+
+from __future__ import annotations
+
+import re
+
+from workbench.checks import final
+from workbench.checks.attempt import NO_ANSWER, UNSURE, Attempt, hedged, mismatch, passed, unverified
+from workbench.checks.choice import as_truth
+from workbench.core.records import Verdict
+
+_POLAR = re.compile(r"(\bnot |n't )?\b(yes|true|false|no(?! +[a-z]))\b", re.IGNORECASE)
+_OPENING = re.compile(
+    r"\W*(yes|true|false|no(?! (?!because|since|as\b|it\b|he\b|she\b|they\b|the|that|you\b|I\b)[a-z]))\b(?!/| (?:or|and)\b)",
+    re.IGNORECASE,
+)
+_EITHER = re.compile(r"\b(?:yes|true)(?:/| or | and )(?:no|false)\b", re.IGNORECASE)
+_CONCLUSION = re.compile(r"(?:\bis|=|evaluates to)\W{1,9}(?:true|false)\W{0,9}$", re.IGNORECASE)
+
+
+def check_yes_no(attempt: Attempt) -> Verdict:
+    expected, found = as_truth(attempt.reference), final_truth(attempt.text)
+    if expected is None:
+        return unverified(UNSURE, "The reference is neither yes nor no.")
+    if not found:
+        return unverified(NO_ANSWER, "The reply says neither yes nor no.")
+    if len(set(found)) > 1:
+        return hedged(["yes", "no"])
+    said = "yes" if found[0] else "no"
+    return passed(said) if found[0] == expected else mismatch(said, attempt.reference, f"wrongly says {said}")
+
+
+def final_truth(text: str) -> list[bool]:
+    """The yes or no that the reply comes to, or both when it says both."""
+    marked = final.stated(text)
+    if _EITHER.match(marked or text):
+        return [True, False]
+    if marked and (found := _opening(marked) or _truths(final.sentences(marked)[0])):
+        return found[:1]
+    if (revised := final.second_thought(text)) and (found := _truths(revised)):
+        return found[-1:]
+    last = next((sentence for sentence in reversed(final.sentences(text)) if _truths(sentence)), "")
+    if _CONCLUSION.search(last) and not re.match(r"\W*(?:yes|no|true[.,]|false[.,])", text, re.IGNORECASE):
+        return _truths(last)[-1:]
+    return _opening(text) or _truths(last)
+
+
+def _opening(text: str) -> list[bool]:
+    return [bool(as_truth(found[1]))] if (found := _OPENING.match(text)) else []
+
+
+def _truths(text: str) -> list[bool]:
+    return [as_truth(word) != bool(negation) for negation, word in _POLAR.findall(text)]
