@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from workbench.core.errors import WorkbenchError
 
+NONE = "none"  # given for a role, it leaves the role empty
 # The usual names for each role, most telling first.
 NAMES = {
-    "prompt": "prompt question problem messages instruction query input inputs user_input conversation goal text",
-    "reference": (
-        "reference references reference_answer expected_answer expected_output expected ground_truth gold_answer gold "
-        "correct_answers correct_answer final_answer target targets answer answers answer_key ideal best_answer "
-        "test_list label solution"
-    ),
+    "prompt": "prompt question problem messages instruction query input inputs user_input conversation conversations "
+    "goal prompts questions text",
+    "reference": "reference references reference_answer expected_answer expected_output expected_response expected "
+    "ground_truth gold_answer gold correct_answers correct_answer final_answer target targets answer answers "
+    "answer_key ideal best_answer test_list label solution",
     "options": "options choices",
-    "response": (
-        "response completion model_response model_output model_answer prediction reply generation actual_output output"
-    ),
+    "response": "response completion model_response model_output model_answer prediction reply generation "
+    "actual_output output",
     "finish_reason": "finish_reason stop_reason",
     "score": "score grade passed is_correct correct",
     "check": "check checker",
@@ -27,60 +26,74 @@ NAMES = {
     "passage": "context passage",
     "tools": "tools",
 }
-_OPTION = re.compile(r"(?:(?:option|choice|answer)_?)?([a-j])|(?:option|choice)_?(\d)")
+_ROLE_OF = {name: role for role, names in NAMES.items() for name in names.split()}
+_OPTION = re.compile(r"(?:(?:option|choice|answer)_?)?[a-j]|(?:option|choice)_?\d\d?")
+_EXPLICIT_REFERENCE = re.compile("reference|expected|ground|gold")
 
 
 def canonical(name: object) -> str:
-    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(name)).lower()).strip("_")
+    """`expected_answer` for `Expected Answer` and `expectedAnswer`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)[:200])
+    return re.sub(r"[\W_]+", "_", spaced.lower()).strip("_")
 
 
 def roles_named(cells: Iterable[object]) -> set[str]:
-    written = {canonical(cell) for cell in cells if isinstance(cell, str) and len(cell) < 40}
-    return {role for role, names in NAMES.items() if written & set(names.split())}
+    names = map(canonical, {cell for cell in cells if isinstance(cell, str) and 3 < len(cell) < 40})
+    return {_ROLE_OF[name] for name in names if name in _ROLE_OF}
 
 
 @dataclass(frozen=True)
 class Columns:
     roles: Mapping[str, str]
     options: tuple[str, ...] = ()  # when each option has a column of its own
-    metadata: tuple[str, ...] = field(default=())
+    metadata: tuple[str, ...] = ()
+
+    def is_named(self, role: str, *names: str) -> bool:
+        return canonical(self.roles.get(role, "")) in names
 
     def __str__(self) -> str:
-        chosen = [f"{role} = {name!r}" for role, name in self.roles.items()]
+        parts = [f"{role} = {name!r}" for role, name in self.roles.items()]
         if self.options:
-            chosen.append(f"options = {', '.join(self.options)}")
-        return "; ".join(chosen) + (f"; metadata: {', '.join(self.metadata[:12])}" if self.metadata else "")
+            parts.append(f"options = {', '.join(self.options)}")
+        if self.metadata:
+            parts.append(f"metadata: {', '.join(self.metadata[:12])}")
+        return "; ".join(parts)
 
 
 def choose(names: Sequence[str], wanted: Mapping[str, str], where: object) -> Columns:
-    """`wanted` holds the user's own choices, by role. The name `none` leaves a role empty."""
-    by_name = {canonical(name): name for name in reversed(names)}
-    roles: dict[str, str] = {}
-    for role, name in wanted.items():
-        if name not in names and canonical(name) not in by_name and name != "none":
-            raise WorkbenchError(f"{where} has no column {name!r}.", f"Its columns are {', '.join(names)}.")
-        if name != "none":
-            roles[role] = name if name in names else by_name[canonical(name)]
+    """`wanted` holds the user's own choices, by role."""
+    roles = {role: _find(name, names, where) for role, name in wanted.items() if name != NONE}
+    free = {canonical(name): name for name in reversed(names) if name not in roles.values()}
+
+    def take(role: str, usual: Iterable[str]) -> None:
+        found = next((name for name in usual if name in free), None)
+        if found and role not in roles and role not in wanted:
+            roles[role] = free.pop(found)
+
     for role, usual in NAMES.items():
-        free = [by_name[name] for name in usual.split() if name in by_name and by_name[name] not in roles.values()]
-        if free and role not in wanted:
-            roles[role] = free[0]
+        take(role, usual.split())
     if "prompt" not in roles:
         raise WorkbenchError(
             f"{where}: none of the columns {', '.join(names[:20])} is known as the prompt.",
             "Name it with --prompt-column, and the reference with --reference-column.",
         )
-    rest = [name for name in names if name not in roles.values()]
-    if canonical(roles["prompt"]) == "instruction" and by_name.get("input") in rest:
-        roles.setdefault("passage", by_name["input"])
-    answer = by_name.get("answer")
-    if answer in rest and "response" not in roles and "response" not in wanted and _is_explicit(roles.get("reference")):
-        roles["response"] = answer
-    lettered = [name for name in rest if _OPTION.fullmatch(canonical(name))]
-    options = tuple(sorted(lettered, key=canonical)) if len(lettered) > 2 and "options" not in roles else ()
-    return Columns(roles, options, tuple(name for name in rest if name not in (*options, *roles.values())))
+    if canonical(roles["prompt"]) == "instruction":
+        take("passage", ["input"])
+    if _EXPLICIT_REFERENCE.match(canonical(roles.get("reference"))):
+        take("response", ["answer"])
+    options = () if "options" in roles or "options" in wanted else _option_columns(free)
+    return Columns(roles, options, tuple(name for name in names if name not in (*options, *roles.values())))
 
 
-def _is_explicit(reference: str | None) -> bool:
-    """Beside a column such as `ground_truth`, the one called `answer` holds the model's."""
-    return bool(re.match("reference|expected|ground|gold", canonical(reference)))
+def _find(name: str, names: Sequence[str], where: object) -> str:
+    alike = [name] if name in names else [each for each in names if canonical(each) == canonical(name)]
+    if not alike:
+        raise WorkbenchError(f"{where} has no column {name!r}.", f"Its columns are {', '.join(names[:50])}.")
+    return alike[0]
+
+
+def _option_columns(free: Mapping[str, str]) -> tuple[str, ...]:
+    found = sorted(filter(_OPTION.fullmatch, free), key=lambda name: (len(name), name))
+    # Columns `a` and `b` alone are more likely operands.
+    enough = len(found) > 2 or (len(found) == 2 and found[0].startswith(("option", "choice")))
+    return tuple(free[name] for name in found) if enough else ()

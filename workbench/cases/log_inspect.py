@@ -1,0 +1,75 @@
+"""Reads Inspect's `.eval` archives and JSON logs."""
+
+from __future__ import annotations
+
+import io
+import json
+import struct
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from workbench.cases import chat, decoding, limits
+from workbench.cases.log_record import Log, Row, share
+
+_ZSTANDARD = 93
+_LOCAL_HEADER = struct.Struct("<26xHH")  # it ends with the lengths of the name and the extra field
+_GRADES = ("C", "I", "P", "N")
+_EXPANSION = 4  # a sample's events repeat its text many times, and are dropped as each is read
+
+
+def from_archive(path: Path) -> Log:
+    data = decoding.read_bytes(path)
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if sum(member.file_size for member in archive.infolist()) > _EXPANSION * limits.LARGEST_FILE:
+        raise limits.too_large(path)
+    members = {member.filename: member for member in archive.infolist()}
+
+    def load(name: str) -> Any:
+        if members[name].file_size > limits.LARGEST_FILE:
+            raise limits.too_large(path)
+        return {**json.loads(_unpacked(archive, members[name], data)), "events": None}
+
+    header = load("header.json" if "header.json" in members else "_journal/start.json")
+    return from_document({**header, "samples": [load(name) for name in members if name.startswith("samples/")]})
+
+
+def from_document(log: Row) -> Log:
+    ids = (log["eval"].get("dataset") or {}).get("sample_ids") or []
+    places = {each: place for place, each in enumerate(ids)}
+
+    def input_order(sample: Row) -> tuple[int, int, str]:
+        return sample.get("epoch", 1), places.get(sample["id"], 0), str(sample["id"]).zfill(12)
+
+    samples = sorted(log.get("samples") or [], key=input_order)
+    return Log("Inspect", log["eval"]["model"], list(map(_row, samples)))
+
+
+def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo, data: bytes) -> bytes:
+    """Python's zipfile cannot read Zstandard members before 3.14."""
+    if member.compress_type != _ZSTANDARD:
+        return archive.read(member)
+    import zstandard
+
+    try:
+        start = member.header_offset + _LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack_from(data, member.header_offset))
+        packed = data[start : start + member.compress_size]
+        return zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True).read(member.file_size)
+    except (zstandard.ZstdError, struct.error) as error:
+        raise ValueError(str(error)) from None
+
+
+def _row(sample: Row) -> Row:
+    output = sample.get("output") or {}
+    choice = (output.get("choices") or [{}])[0]
+    score = next((each.get("value") for each in (sample.get("scores") or {}).values()), None)
+    return {
+        "prompt": sample["input"],
+        "reference": sample.get("target"),
+        "options": sample.get("choices"),
+        # The scorer's own `answer` is rounded.
+        "response": output.get("completion") or chat.content_text(choice.get("message", {}).get("content")),
+        "finish_reason": "error" if sample.get("error") else choice.get("stop_reason"),
+        "score": score if score in _GRADES else share(score),
+        "metadata": {**(sample.get("metadata") or {}), "id": sample["id"]},
+    }
