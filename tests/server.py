@@ -28,6 +28,12 @@ def flawless(call):
     return f"The answer is {arithmetic(call.prompt)}."
 
 
+def in_turn(*answers):
+    """A model that gives these answers first, and is flawless afterwards."""
+    waiting = list(answers)
+    return lambda call: waiting.pop(0) if waiting else flawless(call)
+
+
 @dataclass(frozen=True)
 class Call:
     path: str
@@ -60,6 +66,10 @@ class Raw:
     body: object = ""
     headers: dict = field(default_factory=dict)
     drip: float = 0.0
+
+
+def refusal(status, message, headers=None):
+    return Raw(status, {"error": {"message": message}}, headers or {})
 
 
 def _wrapped(call, said):

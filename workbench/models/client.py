@@ -17,7 +17,7 @@ from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings, RunSettings
 from workbench.core.text import storable
 from workbench.models import prices
-from workbench.models.faults import Transient, Unreachable
+from workbench.models.faults import Transient, Unreachable, without_own_keys
 from workbench.models.pace import Allowance, Slots
 
 _LONGEST_WAIT = 600.0
@@ -109,7 +109,9 @@ class Client:
                 reply = await replica.backend.complete(request)
         except (Transient, TimeoutError) as fault:
             replica.shunned_until = time.monotonic() + 2
-            raise fault if isinstance(fault, Transient) else Transient(f"no reply within {deadline:.0f} s") from None
+            if isinstance(fault, Transient):
+                raise
+            raise Transient(f"no reply within {round(deadline or 0, 1):g} s") from None
         finally:
             replica.in_flight -= 1
         seconds = time.monotonic() - started
@@ -135,9 +137,9 @@ class Client:
         if not self._answered and (isinstance(fault, Unreachable) or self.settings.provider == "python"):
             patience = min(patience, _NEVER_REACHED)
         if (fault.wait or 0) > _LONGEST_WAIT or (attempt >= 4 and now - self._failing_since > patience):
+            suspect = "the function" if self.settings.provider == "python" else "it and --base-url"
             raise Paused(
-                f"{self.settings.model} is not answering: {fault}.",
-                "Check it and --base-url, then run `workbench resume`.",
+                f"{self.settings.model} is not answering: {fault}.", f"Check {suspect}, then run `workbench resume`."
             )
 
     async def _wait(self, seconds: float, why: str) -> None:
@@ -158,7 +160,8 @@ class Client:
         cut = reply.finish_reason == "stop" and reply.output_tokens == limit and self.settings.provider != "local"
         return replace(
             reply,
-            text=storable(reply.text),
+            text=storable(without_own_keys(reply.text, self.settings)),
+            reasoning=without_own_keys(reply.reasoning, self.settings),
             finish_reason="length" if cut else reply.finish_reason,
             cost=prices.cost(self.settings, reply.input_tokens, reply.output_tokens),
         )

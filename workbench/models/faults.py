@@ -14,6 +14,8 @@ _QUOTA = re.compile(r"insufficient_quota|spend_?limit|credit balance|billing_err
 _THIS_PROMPT = re.compile(
     r"context.{0,20}(length|window|size)|too (long|large)|content_(filter|policy)|invalid_prompt", re.IGNORECASE
 )
+# A limit that is too large for the model dooms every prompt, unless the server weighs it against this one.
+_EVERY_PROMPT = re.compile(r"max_(completion_)?tokens\W+is too large(?!.*context)", re.IGNORECASE | re.DOTALL)
 _KEY_LIKE = re.compile(r"\b(?:sk|hf|key)[-_][\w*-]{8,}")
 
 
@@ -38,14 +40,19 @@ class BadRequest(Exception):
     """The server refuses something in the request, perhaps a parameter."""
 
 
-def without_keys(text: str, settings: ModelSettings) -> str:
-    """Servers quote keys back in their errors, and errors are stored and shown."""
+def without_own_keys(text: str, settings: ModelSettings, shortest: int = 16) -> str:
+    """A short key is a stand-in such as `none`, which a reply may hold by chance."""
     names = {settings.api_key_env or "", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"}
     names.update(re.findall(r"\$\{?(\w+)", " ".join(settings.headers.values())))
-    for secret in filter(None, map(os.environ.get, names)):
-        if len(secret) > 3:
+    for secret in sorted((os.environ.get(name, "").strip() for name in names), key=len, reverse=True):
+        if len(secret) >= shortest:
             text = text.replace(secret, "[key]")
-    return _KEY_LIKE.sub("[key]", text)
+    return text
+
+
+def without_keys(text: str, settings: ModelSettings) -> str:
+    """Servers quote keys back in their errors, and errors are stored and shown."""
+    return _KEY_LIKE.sub("[key]", without_own_keys(text, settings, shortest=4))
 
 
 def classify(status: int, headers: Mapping[str, str], body: str, settings: ModelSettings, key_name: str) -> Exception:
@@ -66,7 +73,8 @@ def classify(status: int, headers: Mapping[str, str], body: str, settings: Model
     if status in (408, 409, 425, 429) or status >= 500:
         cause = "the rate limit was reached" if status == 429 else f"the server answered {status}: {said}"
         return Transient(cause, wait=_retry_after(headers), throttled=status in (429, 529))
-    return PromptRejected(said) if status == 413 or _THIS_PROMPT.search(body) else BadRequest(said)
+    this_prompt = status == 413 or (_THIS_PROMPT.search(body) and not _EVERY_PROMPT.search(body))
+    return PromptRejected(said) if this_prompt else BadRequest(said)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

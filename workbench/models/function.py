@@ -6,8 +6,9 @@ import asyncio
 import importlib
 import inspect
 import sys
+import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,7 @@ def load_function(name: str) -> Callable[..., Any]:
     try:
         function: Callable[..., Any] = getattr(importlib.import_module(module.removesuffix(".py")), attribute)
         inspect.signature(function)
-    except Exception as error:  # noqa: BLE001 - importing runs the user's code
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - importing runs the user's code
         raise WorkbenchError(
             f"Cannot load the function {name!r}: {type(error).__name__}: {error}.",
             "Write it as MODULE:FUNCTION, with the module in the current folder or on PYTHONPATH.",
@@ -43,11 +44,28 @@ def accepted(function: Callable[..., Any], **offered: Any) -> dict[str, Any]:
     return {name: value for name, value in offered.items() if name in names}
 
 
+def _in_thread(call: Callable[[], Any]) -> Future[Any]:
+    """Not in a pool, where a call that hangs would hold its thread, and keep the process from leaving."""
+    future: Future[Any] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except StopIteration:  # asyncio cannot carry this one
+            future.set_exception(RuntimeError("StopIteration"))
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - raised where the future is awaited
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
 class FunctionModel:
     def __init__(self, settings: ModelSettings, concurrency: int) -> None:
         self._settings = settings
         self._function = load_function(settings.name)
-        self._threads = ThreadPoolExecutor(concurrency)
+        self._lanes = asyncio.Semaphore(concurrency)
 
     async def complete(self, request: Request) -> Reply:
         settings = self._settings
@@ -56,13 +74,14 @@ class FunctionModel:
         )
         call = partial(self._function, request.messages[-1]["content"], **extras)
         try:
-            answer = await asyncio.get_running_loop().run_in_executor(self._threads, call)
+            async with self._lanes:
+                answer = await asyncio.wrap_future(_in_thread(call))
             if inspect.isawaitable(answer):
                 answer = await answer
-        except Exception as error:  # noqa: BLE001 - the user's code may raise anything
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's code may raise anything
             said = one_line(without_keys(str(error), settings), 200)
             raise Transient(f"{settings.name} raised {type(error).__name__}: {said}") from None
         return Reply("" if answer is None else as_text(answer))
 
     async def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        pass

@@ -20,6 +20,10 @@ from workbench.models.faults import BadRequest, PromptRejected, Transient, Unrea
 
 _RENAMED = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _ESSENTIAL = ("model", "messages", "system", "tools")
+_OUT_OF_RANGE = re.compile(
+    r"too (large|small|high|low)|(less|greater) than|between|at (most|least)|m(ax|in)imum|range|[<>]=? ?\d",
+    re.IGNORECASE,
+)
 
 
 def key_name(settings: ModelSettings) -> str:
@@ -28,7 +32,7 @@ def key_name(settings: ModelSettings) -> str:
 
 def api_key(settings: ModelSettings) -> str:
     if key := os.environ.get(key_name(settings), "").strip():
-        return key
+        return _sendable(key, key_name(settings))
     if settings.base_urls and not settings.api_key_env:
         return "none"
     raise Paused(
@@ -37,9 +41,19 @@ def api_key(settings: ModelSettings) -> str:
     )
 
 
-def _headers(settings: ModelSettings) -> dict[str, str]:
+def _sendable(value: str, source: str) -> str:
+    """The transport would refuse it on every call, and quote it in its error."""
+    if not (value.isascii() and value.isprintable()):
+        raise Paused(f"{source} holds a line break or a character that HTTP cannot send.", "Set it again.")
+    return value
+
+
+def headers(settings: ModelSettings) -> dict[str, str]:
     try:
-        return {name: Template(value).substitute(os.environ) for name, value in settings.headers.items()}
+        return {
+            name: _sendable(Template(value).substitute(os.environ).strip(), f"The header {name}")
+            for name, value in settings.headers.items()
+        }
     except (KeyError, ValueError) as error:
         raise Paused(f"A header needs a variable that is not set: {error}.", "Set it, or write $$ for a $.") from None
 
@@ -62,13 +76,13 @@ class ServedModel(ABC):
         adjusted: dict[str, str | None],
         notify: Callable[[str], None],
     ) -> None:
-        self.settings = settings
+        self.settings = settings.validated()  # they may come from someone else's file
         self._adjusted = adjusted
         self._notify = notify
         self._client = getattr(self.sdk, self.client_name)(
             api_key=api_key(settings),
             base_url=base_url,
-            default_headers=_headers(settings),
+            default_headers=headers(settings),
             max_retries=0,
             timeout=None,
             http_client=self.sdk.DefaultAioHttpClient(),
@@ -84,7 +98,7 @@ class ServedModel(ABC):
         wanted = {name: value for name, value in self.body(request).items() if value is not None}
         wanted.update(self.settings.extra_body)
         while True:
-            body = {new: value for name, value in wanted.items() if (new := self._adjusted.get(name, name))}
+            body = self._as_accepted(wanted)
             try:
                 return self._read(await self._post(body))
             except PromptRejected as error:
@@ -94,6 +108,12 @@ class ServedModel(ABC):
 
     async def close(self) -> None:
         await self._client.close()
+
+    def _as_accepted(self, wanted: dict[str, Any]) -> dict[str, Any]:
+        body = {new: value for name, value in wanted.items() if (new := self._adjusted.get(name, name))}
+        if "logprobs" in wanted and "logprobs" not in body:
+            body.pop("top_logprobs", None)
+        return body
 
     async def _post(self, body: dict[str, Any]) -> bytes:
         try:
@@ -111,25 +131,26 @@ class ServedModel(ABC):
     def _read(self, answer: bytes) -> Reply:
         try:
             return self.reply(json.loads(answer))
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
             said = one_line(without_keys(answer.decode(errors="replace"), self.settings), 200)
             raise Transient(f"the server sent something that is not a reply: {said}") from None
 
     def _adjust(self, wanted: dict[str, Any], sent: dict[str, Any], complaint: str) -> None:
-        """Renames or drops the parameter that the server names first, once."""
+        """Renames or drops the parameter that the server names first, once. A value out of range is an error."""
+        if self._as_accepted(wanted) != sent:
+            return  # another call has learnt something meanwhile
         named = {
             name: found.start()
             for name in wanted
             if name not in _ESSENTIAL and (found := re.search(rf"\b{re.escape(name)}\b", complaint))
         }
         for name in sorted(named, key=named.__getitem__):
-            if name not in sent:
+            if name in self._adjusted or (_OUT_OF_RANGE.search(complaint) and "logprobs" not in name):
                 continue
-            if name not in self._adjusted:
-                other = _RENAMED.get(name) if self.settings.provider == "openai" else None
-                self._adjusted[name] = other
-                change = f"sent as {other}" if other else "left out"
-                self._notify(f"The server for {self.settings.model} refuses {name}, so it is {change}: {complaint}")
+            other = _RENAMED.get(name) if self.settings.provider == "openai" else None
+            self._adjusted[name] = other
+            change = f"sent as {other}" if other else "left out"
+            self._notify(f"The server for {self.settings.model} refuses {name}, so it is {change}: {complaint}")
             return
         raise WorkbenchError(
             f"The server for {self.settings.model} refuses the request: {complaint}",

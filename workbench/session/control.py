@@ -13,7 +13,7 @@ from typing import Any
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import digest
 from workbench.store import locks, notebook, runs
-from workbench.store.file import Store
+from workbench.store.file import Store, explain
 
 READY = b"ready\n"
 _START_SECONDS = 60
@@ -44,8 +44,13 @@ def detach(store: Store) -> None:
     if locks.has_worker(store.path):
         return
     log = locks.sidecar(store.path, "log")
+    try:
+        log.unlink(missing_ok=True)  # it may be a colleague's, or a link that came with the session
+        errors = log.open("ab")
+    except OSError as error:
+        raise explain(error, log) from None
     heard, told = os.pipe()
-    with log.open("wb") as errors, os.fdopen(heard, "rb") as handshake:
+    with errors, os.fdopen(heard, "rb") as handshake:
         worker = subprocess.Popen(
             [sys.executable, "-P", "-m", "workbench.worker", str(store.path), str(told)],
             stdin=subprocess.DEVNULL,

@@ -29,6 +29,10 @@ def read(name: str, default: Any) -> Any:
     return value if isinstance(value, type(default)) else default
 
 
+def strings(name: str) -> list[str]:
+    return [each for each in read(name, []) if isinstance(each, str)]
+
+
 def write(name: str, value: Any) -> None:
     """Whole or not at all. A home that cannot be written costs only conveniences."""
     path = state_folder() / f"{name}.json"
@@ -40,7 +44,7 @@ def write(name: str, value: Any) -> None:
 
 
 def remember(session: Path) -> None:
-    write("recent", list(dict.fromkeys([str(session.resolve()), *read("recent", [])]))[:_RECENT])
+    write("recent", list(dict.fromkeys([str(session.resolve()), *strings("recent")]))[:_RECENT])
 
 
 def default_folder() -> Path:
@@ -50,7 +54,7 @@ def default_folder() -> Path:
 def recent() -> list[Path]:
     """The sessions used lately, then those in the default folder."""
     nearby = sorted(path.resolve() for path in default_folder().glob("*.db"))
-    return [path for path in dict.fromkeys([*map(Path, read("recent", [])), *nearby]) if path.is_file()]
+    return [path for path in dict.fromkeys([*map(Path, strings("recent")), *nearby]) if path.is_file()]
 
 
 def unused_path(stem: str) -> Path:

@@ -53,14 +53,14 @@ def of_session(store: Store) -> list[str]:
 
 
 def missing(demands: Iterable[str]) -> list[str]:
-    agreed = {*home.read("trusted", []), *_typed}
+    agreed = {*home.strings("trusted"), *_typed}
     return [demand for demand in demands if demand not in agreed]
 
 
 def agree(demands: Iterable[str]) -> None:
     if new := missing(demands):
         _typed.update(new)
-        home.write("trusted", [*home.read("trusted", []), *new])
+        home.write("trusted", [*home.strings("trusted"), *new])
 
 
 def require(store: Store, demands: Iterable[str]) -> None:

@@ -6,6 +6,7 @@ import contextlib
 import fcntl
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -34,7 +35,7 @@ def explain(error: sqlite3.Error | OSError, path: Path) -> WorkbenchError:
             f"Cannot write to {path}: the disk is full or failing ({error}).",
             "What was stored is safe. Free some space, then run `workbench resume`.",
         )
-    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or "no such" in str(error):
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or re.search("no such|not decode", str(error)):
         return WorkbenchError(
             f"{path} is damaged: {error}.",
             f"Keep a copy of it, then salvage it with `sqlite3 {path} .recover | sqlite3 saved.db`.",
@@ -75,7 +76,9 @@ class Store:
             store = cls(path, _connect(path, query), read_only or not writable)
             version = migrations.version(store.connection)
         except sqlite3.Error as error:
-            raise foreign if error.sqlite_errorname == "SQLITE_NOTADB" else explain(error, path) from None
+            raise (
+                foreign if getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB" else explain(error, path)
+            ) from None
         if store.value("PRAGMA application_id") != migrations.APPLICATION_ID:
             store.close()
             raise foreign
@@ -84,8 +87,16 @@ class Store:
             raise WorkbenchError(f"{path} was written by a newer release (format {version}).", "Upgrade workbench.")
         if version < len(migrations.STEPS):
             store = store.scratch() if store.read_only else store
-            migrations.migrate(store.connection)
+            store._upgrade()
         return store
+
+    def _upgrade(self) -> None:
+        try:
+            with self._turn():
+                migrations.migrate(self.connection)
+        except sqlite3.Error as error:
+            self.close()
+            raise explain(error, self.path) from None
 
     @classmethod
     def create(cls, path: Path) -> Store:
@@ -168,12 +179,17 @@ class Store:
         if self.in_memory:
             yield
             return
+        first = self._lock is None
         try:
             self._lock = self._lock or locks.open_lock(self.path, "write")
         except OSError as error:
             raise explain(error, self.path) from None
         fcntl.flock(self._lock, fcntl.LOCK_EX)
         try:
+            if first and locks.on_network(self.path):
+                # A session that was moved here still has its WAL. Only a lone connection can switch it off.
+                with contextlib.suppress(sqlite3.OperationalError):
+                    self.connection.execute("PRAGMA journal_mode = DELETE").fetchall()
             yield
         finally:
             fcntl.flock(self._lock, fcntl.LOCK_UN)
@@ -186,9 +202,7 @@ class Store:
     def settle(self) -> None:
         """Moves the log into the file, so that a plain copy of the file is whole."""
         with self._turn():
-            self.rows(
-                "PRAGMA journal_mode = DELETE" if locks.on_network(self.path) else "PRAGMA wal_checkpoint(PASSIVE)"
-            )
+            self.rows("PRAGMA wal_checkpoint(PASSIVE)")
 
     def copy_to(self, path: Path) -> None:
         self.rows("VACUUM INTO ?", [str(path)])
