@@ -29,11 +29,40 @@ _DENIAL = re.compile(r"\b(?:not|never|neither|nor|cannot|(?:is|was|are|does|did|
 _PROMPT_READ = 4_000
 
 
-def rivals(prompt: str, reference: str) -> list[str]:
+def check_among(attempt: Attempt) -> Verdict | None:
+    """None when the reference belongs to no set, or the reply names no member of it."""
+    reference = normal(str(attempt.reference))
+    if not (rivals := _rivals(attempt.prompt, reference)):
+        return None
+    members = [reference, *rivals]
+    if not (said := _deciding_sentence(attempt.text, members)):
+        return None
+    named = _named(said, members)
+    if not mentions(asked := normal(attempt.prompt), reference):
+        # In "two days after Monday is Wednesday", Monday is only repeated.
+        named = [member for member in named if not mentions(asked, member)] or named
+    if len(rivals) == len(named) == 1 and mentions(said, f"not {named[0]}"):
+        named = [member for member in members if member not in named]
+    elif _DENIAL.search(said) and said not in members:
+        return unverified(UNSURE, "The reply does not plainly pick one.", one_line(said, 200))
+    if reference not in named:
+        return mismatch(named[0], attempt.reference, "wrong option")
+    return passed(reference) if len(named) == 1 else hedged(named)
+
+
+def _deciding_sentence(text: str, members: list[str]) -> str:
+    """The marked answer, or a member that opens the reply on its own, or else the last sentence to name one."""
+    sentences = final.sentences(final.stated(text) or "")[:1] or final.sentences(final.second_thought(text) or text)
+    naming = [said for said in map(normal, sentences) if _named(said, members)] or [""]
+    return naming[0] if naming[0] in members else naming[-1]
+
+
+def _rivals(prompt: str, reference: str) -> list[str]:
     """The other members of the set that a normal reference belongs to, if it belongs to one."""
     prompt = prompt[-_PROMPT_READ:]
     offered = (re.split(r",\s|\bor\b", offer) for offer in _OFFER.findall(prompt))
-    for members in (_BULLET.findall(prompt), *offered, *map(str.split, _KNOWN), _names(prompt, reference)):
+    sets = _BULLET.findall(prompt), *offered, *map(str.split, _KNOWN), _names(prompt, reference)
+    for members in sets:
         choices = dict.fromkeys(filter(None, map(normal, members)))
         if reference in choices and len(choices) > 1:
             return [choice for choice in choices if choice != reference]
@@ -44,25 +73,8 @@ def _names(prompt: str, reference: str) -> list[str]:
     """The names in a puzzle, less those in its question, which a right answer may repeat."""
     names = [_NOT_NAMES.sub("", name, count=1) for name in _NAME.findall(prompt)]
     question = normal(" ".join(sentence for sentence in final.sentences(prompt) if sentence.endswith("?")))
-    return [name for name in names if mentions(question, reference) or not mentions(question, normal(name))]
-
-
-def check_among(text: str, reference: str, others: list[str]) -> Verdict | None:
-    """None when the reply names no member of the set."""
-    members = [reference, *others]
-    sentences = final.sentences(final.stated(text) or "")[:1] or final.sentences(final.second_thought(text) or text)
-    naming = [said for said in map(normal, sentences) if _named(said, members)]
-    if not naming:
-        return None
-    said = naming[0] if naming[0] in members else naming[-1]
-    named = _named(said, members)
-    if len(others) == 1 and len(named) == 1 and mentions(said, f"not {named[0]}"):
-        named = [member for member in members if member not in named]
-    elif _DENIAL.search(said) and said not in members:
-        return unverified(UNSURE, "The reply does not plainly pick one.", one_line(said, 200))
-    if reference not in named:
-        return mismatch(named[0], reference, "wrong option")
-    return passed(reference) if len(named) == 1 else hedged(named)
+    # A reference that the question itself holds, as in much trivia, is no sign of a puzzle.
+    return [] if mentions(question, reference) else [name for name in names if not mentions(question, normal(name))]
 
 
 def _named(said: str, members: list[str]) -> list[str]:

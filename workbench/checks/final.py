@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 _THOUGHT = r"(?:think|thinking|thought|reasoning|scratchpad)"
 _CLOSES = re.compile(rf"</{_THOUGHT}>|<\|channel\|>final<\|message\|>", re.IGNORECASE)
@@ -23,7 +24,8 @@ _DISCARDED = re.compile(
     re.IGNORECASE,
 )
 _SUPPOSED = re.compile(
-    r"\b(?:if|whether|suppose|(?:might|may|could) (?:think|say|guess)|thought|wrong|incorrect|tempting)\b[^.,;\n]*$",
+    r"\b(?:if|whether|suppose|(?:might|may|could) (?:think|say|guess)|thought|wrong|incorrect|tempting)\b[^.,;\n]*$"
+    r"|\b(?:check|verify|confirm) (?:our|my|the|this|your) $",
     re.IGNORECASE,
 )
 _SECOND_THOUGHT = re.compile(
@@ -60,6 +62,7 @@ def second_thought(text: str) -> str | None:
     return parts[-1] if len(parts) > 1 else None
 
 
+@lru_cache(maxsize=64)
 def stated(text: str) -> str | None:
     """The last answer that the reply marks as one, leaving aside those it supposes, denies or asks about."""
     markers = list(_MARKER.finditer(text))[-_MOST_MARKERS:]

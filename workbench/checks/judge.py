@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from workbench.checks import attempt, final
 from workbench.checks.attempt import failed, passed, unverified
@@ -12,6 +13,7 @@ from workbench.core.text import abridged, one_line
 
 JUDGE = "judge"
 _LONGEST = 12_000
+_MOST_VERDICTS = 20
 _VERDICT = re.compile(r"""verdict['"*\s]{0,4}[:=]['"*\s]{0,6}(\w+)\b(?!['"]?\s?[|/])""", re.IGNORECASE)
 _MEANING = {"pass": True, "correct": True, "true": True, "fail": False, "incorrect": False, "false": False}
 
@@ -41,20 +43,32 @@ def judge_request(case: Case, reply: Reply, rubric: str | None) -> Request:
 
 def read_judgement(judgement: Reply, reply: Reply) -> Verdict:
     """Takes the last verdict given, unless the judge is only quoting it from the reply."""
-    from json_repair import repair_json
-
     text = final.without_reasoning(judgement.text)[-_LONGEST:]
     if judgement.finish_reason != "stop":
         return unverified(attempt.UNSURE, "The judgement was cut off or refused.")
-    given = list(_VERDICT.finditer(text))
-    own = [m for m in given if text[max(0, m.start() - 20) : m.end() + 20].strip() not in reply.text]
+    given = list(_VERDICT.finditer(text))[-_MOST_VERDICTS:]
+    own = [verdict for verdict in given if not _is_quoted(verdict, reply.text)]
     word = own[-1][1].lower() if own else text.strip(" .*\"'").lower()
     if word not in _MEANING:
         return unverified(attempt.UNSURE, f"The judge gave no clear verdict: {one_line(text, 160)}")
     start = text.rfind("{", 0, own[-1].start()) if own else -1
-    fields = repair_json(text[start : start + 2000], return_objects=True) if start >= 0 else {}
-    fields = fields if isinstance(fields, dict) else {}
+    fields = _near_json(text[start : start + 2000]) if start >= 0 else {}
     reason = f"Judged: {one_line(str(fields.get('reason') or text), 300)}"
     if _MEANING[word]:
         return passed(None, reason)
     return failed(None, one_line(str(fields.get("symptom") or "judged wrong").lower(), 40), reason)
+
+
+def _is_quoted(verdict: re.Match[str], reply: str) -> bool:
+    surroundings = verdict.string[max(0, verdict.start() - 20) : verdict.end() + 20]
+    return surroundings.strip() in reply
+
+
+def _near_json(text: str) -> dict[str, Any]:
+    from json_repair import repair_json
+
+    try:
+        fields = repair_json(text, return_objects=True)
+    except (ValueError, RecursionError):
+        return {}
+    return fields if isinstance(fields, dict) else {}

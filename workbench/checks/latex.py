@@ -9,13 +9,15 @@ from typing import Any
 from workbench.checks import final, guard
 from workbench.checks.attempt import BEYOND_CHECKER, NO_ANSWER, UNSURE, Attempt, mismatch, passed, unverified
 from workbench.checks.final_number import final_number
-from workbench.checks.numerals import as_numeral
+from workbench.checks.numerals import as_numeral, plain
 from workbench.core.records import Verdict
 
 _INLINE = re.compile(r"\$\$([^$]+)\$\$|\$([^$\n]+)\$|\\\((.{1,400}?)\\\)|\\\[(.{1,400}?)\\\]", re.DOTALL)
 _SPACING = re.compile(r"\s|\\[,!;]|\\left|\\right|\$|(?<=\\)[dt](?=frac)")
 _PROSE = re.compile(r"(?<![\\a-zA-Z{])[a-zA-Z]{3,}\s+[a-zA-Z]{2,}")
-_NUMBER = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?")
+_WORD = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]{3}|≈")
+_BEYOND_NUMERALS = re.compile(r"\\(?:sqrt|pi|[dt]?frac|infty|log|ln|binom)|[√π]|\d[a-z]? ?\+ ?\d|\d, -?\d|\(-?\d+,\d\)")
+_INERT = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?|[a-zA-Z][a-zA-Z0-9_]*")  # a lone number or name calls nothing
 # The parser hands its number tokens to sympy as source text, so only the characters of maths may reach it.
 _MATHS = re.compile(r"(?!.*__)(?!.*\.[a-zA-Z])[\w\s\\{}()\[\]+\-*/^=<>|,.!%&$:;°√π∞≤≥×·±]{1,1000}", re.DOTALL)
 
@@ -29,6 +31,12 @@ def looks_like_latex(text: str) -> bool:
     return bool(symbols_only and not numbers_only and has_operation and re.search(r"\d", text))
 
 
+def marks_expression(text: str) -> bool:
+    """Whether the marked answer is maths such as 2√3, which reading its first number would get wrong."""
+    marked = plain(final.stated(text) or "").rpartition("=")[2]
+    return bool(_BEYOND_NUMERALS.search(marked)) and not _WORD.search(marked) and "approx" not in marked
+
+
 def final_expression(text: str) -> str | None:
     marked = final.stated(text)
     inline = ["".join(groups) for groups in _INLINE.findall(marked or text)]
@@ -37,7 +45,8 @@ def final_expression(text: str) -> str | None:
     answer = final.undecorated(re.split(r"\bis\s", marked or text.rpartition("\n")[2])[-1])
     if not _PROSE.search(answer):
         return answer
-    return number.text if (number := final_number(text)) else None
+    number = final_number(text)
+    return number.text if number and not number.in_words else None
 
 
 def check_latex(attempt: Attempt) -> Verdict:
@@ -51,7 +60,7 @@ def check_latex(attempt: Attempt) -> Verdict:
     if ("%" in answer) != ("%" in reference):
         return unverified(UNSURE, "Only one of the answer and the reference is a percentage.", answer)
     try:
-        equal = guard.call(compare, _as_fraction(answer), _as_fraction(reference))
+        equal = guard.call(compare, _for_parser(answer), _for_parser(reference))
     except guard.GuardError as error:
         return unverified(BEYOND_CHECKER, f"The expressions could not be compared: {error}.", answer)
     if equal is None:
@@ -59,25 +68,27 @@ def check_latex(attempt: Attempt) -> Verdict:
     return passed(answer) if equal else mismatch(answer, reference, "wrong expression")
 
 
-def _as_fraction(text: str) -> str:
-    """math-verify reads 1e5 as a product with Euler's number."""
-    number = as_numeral(text) if re.search(r"\de", text) else None
-    return rf"\frac{{{number.value.numerator}}}{{{number.value.denominator}}}" if number else text
+def _for_parser(text: str) -> str:
+    """math-verify reads 1e5 as a product with Euler's number, and does not know √."""
+    if re.search(r"\de", text) and (number := as_numeral(text)):
+        return rf"\frac{{{number.value.numerator}}}{{{number.value.denominator}}}"
+    rooted = re.sub(r"√(?:(\d+|[a-z])|\(([^()]*)\))", r"\\sqrt{\1\2}", text)
+    return rooted.replace("π", r"\pi ")
 
 
 @cache
 def prepare() -> None:
-    """Runs under the guard. sympy evaluates any string it is handed, so here it is made to refuse all but numbers."""
+    """Runs under the guard. sympy evaluates any string it is handed, so here it is made to refuse any that is code."""
     from sympy.parsing import sympy_parser
 
     translate = sympy_parser.stringify_expr
 
-    def numbers_only(source: str, *arguments: Any) -> Any:
-        if not _NUMBER.fullmatch(source):
-            raise ValueError("only a number may be evaluated")
+    def inert_only(source: str, *arguments: Any) -> Any:
+        if not _INERT.fullmatch(source):
+            raise ValueError("only a number or a name may be evaluated")
         return translate(source, *arguments)
 
-    sympy_parser.stringify_expr = numbers_only
+    sympy_parser.stringify_expr = inert_only
     _parse("x+1")
 
 

@@ -28,7 +28,7 @@ def asks_for_order(prompt: str) -> bool:
 
 def check_list(attempt: Attempt) -> Verdict:
     expected, span = _expected_items(attempt.reference), _listed(attempt.text)
-    got, shown = list_items(span, spaced=all(" " not in item for item in expected)), one_line(span, 200)
+    got, shown = list_items(span, spaced=_is_spaced(attempt.reference, expected)), one_line(span, 200)
     ordered = attempt.argument == "ordered" or (not attempt.argument and asks_for_order(attempt.prompt))
     if Counter(got) == Counter(expected):
         return passed(shown) if got == expected or not ordered else mismatch(shown, attempt.reference, "wrong order")
@@ -41,6 +41,11 @@ def _expected_items(reference: object) -> list[str]:
     if isinstance(reference, list):
         return [normal(str(item)) for item in reference]
     return list_items(str(reference), spaced=not re.search("[,;\n]", str(reference)))
+
+
+def _is_spaced(reference: object, expected: list[str]) -> bool:
+    """Whether a space may part two items, which it cannot when an item has several words."""
+    return not re.search("[,;\n]", str(reference)) or all(" " not in item for item in expected)
 
 
 def _listed(text: str) -> str:

@@ -6,7 +6,7 @@ import math
 import re
 from fractions import Fraction
 
-from workbench.checks import final
+from workbench.checks import final, latex
 from workbench.checks.attempt import NO_ANSWER, UNSURE, Attempt, hedged, mismatch, passed, unverified
 from workbench.checks.final_number import is_plain_prose, offered_values, readings
 from workbench.checks.numerals import Numeral, as_numeral, implied_values, numerals, plain, sole_value
@@ -38,6 +38,8 @@ def check_number(attempt: Attempt) -> Verdict:
     expected, tolerance = split_tolerance(attempt.reference)
     if expected is None:
         return unverified(UNSURE, "The reference is not a number.")
+    if latex.marks_expression(attempt.text):
+        return latex.check_latex(attempt)
     given = {abs(numeral.value) for numeral in numerals(plain(attempt.prompt[:_PROMPT_READ]))}
     found = readings(attempt.text, attempt.prompt, given)
     if not found:

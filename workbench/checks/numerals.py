@@ -66,7 +66,7 @@ def plain(text: str) -> str:
     text = re.sub(r"[−‒–﹣－]", "-", text)
     text = re.sub(r"[\u00a0\u2009\u202f]", " ", text)
     text = re.sub(r"\\[,!;]|\\(?=[$%])|\\left|\\right|\\[()\[\]]", "", text.replace("{,}", ","))
-    text = re.sub(r"(?<=\d)(?=\\[dt]?frac)", " ", text)
+    text = re.sub(r"(?<=\d)(?=\\[dt]?frac)", " ", re.sub(r"(?<=frac)(\d)(\d)", r"{\1}{\2}", text))
     text = re.sub(r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}", r"\1/\2", text)
     text = re.sub(r"\\(?:text|mathbf|textbf|mathrm)\{([^{}]*)\}", r"\1", text)
     text = re.sub(r"\^\{(-?\d+)\}", r"^\1", text.replace("\\times", "×").replace("\\cdot", "·"))

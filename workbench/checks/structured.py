@@ -59,7 +59,7 @@ def check_json(attempt: Attempt) -> Verdict:
     value = ([each for each in values if isinstance(each, dict)] or values)[-1]
     shown = one_line(as_text(value), 200)
     if not is_schema(wanted):
-        if wanted in (None, "") or value == wanted:
+        if wanted in (None, "") or _same(value, wanted):
             return passed(shown, "The reply is the JSON asked for.")
         return failed(shown, "wrong value", "The reply's JSON differs from the reference.")
     try:
@@ -67,6 +67,15 @@ def check_json(attempt: Attempt) -> Verdict:
     except guard.GuardError as error:
         return unverified(BEYOND_CHECKER, f"The schema could not be applied: {error}.", shown)
     return failed(shown, f"schema: {problem[0]}", problem[1]) if problem else passed(shown, "The JSON fits the schema.")
+
+
+def _same(first: Any, second: Any) -> bool:
+    """Equality in JSON, where true is not 1."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first.keys() == second.keys() and all(_same(first[key], second[key]) for key in first)
+    if isinstance(first, list) and isinstance(second, list):
+        return len(first) == len(second) and all(map(_same, first, second))
+    return isinstance(first, bool) == isinstance(second, bool) and bool(first == second)
 
 
 @cache
@@ -112,6 +121,6 @@ def check_tool(attempt: Attempt) -> Verdict:
     if names != wanted:
         return failed(shown, "wrong tool", f"The reply calls {', '.join(names)}, not {', '.join(wanted)}.")
     for call in expected:
-        if call not in got:
+        if not any(name == call[0] and _same(arguments, call[1]) for name, arguments in got):
             return failed(shown, "wrong arguments", f"{call[0]} should be given {one_line(as_text(call[1]), 200)}.")
     return passed(shown, "The tool's name and arguments match the reference.")

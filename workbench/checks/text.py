@@ -13,27 +13,30 @@ from workbench.core.text import one_line
 
 _UNRELATED = 0.1  # a reply with less than this share of the reference's trigrams is about something else
 _LONGEST_NAME = 6  # words; a longer reference is a statement, which has paraphrases with nothing in common
+_ASKS_WHO = re.compile(r"\bwho\b", re.IGNORECASE)
+_ASKS_WHERE = re.compile(r"^where\b", re.IGNORECASE)
 _DENIED = r"\b(?:not|never|isnt|wasnt|arent|nor|neither|rather than|instead of|unlike)(?: \w+)? "
 
 
 def check_text(attempt: Attempt) -> Verdict:
     """Passes a reply that affirms the reference, fails one that has nothing to do with it, and otherwise abstains."""
-    reference, said, asked = normal(str(attempt.reference)), normal(attempt.text), normal(attempt.prompt)
-    marked = final.stated(attempt.text)
-    answer = one_line(final.undecorated(marked or attempt.text), 200)
-    if (others := closed.rivals(attempt.prompt, reference)) and (
-        verdict := closed.check_among(attempt.text, reference, others)
-    ):
+    written = str(attempt.reference)
+    if verdict := closed.check_among(attempt):
         return verdict
-    if (value := sole_value(answer)) is not None and value == sole_value(str(attempt.reference)):
-        return passed(answer)
-    if _affirms(normal(marked) if marked else said, reference, asked):
-        return passed(str(attempt.reference), "The reply gives the reference.")
+    span = final.stated(attempt.text) or attempt.text
+    answer = one_line(final.undecorated(span), 200)
+    if _same_number(answer, written) or _affirms(normal(span), normal(written), normal(attempt.prompt)):
+        return passed(written, "The reply gives the reference.")
     if final.pleads_ignorance(attempt.text):
         return unverified(UNSURE, "The reply says that it does not know.", answer)
-    if _unrelated(attempt.text, said, str(attempt.reference), reference, asked):
-        return mismatch(answer, attempt.reference, "different answer")
-    return unverified(UNSURE, "The reply differs from the reference, but may mean the same.", answer)
+    if _has_paraphrases(written, span, attempt.prompt) or _related(attempt.text, written, attempt.prompt):
+        return unverified(UNSURE, "The reply differs from the reference, but may mean the same.", answer)
+    return mismatch(answer, written, "different answer")
+
+
+def _same_number(answer: str, written: str) -> bool:
+    value = sole_value(written)
+    return value is not None and value == sole_value(answer)
 
 
 def _affirms(said: str, reference: str, asked: str) -> bool:
@@ -42,23 +45,43 @@ def _affirms(said: str, reference: str, asked: str) -> bool:
     phrase = re.escape(reference.removesuffix("s") if len(reference) > 4 else reference) + r"(?:e?s)?"
     if not reference or not re.search(rf"(?<!\S){phrase}(?!\S)", said):
         return False
-    if mentions(asked, reference) and said.count(reference) < 2 and len(said) > 3 * len(reference):
-        return False
-    return not re.search(
-        rf"{_DENIED}{phrase}\b|\b{phrase} (?:is|was) (?:not|wrong)\b|^{phrase} or | or {phrase}$", said
-    )
+    echoes_question = mentions(asked, reference) and said.count(reference) < 2 and len(said) > 3 * len(reference)
+    denied = rf"{_DENIED}{phrase}\b|\b{phrase} (?:is|was) (?:not|wrong)\b"
+    hedged = rf"(?:^|\b(?:either|be|maybe) ){phrase} or | or {phrase}$|\beither (?:\w+ ){{1,3}}or {phrase}\b"
+    return not echoes_question and not re.search(f"{denied}|{hedged}", said)
 
 
-def _unrelated(text: str, said: str, written: str, reference: str, asked: str) -> bool:
-    words = reference.split()
-    if not words or len(words) > _LONGEST_NAME or (text.isascii() != written.isascii() and not said.isascii()):
-        return False
-    initials = "".join(word[0] for word in words if word not in ("of", "and"))
-    spelled = "".join(word[0] for word in said.split() if word not in ("of", "and"))
-    if (len(initials) > 1 and mentions(said, initials)) or (written.isupper() and reference in spelled):
-        return False
-    if all_values(written) & all_values(text):
-        return False
+def _has_paraphrases(written: str, answer: str, prompt: str) -> bool:
+    """Whether a right answer could have nothing in common with the reference."""
+    if not 0 < len(normal(written).split()) <= _LONGEST_NAME:
+        return True
+    if _in_latin_script(written) != _in_latin_script(answer):
+        return True
+    # Prose can describe a thing in other words, or name a place that lies inside or around the reference.
+    described = written[:1].islower() and not _ASKS_WHO.search(prompt)
+    return len(answer.split()) > _LONGEST_NAME and (described or bool(_ASKS_WHERE.search(prompt)))
+
+
+def _in_latin_script(text: str) -> bool:
+    return bool(re.search("[a-z0-9]", normal(text)))
+
+
+def _related(text: str, written: str, prompt: str) -> bool:
+    said, reference, asked = normal(text), normal(written), normal(prompt)
+    initials = _initials(reference)
+    if (len(initials) > 1 and mentions(said, initials)) or (written.isupper() and reference in _initials(said)):
+        return True
+    if all_values(written) & all_values(text) or (reference[0].isdigit() and not all_values(text)):
+        return True
     # Words that the question supplies say nothing about the answer.
-    new = " ".join(word for word in words if not mentions(asked, word))
-    return bool(new) and trigram_share(said, new) < _UNRELATED
+    new = [word for word in reference.split() if not mentions(asked, word)]
+    return not new or trigram_share(said, " ".join(new)) >= _UNRELATED or _share_a_root(said, reference)
+
+
+def _initials(phrase: str) -> str:
+    return "".join(word[0] for word in phrase.split() if word not in ("of", "and"))
+
+
+def _share_a_root(said: str, reference: str) -> bool:
+    """As France and French do."""
+    return " " not in reference and any(word[:2] == reference[:2] for word in said.split()[:2])

@@ -69,6 +69,5 @@ def is_unit(text: str) -> bool:
     """Whether this, after a number, is a unit or a thing counted, and not the rest of `2x`, `1990s` or `5 pm`."""
     if not _WRITTEN.fullmatch(text) or text.strip() in ("am", "pm", "pi") or text == "s":
         return False
-    return (
-        text.startswith("°") or bool(unit_opening(text)) or (text.startswith(" ") and not re.fullmatch(" [a-z]", text))
-    )
+    counted = text.startswith(" ") and not re.fullmatch(" [a-z]", text)
+    return counted or text.startswith("°") or bool(unit_opening(text))

@@ -102,10 +102,10 @@ def _unreadable(reply: Reply, text: str) -> Verdict | None:
 
 def _check(case: Case, text: str, checker: str, inferred: bool) -> Verdict:
     name, _, argument = checker.partition(":")
-    if name in registry.WHOLE and len(text) > _LONGEST_WHOLE:
+    if name not in registry.WHOLE or name == "list":
+        text = _both_ends(text, max(_READ, 2 * len(str(case.reference))))
+    elif len(text) > _LONGEST_WHOLE:
         return unverified(attempt.BEYOND_CHECKER, f"The reply is over {_LONGEST_WHOLE:,} characters long.")
-    if name not in registry.WHOLE and len(text) > 2 * _READ:
-        text = f"{text[:_READ]}\n{text[-_READ:]}"
     # An inferred list is one of the accepted answers, and each of several patterns is accepted.
     if name in registry.WHOLE and name != "regex" and not (inferred and name == "list"):
         tried = [(name, case.reference)]
@@ -118,6 +118,10 @@ def _check(case: Case, text: str, checker: str, inferred: bool) -> Verdict:
         for each, answer in tried
     ]
     return min(verdicts, key=lambda verdict: _PREFERRED[verdict.verdict])
+
+
+def _both_ends(text: str, each: int) -> str:
+    return text if len(text) <= 2 * each else f"{text[:each]}\n{text[-each:]}"
 
 
 def check(

@@ -10,10 +10,8 @@ from workbench.checks.choice import as_truth
 from workbench.core.records import Verdict
 
 _POLAR = re.compile(r"(\bnot |n't )?\b(yes|true|false|no(?! +[a-z]))\b", re.IGNORECASE)
-_OPENING = re.compile(
-    r"\W*(yes|true|false|no(?! (?!because|since|as\b|it\b|he\b|she\b|they\b|the|that|you\b|I\b)[a-z]))\b(?!/| (?:or|and)\b)",
-    re.IGNORECASE,
-)
+_AFTER_NO = r"(?:because|since|as|it|he|she|they|the|there|that|you|I)\b"
+_OPENING = re.compile(rf"\W*(yes|true|false|no(?! (?!{_AFTER_NO})[a-z]))\b(?!/| (?:or|and)\b)", re.IGNORECASE)
 _EITHER = re.compile(r"\b(?:yes|true)(?:/| or | and )(?:no|false)\b", re.IGNORECASE)
 _CONCLUSION = re.compile(r"(?:\bis|=|evaluates to)\W{1,9}(?:true|false)\W{0,9}$", re.IGNORECASE)
 
@@ -33,7 +31,7 @@ def check_yes_no(attempt: Attempt) -> Verdict:
 def final_truth(text: str) -> list[bool]:
     """The yes or no that the reply comes to, or both when it says both."""
     marked = final.stated(text)
-    if _EITHER.match(marked or text):
+    if _EITHER.match(marked or text) and not _CONCLUSION.search(marked or text):
         return [True, False]
     if marked and (found := _opening(marked) or _truths(final.sentences(marked)[0])):
         return found[:1]
