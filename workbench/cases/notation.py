@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from workbench.cases.tables import Table
 from workbench.core.errors import WorkbenchError
 
 _LONGEST = 30
@@ -32,14 +33,15 @@ class Notation:
         points = any(_WITH_POINT.fullmatch(text) and not _WITH_COMMA.fullmatch(text) for text in texts)
         if semicolons:
             return cls(decimal_comma=bool(commas), in_doubt=bool(commas) == points)
-        return cls(decimal_comma=not points and any(map(_SURELY_COMMA.fullmatch, commas)))
+        surely = not points and any(map(_SURELY_COMMA.fullmatch, commas))
+        return cls(decimal_comma=surely, in_doubt=surely)
 
     def reference(self, written: str) -> str:
         """With a decimal point, if it is a number in a table that writes decimal commas."""
         if not (self.decimal_comma or self.in_doubt) or len(written) >= _LONGEST:
             return written
         text = _narrow(written)
-        if self.in_doubt and _EITHER.fullmatch(text) and ("," in text or self.decimal_comma):
+        if self._is_ambiguous(text):
             whole, fraction = re.sub("[.,]", "", text), text.replace(",", ".")
             raise WorkbenchError(
                 f"the reference {text} may mean {whole} or {fraction}.", f"Write it as {whole} or as {fraction}0."
@@ -56,14 +58,27 @@ class Notation:
         if text in _MISSING:
             return None
         number = _PLAIN.fullmatch(self._plain(text))
-        if not number or (self.in_doubt and "," in text and _EITHER.fullmatch(text)):
+        if not number or self._is_ambiguous(text):
             return cell
         return float(number[0]) if number[1] or number[2] else int(number[0])
+
+    def _is_ambiguous(self, text: str) -> bool:
+        return self.in_doubt and bool(_EITHER.fullmatch(text)) and ("," in text or self.decimal_comma)
 
     def _plain(self, text: str) -> str:
         if self.decimal_comma and _WITH_COMMA.fullmatch(text):
             return re.sub("[. ]", "", text).replace(",", ".")
         return text.replace(",", "") if _WITH_POINT.fullmatch(text) else text
+
+
+def by_column(table: Table, names: Sequence[str]) -> dict[str, Notation]:
+    """A spreadsheet that saves with semicolons writes all its numbers one way. Elsewhere, each column may differ."""
+    if not table.from_cells:
+        return dict.fromkeys(names, Notation())
+    if table.semicolons:
+        cells = (cell for name in names for cell in table.column(name))
+        return dict.fromkeys(names, Notation.of(cells, semicolons=True))
+    return {name: Notation.of(table.column(name), semicolons=False) for name in names}
 
 
 def _narrow(text: str) -> str:

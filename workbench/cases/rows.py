@@ -8,8 +8,7 @@ from collections.abc import Mapping
 from string import ascii_uppercase
 from typing import Any
 
-from workbench.cases import answers, cells, chat, columns
-from workbench.cases.notation import Notation
+from workbench.cases import answers, cells, chat, columns, notation
 from workbench.cases.tables import Table
 from workbench.checks import registry
 from workbench.checks.verdict import ending
@@ -32,8 +31,8 @@ class RowReader:
         self._input_follows = chosen.is_named("passage", "input")
         reference = chosen.roles.get("reference", "")
         self._plural = table.from_cells and columns.canonical(reference).endswith("s")
-        numeric = (reference, chosen.roles.get("score", ""), *chosen.metadata) if table.from_cells else ()
-        self._notation = Notation.of((cell for name in numeric for cell in table.column(name)), table.semicolons)
+        self._notations = notation.by_column(table, [reference, chosen.roles.get("score", ""), *chosen.metadata])
+        self._reference_notation = self._notations[reference]
         self._first_positions = self._find_first_positions(table) if self._has_options else ()
 
     def _find_first_positions(self, table: Table) -> tuple[int, ...]:
@@ -46,7 +45,7 @@ class RowReader:
     @property
     def note(self) -> str:
         counting = "".join(f"References count the options from {first}. " for first in self._first_positions)
-        return counting + ("Numbers have decimal commas. " if self._notation.decimal_comma else "")
+        return counting + ("Numbers have decimal commas. " if self._reference_notation.decimal_comma else "")
 
     def is_filler(self, row: Row) -> bool:
         """A row of a sheet with nothing in any column that matters, such as a row of units or a spare number."""
@@ -106,13 +105,13 @@ class RowReader:
         if options and self._first_positions:
             return answers.letter(written, options, self._first_positions)
         if isinstance(written, str) and written not in options:
-            written = self._notation.reference(written)
+            written = self._reference_notation.reference(written)
         return answers.reference(written, self._plural)
 
     def _metadata(self, row: Row) -> Row:
         values = {name: cells.tidy(row.get(name)) for name in self._columns.metadata}
         if self._from_cells:
-            values = {name: self._notation.value(v) if isinstance(v, str) else v for name, v in values.items()}
+            values |= {name: self._notations[name].value(v) for name, v in values.items() if isinstance(v, str)}
         if isinstance(nested := cells.structure(values.get("metadata")), dict):
             values = {**nested, **values, "metadata": None}
         return {name: value for name, value in values.items() if _is_present(value)}

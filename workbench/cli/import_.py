@@ -12,6 +12,7 @@ from workbench.cli import options, output, running
 from workbench.core.text import counted
 from workbench.session import control, importing, setup
 from workbench.store import filters, results, settings, totals
+from workbench.store.file import Store
 
 _SHOWN = 20
 
@@ -32,21 +33,18 @@ def command(session: Path, file: Path, name: str | None, detach: bool, **given: 
         if settings.model(store, "judge"):
             control.submit(store, "recheck", {"judge_only": True})
             running.execute(store, detach)
-        output.say(
-            f"Imported {counted(added, 'new reply', 'new replies')}. The session's {totals.totals(store).overall}."
-        )
+        imported = counted(added, "new reply", "new replies")
+        output.say(f"Imported {imported}. The session's {totals.totals(store).overall}.")
         if repeated := len(data.rows) - len(data.cases):
-            output.note(
-                f"{counted(repeated, 'row')} repeat an earlier case. They are kept as repeats, and counted apart."
-            )
-        if disputed := filters.matching(store, "is:disputed"):
-            output.say(
-                f"Our verdict differs from the file's score on {counted(len(disputed), 'case')} (filter: is:disputed)."
-            )
-            shown = results.at(store, disputed[:_SHOWN]).values()
-            output.table(
-                [
-                    ("id", "theirs", "ours", "reason"),
-                    *((r.case.id, r.reply.score, r.verdict, r.checked.reason) for r in shown),
-                ]
-            )
+            output.note(f"Kept as repeats of an earlier case, and counted apart: {counted(repeated, 'row')}.")
+        _show_disagreements(store)
+
+
+def _show_disagreements(store: Store) -> None:
+    disputed = filters.matching(store, "is:disputed")
+    if not disputed:
+        return
+    output.say(f"Our verdict differs from the file's score on {counted(len(disputed), 'case')} (filter: is:disputed).")
+    shown = results.at(store, disputed[:_SHOWN]).values()
+    rows = [(each.case.id, each.reply.score, each.verdict, each.checked.reason) for each in shown]
+    output.table([("id", "theirs", "ours", "reason"), *rows])

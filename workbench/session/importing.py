@@ -7,11 +7,13 @@ from collections import Counter
 from workbench.cases.data import DataSet
 from workbench.checks.verdict import decide
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Reply
+from workbench.core.records import Case, Reply
+from workbench.core.text import counted
 from workbench.store import notebook, results, settings
 from workbench.store.file import Store
 
 _BATCH = 500
+_UNNAMED = "recorded replies"
 
 
 def require_replies(data: DataSet) -> None:
@@ -24,31 +26,44 @@ def require_replies(data: DataSet) -> None:
 
 def import_replies(store: Store, data: DataSet, name: str | None = None) -> int:
     """The number of new replies. A case's further replies become its repeats; those already held are skipped."""
-    name, recorded = name or data.model, settings.get(store, "recorded")
-    if name and recorded not in (None, "recorded replies", name):
-        raise WorkbenchError(f"{store.path} holds replies from {recorded}, not {name}.", "Import into a new session.")
-    run, added = settings.running(store), 0
-    held: dict[str, Counter[tuple[str, float | None]]] = {}
-    repeats: Counter[str] = Counter()
-    for _, variant, _, result in results.every_reply(store):
-        if variant == results.TARGET:
-            held.setdefault(result.case.id, Counter())[result.reply.text, result.reply.score] += 1
-            repeats[result.case.id] += 1
-    for start in range(0, len(data.rows), _BATCH):
-        fresh = []
-        for case, given in data.rows[start : start + _BATCH]:
-            reply = given or Reply("")
-            if case.id in held and held[case.id][reply.text, reply.score]:
-                held[case.id][reply.text, reply.score] -= 1
-            else:
-                fresh.append((case, reply, decide(case, reply, run.checker, run.pass_score)))
+    held = [(each.case, each.reply) for _, variant, _, each in results.every_reply(store) if variant == results.TARGET]
+    _claim(store, name or data.model, has_replies=bool(held))
+    run = settings.running(store)
+    fresh = _not_held(data, held)
+    repeats = Counter(case.id for case, _ in held)
+    for start in range(0, len(fresh), _BATCH):
+        batch = fresh[start : start + _BATCH]
+        # Checking can be slow, so it is done before the write lock is taken.
+        verdicts = [decide(case, reply, run.checker, run.pass_score) for case, reply in batch]
         with store.writing():
-            for case, reply, verdict in fresh:
-                results.add_reply(
-                    store, results.add_case(store, case, "baseline"), reply, verdict, None, repeat=repeats[case.id]
-                )
+            for (case, reply), verdict in zip(batch, verdicts, strict=True):
+                seq = results.add_case(store, case, "baseline")
+                results.add_reply(store, seq, reply, verdict, None, repeat=repeats[case.id])
                 repeats[case.id] += 1
-        added += len(fresh)
-    settings.put(store, "recorded", name or recorded or "recorded replies")
-    notebook.log(store, "import", f"Imported {added:,} replies from {data.name}")
-    return added
+    notebook.log(store, "import", f"Imported {counted(len(fresh), 'reply', 'replies')} from {data.name}")
+    return len(fresh)
+
+
+def _claim(store: Store, name: str | None, has_replies: bool) -> None:
+    """A session is about one model, or its pass rate would mean nothing."""
+    recorded, target = settings.get(store, "recorded"), settings.model(store, "target")
+    holder = recorded or (target.model if target else _UNNAMED)
+    if name and has_replies and holder not in (_UNNAMED, name):
+        raise WorkbenchError(
+            f"{store.path} holds replies from {holder}, not {name}.",
+            f"Import into a new session, or give --name {holder} if they are the same model.",
+        )
+    settings.put(store, "recorded", name or holder)
+
+
+def _not_held(data: DataSet, held: list[tuple[Case, Reply]]) -> list[tuple[Case, Reply]]:
+    """Each held reply excuses one equal row, so a file that has grown adds only its new rows."""
+    unmatched = Counter((case.id, reply.text, reply.score) for case, reply in held)
+    fresh = []
+    for case, given in data.rows:
+        reply = given or Reply("")
+        if unmatched[case.id, reply.text, reply.score]:
+            unmatched[case.id, reply.text, reply.score] -= 1
+        else:
+            fresh.append((case, reply))
+    return fresh
