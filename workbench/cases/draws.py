@@ -121,6 +121,23 @@ def to_case(family: Family, values: Values, seed: str | None = None, move: str |
     )
 
 
+def prerequisite_cases(family: Family, values: Values) -> list[tuple[Case, str]]:
+    """For one valid draw, each prerequisite as a case of its own, with the sentence that supplies it."""
+    asked = {f"_prerequisite{index}": each.answer for index, each in enumerate(family.prerequisites)}
+    if not asked:
+        return []
+    row, found = solve(family, [values], asked)[0], []
+    for key, each in zip(asked, family.prerequisites, strict=True):
+        try:
+            prompt, fact = render(each.prompt, row), render(each.fact, row | {ANSWER: row[key]})
+        except (ValueError, TypeError) as error:
+            raise FamilyError(family, f"has a prerequisite, {each.name!r}, that cannot be filled in: {error}") from None
+        if row[key] is None or row[key] == "":
+            raise FamilyError(family, f"gives a blank answer to its prerequisite {each.name!r}")
+        found.append((Case(prompt, row[key], each.check or ("list" if isinstance(row[key], list) else None)), fact))
+    return found
+
+
 def sample(
     family: Family, rng: Random, count: int, position: Callable[[], float] | None = None
 ) -> list[dict[str, Any]]:
@@ -128,7 +145,8 @@ def sample(
     found: list[dict[str, Any]] = []
     for _ in range(_TRIES_EACH):
         points = random_points(family, max(50, count - len(found)), position or rng.random)
-        found += map(brief, solve(family, points))
+        for start in range(0, len(points), _BATCH):  # so that long passages are never all held at once
+            found += map(brief, solve(family, points[start : start + _BATCH]))
         if len(found) >= count:
             break
     return found[:count]
@@ -168,7 +186,8 @@ def draw_evenly(families: Sequence[Family], count: int, seed: int) -> list[Case]
 
 def try_out(family: Family, count: int = 200) -> list[Case]:
     """Some of the family's cases, or the error that shows why it has none."""
-    cases = [to_case(family, values) for values in sample(family, Random(0), count)]
+    cases = [to_case(family, values) for values in solve(family, sample(family, Random(0), count))]
     if not cases and not (cases := list(itertools.islice(distinct_cases(family, Random(0)), count))):
         raise FamilyError(family, f"has no valid draws: `where = {family.where}` was never true")
+    prerequisite_cases(family, cases[0].values)
     return cases

@@ -132,6 +132,8 @@ class Family(Strict):
                 registry.validate(check)
             except WorkbenchError as error:
                 raise ValueError(str(error).rstrip(".")) from None
+        for each in self.prerequisites:
+            _free_names(f"the answer to {each.name!r}", each.answer)
         self.steps()
         return self
 

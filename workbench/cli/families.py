@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from decimal import Decimal
 from pathlib import Path
 
 import click
 
 from workbench.cases import draws, family_files
+from workbench.cases.family import LEVELS, Family
 from workbench.cli import options, output
-from workbench.core.records import as_text
+from workbench.core.errors import WorkbenchError
+from workbench.core.records import Case, as_text
 from workbench.core.text import abridged
 from workbench.session import families
 from workbench.store.file import Store
@@ -35,6 +38,32 @@ def command(names: list[str], count: int, toml: bool, as_json: bool) -> None:
         output.table([("name", "topic", "about"), *((family.name, family.topic, family.about) for family in found)])
     else:
         for family in found:
-            output.say(f"{family.name}: works; {family.size:.3g} draws. Rules may use {', '.join(family.names)}.")
-            for case in draws.draw_evenly([family], count, seed=0):
-                output.say(f"  {abridged(case.prompt, 600)}  ->  {as_text(case.reference)}".replace("\n", "\n  "))
+            _preview(family, count)
+
+
+def _preview(family: Family, count: int) -> None:
+    hardest = family.escalated(LEVELS)
+    if family.difficulty:
+        try:
+            draws.try_out(hardest)
+        except draws.FamilyError as error:
+            raise WorkbenchError(error.cause, "It does so only at its highest difficulty: check `up_to`.") from None
+    stored = set(family.names).intersection(*(case.values for case in draws.try_out(family))) - family.opaque
+    names = ", ".join(name for name in family.names if name in stored)
+    output.say(f"{family.name}: works; {_amount(family.size)} draws. Rules may use {names}.")
+    if family.difficulty:
+        raised = ", ".join(f"{name} to {each.max:,}" for name, each in hardest.difficulty.items())
+        output.say(f"  Escalation raises {raised}.")
+    cases = draws.draw_evenly([family], count, seed=0)
+    for case in cases:
+        output.say(_shown(case))
+    for case, _ in draws.prerequisite_cases(family, cases[-1].values) if cases else []:
+        output.say(_shown(case, "needs: "))
+
+
+def _amount(size: int) -> str:
+    return f"{size:,}" if size < 10**9 else f"{Decimal(size):.1e}"
+
+
+def _shown(case: Case, label: str = "") -> str:
+    return f"  {label}{abridged(case.prompt, 600)}  ->  {as_text(case.reference)}".replace("\n", "\n    ")
