@@ -79,14 +79,9 @@ def _without_namesakes(table: Table, wanted: Mapping[str, str], path: Path) -> d
     namesakes = {}
     if chosen.is_named("score", "grade", "correct") and not all(_parsed(cells.score, table, chosen.roles["score"])):
         namesakes["score"] = columns.NONE
-    if chosen.is_named("check", "check") and not any(_parsed(_checker_name, table, chosen.roles["check"])):
+    if chosen.is_named("check", "check") and not any(_parsed(registry.validate, table, chosen.roles["check"])):
         namesakes["check"] = columns.NONE
     return {**namesakes, **wanted}
-
-
-def _checker_name(written: str) -> str:
-    # Validating a Python checker would touch its file. The row is refused later.
-    return written if written.startswith(registry.CUSTOM) else registry.validate(written)
 
 
 def _parsed(parse: Callable[[str], Any], table: Table, column: str) -> list[bool]:

@@ -16,8 +16,9 @@ from workbench.core.errors import WorkbenchError
 
 _DELIMITERS = ",;\t|"
 _SAMPLE = 100_000
+_SCANNED = 100 * _SAMPLE
 _DECLARATION = re.compile(r'"?sep=(.)"?(?=[\r\n])')
-_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_LINE = re.compile(rf"[^\r\n]{{1,{limits.LARGEST_ROW + 1}}}(?:\r\n?|\n)?|\r\n?|\n")
 _SPACE_AFTER_LAST_QUOTE = re.compile(r'(?<=") +(?=[\r\n]|$)')
 
 
@@ -28,7 +29,7 @@ def read(text: str, path: Path, key_column: str | None) -> tuple[grid.Grid, str]
         delimiter, text = declared[1], text[declared.end() :]
     else:
         delimiter = max(_DELIMITERS, key=lambda each: _fit(text[:_SAMPLE], each, key_column))
-    spaced = f'{delimiter} "' in text and f'{delimiter}"' not in text
+    spaced = f'{delimiter} "' in text[:_SCANNED] and f'{delimiter}"' not in text[:_SCANNED]
 
     def split(text: str, **dialect: Any) -> grid.Grid:
         return limits.gathered(_rows(text, path, delimiter=delimiter, skipinitialspace=spaced, **dialect), path)

@@ -61,7 +61,7 @@ def _records(document: Any) -> list[Any]:
     if isinstance(document.get("columns"), list) and _all(document.get("data"), list):
         return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
     if lists := [each for each in values if _all(each, dict)]:
-        return max(lists, key=len)
+        return list(max(lists, key=len))
     return values if _all(values, dict) else [document]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zipfile
 import zlib
 from pathlib import Path
+from typing import Any
 
 from workbench.cases import columns, decoding, json_rows, log_inspect, log_lm_eval, log_promptfoo
 from workbench.cases.data import DataSet, Reading, from_table, read_data
@@ -48,7 +49,8 @@ def _read_log(path: Path, encoding: str | None, model: str | None) -> Log | None
         return None
     text = decoding.read_text(path, encoding)
     documents = (document for _, document in json_rows.documents(text, path))
-    match first := next(documents, None):
+    first: Any = next(documents, None)
+    match first:
         case {"eval": dict(), "plan": _}:
             return log_inspect.from_document(first)
         case {"doc_id": _, "resps": _}:

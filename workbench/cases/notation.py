@@ -29,6 +29,7 @@ class Notation:
     @classmethod
     def of(cls, cells: Iterable[Any], semicolons: bool) -> Notation:
         texts = {_narrow(cell) for cell in cells if isinstance(cell, str) and len(cell) < _LONGEST}
+        texts = {text for text in texts if "," in text or "." in text}
         commas = {text for text in texts if _WITH_COMMA.fullmatch(text) and not _WITH_POINT.fullmatch(text)}
         points = any(_WITH_POINT.fullmatch(text) and not _WITH_COMMA.fullmatch(text) for text in texts)
         if semicolons:

@@ -49,7 +49,11 @@ class RowReader:
 
     def is_filler(self, row: Row) -> bool:
         """A row of a sheet with nothing in any column that matters, such as a row of units or a spare number."""
-        return self._from_cells and all(cells.tidy(row.get(name)) is None for name in self._columns.roles.values())
+        if not self._from_cells or cells.tidy(row.get(self._columns.roles["prompt"])) is not None:
+            return False
+        return all(
+            cells.tidy(row.get(name)) is None for name in (*self._columns.roles.values(), *self._columns.options)
+        )
 
     def read(self, row: Row) -> tuple[Case, Reply | None]:
         given = self._by_role(row)
@@ -69,7 +73,7 @@ class RowReader:
             check=_checker(given.get("check")),
             options=options,
             context=tuple(turns),
-            tools=chat.tools(given.get("tools")),
+            tools=chat.tools(given["tools"]) if "tools" in given else (),
             source=self._source,
             values=self._metadata(row),
         )
@@ -104,6 +108,8 @@ class RowReader:
             return None
         if options and self._first_positions:
             return answers.letter(written, options, self._first_positions)
+        if isinstance(written, int | float):
+            return written
         if isinstance(written, str) and written not in options:
             written = self._reference_notation.reference(written)
         return answers.reference(written, self._plural)
@@ -112,7 +118,7 @@ class RowReader:
         values = {name: cells.tidy(row.get(name)) for name in self._columns.metadata}
         if self._from_cells:
             values |= {name: self._notations[name].value(v) for name, v in values.items() if isinstance(v, str)}
-        if isinstance(nested := cells.structure(values.get("metadata")), dict):
+        if "metadata" in values and isinstance(nested := cells.structure(values["metadata"]), dict):
             values = {**nested, **values, "metadata": None}
         return {name: value for name, value in values.items() if _is_present(value)}
 
@@ -128,9 +134,11 @@ def _refuse_spreadsheet_errors(given: Mapping[str, Any], prompt: str) -> None:
 
 
 def _checker(written: Any) -> str | None:
+    if not written:
+        return None
     if str(written).startswith(registry.CUSTOM):
         raise WorkbenchError("a data file may not name a Python checker.", "Give it with --checker.")
-    return registry.validate(str(written)) if written else None
+    return registry.validate(str(written))
 
 
 def _reply(given: Row, answered: str | None) -> Reply | None:
