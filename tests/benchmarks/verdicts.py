@@ -1,6 +1,6 @@
 """How far verdicts can be trusted with no judge, on replies whose correctness is known.
 
-python -m tests.benchmarks.verdicts --data FOLDER_OF_GRADED_JSONL
+python -m tests.benchmarks.verdicts --data FOLDER
 """
 
 import argparse
@@ -9,30 +9,44 @@ from collections import Counter
 from pathlib import Path
 
 import workbench
+from workbench.core.findings import REFUSED
+
+COLUMNS = (
+    "Set",
+    "Replies",
+    "Right among `fail`",
+    "Wrong marked `fail`",
+    "The same, refusals aside",
+    "Wrong among `pass`",
+    "Unverified",
+)
+
+
+def share(part, whole):
+    return f"{part / max(1, whole):.1%}"
 
 
 def measure(path, show):
-    counts = Counter()
-    for line in path.read_text().splitlines():
-        row = json.loads(line)
+    right, wrong, wrong_refusals = Counter(), Counter(), 0
+    with path.open(encoding="utf-8") as lines:
+        rows = [json.loads(line) for line in lines]
+    for row in rows:
         found = workbench.check(row["response"], row["reference"], prompt=row["prompt"], options=row.get("options"))
-        counts[found.verdict, row["truly_correct"]] += 1
-        if show == f"{found.verdict}:{str(row['truly_correct']).lower()}":
-            print(
-                path.stem, found.checker, row["prompt"][-70:], row["reference"], repr(row["response"][-130:]), sep=" | "
-            )
-
-    def share(part, *rest):
-        return f"{counts[part] / max(1, counts[part] + sum(counts[each] for each in rest)):.1%}"
-
-    unverified = counts["unverified", True] + counts["unverified", False]
+        is_right = row["truly_correct"]
+        (right if is_right else wrong)[found.verdict] += 1
+        wrong_refusals += found.symptom == REFUSED and not is_right
+        if show == f"{found.verdict}:{str(is_right).lower()}":
+            ends = repr(row["prompt"][-70:]), row["reference"], repr(row["response"][-130:])
+            print(path.stem, found.checker, found.symptom, *ends, sep=" | ")
+    both = right + wrong
     return (
         path.stem,
-        f"{counts.total():,}",
-        share(("fail", True), ("fail", False)),
-        share(("fail", False), ("pass", False), ("unverified", False)),
-        share(("pass", False), ("pass", True)),
-        f"{unverified / counts.total():.1%}",
+        f"{len(rows):,}",
+        share(right["fail"], both["fail"]),
+        share(wrong["fail"], wrong.total()),
+        share(wrong["fail"], wrong.total() - wrong_refusals),
+        share(wrong["pass"], both["pass"]),
+        share(both["unverified"], len(rows)),
     )
 
 
@@ -42,9 +56,7 @@ def main():
     parser.add_argument("--show", help="list the rows with this verdict and truth, as in fail:true")
     args = parser.parse_args()
     rows = [measure(path, args.show) for path in sorted(args.data.glob("*.jsonl"))]
-    print("| Set | Replies | Right among `fail` | Wrong marked `fail` | Wrong among `pass` | Unverified |")
-    print("|---|---|---|---|---|---|")
-    for row in rows:
+    for row in (COLUMNS, ["---"] * len(COLUMNS), *rows):
         print("|", " | ".join(row), "|")
 
 

@@ -14,14 +14,14 @@ from workbench.core.records import Verdict
 _LABEL = re.compile(r"(?:^|(?<=\s))(?:\(([A-Z])\)|([A-Z])[.):])\s+", re.MULTILINE)
 _LETTER = re.compile(r"[\s*$]*(?:option )?[(\[]?([A-Z])[)\].:]?[\s*$.]*", re.IGNORECASE)
 _LEADING = re.compile(
-    r"[\s*_$`\"'{\\(\[]*(?i:option |choice |letter )?[*(\[]*"
+    r"[\s*_$`\"'{\\(\[]*+(?i:option |choice |letter )?[*(\[]*+"
     r"(?:([B-HJ-Z])(?![\w'-])|([AI])(?![\w'-]| (?!or\b|and\b|is\b|because|since)[a-z])|([a-z])(?=[)\]*$.]*$|\)))"
 )
 _MENTIONED = re.compile(
     r"\(([A-Z])\)|(?i:\b(?:option|choice|it's|is|be|choose|pick|select|with|or)\s)\**([A-Z])\b(?! [a-z]{4})"
 )
 _RULED_OUT = re.compile(r"\b(?:not|incorrect|wrong|eliminate|rule out|ruled out|so is|nor)\b|n't", re.IGNORECASE)
-_ALSO = re.compile(r"[)\]*$\s]*(?:,|/|or|and|&)[\s*$(\[]*(?:or |and )?\(?([A-Z])(?![\w']| [a-z])")
+_ALSO = re.compile(r"[)\]*$\s]*+(?:,|/|or|and|&)[\s*$(\[]*(?:or |and )?\(?([A-Z])(?![\w']| [a-z])")
 _TRUTH = {"yes": True, "true": True, "no": False, "false": False}
 _NONE = re.compile(r"\W*(?:none|neither)\b(?:\W*$| of (?:the|these|them)\b| option)", re.IGNORECASE)
 _NO_SUCH = re.compile(r"\(([A-Z])\)")

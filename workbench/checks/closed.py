@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from workbench.checks import final
-from workbench.checks.attempt import UNSURE, hedged, mismatch, passed, unverified
+from workbench.checks.attempt import UNSURE, Attempt, hedged, mismatch, passed, unverified
 from workbench.checks.phrases import mentions, normal
 from workbench.core.records import Verdict
 from workbench.core.text import one_line

@@ -34,9 +34,7 @@ _TESTS: dict[str, Callable[[str, Any], bool]] = {
     "required": lambda text, value: all(_has(text, phrase) for phrase in _phrases(value)),
     "forbidden": lambda text, value: not any(_has(text, phrase) for phrase in _phrases(value)),
     "starts_with": lambda text, value: text.lstrip("\"'*").startswith(str(value)),
-    "ends_with": lambda text, value: (
-        str(value) in (text[-len(str(value)) :], text.rstrip("\"'*.!")[-len(str(value)) :])
-    ),
+    "ends_with": lambda text, value: any(end.endswith(str(value)) for end in (text, text.rstrip("\"'*.!"))),
     "lowercase": lambda text, value: (text == text.lower()) == bool(value),
     "uppercase": lambda text, value: (text == text.upper()) == bool(value),
     "json": lambda text, value: isinstance(decoded(text), dict | list) == bool(value),
@@ -61,7 +59,7 @@ def _broken(text: str, name: str, limit: Any) -> str | None:
         return None if _TESTS[name](text, limit) else f"{name} = {as_text(limit)}"
     bound, _, unit = name.rpartition("_")
     count = _COUNTERS[unit](text)
-    kept = count >= limit if bound == "min" else count <= limit if bound == "max" else count == limit
+    kept = {"min": count >= limit, "max": count <= limit, "": count == limit}[bound]
     return None if kept else f"{name} = {limit} (it has {count})"
 
 

@@ -33,7 +33,8 @@ def _meanings(written: str, prompt: str) -> frozenset[date]:
     else:
         hint = re.search(r"(mm)[-/.]dd[-/.]yy|dd[-/.]mm[-/.]yy", prompt, re.IGNORECASE)
         orders = [(numbers[2], numbers[0], numbers[1]), (numbers[2], numbers[1], numbers[0])]
-        orders = orders if not hint else orders[:1] if hint[1] else orders[1:]
+        if hint:
+            orders = orders[:1] if hint[1] else orders[1:]
     meanings = set()
     for order in orders:
         with contextlib.suppress(ValueError):
@@ -62,16 +63,22 @@ def check_date(attempt: Attempt) -> Verdict:
     if not found:
         return unverified(NO_ANSWER, "The reply holds no full date.")
     meant = [_meanings(written, attempt.prompt) for written in found]
-    if re.findall(r"[1-9]\d*|[a-z]+", found[-1]) == re.findall(r"[1-9]\d*|[a-z]+", reference) or (
-        len(expected) == 1 and meant[-1] == expected
-    ):
+    if _parts(found[-1]) == _parts(reference) or (len(expected) == 1 and meant[-1] == expected):
         either = len(found) > 1 and re.search(rf"{re.escape(found[-2])},? or ", attempt.text)
         return hedged(found[-2:]) if either else passed(found[-1])
-    if any(meanings & expected for meanings in meant):
-        return (
-            hedged(found) if len(found) > 1 else unverified(UNSURE, "The order of day and month is unclear.", found[0])
-        )
-    gaps = [(abs((got - wanted).days), got.year == wanted.year) for got in meant[-1] for wanted in expected]
-    days, same_year = min(gaps, default=(0, False))
-    symptom = "off by one" if days == 1 else "no such date" if not days else "wrong day" if same_year else "wrong year"
-    return mismatch(found[-1], reference, symptom)
+    if not any(meanings & expected for meanings in meant):
+        return mismatch(found[-1], reference, _symptom(meant[-1], expected))
+    return hedged(found) if len(found) > 1 else unverified(UNSURE, "The order of day and month is unclear.", found[0])
+
+
+def _parts(written: str) -> list[str]:
+    return re.findall(r"[1-9]\d*|[a-z]+", written)
+
+
+def _symptom(meant: frozenset[date], expected: frozenset[date]) -> str:
+    if not meant:
+        return "no such date"
+    days, same_year = min((abs((got - wanted).days), got.year == wanted.year) for got in meant for wanted in expected)
+    if days == 1:
+        return "off by one"
+    return "wrong day" if same_year else "wrong year"

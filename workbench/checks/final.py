@@ -17,6 +17,7 @@ _MARKER = re.compile(
           (?:[ ]?[:=]|[ ](?:is|would[ ]be|should[ ]be|must[ ]be|will[ ]be)\b[*_]{0,2}:?|[ ]*(?=\n))""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
+_EARLIER_BOX = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}[$ ]*(or|and|,)[$ ]*$")
 _MOST_MARKERS = 30
 _LEAD_IN = re.compile(r"^(?:[\s:]|[*_]{1,3}\s)+")
 _DISCARDED = re.compile(
@@ -25,7 +26,7 @@ _DISCARDED = re.compile(
 )
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|suppose|(?:might|may|could) (?:think|say|guess)|thought|wrong|incorrect|tempting)\b[^.,;\n]*$"
-    r"|\b(?:check|verify|confirm) (?:our|my|the|this|your) $",
+    r"|\b(?:check|verify|confirm) (?:our|my|the|your) $|\bthis $",
     re.IGNORECASE,
 )
 _SECOND_THOUGHT = re.compile(
@@ -52,6 +53,11 @@ def without_reasoning(reply: str) -> str:
     return _OPENS.split(_CLOSES.split(reply)[-1], maxsplit=1)[0].strip()
 
 
+def before_next_question(text: str) -> str:
+    """A base model may go on to ask itself another question, and to answer that."""
+    return text.partition("\n\nQ: ")[0]
+
+
 def sentences(text: str) -> list[str]:
     return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
 
@@ -73,7 +79,7 @@ def stated(text: str) -> str | None:
 def _marked_by(marker: re.Match[str], text: str) -> str | None:
     rest = text[marker.end() :]
     if marker[0].startswith("\\"):
-        return _braced(rest)
+        return _with_earlier_box(_braced(rest), text[max(0, marker.start() - 200) : marker.start()])
     if marker[0].lower() == "<answer>":
         return rest.partition("</answer>")[0].strip()
     rest = _LEAD_IN.sub("", rest)
@@ -82,6 +88,14 @@ def _marked_by(marker: re.Match[str], text: str) -> str | None:
         return None
     displayed = rest.startswith(("\\[", "$$"))
     return rest.partition("\n\n" if displayed else "\n")[0].strip()
+
+
+def _with_earlier_box(answer: str, before: str) -> str:
+    """Two boxes side by side are one answer, or one hedge."""
+    earlier = _EARLIER_BOX.search(before)
+    if not earlier or earlier[1] == answer:
+        return answer
+    return f"{earlier[1]} or {answer}" if earlier[2] == "or" else f"{earlier[1]}, {answer}"
 
 
 def _braced(text: str) -> str:

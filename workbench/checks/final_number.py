@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from workbench.checks import final
 from workbench.checks.numerals import Numeral, as_numeral, numerals, plain
@@ -21,17 +22,13 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 _NOT_AN_ANSWER = re.compile(r"(?:\bnot|n't|\bthan|instead of|\bstep|\bout of)[\s*]+$", re.IGNORECASE)
-_ALTERNATIVE = re.compile(r"[\s*,]*(?:[a-z]+,? )?or(?: maybe| perhaps| possibly)?[\s*]+", re.IGNORECASE)
+_ALTERNATIVE = re.compile(r"[\s*,]*+(?:[a-z]+,? )?or(?: maybe| perhaps| possibly)?[\s*]+", re.IGNORECASE)
 _MORE, _LESS = "larger|largest|greater|greatest|bigger|biggest|higher|more", "smaller|smallest|less|lower|lowest|fewer"
 _COMPARISON = re.compile(rf"[\s*]+is (?:(?P<more>{_MORE})|{_LESS}) than[\s*]+", re.IGNORECASE)
 _EXPLANATION = re.compile(r"(?<=\d)\D{0,20}(?:\([^()]*\)|\b(?:because|since)\b.*)")
 _OPERATOR = re.compile(r"(?:\*\*)?\s?[-+*/×÷=]\s?[\d$(]")
 _WORKING = re.compile(r"=|\d ?[+*×÷] ?[$\d]|\d [-/x] [$\d]")
 _MOST_READ = 50
-
-
-def final_number(text: str) -> Numeral | None:
-    return next(iter(readings(text, "", set())), None)
 
 
 def readings(reply: str, prompt: str, given: set[Fraction]) -> list[Numeral]:
@@ -74,7 +71,8 @@ def _unmarked(sentences: list[str], prompt: str, given: set[Fraction]) -> list[N
         return found
     # The answer may have come first, with its explanation after it.
     if as_numeral(final.undecorated(first)):
-        return [_likeliest(first, given), *found]
+        explained = any(sentence.lstrip("*# ").startswith("Explanation") for sentence in sentences)
+        return [_likeliest(first, given), *([] if explained else found)]
     if abs(chosen.value) in given and not _cued(last, chosen):
         return [_likeliest(numbered[-2], given), *found]
     return found
@@ -86,6 +84,8 @@ def _is_aside(sentence: str) -> bool:
 
 def _likeliest(sentence: str, given: set[Fraction]) -> Numeral:
     offered = _offered(sentence)
+    if len(offered) == 1:
+        return offered[0]
     bracketed = [match.span() for match in re.finditer(r"\([^()]*\)", sentence)]
 
     def likelihood(numeral: Numeral) -> tuple[bool, ...]:
@@ -97,11 +97,12 @@ def _likeliest(sentence: str, given: set[Fraction]) -> Numeral:
     return max(reversed(offered), key=likelihood)
 
 
-def _offered(text: str) -> list[Numeral]:
+@lru_cache(maxsize=256)
+def _offered(text: str) -> tuple[Numeral, ...]:
     def denied(numeral: Numeral) -> bool:
         return bool(_NOT_AN_ANSWER.search(text, max(0, numeral.start - 16), numeral.start))
 
-    return [numeral for numeral in numerals(text)[-_MOST_READ:] if not denied(numeral)]
+    return tuple(numeral for numeral in numerals(text)[-_MOST_READ:] if not denied(numeral))
 
 
 def _cued(text: str, numeral: Numeral) -> bool:
@@ -110,10 +111,12 @@ def _cued(text: str, numeral: Numeral) -> bool:
 
 def _with_alternatives(text: str, chosen: Numeral) -> list[Numeral]:
     def joined(first: Numeral, second: Numeral) -> bool:
+        if first.end > second.start:
+            return False
         between = text[first.end : second.start]
         ranged = between.strip() == "and" and "between" in text[: first.start].lower()
         restated = first.percent != second.percent or first.decimals != second.decimals
-        return first.end <= second.start and (ranged or bool(_ALTERNATIVE.fullmatch(between))) and not restated
+        return not restated and (ranged or bool(_ALTERNATIVE.fullmatch(between)))
 
     return [chosen, *(other for other in _offered(text) if joined(chosen, other) or joined(other, chosen))]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from workbench.checks import final, guard
 from workbench.checks.attempt import BEYOND_CHECKER, NO_ANSWER, UNSURE, Attempt, mismatch, passed, unverified
-from workbench.checks.final_number import final_number
+from workbench.checks.final_number import readings
 from workbench.checks.numerals import as_numeral, plain
 from workbench.core.records import Verdict
 
@@ -16,14 +16,19 @@ _INLINE = re.compile(r"\$\$([^$]+)\$\$|\$([^$\n]+)\$|\\\((.{1,400}?)\\\)|\\\[(.{
 _SPACING = re.compile(r"\s|\\[,!;]|\\left|\\right|\$|(?<=\\)[dt](?=frac)")
 _PROSE = re.compile(r"(?<![\\a-zA-Z{])[a-zA-Z]{3,}\s+[a-zA-Z]{2,}")
 _WORD = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]{3}|≈")
-_BEYOND_NUMERALS = re.compile(r"\\(?:sqrt|pi|[dt]?frac|infty|log|ln|binom)|[√π]|\d[a-z]? ?\+ ?\d|\d, -?\d|\(-?\d+,\d\)")
+_BEYOND_NUMERALS = re.compile(
+    r"""\\(?:sqrt|pi|pm|[dt]?frac|infty|log|ln|binom) | [√π]
+      | \d[a-z]?[ ]?\+[ ]?\d | ^-?\d+[inxy]$  # algebra
+      | \d,[ ]-?\d | \(-?\d+,\d\)  # several values""",
+    re.VERBOSE,
+)
 _INERT = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?|[a-zA-Z][a-zA-Z0-9_]*")  # a lone number or name calls nothing
 # The parser hands its number tokens to sympy as source text, so only the characters of maths may reach it.
 _MATHS = re.compile(r"(?!.*__)(?!.*\.[a-zA-Z])[\w\s\\{}()\[\]+\-*/^=<>|,.!%&$:;°√π∞≤≥×·±]{1,1000}", re.DOTALL)
 
 
 def looks_like_latex(text: str) -> bool:
-    if re.search(r"\\[a-zA-Z]{2}|\w\^[\d{]|^\$.+\$$", text):
+    if re.search(r"\\[a-zA-Z]{2}|\w\^[\d{]|^\$.+\$$|^\d+_\{?\d|^[a-z] [-+] [a-z]$", text):
         return True
     symbols_only = re.fullmatch(r"[\d\s(),+\-*/=.a-z\[\]]+", text) and not re.search(r"[a-z]{3}", text)
     numbers_only = re.fullmatch(r"[\d\s,./-]+", text)
@@ -41,12 +46,12 @@ def final_expression(text: str) -> str | None:
     marked = final.stated(text)
     inline = ["".join(groups) for groups in _INLINE.findall(marked or text)]
     if inline:
+        inline = [each for each in inline if not each.isalpha()] or inline
         return inline[0 if marked else -1].strip()
     answer = final.undecorated(re.split(r"\bis\s", marked or text.rpartition("\n")[2])[-1])
     if not _PROSE.search(answer):
         return answer
-    number = final_number(text)
-    return number.text if number and not number.in_words else None
+    return next((number.text for number in readings(text, "", set()) if not number.in_words), None)
 
 
 def check_latex(attempt: Attempt) -> Verdict:

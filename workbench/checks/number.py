@@ -14,6 +14,7 @@ from workbench.checks.units import is_unit, unit_opening
 from workbench.core.records import Verdict
 
 _TOLERANCE = re.compile(r"±|\+/-|\+-")
+_SCALED = re.compile(r"(?:k|m|bn?)\b", re.IGNORECASE)
 _PROMPT_READ = 4_000
 
 
@@ -58,6 +59,10 @@ def check_number(attempt: Attempt) -> Verdict:
     return verdicts[0]
 
 
+def final_number(text: str) -> Numeral | None:
+    return next(iter(readings(text, "", set())), None)
+
+
 def _also_gives(reply: str, wanted: Fraction, chosen: Numeral, given: set[Fraction]) -> bool:
     """Whether the reply is prose that holds the reference too, as in "It came in 1957. It sold 312 units"."""
     if abs(wanted) in given or wanted == chosen.value:
@@ -96,9 +101,21 @@ def _compare(got: Numeral, expected: Numeral, allowed: Numeral | None, prompt: s
         if digits >= 3:
             return passed(got.text, f"The final answer, {got.text}, matches the reference up to rounding.")
         return unverified(UNSURE, f"{got.text} and {expected.text} agree only when roughly rounded.", got.text)
-    if not allowed and expected.decimals > 2 and value == round(wanted) and _near(value, wanted):
-        return unverified(UNSURE, f"{got.text} is {expected.text} rounded to a whole number.", got.text)
+    if not allowed and (doubt := _doubt(got, expected)):
+        return unverified(UNSURE, f"{got.text} may mean {expected.text}: {doubt}.", got.text)
     return mismatch(got.text, expected.text, symptom(value, wanted, given))
+
+
+def _doubt(got: Numeral, expected: Numeral) -> str | None:
+    value, wanted = got.value, expected.value
+    if expected.decimals > 2 and value == round(wanted) and _near(value, wanted):
+        return "it is rounded to a whole number"
+    if got.text.startswith("- ") and value == -wanted:
+        return "the dash may be a bullet"
+    if _SCALED.match(got.following) or got.text.endswith(("illion", "thousand")):
+        scaled = any(value * scale == wanted or wanted * scale == value for scale in (10**3, 10**6, 10**9))
+        return "the scale may be understood" if scaled else None
+    return None
 
 
 def _close(value: Fraction, wanted: Fraction, allowed: Numeral | None) -> bool:

@@ -68,14 +68,20 @@ def _in_latin_script(text: str) -> bool:
 
 def _related(text: str, written: str, prompt: str) -> bool:
     said, reference, asked = normal(text), normal(written), normal(prompt)
-    initials = _initials(reference)
-    if (len(initials) > 1 and mentions(said, initials)) or (written.isupper() and reference in _initials(said)):
+    if _abbreviates(text, written) or (written.isupper() and reference in _initials(said)):
         return True
     if all_values(written) & all_values(text) or (reference[0].isdigit() and not all_values(text)):
         return True
     # Words that the question supplies say nothing about the answer.
     new = [word for word in reference.split() if not mentions(asked, word)]
     return not new or trigram_share(said, " ".join(new)) >= _UNRELATED or _share_a_root(said, reference)
+
+
+def _abbreviates(text: str, written: str) -> bool:
+    """As "in the US" does United States, and CO2 carbon dioxide."""
+    said, initials = normal(text), _initials(normal(written))
+    is_symbol = text.isupper() and " " not in said and said[:1] == initials[:1]
+    return len(initials) > 1 and (is_symbol or mentions(said, initials))
 
 
 def _initials(phrase: str) -> str:

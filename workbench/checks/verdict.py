@@ -103,7 +103,7 @@ def _unreadable(reply: Reply, text: str) -> Verdict | None:
 def _check(case: Case, text: str, checker: str, inferred: bool) -> Verdict:
     name, _, argument = checker.partition(":")
     if name not in registry.WHOLE or name == "list":
-        text = _both_ends(text, max(_READ, 2 * len(str(case.reference))))
+        text = _both_ends(final.before_next_question(text), max(_READ, 2 * len(str(case.reference))))
     elif len(text) > _LONGEST_WHOLE:
         return unverified(attempt.BEYOND_CHECKER, f"The reply is over {_LONGEST_WHOLE:,} characters long.")
     # An inferred list is one of the accepted answers, and each of several patterns is accepted.
