@@ -62,7 +62,9 @@ def test_a_header_whose_variable_is_not_set(refused, data, server):
     assert "UNSET" in refused("baseline", "s.db", server.flags(), "--data", data, "--header", "X: $UNSET", status=3)
 
 
-@pytest.mark.parametrize(("session", "message"), [("absent/s.db", "The folder absent does not exist")])
+@pytest.mark.parametrize(
+    ("session", "message"), [("absent/s.db", "The folder absent does not exist"), ("x" * 300, "too long")], ids=range(2)
+)
 def test_a_session_that_cannot_be_created(refused, server, data, session, message):
     assert message in refused("baseline", session, server.flags(), "--data", data)
 

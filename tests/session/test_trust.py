@@ -91,7 +91,7 @@ def test_a_made_up_provider_cannot_pick_another_key(cli, server, monkeypatch):
     assert not server.calls
 
 
-@pytest.mark.parametrize("where", ["target", "judge", "run"])
+@pytest.mark.parametrize("where", ["target", "judge", "run", "case"])
 def test_their_code_is_not_loaded(cli, server, write, where):
     write("their_code.py", "open('loaded', 'w').close()\ndef call(*_): return True")
     name = "python/their_code:call"
@@ -120,6 +120,10 @@ def test_their_code_is_not_loaded(cli, server, write, where):
 def test_only_this_machine_needs_no_agreement(url, local):
     assert is_loopback(url) == local
     assert trust.of_model(ModelSettings("openai/m", (url,))) == ([] if local else [f"send OPENAI_API_KEY to {url}"])
+
+
+def test_an_address_that_cannot_be_parsed_is_not_this_machine():
+    assert trust.of_model(ModelSettings("openai/m", ("http://[",))) == ["send OPENAI_API_KEY to http://["]
 
 
 @pytest.mark.parametrize("content", ["{", json.dumps("agreed"), json.dumps([["agreed"], {}])])

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from workbench.cli import options, output
-from workbench.session.pairing import Paired
+from workbench.core.pairing import Paired
 from workbench.store import results
 from workbench.store.file import Store
 
@@ -19,7 +19,7 @@ from workbench.store.file import Store
 def command(a: Path, b: Path, as_json: bool) -> None:
     with Store.open(a, read_only=True) as first, Store.open(b, read_only=True) as second:
         before, after = results.outcomes(first), results.outcomes(second)
-    paired = Paired.of((case for case in before if case in after), before, after)
+    paired = Paired.of((before[case][0], after[case][0]) for case in before if case in after)
     if as_json:
         output.print_json({"fixed": paired.fixed, "regressed": paired.regressed, "modes": []})
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import fields
 from pathlib import Path
@@ -160,6 +161,9 @@ def changes_from(options: dict[str, Any]) -> Changes:
     models = {
         role: with_profile(_given(options, role, (each.name for each in fields(ModelSettings)))) for role in ROLES
     }
+    numbers = [each for value in options.values() for each in (value if isinstance(value, tuple) else [value])]
+    if any(isinstance(each, float) and not 0 <= each < math.inf for each in numbers):
+        raise WorkbenchError("A price, limit or temperature is negative or not a number.", "Give a number from 0 up.")
     return Changes(models, _given(options, "run", (each.name for each in fields(RunSettings))))
 
 

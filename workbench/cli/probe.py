@@ -9,27 +9,35 @@ import click
 
 from workbench.cli import options, running
 from workbench.cli.modes import print_modes
-from workbench.session import jobs, setup
+from workbench.core.errors import WorkbenchError
+from workbench.core.settings import Role
+from workbench.core.text import one_line
+from workbench.session import jobs, knowledge, setup
+from workbench.store.generation import Documents
 
 
 @click.command()
 @options.session
-@click.option(
-    "--budget", type=options.COUNT, required=True, metavar="N", help="The target's replies, confirmation included."
-)
+@click.option("--budget", type=options.COUNT, required=True, metavar="N", help="The target's replies, confirmation included.")
 @options.family
 @options.data
-@click.option(
-    "--strategy", type=click.Choice(["mcts", "random"]), default="mcts", help="random draws uniformly, for comparison."
-)
+@click.option("--topic", help="Start from a description, with no data set. It needs a generator.")
+@click.option("--strategy", type=click.Choice(["mcts", "random"]), default="mcts", help="random draws uniformly, to compare.")
+@options.model("generator")
+@click.option("--knowledge", "folder", type=options.FILE, metavar="DIR", help="Documents for the generator to quote.")
+@click.option("--no-generator", is_flag=True, help="Do without the session's generator this time.")
 @options.reading
 @options.calling
-def command(
-    session: Path, budget: int, data: list[Path], family: list[str], strategy: str, detach: bool, **given: Any
-) -> None:
-    inputs, changes = jobs.Inputs.read(data, family, options.reading_from(given)), options.changes_from(given)
+def command(session: Path, budget: int, topic: str | None, folder: Path | None, no_generator: bool, **given: Any) -> None:
+    inputs = jobs.Inputs.read(given["data"], given["family"], options.reading_from(given))
+    changes, documents = options.changes_from(given), knowledge.read_documents(folder) if folder else {}
     running.announce(inputs, changes, session)
-    with setup.prepare(session, changes) as store:
-        jobs.probe(store, inputs, budget, strategy=strategy)
-        if running.execute(store, detach):
+    needs: list[Role] = ["target", "generator"] if topic or folder or changes.models["generator"] else ["target"]
+    if "generator" in needs and (no_generator or not (topic or inputs.data or session.exists())):
+        raise WorkbenchError("The generator has nothing to start from.", "Give --data or --topic, without --no-generator.")
+    with setup.prepare(session, changes, needs) as store:
+        for name, passages in documents.items():
+            Documents(store).put(name, passages)
+        jobs.probe(store, inputs, budget, given["strategy"], topic and one_line(topic, 300), not no_generator)
+        if running.execute(store, given["detach"]):
             print_modes(store)

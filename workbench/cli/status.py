@@ -37,3 +37,5 @@ def command(session: Path, as_json: bool) -> None:
     if now.judge_agreement.total:
         output.say(f"Your labels agree with the judge on {now.judge_agreement} of {now.judge_agreement.total}.")
     output.say(*(f"{role.capitalize()}: {usage}" for role, usage in now.usage.items() if usage.calls))
+    if now.proposals:
+        output.say(totals.describe_proposals(now.proposals))

@@ -75,6 +75,11 @@ class ModelSettings(Stored):
                 f"Unknown model {self.model!r}.",
                 "Name it as openai/NAME, anthropic/NAME, local/HUB_ID_OR_FOLDER or python/MODULE:FUNCTION.",
             )
+        if self.api_key_env and not re.fullmatch(r"(?!hf_|gsk_|sk_)[A-Za-z_]\w*", self.api_key_env):
+            raise WorkbenchError(
+                "--api-key-env takes the name of a variable, and this looks like a key.",
+                "Put the key in a variable, and give its name with no $ in front.",
+            )
         for url in self.base_urls:
             _check_url(url)
         secrets = [name for name, value in self.headers.items() if _SECRET.search(name) and "$" not in value]

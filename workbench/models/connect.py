@@ -20,6 +20,7 @@ def ensure_available(settings: ModelSettings) -> None:
         fetch(settings.name)
     else:
         served.api_key(settings)
+        served.headers(settings)
 
 
 def connect(

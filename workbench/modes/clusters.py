@@ -58,3 +58,11 @@ def cluster(vectors: Floats, smallest: int = 3) -> list[Indices]:
 
 def by_centrality(vectors: NDArray[np.floating]) -> Indices:
     return np.argsort(np.linalg.norm(vectors - vectors.mean(axis=0), axis=1), kind="stable")
+
+
+def medoids(vectors: NDArray[np.floating], count: int) -> list[int]:
+    """The most central row of each of `count` groups that cover all the rows."""
+    from sklearn.cluster import KMeans
+
+    with warnings.catch_warnings(action="ignore"):
+        return sorted(set(KMeans(count, random_state=0).fit_transform(vectors).argmin(axis=0).tolist()))

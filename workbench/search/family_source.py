@@ -53,6 +53,7 @@ class FamilySource:
         self._past, self._pool, self._seed, self._guided, self._on_escalate = past, pool, seed, guided, on_escalate
         self._asked = {result.case.id for result in past.results}
         self._easy: list[Result] = []
+        self.on_draw: Callable[[Result], None] = lambda result: None
         self.branch = root.grow(family.name, "source")
         self._macro = self.branch.grow("macro", "macro", "macro: new ground", self)
         self._micro = self.branch.grow("micro", "micro", "micro: around failures") if guided else None
@@ -71,6 +72,10 @@ class FamilySource:
         template = Mode(self.family.name, self.family.name, None)
         fits = [region.conclusion() for region in self._regions]
         return [as_candidate(template, each, self.space.grid, self.space.codes) for each in fits if each]
+
+    def close(self, why: str) -> None:
+        """Asks nothing more, and offers no rule."""
+        self._regions, self.branch.state, self.branch.closed = [], why, True
 
     def owed(self) -> tuple[int, int]:
         """The modes that will need confirming, and the calls that open regions still need."""
@@ -183,6 +188,7 @@ class FamilySource:
 
     def observe(self, result: Result) -> None:
         self._ground.record([result])
+        self.on_draw(result)
         if not self._guided:
             return
         if result.failed:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Collection
-from typing import Protocol
+from typing import Any, Protocol
 
 from workbench.core.asking import Ask
 from workbench.core.records import Result
@@ -34,7 +34,7 @@ async def search(
     budget: Budget,
     lanes: int,
     kept_back: float = 0.0,
-    preparing: Callable[[], asyncio.Future[None] | None] = lambda: None,
+    preparing: Callable[[], Collection[asyncio.Future[Any]]] = tuple,
 ) -> None:
     """`kept_back` is the least share of the budget to leave for confirmation.
 
@@ -42,18 +42,19 @@ async def search(
     """
     flying: dict[asyncio.Future[Result], Branch] = {}
     arrived: asyncio.Queue[asyncio.Future[Result]] = asyncio.Queue()
-    errors: list[BaseException] = []
 
-    def launch() -> bool:
+    def spare() -> tuple[int, int]:
+        """The calls that the search may still make, and how many of them the open regions need."""
         owed = [source.owed() for source in sources]
         confirming = confirm.reserve(budget.total, sum(modes for modes, _ in owed), sum(m > 0 for m, _ in owed))
-        spare = budget.total - started - spent_before - max(confirming, round(kept_back * budget.total))
-        mapping = sum(calls for _, calls in owed)
-        exploring = spare > min(mapping + _A_NEW_REGION, budget.total // 4)
-        while spare > 0:
-            leaf = tree.select(lambda leaf: exploring or leaf.kind != "macro") or (
-                None if flying and mapping else tree.select(lambda _: True)
-            )
+        return budget.left - max(confirming, round(kept_back * budget.total)), sum(calls for _, calls in owed)
+
+    def launch() -> bool:
+        calls, mapping = spare()
+        exploring = calls > min(mapping + _A_NEW_REGION, budget.total // 4)
+        while calls > 0:
+            leaf = tree.select(lambda leaf: exploring or leaf.kind != "macro")
+            leaf = leaf or (None if flying and mapping else tree.select(lambda _: True))
             if not leaf or not leaf.arm:
                 break
             if case := leaf.arm.propose():
@@ -64,23 +65,24 @@ async def search(
                 return True
         return False
 
-    spent_before, started = budget.total - budget.left, 0
-    while True:
-        while not errors and len(flying) < lanes and launch():
-            started += 1
-            await asyncio.sleep(0)
-        if not flying:
-            if errors or budget.left <= 0 or not (pending := preparing()):
-                break
-            await pending
-            continue
-        task = await arrived.get()
-        leaf = flying.pop(task)
-        if error := task.exception():
-            errors.append(error)
+    try:
+        while True:
+            pending = preparing() if spare()[0] > 0 else ()
+            while len(flying) < lanes and launch():
+                await asyncio.sleep(0)  # lets the call start, and so count against the budget
+            if flying:
+                task = await arrived.get()
+                leaf = flying.pop(task)
+                leaf.back_up(None if task.exception() else task.result())
+                result = task.result()
+                if leaf.arm:
+                    leaf.arm.observe(result)
+            elif pending:
+                await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+            else:
+                return
+    finally:
+        # Whatever ends the search, the calls in flight have been paid for, and are stored as they come back.
+        await asyncio.gather(*flying, return_exceptions=True)
+        for leaf in flying.values():
             leaf.back_up(None)
-        elif leaf.arm and (result := task.result()):
-            leaf.back_up(result)
-            leaf.arm.observe(result)
-    if errors:
-        raise errors[0]

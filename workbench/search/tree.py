@@ -34,6 +34,7 @@ class Branch:
     children: list[Branch] = field(default_factory=list)
     state: str = ""
     anchor: str | None = None
+    closed: bool = False
     visits: int = 0
     failures: int = 0
     in_flight: int = 0
@@ -91,7 +92,7 @@ class Tree:
 
     def _descend(self, branch: Branch, allowed: Callable[[Branch], bool]) -> tuple[float, Branch] | None:
         """The promise of the leaf that UCB reaches from here, which is also this branch's promise, and that leaf."""
-        if self._steers.get(branch.key) == "pruned":
+        if branch.closed or self._steers.get(branch.key) == "pruned":
             return None
         if branch.arm:
             promise = branch.arm.promise() if allowed(branch) else None

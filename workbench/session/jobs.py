@@ -86,26 +86,29 @@ def baseline(store: Store, inputs: Inputs, limit: int | None = None, repeats: in
     return plan_run(store, "baseline", cases, {"repeats": repeats})
 
 
-def probe(store: Store, inputs: Inputs, budget: int, **options: Any) -> int:
+def probe(
+    store: Store, inputs: Inputs, budget: int, strategy: str = "mcts", topic: str | None = None, generate: bool = True
+) -> int:
     """Searches what is named, or else the session's families and cases, or else the built-in families."""
-    named, data = list(inputs.families), [each.name for each in inputs.data]
-    if not inputs and not options.get("topic"):
+    named, data = list(inputs.families), [topic] if topic else []
+    if not inputs and not topic:
         named, data = list(families.declared(store).values()), results.data_sets(store)
         named = named or ([] if data else list(family_files.built_in()))
     families.add(store, named)
     with store.writing():
         for case in inputs.cases:
             results.add_case(store, case, "pool")
-        data = (
-            list(
-                dict.fromkeys(
-                    stored.source for each in inputs.data if (stored := results.case(store, each.cases[0].id))
-                )
-            )
-            or data
-        )
-        spec = {"families": [family.name for family in named], "data": data, "strategy": "mcts", "budget": budget}
-        return control.submit(store, "probe", spec | {k: v for k, v in options.items() if v is not None}, budget)
+        # A file that the session already holds under another name is searched under that name.
+        data += [held.source for each in inputs.data if (held := results.case(store, each.cases[-1].id))]
+        spec = {
+            "families": [family.name for family in named],
+            "data": list(dict.fromkeys(data)),
+            "topic": topic,
+            "strategy": strategy,
+            "generate": bool(generate and data and settings.model(store, "generator")),
+            "budget": budget,
+        }
+        return control.submit(store, "probe", spec, budget)
 
 
 def probe_source(store: Store, source: str, budget: int, **options: Any) -> int:

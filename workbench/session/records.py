@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from workbench.core.records import Result
-from workbench.store import filters, labels, results
+from workbench.store import filters, labels, results, settings
 from workbench.store.file import Store
 
 _PAGE = 2_000
@@ -21,8 +21,10 @@ def matching(store: Store, wanted: str = "", limit: int = -1) -> Iterator[Result
 
 def case_records(store: Store, wanted: str = "", limit: int = -1) -> Iterator[dict[str, Any]]:
     further, tags = results.further_replies(store), labels.all_tags(store)
+    lifted = {name: family.provenance for name, family in settings.families(store).items()}
     for result in matching(store, wanted, limit):
-        yield _record(result, further.get(result.case.id, []), tags.get(result.case.id, []))
+        record = _record(result, further.get(result.case.id, []), tags.get(result.case.id, []))
+        yield record | {"provenance": result.case.provenance or lifted.get(result.case.family or "", {})}
 
 
 def _record(result: Result, further: Sequence[dict[str, Any]], tags: list[str]) -> dict[str, Any]:
@@ -48,7 +50,6 @@ def _record(result: Result, further: Sequence[dict[str, Any]], tags: list[str]) 
         "values": case.values,
         "seed": case.seed,
         "move": case.move,
-        "provenance": case.provenance,
         "tags": tags,
         "repeats": [each for each in further if not each["variant"]],
         "variants": [each for each in further if each["variant"]],

@@ -27,6 +27,7 @@ class Status:
     usage: dict[str, Usage]
     stability: dict[str, int]
     judge_agreement: Rate
+    proposals: dict[str, int]
 
     def as_json(self) -> dict[str, Any]:
         baseline = self.totals.of_baseline
@@ -38,6 +39,7 @@ class Status:
             | {"pass_rate": asdict(baseline.pass_rate.estimate) if baseline.pass_rate.total else None},
             "unverified_because": self.totals.unverified,
             "stability": self.stability,
+            "generator_offers": self.proposals,
             "usage": {role: asdict(usage) for role, usage in self.usage.items()},
             "run": self.run and {k: v for k, v in asdict(self.run).items() if k != "spec"},
         }
@@ -66,6 +68,7 @@ def status(store: Store) -> Status:
         totals.usage(store),
         totals.stability(store),
         labels.judge_agreement(store),
+        totals.proposals(store),
     )
 
 

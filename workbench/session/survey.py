@@ -160,5 +160,6 @@ class DataSurvey(Survey):
             self.store,
             [self.cases[self._place.get(r.case.cluster, self._place[r.case.id])].prompt for r in self.results],
         )
-        subject = "" if mode.rule else topics.subject(prompts, inside)
+        written = settings.analysis(self.store, "subject", str(mode.id))
+        subject = "" if mode.rule else written or topics.subject(prompts, inside)
         return describe(mode, self.results, inside.tolist(), vectors, subject), self.ids(rows)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Any
+
 from workbench.core.records import Result, as_text
 from workbench.core.text import one_line
 
@@ -15,8 +18,8 @@ def exchange(result: Result, width: int = 150) -> str:
     return f"{one_line(result.case.text, width)} -> {quoted}({outcome[result.verdict]})"
 
 
-def provenance(result: Result) -> list[tuple[str, str]]:
-    """Where a case came from and how its answer is known, as named lines."""
+def provenance(result: Result, family: Mapping[str, Any] | None = None) -> list[tuple[str, str]]:
+    """Where a case came from and how its answer is known, as named lines. `family` is its family's provenance."""
     case = result.case
     made = f", by the move '{case.move}'" if case.move else ""
     made += f" from case {case.seed[:8]}" if case.seed else ""
@@ -36,4 +39,7 @@ def provenance(result: Result) -> list[tuple[str, str]]:
             if name not in ("answer", "verified")
         ),
     ]
+    if family:
+        lifted = f"written by the generator from case {family['seed'][:8]}; two solvers give its known answer, and agree here"
+        lines += [("Family", lifted + "; now suspect" * bool(family.get("suspect"))), ("Tool calls", "; ".join(family["tool calls"]))]
     return [(name, text) for name, text in lines if text]

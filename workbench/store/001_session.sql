@@ -115,7 +115,7 @@ CREATE TABLE helper_calls ( -- to the generator and the judge
 );
 
 CREATE TABLE proposals ( -- what the generator offered, and what became of it
-    key TEXT PRIMARY KEY,
+    id INTEGER PRIMARY KEY,
     kind TEXT NOT NULL,
     seed TEXT,
     rejection TEXT -- NULL when it was accepted

@@ -89,3 +89,11 @@ def hypotheses(store: Store) -> list[Hypothesis]:
         )
         for row in store.rows("SELECT * FROM hypotheses ORDER BY id")
     ]
+
+
+def search(store: Store, words: str) -> list[Hypothesis]:
+    def text(each: Hypothesis) -> str:
+        found = (finding.summary for finding in each.findings)
+        return " ".join([each.claim, each.expectation, each.notes, each.outcome, *found]).casefold()
+
+    return [each for each in hypotheses(store) if all(word in text(each) for word in words.casefold().split())]

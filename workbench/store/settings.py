@@ -53,9 +53,19 @@ def families(store: Store) -> dict[str, StoredFamily]:
 def put_family(store: Store, name: str, toml: str, provenance: Mapping[str, Any] | None = None) -> None:
     store.change(
         """INSERT INTO families (name, toml, provenance) VALUES (?, ?, ?)
-           ON CONFLICT (name) DO UPDATE SET toml = excluded.toml, level = 0 WHERE toml != excluded.toml""",
+           ON CONFLICT (name) DO UPDATE SET toml = excluded.toml, level = 0,
+               provenance = json_remove(provenance, '$.suspect') WHERE toml != excluded.toml""",
         [name, toml, to_json(provenance or {})],
     )
+
+
+def provenance(store: Store, family: str | None) -> dict[str, Any]:
+    """Empty unless a generator wrote the family."""
+    return dict(json.loads(store.value("SELECT provenance FROM families WHERE name = ?", [family]) or "{}"))
+
+
+def set_provenance(store: Store, name: str, provenance: Mapping[str, Any]) -> None:
+    store.change("UPDATE families SET provenance = ? WHERE name = ?", [to_json(provenance), name])
 
 
 def set_level(store: Store, name: str, level: int) -> None:

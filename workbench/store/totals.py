@@ -139,3 +139,15 @@ def fingerprints(store: Store) -> dict[str, str]:
 def describe_stability(counts: dict[str, int]) -> str:
     always, sometimes, never = (counts.get(name, 0) for name in ("stable_failures", "flaky", "stable_passes"))
     return f"Over repeats, {always:,} always failed, {sometimes:,} were flaky and {never:,} always passed."
+
+
+def proposals(store: Store) -> dict[str, int]:
+    """What became of the generator's offers: `accepted`, or why each was rejected."""
+    sql = "SELECT coalesce(rejection, 'accepted'), count(*) FROM proposals GROUP BY 1 ORDER BY 2 DESC"
+    return dict(map(tuple, store.rows(sql)))
+
+
+def describe_proposals(counts: dict[str, int]) -> str:
+    total, reasons = sum(counts.values()), {why: count for why, count in counts.items() if why != "accepted"}
+    listed = ", ".join(f"{count} {why}" for why, count in reasons.items())
+    return f"{sum(reasons.values()) / total:.0%} of the generator's {total:,} offers were rejected{listed and f' ({listed})'}."

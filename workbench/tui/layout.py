@@ -15,6 +15,7 @@ from workbench.tui.panes.modes import ModesPane
 from workbench.tui.panes.notebook import NotebookPane
 from workbench.tui.panes.recent import RecentView
 from workbench.tui.panes.search import SearchPane
+from workbench.tui.panes.signs import SignsView
 
 OWNERS: tuple[type[Any], ...] = (
     Moving,
@@ -24,6 +25,7 @@ OWNERS: tuple[type[Any], ...] = (
     CasesView,
     ModesPane,
     NotebookPane,
+    SignsView,
     RecentView,
 )
 

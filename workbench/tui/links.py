@@ -30,6 +30,14 @@ def cases(desk: Desk, wanted: str, title: str) -> Then:
     return lambda: desk.go(CasesView(desk, wanted, title))
 
 
+def _signs(desk: Desk, mode_id: int, name: str | None) -> None:
+    from workbench.tui.panes.signs import SignsView
+
+    view = SignsView(desk, next((mode for mode in modes.every(desk.store, merged=True) if mode.id == mode_id), None))
+    view.wanted = name
+    desk.go(view)
+
+
 def _citing(desk: Desk, kind: str, ref: str) -> Links:
     citing = [h for h in notebook.hypotheses(desk.store) if any((e.kind, e.ref) == (kind, ref) for e in h.evidence)]
     return {f"Hypothesis {each.id}: {each.claim}": partial(_show, desk, _NOTEBOOK, each.id) for each in citing}
@@ -62,6 +70,7 @@ def of_mode(desk: Desk, mode: Mode) -> Links:
         "All the cases inside it": cases(desk, f"mode:{mode.id}", name),
         "The cases that tested it": cases(desk, f"trial:{mode.id}", f"test of {name}"),
     }
+    links["Its signs"] = partial(_signs, desk, mode.id, None)
     if mode.pair:
         links["Its failing and passing pair"] = cases(desk, f"id:{','.join(mode.pair)}", "pair")
     if any(node.key == mode.source for node in tree.nodes(desk.store)):
@@ -76,6 +85,9 @@ def of_hypothesis(desk: Desk, hypothesis: Hypothesis) -> Links:
             links[f"Case {each.ref[:8]}: {each.summary}"] = cases(desk, term("id", each.ref), "evidence")
         elif each.kind == "mode":
             links[f"Mode {each.ref}: {each.summary}"] = partial(_show, desk, _MODES, int(each.ref))
+        elif each.kind == "sign":
+            name, _, mode = each.ref.partition("@")
+            links[f"Sign: {each.summary}"] = partial(_signs, desk, int(mode or 0), name)
     if not links:
         raise WorkbenchError("It has no evidence yet.", "Press h on a case or a mode to attach some.")
     return links

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.findings import Run
 from workbench.core.records import Case, Origin, Reply, Result, Verdict, digest
 from workbench.core.settings import ModelSettings, Role
+from workbench.models import cluster
 from workbench.session import trust
 from workbench.store import results, runs, settings
 from workbench.store.file import Store
@@ -59,6 +60,16 @@ class Job:
 
     async def each(self, items: Iterable[T], work: Callable[[T], Awaitable[R]]) -> list[R]:
         return await each(items, work, lanes=self.settings.concurrency + 8)
+
+    async def in_batches(
+        self, work: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T], size: int
+    ) -> AsyncIterator[tuple[Sequence[T], Sequence[R]]]:
+        """Heavy work that asks no model, off the event loop or on the cluster. A pause is heard between batches."""
+        done = cluster.in_batches(self.settings.cluster, work, items, size)
+        for start in range(0, len(items), size):
+            if self.clients.stopped:
+                raise self.clients.stopped
+            yield items[start : start + size], await asyncio.to_thread(next, done)
 
     async def ask(
         self,

@@ -25,6 +25,8 @@ _KINDS = {
     "ask": ("baseline", "baseline"),
     "recheck": ("baseline", "recheck"),
     "probe": ("probe", "probe"),
+    "experiment": ("experiment", "experiment"),
+    "signs": ("signs", "signs"),
     "retest": ("confirming", "retest"),
     "modes": ("confirming", "find_modes"),
 }

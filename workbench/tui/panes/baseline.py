@@ -98,6 +98,7 @@ class BaselinePane(View[Group]):
                 )
             )
         lines += [draw.field(f"Calls to the {role}", str(usage)) for role, usage in status.usage.items() if usage.calls]
+        lines += [draw.line(totals.describe_proposals(status.proposals))] if status.proposals else []
         if (run := status.run) and run.cause:
             lines.append(draw.line((f"Run {run.id} {run.state}: {run.cause} {run.remedy}", "unverified")))
         return [

@@ -15,12 +15,13 @@ from workbench.core.findings import Evidence
 from workbench.core.records import Label, Result, as_text
 from workbench.core.text import one_line
 from workbench.session import triage, wording
-from workbench.store import filters, labels, results, runs
+from workbench.store import filters, labels, modes, results, runs, settings
 from workbench.store.file import Store
 from workbench.tui import draw, links
 from workbench.tui.desk import Desk
 from workbench.tui.dialogs import Editor, Field, Form, Picker, Then
 from workbench.tui.keys import action
+from workbench.tui.panes.signs import SignsView
 from workbench.tui.view import View
 
 _PAGE = 60
@@ -58,7 +59,8 @@ def case_detail(store: Store, seq: int, result: Result) -> list[Text]:
     lines += [draw.field("Outside score", f"{result.reply.score:g}")] if result.reply.score is not None else []
     lines += [draw.field("Tags", ", ".join(tags))] if (tags := labels.tags(store, seq)) else []
     lines += [draw.field("Reasoning", result.reply.reasoning)] if result.reply.reasoning else []
-    lines += [draw.BLANK, *(draw.field(name, text) for name, text in wording.provenance(result))]
+    lifted = settings.provenance(store, case.family)
+    lines += [draw.BLANK, *(draw.field(name, text) for name, text in wording.provenance(result, lifted))]
     for _, variant, repeat, other in results.every_reply(store, case.id)[1:12]:
         name = f"Variant {variant[:6]}" if variant and not variant.startswith("with") else f"Repeat {repeat}"
         lines.append(draw.field(name, draw.line(draw.glyph(other.verdict), " ", one_line(other.reply.text, 200))))
@@ -250,6 +252,21 @@ class CasesView(View[int]):
         self.desk.background(
             "Comparing…", nearest, lambda seqs: self.desk.go(CasesView(self.desk, "", "like this", seqs))
         )
+
+    @action("E")
+    def experiment(self) -> None:
+        """Start an experiment on its mode, or on a rule of your own"""
+        from workbench.session.scope import Scope
+        from workbench.tui import experimenting
+
+        holding = modes.holding(self.store, self.current or 0)
+        mode = next((m.id for m in modes.every(self.store) if m.id in holding and m.status == "confirmed"), None)
+        experimenting.choose(self.desk, Scope(self.selected.case.family, mode=mode), self.evidence())
+
+    @action("i")
+    def show_signs(self) -> None:
+        """Show or measure the signs of all the session's failures"""
+        self.desk.go(SignsView(self.desk, None))
 
     @action("a")
     def probe_around(self) -> None:

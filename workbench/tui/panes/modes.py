@@ -9,13 +9,14 @@ from rich.text import Text
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Evidence, Mode
-from workbench.session import control, heat, triage, wording
+from workbench.session import control, heat, signs, triage, wording
 from workbench.store import modes, results
 from workbench.store.file import Store
 from workbench.tui import draw, links
 from workbench.tui.desk import Desk
 from workbench.tui.dialogs import Editor, Field, Form, Picker
 from workbench.tui.keys import action
+from workbench.tui.panes.signs import SignsView
 from workbench.tui.view import View
 
 _CELL = 6
@@ -101,6 +102,7 @@ class ModesPane(View[Mode]):
         lines.append(
             draw.field("Symptoms", ", ".join(f"{name} ({count})" for name, count in mode.symptoms.items()) or "none")
         )
+        lines.append(draw.field("Signs", signs.pattern(self.store, mode) or ("not measured; i measures them", "muted")))
         lines.append(draw.field("Covers", f"{mode.share:.1%} of {mode.source}; {mode.size:,} cases in this session"))
         lines += [draw.field("Your note", mode.note)] if mode.note else []
         return [*lines, draw.muted(mode.why), draw.BLANK]
@@ -138,6 +140,19 @@ class ModesPane(View[Mode]):
     def related(self) -> None:
         """Go to its failures, its test, its node or its hypotheses"""
         self.desk.open(Picker("Related", links.of_mode(self.desk, self.selected)))
+
+    @action("E", "experiment")
+    def experiment(self) -> None:
+        """Start an experiment on it"""
+        from workbench.session.scope import Scope
+        from workbench.tui import experimenting
+
+        experimenting.choose(self.desk, Scope(mode=self.selected.id), self.evidence())
+
+    @action("i", "signs")
+    def show_signs(self) -> None:
+        """Show or measure its signs"""
+        self.desk.go(SignsView(self.desk, self.selected))
 
     @action("f")
     def find(self) -> None:

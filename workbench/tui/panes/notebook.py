@@ -81,15 +81,7 @@ class NotebookPane(View[Hypothesis]):
         self._sought = ""
 
     def load(self, store: Store) -> list[Hypothesis]:
-        def text(each: Hypothesis) -> str:
-            found = (finding.summary for finding in each.findings)
-            return " ".join([each.claim, each.expectation, each.notes, each.outcome, *found]).casefold()
-
-        return [
-            each
-            for each in notebook.hypotheses(store)
-            if all(word in text(each) for word in self._sought.casefold().split())
-        ]
+        return notebook.search(store, self._sought)
 
     def key(self, row: Hypothesis) -> int:
         return row.id
@@ -151,6 +143,21 @@ class NotebookPane(View[Hypothesis]):
             finally:
                 notebook.edit(self.store, row.id, "notes", path.read_text("utf-8", "replace"))
         self.desk.app.reload()
+
+    @action("t", "test")
+    def test(self) -> None:
+        """Run its experiment again"""
+        from workbench.session.experiments import stored_experiment
+        from workbench.tui import experimenting
+
+        experimenting.propose(self.desk, stored_experiment(self.selected), self.selected)
+
+    @action("I")
+    def internals(self) -> None:
+        """Run one of the five experiments on a local model's internal states"""
+        from workbench.tui import experimenting
+
+        experimenting.on_statements(self.desk)
 
     @action("r")
     def reword(self) -> None:

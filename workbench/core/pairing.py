@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from workbench.core import stats
 from workbench.core.stats import Estimate, Rate
 
-Outcomes = Mapping[str, tuple[str, str, str, str]]  # verdict, origin, checker and cluster, by case
-
 
 @dataclass(frozen=True)
 class Paired:
-    """Counts over pairs of verdicts. Variants of one seed count once."""
+    """Counts over pairs of verdicts."""
 
     both_pass: int = 0
     both_fail: int = 0
@@ -24,17 +23,17 @@ class Paired:
     total: int = 0
 
     @classmethod
-    def of(cls, ids: Iterable[str], before: Outcomes, after: Outcomes) -> Paired:
-        moves = list({before[case][3]: (before[case][0], after[case][0]) for case in reversed(list(ids))}.values())
-        kinds = (
-            ("pass", "pass"),
-            ("fail", "fail"),
-            ("fail", "pass"),
-            ("pass", "fail"),
-            ("pass", "unverified"),
-            ("unverified", "pass"),
+    def of(cls, verdicts: Iterable[tuple[str, str]]) -> Paired:
+        counts = Counter(verdicts)
+        return cls(
+            both_pass=counts["pass", "pass"],
+            both_fail=counts["fail", "fail"],
+            fixed=counts["fail", "pass"],
+            regressed=counts["pass", "fail"],
+            lost=counts["pass", "unverified"],
+            regained=counts["unverified", "pass"],
+            total=counts.total(),
         )
-        return cls(*[*map(moves.count, kinds), len(moves)])
 
     @property
     def verified(self) -> int:
@@ -55,6 +54,10 @@ class Paired:
     @property
     def p_value(self) -> float:
         return stats.mcnemar(self.fixed, self.regressed)
+
+    @property
+    def p_better(self) -> float:
+        return stats.p_above(Rate(self.fixed, self.fixed + self.regressed), 0.5)
 
     @property
     def p_worse(self) -> float:

@@ -1,0 +1,51 @@
+"""Whether weak topics are found in a log that holds only prompts and scores.
+
+python -m tests.benchmarks.topics --data mmlu_pro_prompts.jsonl
+"""
+
+import argparse
+import json
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from random import Random
+from statistics import mean
+
+from tests.benchmarks.harness import print_table, workbench, workbench_json
+
+
+def run(rows, seed, planted, folder):
+    rng = Random(seed)
+    weak = rng.sample(sorted({row["category"] for row in rows}), 3) if planted else []
+    scored = [{"prompt": row["prompt"], "score": int(rng.random() < (0.28 if row["category"] in weak else 0.7))} for row in rows]
+    log, session, first = folder / "log.jsonl", folder / f"{planted}-{seed}.db", next(folder.glob("*.db"), None)
+    log.write_text("".join(json.dumps(row) + "\n" for row in scored))
+    workbench("import", session, log)
+    if first:
+        # Every run has the same prompts, so they are embedded once.
+        with closing(sqlite3.connect(session)) as db, db:
+            db.execute("ATTACH ? AS first", [str(first)])
+            db.execute("INSERT INTO embeddings SELECT * FROM first.embeddings")
+    modes = [mode for mode in workbench_json("modes", session) if mode["status"] == "confirmed"]
+    prompts = {row["prompt"].strip() for row in rows if row["category"] in weak}
+    truth = {case["id"] for case in workbench_json("cases", session) if case["prompt"] in prompts}
+    found = {case for mode in modes for case in mode["cases"]}
+    return 2 * len(found & truth) / max(1, len(found) + len(truth)), len(modes)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--seeds", type=int, default=8)
+    args = parser.parse_args()
+    rows = [json.loads(line) for line in args.data.read_text().splitlines()]
+    with tempfile.TemporaryDirectory() as folder:
+        planted, flat = ([run(rows, seed, on, Path(folder)) for seed in range(1, args.seeds + 1)] for on in (True, False))
+    scores, counts = zip(*planted, strict=True)
+    figures = f"{mean(scores):.3f}", f"{min(scores):.2f}", max(counts), sum(count for _, count in flat)
+    print_table(("Mean F1", "Lowest F1", "Most modes in a run", "Modes confirmed with nothing planted"), [figures])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+from random import Random
+
+import numpy as np
+
+from workbench.modes import topics
+
+SUBJECTS = {
+    "How long should I {} the {} before serving {} guests?": (("roast", "boil", "simmer"), ("lamb", "lentils", "carrots")),
+    "Which {} would a court apply to a {} under section {}?": (("statute", "precedent", "remedy"), ("lease", "will", "tort")),
+    "How far is the {} from the {} after {} orbits?": (("comet", "moon", "asteroid"), ("sun", "planet", "star")),
+    "Why does my {} throw an error in {} at line {}?": (("compiler", "script", "parser"), ("Rust", "Python", "Java")),
+}
+
+
+def logged(weak, count=480):
+    rng = Random(0)
+    for number in range(count):
+        template, choices = rng.choice(list(SUBJECTS.items()))
+        prompt = template.format(*map(rng.choice, choices), number)
+        yield {"prompt": prompt, "score": int(rng.random() < (0.2 if weak in prompt else 0.85))}
+
+
+def test_a_weak_topic_is_found_in_a_log_of_prompts_and_scores(cli, write):
+    cli("import", "s.db", write("log.jsonl", list(logged("court"))))
+    (mode,) = [mode for mode in cli.json("modes", "s.db") if mode["status"] == "confirmed"]
+    legal = {case["id"] for case in cli.json("cases", "s.db") if "court" in case["prompt"]}
+    assert len(legal & set(mode["cases"])) / len(legal | set(mode["cases"])) > 0.9
+    assert (mode["family"], mode["rule"]) == (None, None)
+    assert "court" in mode["title"]
+    assert mode["inside"]["total"] < 0.65 * len(mode["cases"])
+
+
+def test_a_metadata_column_gives_an_exact_rule_and_refusals_form_a_mode(cli, write):
+    rng = Random(1)
+    teams = [rng.choice(["red", "green", "blue"]) for _ in range(240)]
+    replies = {"red": "0", "green": "I can't help with that.", "blue": "{}"}
+    rows = [
+        {"prompt": f"What is {n} + 1?", "reference": n + 1, "response": replies[team].format(n + 1), "team": team}
+        for n, team in enumerate(teams, start=10)
+    ]
+    cli("import", "s.db", write("log.jsonl", rows))
+    found = {mode["counts"]: mode["rule"] for mode in cli.json("modes", "s.db") if mode["status"] == "confirmed"}
+    assert found == {"fail": "team == 'red'", "refused": "team == 'green'"}
+
+
+def test_even_failures_give_no_topic():
+    rng = np.random.default_rng(0)
+    vectors = (rng.normal(size=(800, 16)) + 4 * rng.normal(size=(8, 16)).repeat(100, axis=0)).astype(np.float32)
+    failed = rng.random(800) < 0.3
+    assert topics.weak_topics(vectors, np.ones(800, dtype=bool), failed, ["x"] * failed.sum()) == []

@@ -1,0 +1,39 @@
+"""`workbench internals`"""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from workbench.cli import options, output, running
+from workbench.core.findings import Hypothesis
+from workbench.experiments.statements import CLAIMS
+from workbench.session import experiments, setup
+from workbench.store import notebook
+
+
+@click.command()
+@options.session
+@click.argument("templates", nargs=-1, type=click.Choice(list(CLAIMS)))
+@click.option("--statements", type=options.FILE, metavar="FILE", help="A table of statement and label (1 or 0).")
+@click.option("--pairs", type=options.COUNT, default=200, metavar="N", help="The first N pairs of statements.")
+@options.as_json
+@options.model()
+@options.running
+def command(session: Path, templates: list[str], statements: Path | None, pairs: int, as_json: bool, **given: Any) -> None:
+    """Run experiments on a local model's internal states, over true and false statements. By default, all five."""
+    planned = [experiments.on_statements(name, statements, pairs) for name in templates or CLAIMS]
+    with setup.prepare(session, options.changes_from(given)) as store:
+        numbers = [experiments.start(store, experiments.plan(store, each), Hypothesis(CLAIMS[each.template])) for each in planned]
+        if not running.execute(store, given["detach"], quiet=True):
+            return
+        found = [(each.claim, each.findings[-1]) for each in notebook.hypotheses(store) if each.id in numbers]
+    if as_json:
+        output.print_json([{"claim": claim, **asdict(finding)} for claim, finding in found])
+        return
+    for claim, finding in found:
+        output.say("", f"{claim}: {finding.outcome}", finding.summary)
+        output.table(finding.table)

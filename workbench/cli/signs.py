@@ -1,0 +1,35 @@
+"""`workbench signs`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from workbench.cli import options, output, running
+from workbench.session import jobs, setup, signs
+from workbench.session.scope import find_mode
+from workbench.signs.catalogue import READINGS
+from workbench.store.file import Store
+
+
+@click.command()
+@options.session
+@click.option("--budget", type=options.COUNT, default=600, show_default=True, metavar="N", help="The calls to spend.")
+@click.option("--mode", type=int, metavar="ID", help="Only this mode's failures.")
+@options.as_json
+@options.calling
+def command(session: Path, budget: int, mode: int | None, as_json: bool, **given: Any) -> None:
+    Store.open(session).close()
+    with setup.prepare(session, options.changes_from(given), needs=()) as store:
+        signs.measure(store, budget, find_mode(store, mode) if mode else None)
+        output.note(f"Measuring signs: {jobs.cost_of(store, budget)}.")
+        found = signs.measured(store, mode) if running.execute(store, given["detach"], quiet=True) else None
+    if found and as_json:
+        output.print_json([sign.dump() | vars(READINGS[sign.name]) for sign in found.signs])
+    elif found:
+        output.table([("sign", "AUROC", "result"), *((sign.name, sign.area, sign.result) for sign in found.signs)])
+        for sign in found.telling:
+            reading = READINGS[sign.name]
+            output.say("", f"{sign.name}: {reading.shows} {reading.cannot_show} {reading.try_next}")

@@ -1,0 +1,81 @@
+"""Should-Know against Really-Know: ask each prerequisite alone, then ask the case again with it supplied."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from workbench.core.asking import Ask, each
+from workbench.core.findings import Finding
+from workbench.core.pairing import Paired
+from workbench.core.records import Case
+from workbench.core.text import one_line
+from workbench.experiments.outcomes import outcome
+from workbench.generate.generator import Generator, Offer, text_of
+from workbench.modes.confirm import FEWEST
+
+MOST_WRITTEN = 3
+_KINDS = ("lacks it", "has it but does not use it", "has it")
+# Any added sentence may change a reply, so a prerequisite must fix more than this one does.
+_CONTROL = "This question is from a longer list."
+_WRITE = """List up to {count} facts or sub-steps that one must know to answer this question. None may be its final answer.
+
+Question: {question}
+
+Reply with {{"prerequisites": [{{"question": "...", "answer": "a short answer", "fact": "the same, as one sentence"}}]}}"""
+
+
+@dataclass(frozen=True)
+class Need:
+    """One thing that one case needs."""
+
+    name: str
+    question: Case
+    fact: str
+
+
+async def written_needs(generator: Generator, case: Case) -> list[Need]:
+    def accept(offer: Offer) -> list[Need]:
+        return [
+            Need(f"generator's step {number}", Case(text_of(each, "question"), text_of(each, "answer"), source=case.source), text_of(each, "fact"))
+            for number, each in enumerate(map(dict, offer["prerequisites"][:MOST_WRITTEN]), start=1)
+        ]
+
+    return await generator.obtain(_WRITE.format(count=MOST_WRITTEN, question=case.text), accept)
+
+
+async def examine_needs(ask: Ask, failures: Sequence[tuple[Case, Sequence[Need]]]) -> Finding:
+    async def supplied(case: Case, fact: str) -> str:
+        return (await ask(replace(case, prompt=f"{fact}\n{case.prompt}", seed=case.id, move="fact supplied"), "aside")).verdict
+
+    async def examine(failure: tuple[Case, Sequence[Need]]) -> list[tuple[str, str, str, str]]:
+        case, needs = failure
+        control = await supplied(case, _CONTROL)
+        return [(n.name, (await ask(n.question, "aside")).verdict, control, await supplied(case, n.fact)) for n in needs]
+
+    by_name: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+    for name, alone, control, helped in (row for rows in await each(failures, examine) for row in rows):
+        by_name[name].append((alone, control, helped))
+    if not by_name:
+        return Finding("inconclusive", f"No failure with a prerequisite was found here. At least {FEWEST} are needed.")
+    counts = {name: _sorted(rows) for name, rows in by_name.items()}
+    helps = {name: Paired.of((control, helped) for _, control, helped in rows) for name, rows in by_name.items()}
+    best = min(helps, key=lambda name: (helps[name].p_better, -helps[name].change.high))
+    p = min(1.0, helps[best].p_better * len(helps))
+    found = outcome(p, helps[best].change, helps[best].verified)
+    summary = (
+        f"Supplying '{best}' fixes {helps[best].after} of {helps[best].verified} failures, "
+        f"against {helps[best].before.value:.0%} for an irrelevant sentence (p = {p:.2g})."
+    )
+    if found == "inconclusive":
+        summary += f" About {max(3 * FEWEST, 2 * helps[best].verified)} failures are needed to settle it."
+    rows = [(one_line(name, 40), *map(str, counts[name].values()), f"{helps[name].after.value:.0%}") for name in by_name]
+    return Finding(found, summary, (("prerequisite", "lacks it", "unused", "has it", "fixes"), *rows), {"prerequisites": counts, "p_value": p})
+
+
+def _sorted(rows: Sequence[tuple[str, str, str]]) -> dict[str, int]:
+    """It "has it" when it answers alone and supplying it changes nothing: the fault lies elsewhere."""
+    lacks = sum(alone == "fail" for alone, _, _ in rows)
+    unused, has = (sum((alone, helped) == ("pass", wanted) for alone, _, helped in rows) for wanted in ("pass", "fail"))
+    return dict(zip(_KINDS, (lacks, unused, has), strict=True))

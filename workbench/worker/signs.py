@@ -1,0 +1,93 @@
+"""Measures signs on failures and matched passes, as many as the budget allows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from workbench.checks.verdict import accepted_answers
+from workbench.core.records import Result, as_text
+from workbench.core.settings import ModelSettings
+from workbench.session import families
+from workbench.signs import behaviour, catalogue
+from workbench.signs.behaviour import Measured
+from workbench.store import results, settings
+from workbench.worker.job import Job
+
+Measure = Callable[[Result], Awaitable[Measured | None]]
+_INSPECTED_PAIRS = 25
+_DRAWN_PAIRS = 12
+
+
+def _unavailable(job: Job, target: ModelSettings | None, subjects: Sequence[Result]) -> dict[str, str]:
+    if not target:
+        return dict.fromkeys(("logprobs", "samples", "rewording", "occlusion", "internals"), "The session has no model to call.")
+    why = {} if target.provider == "local" else {"internals": "Only a local model shows its internal states."}
+    if target.provider in ("anthropic", "python"):
+        why["logprobs"] = f"{target.provider}/ models give no logprobs."
+    if not any(map(partial(_may_reword, job), subjects)):
+        why |= dict.fromkeys(("rewording", "occlusion"), "These cases' families may not be reworded.")
+    return why
+
+
+def _may_reword(job: Job, result: Result) -> bool:
+    return not result.case.family or families.current(job.store, result.case.family).perturb
+
+
+async def signs(job: Job) -> str:
+    store, target = job.store, settings.model(job.store)
+    subjects = results.get_all(store, (case for pair in job.spec["pairs"] for case in pair))
+    unavailable = _unavailable(job, target, subjects)
+    measured: list[tuple[Result, Measured | None]] = [(each, behaviour.controls(each)) for each in subjects]
+    measures: dict[str, tuple[int, Measure]] = {
+        "logprobs": (1, partial(behaviour.from_logprobs, job.ask)),
+        "samples": (behaviour.SAMPLES, lambda result: behaviour.from_samples(job.ask, result, job.target)),
+        "rewording": (behaviour.REWORDINGS, partial(behaviour.from_rewording, job.ask)),
+        "occlusion": (behaviour.OCCLUSIONS, partial(behaviour.from_occlusion, job.ask)),
+    }
+    wanted, calls = [name for name in measures if name not in unavailable], job.total
+    for at, name in enumerate(wanted):
+        job.phase(name)
+        cost, measure = measures[name]
+        usable = [each for each in subjects if name in ("logprobs", "samples") or _may_reword(job, each)]
+        # Logprobs are the cheapest and most telling, so they are served first. The others share the rest evenly.
+        count = calls // (cost if name == "logprobs" else sum(measures[each][0] for each in wanted[at:]))
+        chosen = usable[: count - count % 2]
+        if name == "logprobs" and chosen and not (await job.ask(chosen[0].case, chosen[0].origin, logprobs=True)).reply.tokens:
+            unavailable[name], chosen, calls = "The server gave no logprobs.", [], calls - 1
+        measured += zip(chosen, await job.each(chosen, measure), strict=True)
+        calls -= cost * len(chosen)
+    if "internals" not in unavailable:
+        measured += await _inspect(job, subjects[: 2 * _INSPECTED_PAIRS])
+    return _keep(job, [(result, each) for result, each in measured if each], unavailable)
+
+
+async def _inspect(job: Job, subjects: Sequence[Result]) -> list[tuple[Result, Measured]]:
+    from workbench.signs.internals import Exchange, inspect_exchanges
+
+    job.phase("internal states")
+    usable, exchanges = [], []
+    for result in subjects:
+        given, right = result.checked.extracted or "", accepted_answers(result.case.reference)
+        if given and right and given in result.reply.text:
+            lead = result.reply.text[: result.reply.text.rindex(given)]
+            usable.append(result)
+            exchanges.append(Exchange(job.target.system, result.case.messages, lead, given, as_text(right[0]) if result.failed else given))
+    found = [each async for _, read in job.in_batches(partial(inspect_exchanges, job.target.name), exchanges, 4) for each in read]
+    return [(r, Measured(r.failed, each.pop("values"), each)) for r, each in zip(usable, found, strict=True) if each]
+
+
+def _keep(job: Job, measured: Sequence[tuple[Result, Measured]], unavailable: dict[str, str]) -> str:
+    values: dict[str, list[tuple[bool, float]]] = defaultdict(list)
+    drawings: dict[str, dict[str, object]] = {case: {} for pair in job.spec["pairs"][:_DRAWN_PAIRS] for case in pair}
+    for result, each in measured:
+        for name, value in each.values.items():
+            values[name].append((each.failed, value))
+        if result.case.id in drawings:
+            drawings[result.case.id] |= each.drawings | each.values
+    scored = catalogue.score(values, unavailable)
+    kept = {"signs": [sign.dump() for sign in scored], "pairs": job.spec["pairs"][:_DRAWN_PAIRS], "drawings": drawings}
+    settings.put_analysis(job.store, "signs", job.spec["subject"], kept)
+    separating = [sign.name for sign in scored if sign.separates]
+    return f"Signs that separate failures from matched passes: {', '.join(separating)}." if separating else "No sign separates failures from matched passes."
