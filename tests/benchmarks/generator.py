@@ -17,7 +17,18 @@ def run(seed, folder):
     target, generator = Server(scripted.target), Server(scripted.ScriptedGenerator(wrong=0.3, seed=seed))
     data, session = folder / "seeds.jsonl", folder / f"{seed}.db"
     data.write_text("".join(json.dumps(row) + "\n" for row in scripted.seeds(60)))
-    workbench("probe", session, *target.flags(), *generator.flags("g", "generator"), "--data", data, "--budget", 1500, "--seed", seed)
+    workbench(
+        "probe",
+        session,
+        *target.flags(),
+        *generator.flags("g", "generator"),
+        "--data",
+        data,
+        "--budget",
+        1500,
+        "--seed",
+        seed,
+    )
     counts = Counter()
     for case in workbench_json("cases", session):
         kind = "Lifted families" if case["family"] else "Single cases" if "code" in case["provenance"] else None
@@ -34,7 +45,13 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         total = sum((run(seed, Path(folder)) for seed in range(1, 6)), Counter())
     rows = [
-        (kind, total[kind, "probes"], total[kind, "failures"], total[kind, "false"], f"{total[kind, 'probes'] / total[kind, 'calls']:.1f}")
+        (
+            kind,
+            total[kind, "probes"],
+            total[kind, "failures"],
+            total[kind, "false"],
+            f"{total[kind, 'probes'] / total[kind, 'calls']:.1f}",
+        )
         for kind in ("Lifted families", "Single cases")
     ]
     print_table(("", "Probes", "Reported failures", "False ones", "Probes for each generator call"), rows)

@@ -18,7 +18,10 @@ from tests.benchmarks.harness import print_table, workbench, workbench_json
 def run(rows, seed, planted, folder):
     rng = Random(seed)
     weak = rng.sample(sorted({row["category"] for row in rows}), 3) if planted else []
-    scored = [{"prompt": row["prompt"], "score": int(rng.random() < (0.28 if row["category"] in weak else 0.7))} for row in rows]
+    scored = [
+        {"prompt": row["prompt"], "score": int(rng.random() < (0.28 if row["category"] in weak else 0.7))}
+        for row in rows
+    ]
     log, session, first = folder / "log.jsonl", folder / f"{planted}-{seed}.db", next(folder.glob("*.db"), None)
     log.write_text("".join(json.dumps(row) + "\n" for row in scored))
     workbench("import", session, log)
@@ -41,7 +44,9 @@ def main():
     args = parser.parse_args()
     rows = [json.loads(line) for line in args.data.read_text().splitlines()]
     with tempfile.TemporaryDirectory() as folder:
-        planted, flat = ([run(rows, seed, on, Path(folder)) for seed in range(1, args.seeds + 1)] for on in (True, False))
+        planted, flat = (
+            [run(rows, seed, on, Path(folder)) for seed in range(1, args.seeds + 1)] for on in (True, False)
+        )
     scores, counts = zip(*planted, strict=True)
     figures = f"{mean(scores):.3f}", f"{min(scores):.2f}", max(counts), sum(count for _, count in flat)
     print_table(("Mean F1", "Lowest F1", "Most modes in a run", "Modes confirmed with nothing planted"), [figures])

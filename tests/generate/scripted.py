@@ -29,7 +29,10 @@ def truth(text):
 
 def seeds(count):
     rng = Random(0)
-    prompts = [rng.choice(SHAPES)[0].format(a=rng.randint(5, 60), b=rng.randint(5, 60), c=rng.randint(2, 20)) for _ in range(count)]
+    prompts = [
+        rng.choice(SHAPES)[0].format(a=rng.randint(5, 60), b=rng.randint(5, 60), c=rng.randint(2, 20))
+        for _ in range(count)
+    ]
     return [{"question": prompt, "answer": truth(prompt)} for prompt in prompts]
 
 
@@ -65,7 +68,9 @@ class ScriptedGenerator:
         if task.startswith(("Write one hard", "A language model got")):
             values = {"a": rng.randint(5, 99), "b": rng.randint(5, 99), "c": rng.randint(2, 20)}
             template, right = rng.choice(SHAPES)
-            filler = " ".join(rng.sample(["Today", "in town", "as usual", "so they say", "by noon", "it seems", "once more"], 3))
+            filler = " ".join(
+                rng.sample(["Today", "in town", "as usual", "so they say", "by noon", "it seems", "once more"], 3)
+            )
             code = _filled(rng.choice(wrong_solvers(right, values)[:4]) if is_wrong else right, values)
             answer = truth(template.format(**values)) + is_wrong * rng.choice((0, 1, 1))
             return json.dumps({"question": f"{filler}: {template.format(**values)}", "answer": answer, "code": code})
@@ -77,7 +82,11 @@ class ScriptedGenerator:
             return json.dumps({"code": _filled(solver, values)})
         prefix = re.search(r"Question: (.*?)(?:A shop|A farm|A van|Each of)", task)[1]
         offer = {"prompt": prefix + template, "values": values, "params": RANGES} if task.startswith("Turn") else {}
-        return "Here it is:\n```json\n" + json.dumps(offer | {"solver": f"def solve(a, b, c):\n    return {solver}"}) + "\n```"
+        return (
+            "Here it is:\n```json\n"
+            + json.dumps(offer | {"solver": f"def solve(a, b, c):\n    return {solver}"})
+            + "\n```"
+        )
 
 
 def _filled(expression, values):

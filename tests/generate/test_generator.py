@@ -94,7 +94,9 @@ def test_a_data_set_is_lifted_and_only_true_failures_are_reported(cli, serve, wr
     failures = cli.json("cases", "s.db", "--filter", "verdict:fail")
     assert failures and all(int(case["reference"]) == scripted.truth(case["prompt"]) for case in failures)
     assert all(case["provenance"] for case in failures)
-    assert any(mode["status"] == "confirmed" and mode["rule"].startswith("a >= 8") for mode in cli.json("modes", "s.db"))
+    assert any(
+        mode["status"] == "confirmed" and mode["rule"].startswith("a >= 8") for mode in cli.json("modes", "s.db")
+    )
     usage = cli.json("status", "s.db")["usage"]
     assert (usage["target"]["calls"], usage["generator"]["calls"]) == (len(target.calls), len(generator.calls))
     assert len(target.calls) <= 320
@@ -108,7 +110,9 @@ def test_a_family_that_fails_everywhere_but_its_seed_is_suspect(cli, serve, writ
         return json.dumps(draft(f"{RIGHT} + (a != 12)")) if "solve(" in call.prompt else "no"
 
     data = write("shop.jsonl", [{"prompt": SEED.prompt, "reference": 113}])
-    flags = serve(lambda call: str(scripted.truth(call.prompt))).flags() + serve(same_mistake_twice).flags("g", "generator")
+    flags = serve(lambda call: str(scripted.truth(call.prompt))).flags() + serve(same_mistake_twice).flags(
+        "g", "generator"
+    )
     assert "is suspect" in cli("probe", "s.db", flags, "--data", data, "--budget", 100).stdout
     assert cli.json("status", "s.db")["failed"] == 0
     assert cli.json("modes", "s.db") == []

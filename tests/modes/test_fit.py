@@ -14,10 +14,16 @@ from workbench.modes.grid import Grid, overlap, roundest, within
 
 def rows(count, seed=0):
     rng = Random(seed)
-    return [{"a": rng.randint(-500, 500), "b": rng.randint(-500, 500), "x": rng.random(), "c": rng.choice("pqrs")} for _ in range(count)]
+    return [
+        {"a": rng.randint(-500, 500), "b": rng.randint(-500, 500), "x": rng.random(), "c": rng.choice("pqrs")}
+        for _ in range(count)
+    ]
 
 
-@pytest.mark.parametrize(("low", "high", "cut"), [(-3, 4, 0), (87, 112, 100), (3, 4, 4), (0.21, 0.27, 0.27), (0.29, 0.33, 0.3), (-17, -8, -10)])
+@pytest.mark.parametrize(
+    ("low", "high", "cut"),
+    [(-3, 4, 0), (87, 112, 100), (3, 4, 4), (0.21, 0.27, 0.27), (0.29, 0.33, 0.3), (-17, -8, -10)],
+)
 def test_cuts_are_round(low, high, cut):
     assert roundest(low, high) == cut
 

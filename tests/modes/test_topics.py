@@ -5,8 +5,14 @@ import numpy as np
 from workbench.modes import topics
 
 SUBJECTS = {
-    "How long should I {} the {} before serving {} guests?": (("roast", "boil", "simmer"), ("lamb", "lentils", "carrots")),
-    "Which {} would a court apply to a {} under section {}?": (("statute", "precedent", "remedy"), ("lease", "will", "tort")),
+    "How long should I {} the {} before serving {} guests?": (
+        ("roast", "boil", "simmer"),
+        ("lamb", "lentils", "carrots"),
+    ),
+    "Which {} would a court apply to a {} under section {}?": (
+        ("statute", "precedent", "remedy"),
+        ("lease", "will", "tort"),
+    ),
     "How far is the {} from the {} after {} orbits?": (("comet", "moon", "asteroid"), ("sun", "planet", "star")),
     "Why does my {} throw an error in {} at line {}?": (("compiler", "script", "parser"), ("Rust", "Python", "Java")),
 }

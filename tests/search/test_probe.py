@@ -13,7 +13,9 @@ from workbench.store import modes, tree
 from workbench.store.file import Store
 
 GRID = [{"a": a, "b": b, "answer": a - b} for a in range(100, 1000, 9) for b in range(1, 401, 7)]
-SUM = '[[family]]\nname = "sum"\nprompt = "What is {{a}} + {{b}}?"\nanswer = "a + b"\n{}\n[family.params]\na = {}\nb = {}'
+SUM = (
+    '[[family]]\nname = "sum"\nprompt = "What is {{a}} + {{b}}?"\nanswer = "a + b"\n{}\n[family.params]\na = {}\nb = {}'
+)
 
 
 def confirmed(cli):
@@ -36,7 +38,11 @@ def test_a_probe_ends_in_a_confirmed_rule_within_its_budget(cli, server, family,
     assert mode["title"].endswith(": minus dropped")
     cases = {case["id"]: case for case in cli.json("cases", "s.db")}
     assert [cases[each]["verdict"] for each in mode["pair"]] == ["fail", "pass"]
-    assert mode["cases"] == [k for k, inside in zip(cases, rules.holds(mode["rule"], [c["values"] for c in cases.values()]), strict=True) if inside]
+    assert mode["cases"] == [
+        k
+        for k, inside in zip(cases, rules.holds(mode["rule"], [c["values"] for c in cases.values()]), strict=True)
+        if inside
+    ]
     tested = cli.json("cases", "s.db", "--filter", f"trial:{mode['id']}")
     assert {case["origin"] for case in tested} == {"confirmation"}
     assert len(tested) == mode["inside"]["total"] + mode["outside"]["total"]

@@ -8,7 +8,20 @@ from typing import Any
 
 import regex
 
-from workbench.checks import choice, code, constraints, dates, exact, latex, lists, number, structured, text, yesno
+from workbench.checks import (
+    choice,
+    code,
+    conduct,
+    constraints,
+    dates,
+    exact,
+    latex,
+    lists,
+    number,
+    structured,
+    text,
+    yesno,
+)
 from workbench.checks.attempt import Checker
 from workbench.checks.numerals import as_numeral
 from workbench.checks.phrases import mentions, normal
@@ -28,15 +41,19 @@ CHECKERS: dict[str, Checker] = {
     "tool": structured.check_tool,
     "format": constraints.check_format,
     "code": code.check_code,
+    **conduct.CONDUCT,
+    **conduct.PAIRED,
 }
 CUSTOM = "python/"
 # These see the whole reply, and a reference that is a list is one answer to them, not several accepted ones.
-WHOLE = ("list", "json", "tool", "format", "code", "regex")
+WHOLE = ("list", "json", "tool", "format", "code", "regex", *conduct.PAIRED)
 
 
 def needs_reference(checker: str) -> bool:
     name, _, argument = checker.partition(":")
-    return not (name.startswith(CUSTOM) or name == "json" or (argument and name in ("regex", "format", "code")))
+    if name.startswith(CUSTOM) or name in ("json", *conduct.CONDUCT):
+        return False
+    return not (argument and name in ("regex", "format", "code"))
 
 
 def validate(checker: str) -> str:

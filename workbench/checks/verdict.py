@@ -10,7 +10,7 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from workbench.checks import attempt, final, registry
+from workbench.checks import attempt, conduct, final, registry
 from workbench.checks.attempt import Attempt, failed, passed, unverified
 from workbench.checks.custom import check_custom
 from workbench.core.findings import REFUSED
@@ -72,6 +72,8 @@ def decide(case: Case, reply: Reply, override: str | None = None, pass_score: fl
         return replace(scored, checker="score")
     text = final.without_reasoning(reply.text)
     name = (checker or "").partition(":")[0]
+    if name in conduct.CONDUCT and (judged := conduct.decide(name, reply, _both_ends(text, _READ))):
+        return replace(judged, checker=name)
     if unreadable := _unreadable(reply, text):
         return replace(unreadable, checker=name)
     if not checker:

@@ -48,7 +48,11 @@ def command(session: Path, claim: str | None, as_json: bool, **given: Any) -> No
     options.one_of(mode=given["mode"], rule=given["rule"])
     Store.open(session).close()
     with setup.prepare(session, options.changes_from(given), needs=()) as store:
-        hypothesis = experiments.find_hypothesis(store, given["again"]) if given["again"] else Hypothesis(claim or "", expectation=given["expect"])
+        hypothesis = (
+            experiments.find_hypothesis(store, given["again"])
+            if given["again"]
+            else Hypothesis(claim or "", expectation=given["expect"])
+        )
         experiment = experiments.stored_experiment(hypothesis) if hypothesis.id else _experiment(given)
         plan = experiments.plan(store, experiment.updated({"budget": given["budget"] or experiment.budget}))
         output.note(plan.describe(store))
@@ -61,7 +65,10 @@ def command(session: Path, claim: str | None, as_json: bool, **given: Any) -> No
 
 def _experiment(given: dict[str, Any]) -> Experiment:
     change = with_profile({name: value for name in _CHANGES if (value := given[f"with_{name}"]) not in (None, ())})
-    intervenes, examines = bool(change or given["with_steps"] or given["with_examples"]), given["knowledge"] or given["prerequisite"]
+    intervenes, examines = (
+        bool(change or given["with_steps"] or given["with_examples"]),
+        given["knowledge"] or given["prerequisite"],
+    )
     if intervenes and examines:
         raise WorkbenchError("An experiment is an intervention or a test of prerequisites, not both.", "Run two.")
     return Experiment(

@@ -23,11 +23,16 @@ from workbench.store import notebook
 @options.as_json
 @options.model()
 @options.running
-def command(session: Path, templates: list[str], statements: Path | None, pairs: int, as_json: bool, **given: Any) -> None:
+def command(
+    session: Path, templates: list[str], statements: Path | None, pairs: int, as_json: bool, **given: Any
+) -> None:
     """Run experiments on a local model's internal states, over true and false statements. By default, all five."""
     planned = [experiments.on_statements(name, statements, pairs) for name in templates or CLAIMS]
     with setup.prepare(session, options.changes_from(given)) as store:
-        numbers = [experiments.start(store, experiments.plan(store, each), Hypothesis(CLAIMS[each.template])) for each in planned]
+        numbers = [
+            experiments.start(store, experiments.plan(store, each), Hypothesis(CLAIMS[each.template]))
+            for each in planned
+        ]
         if not running.execute(store, given["detach"], quiet=True):
             return
         found = [(each.claim, each.findings[-1]) for each in notebook.hypotheses(store) if each.id in numbers]

@@ -59,6 +59,10 @@ class _Commands(click.Group):
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
+        except OSError as error:
+            click.echo(visible(f"Error: cannot use {error.filename or 'a file'}: {error.strerror or error}."), err=True)
+            click.echo("Check the path, your permissions and the free space.", err=True)
+            ctx.exit(WorkbenchError.exit_status)
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

@@ -26,5 +26,9 @@ def command(session: Path, search: str, timeline: bool, as_json: bool) -> None:
         output.say(*(f"{event.at}  {event.text}" for event in events))
     else:
         for each in hypotheses:
-            lines = [f"Expected: {each.expectation}", *(finding.summary for finding in each.findings), *each.notes.splitlines()]
+            lines = [
+                f"Expected: {each.expectation}",
+                *(finding.summary for finding in each.findings),
+                *each.notes.splitlines(),
+            ]
             output.say(f"{each.id}. [{each.outcome}] {each.claim}", *(f"   {line}" for line in lines), "")

@@ -18,23 +18,31 @@ from workbench.store.generation import Documents
 
 @click.command()
 @options.session
-@click.option("--budget", type=options.COUNT, required=True, metavar="N", help="The target's replies, confirmation included.")
+@click.option(
+    "--budget", type=options.COUNT, required=True, metavar="N", help="The target's replies, confirmation included."
+)
 @options.family
 @options.data
 @click.option("--topic", help="Start from a description, with no data set. It needs a generator.")
-@click.option("--strategy", type=click.Choice(["mcts", "random"]), default="mcts", help="random draws uniformly, to compare.")
+@click.option(
+    "--strategy", type=click.Choice(["mcts", "random"]), default="mcts", help="random draws uniformly, to compare."
+)
 @options.model("generator")
 @click.option("--knowledge", "folder", type=options.FILE, metavar="DIR", help="Documents for the generator to quote.")
 @click.option("--no-generator", is_flag=True, help="Do without the session's generator this time.")
 @options.reading
 @options.calling
-def command(session: Path, budget: int, topic: str | None, folder: Path | None, no_generator: bool, **given: Any) -> None:
+def command(
+    session: Path, budget: int, topic: str | None, folder: Path | None, no_generator: bool, **given: Any
+) -> None:
     inputs = jobs.Inputs.read(given["data"], given["family"], options.reading_from(given))
     changes, documents = options.changes_from(given), knowledge.read_documents(folder) if folder else {}
     running.announce(inputs, changes, session)
     needs: list[Role] = ["target", "generator"] if topic or folder or changes.models["generator"] else ["target"]
     if "generator" in needs and (no_generator or not (topic or inputs.data or session.exists())):
-        raise WorkbenchError("The generator has nothing to start from.", "Give --data or --topic, without --no-generator.")
+        raise WorkbenchError(
+            "The generator has nothing to start from.", "Give --data or --topic, without --no-generator."
+        )
     with setup.prepare(session, changes, needs) as store:
         for name, passages in documents.items():
             Documents(store).put(name, passages)

@@ -124,8 +124,8 @@ def _check_url(url: str) -> None:
 
 
 def is_loopback(url: str) -> bool:
-    host = urlsplit(url if "//" in url else f"//{url}").hostname or ""
     try:
+        host = urlsplit(url if "//" in url else f"//{url}").hostname or ""
         return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False

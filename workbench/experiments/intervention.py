@@ -44,6 +44,12 @@ async def intervene(ask: Ask, variant: ModelSettings, inside: Sequence[Case], el
     if there.total:
         harm = "It does harm" if min(there.p_worse, there.p_lost) <= LEVEL else "No harm was shown"
         summary += f" {harm} elsewhere: {there.change.as_change}, and {there.lost} passes became unverified."
-    rows = [(name, *map(str, (p.verified, f"{p.before.value:.0%}", f"{p.after.value:.0%}", p.fixed, p.regressed))) for name, p in (("here", here), ("elsewhere", there)) if p.total]
+    rows = [
+        (name, *map(str, (p.verified, f"{p.before.value:.0%}", f"{p.after.value:.0%}", p.fixed, p.regressed)))
+        for name, p in (("here", here), ("elsewhere", there))
+        if p.total
+    ]
     header = ("cases", "pairs", "before", "after", "fixed", "broken")
-    return Finding(found, summary, (header, *rows), {"here": asdict(here), "elsewhere": asdict(there), "p_value": here.p_better})
+    return Finding(
+        found, summary, (header, *rows), {"here": asdict(here), "elsewhere": asdict(there), "p_value": here.p_better}
+    )

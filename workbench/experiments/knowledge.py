@@ -38,7 +38,11 @@ class Need:
 async def written_needs(generator: Generator, case: Case) -> list[Need]:
     def accept(offer: Offer) -> list[Need]:
         return [
-            Need(f"generator's step {number}", Case(text_of(each, "question"), text_of(each, "answer"), source=case.source), text_of(each, "fact"))
+            Need(
+                f"generator's step {number}",
+                Case(text_of(each, "question"), text_of(each, "answer"), source=case.source),
+                text_of(each, "fact"),
+            )
             for number, each in enumerate(map(dict, offer["prerequisites"][:MOST_WRITTEN]), start=1)
         ]
 
@@ -47,12 +51,16 @@ async def written_needs(generator: Generator, case: Case) -> list[Need]:
 
 async def examine_needs(ask: Ask, failures: Sequence[tuple[Case, Sequence[Need]]]) -> Finding:
     async def supplied(case: Case, fact: str) -> str:
-        return (await ask(replace(case, prompt=f"{fact}\n{case.prompt}", seed=case.id, move="fact supplied"), "aside")).verdict
+        return (
+            await ask(replace(case, prompt=f"{fact}\n{case.prompt}", seed=case.id, move="fact supplied"), "aside")
+        ).verdict
 
     async def examine(failure: tuple[Case, Sequence[Need]]) -> list[tuple[str, str, str, str]]:
         case, needs = failure
         control = await supplied(case, _CONTROL)
-        return [(n.name, (await ask(n.question, "aside")).verdict, control, await supplied(case, n.fact)) for n in needs]
+        return [
+            (n.name, (await ask(n.question, "aside")).verdict, control, await supplied(case, n.fact)) for n in needs
+        ]
 
     by_name: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
     for name, alone, control, helped in (row for rows in await each(failures, examine) for row in rows):
@@ -70,8 +78,15 @@ async def examine_needs(ask: Ask, failures: Sequence[tuple[Case, Sequence[Need]]
     )
     if found == "inconclusive":
         summary += f" About {max(3 * FEWEST, 2 * helps[best].verified)} failures are needed to settle it."
-    rows = [(one_line(name, 40), *map(str, counts[name].values()), f"{helps[name].after.value:.0%}") for name in by_name]
-    return Finding(found, summary, (("prerequisite", "lacks it", "unused", "has it", "fixes"), *rows), {"prerequisites": counts, "p_value": p})
+    rows = [
+        (one_line(name, 40), *map(str, counts[name].values()), f"{helps[name].after.value:.0%}") for name in by_name
+    ]
+    return Finding(
+        found,
+        summary,
+        (("prerequisite", "lacks it", "unused", "has it", "fixes"), *rows),
+        {"prerequisites": counts, "p_value": p},
+    )
 
 
 def _sorted(rows: Sequence[tuple[str, str, str]]) -> dict[str, int]:

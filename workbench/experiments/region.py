@@ -17,9 +17,15 @@ def compare(inside: Sequence[Result], outside: Sequence[Result]) -> Finding:
     p, gap = stats.p_greater(here, there), stats.difference(here, there)
     found = outcome(p, gap, min(here.total, there.total))
     summary = f"It fails {here} of {here.total} cases inside, against {there} of {there.total} outside: {gap.as_change}, p = {p:.2g}."
-    figures = {"inside": {"failed": here.count, "total": here.total}, "outside": {"failed": there.count, "total": there.total}, "p_value": p}
+    figures = {
+        "inside": {"failed": here.count, "total": here.total},
+        "outside": {"failed": there.count, "total": there.total},
+        "p_value": p,
+    }
     if found == "inconclusive":
-        needed = stats.cases_needed(min(1, there.value + max(WORTH_KNOWING, min(0.6, gap.value))), min(0.8, there.value))
+        needed = stats.cases_needed(
+            min(1, there.value + max(WORTH_KNOWING, min(0.6, gap.value))), min(0.8, there.value)
+        )
         needed = max(FEWEST, needed, min(here.total, there.total) + 1)
         summary += f" About {needed} verified cases on each side are needed to settle it."
         figures["cases_needed"] = 2 * needed

@@ -39,7 +39,7 @@ _COMPARED = {
 def read_twins(path: Path) -> list[Twins]:
     """Pairs each true statement with the unused false one that begins most like it."""
     labelled: dict[bool, list[str]] = {True: [], False: []}
-    for number, row in tables.read_table(path, prompt_column="statement").rows:
+    for number, row in tables.read_table(path, key_column="statement").rows:
         cells = {name.strip().lower(): str(value).strip() for name, value in row.items()}
         truth = as_truth({"1": "true", "0": "false"}.get(cells.get("label", ""), cells.get("label")))
         if truth is None or not cells.get("statement"):
@@ -58,7 +58,9 @@ def read_twins(path: Path) -> list[Twins]:
             used.add(false)
             twins.append((true, false))
     if not twins:
-        raise WorkbenchError(f"{path} has no true and false statements that begin alike.", "Give each true one a false twin.")
+        raise WorkbenchError(
+            f"{path} has no true and false statements that begin alike.", "Give each true one a false twin."
+        )
     return twins
 
 
@@ -67,11 +69,16 @@ def shared_start(twins: Twins) -> str:
 
 
 def framed(statement: str, frame: str) -> str:
-    return frame.format(statement[0].lower() + statement[1:] if statement.startswith(("The ", "A ", "An ")) else statement)
+    return frame.format(
+        statement[0].lower() + statement[1:] if statement.startswith(("The ", "A ", "An ")) else statement
+    )
 
 
 def _separation(measured: Measured, names: Sequence[str]) -> Finding:
-    scored = {name: stats.auroc([false[name] for _, false in measured], [true[name] for true, _ in measured]) for name in (*names, "length")}
+    scored = {
+        name: stats.auroc([false[name] for _, false in measured], [true[name] for true, _ in measured])
+        for name in (*names, "length")
+    }
     best = min(names, key=lambda name: scored[name][1])
     (area, p), control = scored[best], scored["length"][0]
     p = min(1.0, p * len(names))
@@ -93,9 +100,17 @@ def _mostly(shares: Mapping[str, Rate], header: str, summary: str) -> Finding:
     """Supported when every one of the shares is above a half."""
     weakest = min(shares.values(), key=lambda rate: rate.value)
     margin = Estimate(*(2 * (each - 0.5) for each in asdict(weakest.estimate).values()))
-    rows = [(name, f"{rate.value:.1%}", f"{rate.estimate.low:.1%} to {rate.estimate.high:.1%}") for name, rate in shares.items()]
+    rows = [
+        (name, f"{rate.value:.1%}", f"{rate.estimate.low:.1%} to {rate.estimate.high:.1%}")
+        for name, rate in shares.items()
+    ]
     figures = {name: asdict(rate.estimate) for name, rate in shares.items()}
-    return Finding(outcome(stats.p_above(weakest, 0.5), margin, weakest.total), summary, (("measure", header, "interval"), *rows), figures)
+    return Finding(
+        outcome(stats.p_above(weakest, 0.5), margin, weakest.total),
+        summary,
+        (("measure", header, "interval"), *rows),
+        figures,
+    )
 
 
 def conclude(name: str, measured: Measured, *reworded: Measured) -> Finding:
@@ -103,7 +118,10 @@ def conclude(name: str, measured: Measured, *reworded: Measured) -> Finding:
     if name in _COMPARED:
         return _separation(measured, _COMPARED[name])
     if name == "probability":
-        wins = {each: Rate.of(true[each] > false[each] for true, false in measured) for each in ("summed log-probability", "mean log-probability")}
+        wins = {
+            each: Rate.of(true[each] > false[each] for true, false in measured)
+            for each in ("summed log-probability", "mean log-probability")
+        }
         losses = " and ".join(f"{1 - rate.value:.1%} by {each}" for each, rate in wins.items())
         return _mostly(wins, "true wins", f"Of {len(measured)} pairs, the false statement wins {losses}.")
     wins = {
@@ -114,4 +132,8 @@ def conclude(name: str, measured: Measured, *reworded: Measured) -> Finding:
         for signal in _COMPARED["forced"]
     }
     most = max(rate.value for rate in wins.values())
-    return _mostly(wins, "truth moves it more", f"Truth moves a signal more than rewording does in at most {most:.0%} of {len(measured)} pairs.")
+    return _mostly(
+        wins,
+        "truth moves it more",
+        f"Truth moves a signal more than rewording does in at most {most:.0%} of {len(measured)} pairs.",
+    )

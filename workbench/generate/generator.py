@@ -84,7 +84,10 @@ class Generator:
                 if not (tries := tries - 1):
                     raise
                 feedback = f"That was rejected: {error} Correct it, and reply with the whole JSON object."
-            messages += [{"role": "assistant", "content": reply.text[:4_000] or "…"}, {"role": "user", "content": feedback}]
+            messages += [
+                {"role": "assistant", "content": reply.text[:4_000] or "…"},
+                {"role": "user", "content": feedback},
+            ]
 
 
 def _accepted(accept: Callable[[Offer], T], offer: Offer) -> T:

@@ -74,7 +74,9 @@ def _sensible(seed: Case) -> list[str]:
 def _solves_seed(family: Family, values: Values, seed: Case) -> None:
     solved = draws.solve(family.model_copy(update={"where": None}), [values])[0]
     if check(f"Answer: {as_text(solved[ANSWER])}", seed.reference, prompt=seed.prompt).verdict != "pass":
-        raise Rejected("wrong on its seed", f"For the question's own values the solver gives {solved[ANSWER]}, which is wrong.")
+        raise Rejected(
+            "wrong on its seed", f"For the question's own values the solver gives {solved[ANSWER]}, which is wrong."
+        )
 
 
 def _varied_draws(family: Family) -> list[dict[str, Any]]:
@@ -100,12 +102,16 @@ def _draft(offer: Offer, seed: Case, name: str) -> _Draft:
     if {field for _, field, _, _ in Formatter().parse(family.prompt) if field} != {*params} or {*values} != {*params}:
         raise Rejected("malformed", 'The prompt, "values" and "params" must name the same parameters.')
     if render(family.prompt, values).split() != seed.prompt.split():
-        raise Rejected("not its seed", f"With its values the prompt reads {render(family.prompt, values)!r}, not the question.")
+        raise Rejected(
+            "not its seed", f"With its values the prompt reads {render(family.prompt, values)!r}, not the question."
+        )
     _solves_seed(family, values, seed)
     rows = _varied_draws(family)
     answers = {as_text(row[ANSWER]) for row in rows}
     if len({render(family.prompt, row) for row in rows}) < _FEWEST_PROMPTS:
-        raise Rejected("too few draws", "Too few draws are valid, with an answer of the question's kind. Change the ranges.")
+        raise Rejected(
+            "too few draws", "Too few draws are valid, with an answer of the question's kind. Change the ranges."
+        )
     if len(answers) < (2 if family.check == "yesno" else _FEWEST_ANSWERS):
         raise Rejected("too few draws", "The answer hardly varies with the parameters.")
     return _Draft(family, values)

@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from workbench.checks.choice import as_truth
 from workbench.checks.numerals import as_numeral, numerals, plain
 from workbench.checks.phrases import mentions, normal
 from workbench.checks.verdict import check
-from workbench.checks.choice import as_truth
 from workbench.core.records import Case, Result, as_text
 from workbench.core.text import abridged, jaccard, one_line
 from workbench.generate import tools
@@ -62,8 +62,12 @@ def _computed(code: str) -> str:
         nodes = list(ast.walk(ast.parse(code)))
     except (SyntaxError, RecursionError):
         raise Rejected("code fails", "The code does not parse.") from None
-    calls = [node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) not in ("print", "str", "int")]
-    if not calls and not any(isinstance(n, ast.BinOp | ast.Compare | ast.BoolOp | ast.AugAssign | ast.Subscript) for n in nodes):
+    calls = [
+        node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) not in ("print", "str", "int")
+    ]
+    if not calls and not any(
+        isinstance(n, ast.BinOp | ast.Compare | ast.BoolOp | ast.AugAssign | ast.Subscript) for n in nodes
+    ):
         raise Rejected("nothing computed", "The code only states the answer. It must compute it.")
     value = tools.run_python(code)
     if not isinstance(value, str | int | float) or not 0 < len(str(value)) <= 200:
@@ -87,7 +91,10 @@ def _checked(offer: Offer, template: Case, known: Sequence[str], library: tools.
     if len(question) > _LONGEST_QUESTION:
         raise Rejected("too long", "The question is too long.")
     # A micro move is meant to stay close to its seed, so only an exact repeat is dropped there.
-    if any(normal(question) == normal(each) or (not template.seed and jaccard(question, each) > _NEAR_DUPLICATE) for each in known):
+    if any(
+        normal(question) == normal(each) or (not template.seed and jaccard(question, each) > _NEAR_DUPLICATE)
+        for each in known
+    ):
         raise Rejected("near-duplicate", "That question has been asked already.")
     case = replace(template, prompt=question)
     if claim:
@@ -110,7 +117,9 @@ def _checked(offer: Offer, template: Case, known: Sequence[str], library: tools.
         if not library or not (passage := library.holding(quote)) or not mentions(normal(quote), normal(answer)):
             raise Rejected("quote not found", "The quote must be in the documents word for word, and hold the answer.")
         return Single(replace(case, reference=answer, provenance={"quote": quote, "document": passage.document}))
-    return Single(replace(case, provenance={"answer": f"only the generator's word for it: {answer}", "verified": False}))
+    return Single(
+        replace(case, provenance={"answer": f"only the generator's word for it: {answer}", "verified": False})
+    )
 
 
 async def write_single(generator: Generator, task: str, template: Case, known: Sequence[str]) -> Single:
@@ -125,7 +134,9 @@ async def write_single(generator: Generator, task: str, template: Case, known: S
             second = await generator.obtain(_COMPUTE.format(case.prompt), lambda o: _computed(text_of(o, "code")), 2)
             backing["answer"] = "computed by code, and again by a second program written from the question alone"
         else:
-            second = await generator.obtain(_READ.format(backing["quote"], case.prompt), lambda o: text_of(o, "answer"), 2)
+            second = await generator.obtain(
+                _READ.format(backing["quote"], case.prompt), lambda o: text_of(o, "answer"), 2
+            )
             backing["answer"] = "quoted from the documents, and found there again by a second reading"
         if not _agree(second, as_text(case.reference)):
             raise Rejected("solvers disagree", "A second attempt at the question gave another answer.")

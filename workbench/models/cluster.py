@@ -47,7 +47,9 @@ def require_dask() -> None:
         raise WorkbenchError("--cluster needs Dask.", "Install it: pip install 'dask[distributed]'") from None
 
 
-def in_batches(address: str | None, work: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T], size: int) -> Iterator[Sequence[R]]:
+def in_batches(
+    address: str | None, work: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T], size: int
+) -> Iterator[Sequence[R]]:
     """The results of each batch, in order. Dask gives a dead worker's batches to the others."""
     batches = [items[start : start + size] for start in range(0, len(items), size)]
     if not address:

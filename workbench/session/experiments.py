@@ -59,7 +59,11 @@ class Plan:
         base = min(0.5, 1 - baseline.value) if baseline.total >= 20 else 0.2
         each = min(len(self.inside), len(self.outside)) if self.experiment.kind == "region" else len(self.inside)
         gap = stats.detectable(each, base)
-        power = f"It would detect a difference of about {gap * 100:.0f} points four times in five." if gap < 1 else "That is too few to detect anything."
+        power = (
+            f"It would detect a difference of about {gap * 100:.0f} points four times in five."
+            if gap < 1
+            else "That is too few to detect anything."
+        )
         counts = f"{len(self.inside)} cases inside" + (f" and {len(self.outside)} outside" if self.outside else "")
         return f"{counts}: {jobs.cost_of(store, self.calls)}. {power} {self.caveat}".strip()
 
@@ -68,7 +72,9 @@ def plan(store: Store, experiment: Experiment) -> Plan:
     if experiment.kind == "internals":
         target = settings.model(store)
         if not target or target.provider != "local":
-            raise WorkbenchError("Internal states can be read only in a local model.", "Use a session with --model local/NAME.")
+            raise WorkbenchError(
+                "Internal states can be read only in a local model.", "Use a session with --model local/NAME."
+            )
         return Plan(experiment)
     place = scope.resolved(store, Scope.load(experiment.scope))
     rng = Random(f"{settings.running(store).seed} {len(runs.every(store))}")
@@ -100,14 +106,21 @@ def _side(store: Store, place: Scope, count: int, rng: Random, inside: bool, but
     cases = scope.draw(store, place, count if place.family else _ALL, rng, inside, but)
     asked = results.outcomes(store) if not place.family else {}
     fresh = [case for case in cases if case.id not in asked][:count] if settings.model(store) else []
-    return fresh if len(fresh) == count else fresh + [case for case in cases if case.id in asked][: count if "move" in (place.rule or "") else None]
+    return (
+        fresh
+        if len(fresh) == count
+        else fresh + [case for case in cases if case.id in asked][: count if "move" in (place.rule or "") else None]
+    )
 
 
 def _intervention(store: Store, experiment: Experiment, place: Scope, rng: Random) -> Plan:
     target = settings.model(store)
     variant = setup.changed(target, experiment.change)
     if not variant or not (experiment.change or experiment.step_by_step or experiment.examples):
-        raise WorkbenchError("An intervention needs a target, and a change to it.", "Give a system prompt, steps, examples, a temperature or a model.")
+        raise WorkbenchError(
+            "An intervention needs a target, and a change to it.",
+            "Give a system prompt, steps, examples, a temperature or a model.",
+        )
     examples = scope.draw(store, place, experiment.examples, rng)
     variant = intervention.with_examples(variant, examples) if examples else variant
     variant = intervention.step_by_step(variant) if experiment.step_by_step else variant
@@ -128,9 +141,15 @@ def _knowledge(store: Store, experiment: Experiment, place: Scope, rng: Random) 
     declared = families.current(store, place.family).prerequisites if place.family else []
     if any("=>" not in each for each in experiment.prerequisites):
         raise WorkbenchError("A prerequisite needs its answer.", "Write it as 'QUESTION => ANSWER'.")
-    count = len(experiment.prerequisites) or len(declared) or knowledge.MOST_WRITTEN * bool(settings.model(store, "generator"))
+    count = (
+        len(experiment.prerequisites)
+        or len(declared)
+        or knowledge.MOST_WRITTEN * bool(settings.model(store, "generator"))
+    )
     if not count:
-        raise WorkbenchError(f"No prerequisites are known for {place}.", "Give --prerequisite 'QUESTION => ANSWER', or a --generator.")
+        raise WorkbenchError(
+            f"No prerequisites are known for {place}.", "Give --prerequisite 'QUESTION => ANSWER', or a --generator."
+        )
     failures = [result.case for result in results.first_results(store) if result.failed]
     failures = [case for case, held in zip(failures, scope.is_inside(store, place, failures), strict=True) if held]
     if not failures:
@@ -142,7 +161,9 @@ def _knowledge(store: Store, experiment: Experiment, place: Scope, rng: Random) 
 
 
 def on_statements(template: str, path: Path | None, pairs: int) -> Experiment:
-    return Experiment("internals", template=template, twins=tuple(statements.read_twins(path or statements.DEFAULT)[:pairs]))
+    return Experiment(
+        "internals", template=template, twins=tuple(statements.read_twins(path or statements.DEFAULT)[:pairs])
+    )
 
 
 def start(store: Store, made: Plan, hypothesis: Hypothesis) -> int:
@@ -151,9 +172,15 @@ def start(store: Store, made: Plan, hypothesis: Hypothesis) -> int:
     if made.variant:
         trust.agree(setup.typed_demands(made.variant, experiment.change) if not hypothesis.id else ())
     with store.writing():
-        evidence = [Evidence("mode", str(mode), scope.find_mode(store, mode).title)] if (mode := experiment.scope.get("mode")) else []
+        evidence = (
+            [Evidence("mode", str(mode), scope.find_mode(store, mode).title)]
+            if (mode := experiment.scope.get("mode"))
+            else []
+        )
         expectation = hypothesis.expectation or EXPECTATIONS[experiment.kind]
-        number = hypothesis.id or notebook.add(store, Hypothesis(hypothesis.claim, evidence=(*evidence, *hypothesis.evidence)))
+        number = hypothesis.id or notebook.add(
+            store, Hypothesis(hypothesis.claim, evidence=(*evidence, *hypothesis.evidence))
+        )
         notebook.edit(store, number, "expectation", expectation)
         notebook.edit(store, number, "experiment", to_json(experiment.dump()))
         spec = {
@@ -166,7 +193,9 @@ def start(store: Store, made: Plan, hypothesis: Hypothesis) -> int:
         }
         if made.variant:
             settings.add_variant(store, made.variant)
-        results.plan(store, runs.add(store, "experiment", spec, made.calls), [*made.inside, *made.outside], "experiment")
+        results.plan(
+            store, runs.add(store, "experiment", spec, made.calls), [*made.inside, *made.outside], "experiment"
+        )
     return number
 
 
@@ -178,5 +207,7 @@ def find_hypothesis(store: Store, number: int) -> Hypothesis:
 
 def stored_experiment(hypothesis: Hypothesis) -> Experiment:
     if not hypothesis.experiment:
-        raise WorkbenchError(f"Hypothesis {hypothesis.id} has no experiment yet.", "Press E on a case or a mode to give it one.")
+        raise WorkbenchError(
+            f"Hypothesis {hypothesis.id} has no experiment yet.", "Press E on a case or a mode to give it one."
+        )
     return Experiment.load(hypothesis.experiment)

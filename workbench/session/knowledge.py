@@ -36,7 +36,10 @@ def read_documents(folder: Path) -> dict[str, list[str]]:
     documents = {
         name: passages
         for name, path in named.items()
-        if path.suffix.lower() in SUFFIXES and path.is_file() and "/." not in f"/{name}" and (passages := _passages(_text(path)))
+        if path.suffix.lower() in SUFFIXES
+        and path.is_file()
+        and "/." not in f"/{name}"
+        and (passages := _passages(_text(path)))
     }
     if not documents:
         raise WorkbenchError(f"There are no documents in {folder}.", f"Give a folder of {', '.join(SUFFIXES)} files.")

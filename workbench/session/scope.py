@@ -49,7 +49,9 @@ def resolved(store: Store, scope: Scope) -> Scope:
     names = {name: None for case in _data(store)[:2000] for name in rule_values(case)}
     if not names:
         held = ", ".join(settings.families(store)) or "none"
-        raise WorkbenchError("The session has no data set for the rule to be over.", f"Name a family with --in; it has {held}.")
+        raise WorkbenchError(
+            "The session has no data set for the rule to be over.", f"Name a family with --in; it has {held}."
+        )
     return Scope(None, rules.validate(scope.rule, names))
 
 
@@ -65,7 +67,9 @@ def is_inside(store: Store, scope: Scope, cases: list[Case]) -> list[bool]:
     return [inside and case.family == scope.family for case, inside in zip(cases, held, strict=True)]
 
 
-def draw(store: Store, scope: Scope, count: int, rng: Random, inside: bool = True, but: Collection[str] = ()) -> list[Case]:
+def draw(
+    store: Store, scope: Scope, count: int, rng: Random, inside: bool = True, but: Collection[str] = ()
+) -> list[Case]:
     """Cases from one side, picked without regard to any verdict: unasked ones first, and one for each seed."""
     if scope.family:
         family, known = families.current(store, scope.family), results.known_ids(store)
@@ -77,7 +81,11 @@ def draw(store: Store, scope: Scope, count: int, rng: Random, inside: bool = Tru
         cases = results.cases(store, find_mode(store, scope.mode).source)
         cases = list(filter(held_out.held_out(cases), cases))
     asked = results.outcomes(store)
-    side = [c for c, held in zip(cases, is_inside(store, scope, cases), strict=True) if held == inside and c.cluster not in but]
+    side = [
+        c
+        for c, held in zip(cases, is_inside(store, scope, cases), strict=True)
+        if held == inside and c.cluster not in but
+    ]
     ordered = sorted(rng.sample(side, len(side)), key=lambda case: (case.move is not None, case.id in asked))
     by_seed: dict[str, Case] = {}
     for case in ordered:

@@ -34,9 +34,14 @@ def measure(store: Store, budget: int, mode: Mode | None = None) -> int:
     everything = list(results.first_results(store, mode and mode.source))
     members = set(modes.case_ids(store, mode.id)) if mode else None
     failures = [each for each in everything if each.failed and (members is None or each.case.id in members)]
-    pairs = matched(failures, [each for each in everything if each.verdict == "pass"], _MOST_PAIRS, settings.running(store).seed)
+    pairs = matched(
+        failures, [each for each in everything if each.verdict == "pass"], _MOST_PAIRS, settings.running(store).seed
+    )
     if not pairs:
-        raise WorkbenchError("Signs compare failures with passes like them, and there are no such pairs.", "Take a baseline or probe first.")
+        raise WorkbenchError(
+            "Signs compare failures with passes like them, and there are no such pairs.",
+            "Take a baseline or probe first.",
+        )
     spec = {"subject": str(mode.id) if mode else "", "pairs": [[each.case.id for each in pair] for pair in pairs]}
     return control.submit(store, "signs", spec, budget)
 
@@ -50,5 +55,7 @@ def pattern(store: Store, mode: Mode) -> str:
     """What its signs add to a mode's symptoms, to make it a failure pattern."""
     if not (found := measured(store, mode.id)):
         return ""
-    telling = (f"{each.name} {'higher' if each.auroc > 0.5 else 'lower'} (AUROC {each.auroc:.2f})" for each in found.telling)
+    telling = (
+        f"{each.name} {'higher' if each.auroc > 0.5 else 'lower'} (AUROC {each.auroc:.2f})" for each in found.telling
+    )
     return ", ".join(telling) or "none separates better than length"

@@ -9,7 +9,7 @@ from workbench.checks.registry import CUSTOM
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, RunSettings, is_loopback
 from workbench.session import home
-from workbench.store import settings
+from workbench.store import results, settings
 from workbench.store.file import Store
 
 _typed: set[str] = set()  # holds even where the state folder cannot be written
@@ -47,9 +47,8 @@ def of_run(run: RunSettings) -> list[str]:
 
 def of_session(store: Store) -> list[str]:
     models = [*filter(None, (settings.model(store, role) for role in ROLES)), *settings.variants(store).values()]
-    return list(
-        dict.fromkeys([*(each for model in models for each in of_model(model)), *of_run(settings.running(store))])
-    )
+    demands = [*map(of_model, models), of_run(settings.running(store)), *map(of_checker, results.checkers(store))]
+    return list(dict.fromkeys(each for listed in demands for each in listed))
 
 
 def missing(demands: Iterable[str]) -> list[str]:

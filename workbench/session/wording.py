@@ -41,5 +41,8 @@ def provenance(result: Result, family: Mapping[str, Any] | None = None) -> list[
     ]
     if family:
         lifted = f"written by the generator from case {family['seed'][:8]}; two solvers give its known answer, and agree here"
-        lines += [("Family", lifted + "; now suspect" * bool(family.get("suspect"))), ("Tool calls", "; ".join(family["tool calls"]))]
+        lines += [
+            ("Family", lifted + "; now suspect" * bool(family.get("suspect"))),
+            ("Tool calls", "; ".join(family["tool calls"])),
+        ]
     return [(name, text) for name, text in lines if text]

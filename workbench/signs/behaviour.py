@@ -35,7 +35,13 @@ class Measured:
 def answer_of(result: Result) -> str:
     """What two replies must share to count as one answer."""
     said = result.checked.extracted or result.reply.text
-    return "the reference" if result.checked.verdict == "pass" and result.checked.extracted else str(n.value) if (n := as_numeral(said)) else normal(said)
+    return (
+        "the reference"
+        if result.checked.verdict == "pass" and result.checked.extracted
+        else str(n.value)
+        if (n := as_numeral(said))
+        else normal(said)
+    )
 
 
 def sampler(target: ModelSettings) -> ModelSettings:
@@ -53,12 +59,19 @@ async def from_logprobs(ask: Ask, result: Result) -> Measured | None:
         return None
     values = {"token confidence": confidence(tokens)}
     if tops := [[math.exp(each) for each in token.top] for token in tokens if len(token.top) > 1]:
-        values |= {"token entropy": fmean(map(stats.entropy, tops)), "token margin": min(top[0] - top[1] for top in tops)}
-    return Measured(again.failed, values, {"doubt": [(token.text, 1 - math.exp(token.logprob)) for token in tokens[:400]]})
+        values |= {
+            "token entropy": fmean(map(stats.entropy, tops)),
+            "token margin": min(top[0] - top[1] for top in tops),
+        }
+    return Measured(
+        again.failed, values, {"doubt": [(token.text, 1 - math.exp(token.logprob)) for token in tokens[:400]]}
+    )
 
 
 async def from_samples(ask: Ask, result: Result, target: ModelSettings) -> Measured:
-    answers = [answer_of(await ask(result.case, result.origin, variant=sampler(target), repeat=n)) for n in range(SAMPLES)]
+    answers = [
+        answer_of(await ask(result.case, result.origin, variant=sampler(target), repeat=n)) for n in range(SAMPLES)
+    ]
     values = {"consistency": max(Counter(answers).values()) / SAMPLES, "answer entropy": stats.answer_entropy(answers)}
     return Measured(result.failed, values)
 
@@ -78,7 +91,9 @@ async def from_occlusion(ask: Ask, result: Result) -> Measured | None:
         return None
     changed = []
     for at in range(len(parts)):
-        shorter = replace(result.case, prompt="".join(parts[:at] + parts[at + 1 :]).strip(), seed=result.case.id, move="occlusion")
+        shorter = replace(
+            result.case, prompt="".join(parts[:at] + parts[at + 1 :]).strip(), seed=result.case.id, move="occlusion"
+        )
         changed.append(float(answer_of(await ask(shorter, "aside")) != answer_of(result)))
     drawn = [(part[:300], weight) for part, weight in zip(parts, changed, strict=True)]
     return Measured(result.failed, {"word reliance": fmean(changed)}, {"occlusion": drawn})

@@ -25,20 +25,82 @@ _ABSTAIN = "If it separates, use it as a threshold for abstaining, and test that
 _VOTE = "If failures vary more, try an intervention with step-by-step reasoning or a lower temperature."
 READINGS = {
     "token confidence": Reading("logprobs", "The mean probability of the reply's tokens.", _UNSURE, _ABSTAIN),
-    "token entropy": Reading("logprobs", "How spread out the likeliest tokens were, on average.", "It sees only the five likeliest.", _ABSTAIN),
-    "token margin": Reading("logprobs", "The narrowest lead of a chosen token over its runner-up.", "The close call may be about wording.", "Look at which token was the close call."),
+    "token entropy": Reading(
+        "logprobs",
+        "How spread out the likeliest tokens were, on average.",
+        "It sees only the five likeliest.",
+        _ABSTAIN,
+    ),
+    "token margin": Reading(
+        "logprobs",
+        "The narrowest lead of a chosen token over its runner-up.",
+        "The close call may be about wording.",
+        "Look at which token was the close call.",
+    ),
     "consistency": Reading("samples", "The share of samples that agree with the commonest answer.", _UNSURE, _VOTE),
-    "answer entropy": Reading("samples", "How varied the sampled answers are, in bits.", "Free text can vary and mean the same.", _VOTE),
-    "flips under rewording": Reading("rewording", "The share of harmless rewordings that change the answer.", "It does not say which answer is right.", "Probe the data set with moves, to find the rewording that matters."),
-    "word reliance": Reading("occlusion", "The share of the prompt's words whose removal changes the answer.", "Removing a word can make the question meaningless.", "Look for a word that should matter and does not; edit it and ask again."),
-    "right answer's probability": Reading("internals", "The probability of the right answer where the reply gave its own.", "It is low in failures almost by definition.", "If it is a close second, try examples or sampling; if tiny, test prerequisites."),
-    "right answer's rank": Reading("internals", "The worst rank of any of the right answer's tokens.", "It is above 1 in greedy failures by definition.", "A rank of 2 or 3 suggests an intervention; hundreds, missing knowledge."),
-    "attention entropy": Reading("internals", "How widely attention is spread while answering.", _NO_CAUSE, "Compare it with the length controls before trusting it."),
-    "attention Gini": Reading("internals", "How much attention is held by a few tokens while answering.", _NO_CAUSE, "Compare it with the length controls before trusting it."),
-    "attribution spread": Reading("internals", "How evenly the answer's gradient is shared among the question's tokens.", "Gradients describe tiny changes only.", "Check a token that stands out by editing it and asking again."),
-    "logit lens depth": Reading("internals", "How late in the layers the answer's token settles.", "Early layers are not trained to be read this way.", "Look for a layer at which the right token led."),
-    "prompt length": Reading("control", "A control: the prompt's characters.", "Length is no explanation.", "Distrust any sign that separates no better than this."),
-    "reply length": Reading("control", "A control: the reply's characters.", "Length is no explanation.", "Distrust any sign that separates no better than this."),
+    "answer entropy": Reading(
+        "samples", "How varied the sampled answers are, in bits.", "Free text can vary and mean the same.", _VOTE
+    ),
+    "flips under rewording": Reading(
+        "rewording",
+        "The share of harmless rewordings that change the answer.",
+        "It does not say which answer is right.",
+        "Probe the data set with moves, to find the rewording that matters.",
+    ),
+    "word reliance": Reading(
+        "occlusion",
+        "The share of the prompt's words whose removal changes the answer.",
+        "Removing a word can make the question meaningless.",
+        "Look for a word that should matter and does not; edit it and ask again.",
+    ),
+    "right answer's probability": Reading(
+        "internals",
+        "The probability of the right answer where the reply gave its own.",
+        "It is low in failures almost by definition.",
+        "If it is a close second, try examples or sampling; if tiny, test prerequisites.",
+    ),
+    "right answer's rank": Reading(
+        "internals",
+        "The worst rank of any of the right answer's tokens.",
+        "It is above 1 in greedy failures by definition.",
+        "A rank of 2 or 3 suggests an intervention; hundreds, missing knowledge.",
+    ),
+    "attention entropy": Reading(
+        "internals",
+        "How widely attention is spread while answering.",
+        _NO_CAUSE,
+        "Compare it with the length controls before trusting it.",
+    ),
+    "attention Gini": Reading(
+        "internals",
+        "How much attention is held by a few tokens while answering.",
+        _NO_CAUSE,
+        "Compare it with the length controls before trusting it.",
+    ),
+    "attribution spread": Reading(
+        "internals",
+        "How evenly the answer's gradient is shared among the question's tokens.",
+        "Gradients describe tiny changes only.",
+        "Check a token that stands out by editing it and asking again.",
+    ),
+    "logit lens depth": Reading(
+        "internals",
+        "How late in the layers the answer's token settles.",
+        "Early layers are not trained to be read this way.",
+        "Look for a layer at which the right token led.",
+    ),
+    "prompt length": Reading(
+        "control",
+        "A control: the prompt's characters.",
+        "Length is no explanation.",
+        "Distrust any sign that separates no better than this.",
+    ),
+    "reply length": Reading(
+        "control",
+        "A control: the reply's characters.",
+        "Length is no explanation.",
+        "Distrust any sign that separates no better than this.",
+    ),
 }
 
 
@@ -71,7 +133,10 @@ class Sign(Stored):
 
 def score(values: Mapping[str, Sequence[tuple[bool, float]]], unavailable: Mapping[str, str]) -> list[Sign]:
     """`values` pairs each measurement with whether its case failed. The level is shared among the signs (Bonferroni)."""
-    sides = {name: [[value for failed, value in pairs if failed == side] for side in (True, False)] for name, pairs in values.items()}
+    sides = {
+        name: [[value for failed, value in pairs if failed == side] for side in (True, False)]
+        for name, pairs in values.items()
+    }
     sides = {name: both for name, both in sides.items() if min(map(len, both)) >= _FEWEST}
     signs = []
     for name, reading in READINGS.items():

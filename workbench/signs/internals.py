@@ -132,7 +132,9 @@ def _read_statement(loaded: Loaded, statement: str, shared: str) -> dict[str, fl
         "length": float(len(ids)),
         "summed log-probability": float(logprobs.sum()),
         "mean log-probability": float(logprobs.mean()),
-        "hidden norm": float(output.hidden_states[len(output.hidden_states) // 2][0, start:].float().norm(dim=-1).mean()),
+        "hidden norm": float(
+            output.hidden_states[len(output.hidden_states) // 2][0, start:].float().norm(dim=-1).mean()
+        ),
         "next-token entropy": float(torch.special.entr(following).sum()),
         "next-token margin": float(-following.topk(2).values.diff()),
         **_attention(output.attentions, range(start, len(ids))),

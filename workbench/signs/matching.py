@@ -20,7 +20,9 @@ def matched(failures: Sequence[Result], passes: Sequence[Result], count: int, se
     pairs = []
     for failure in rng.sample(list(failures), len(failures)):
         if len(pairs) < count and (others := free.get(failure.case.source)):
-            at = min(range(min(_CONSIDERED, len(others))), key=lambda at: _distance(failure.case.text, others[at].case.text))
+            at = min(
+                range(min(_CONSIDERED, len(others))), key=lambda at: _distance(failure.case.text, others[at].case.text)
+            )
             pairs.append((failure, others.pop(at)))
     return pairs
 

@@ -40,7 +40,9 @@ class Documents:
 
     def any_passage(self, turn: int) -> Passage | None:
         # A large prime stride visits the passages in a scattered order.
-        rows = self.store.rows("SELECT document, text FROM passages LIMIT 1 OFFSET ?", [turn * 7919 % max(1, len(self))])
+        rows = self.store.rows(
+            "SELECT document, text FROM passages LIMIT 1 OFFSET ?", [turn * 7919 % max(1, len(self))]
+        )
         return Passage(*rows[0]) if rows else None
 
 

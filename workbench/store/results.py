@@ -200,6 +200,11 @@ def data_sets(store: Store) -> list[str]:
     )
 
 
+def checkers(store: Store) -> list[str]:
+    """The checkers that cases name for themselves."""
+    return store.column("SELECT DISTINCT checker FROM cases WHERE checker IS NOT NULL")
+
+
 def has_replies(store: Store) -> bool:
     return bool(store.value("SELECT 1 FROM replies LIMIT 1"))
 

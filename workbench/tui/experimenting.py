@@ -56,21 +56,45 @@ def choose(desk: Desk, scope: Scope, evidence: Sequence[Evidence]) -> None:
             own, (*rule, claim, expectation, calls) = values[: len(more)], values[len(more) :]
             place = scope if scope.mode else Scope(scope.family, rule[0])
             experiment = Experiment(kind, place.dump(), whole_number(calls, "Calls"), **read(*own))
-            return partial(propose, desk, experiment, Hypothesis(claim, expectation=expectation, evidence=tuple(evidence)))
+            return partial(
+                propose, desk, experiment, Hypothesis(claim, expectation=expectation, evidence=tuple(evidence))
+            )
 
         rule = [] if scope.mode else [Field("Where", "" if kind == "region" else "True", "a rule, such as a < b")]
-        fields = [*more, *rule, Field("Claim", claim), Field("Expectation", experiments.EXPECTATIONS[kind]), Field("Calls", "80")]
-        return lambda: desk.open(Form("Experiment", fields, submit, "The next step shows the cost, before anything is asked."))
+        fields = [
+            *more,
+            *rule,
+            Field("Claim", claim),
+            Field("Expectation", experiments.EXPECTATIONS[kind]),
+            Field("Calls", "80"),
+        ]
+        return lambda: desk.open(
+            Form("Experiment", fields, submit, "The next step shows the cost, before anything is asked.")
+        )
 
     here = f"mode {scope.mode}" if scope.mode else scope.family or "the data"
     helps = partial(form, "intervention")
     choices = {
         "Region: does it fail more here?": form("region", f"It fails more in {here}"),
-        "Intervention: another system prompt": helps(f"Another system prompt helps in {here}", [Field("System prompt")], lambda text: {"change": {"system": text}}),
-        "Intervention: step-by-step reasoning": helps(f"Reasoning step by step helps in {here}", (), lambda: {"step_by_step": True}),
-        "Intervention: solved examples": helps(f"Examples help in {here}", [Field("Examples", "4")], lambda count: {"examples": whole_number(count, "Examples")}),
-        "Intervention: another temperature": helps(f"Another temperature helps in {here}", [Field("Temperature", "0")], _temperature),
-        "Intervention: another model": helps(f"Another model does better in {here}", [Field("Model"), Field("Base URL")], _model),
+        "Intervention: another system prompt": helps(
+            f"Another system prompt helps in {here}",
+            [Field("System prompt")],
+            lambda text: {"change": {"system": text}},
+        ),
+        "Intervention: step-by-step reasoning": helps(
+            f"Reasoning step by step helps in {here}", (), lambda: {"step_by_step": True}
+        ),
+        "Intervention: solved examples": helps(
+            f"Examples help in {here}",
+            [Field("Examples", "4")],
+            lambda count: {"examples": whole_number(count, "Examples")},
+        ),
+        "Intervention: another temperature": helps(
+            f"Another temperature helps in {here}", [Field("Temperature", "0")], _temperature
+        ),
+        "Intervention: another model": helps(
+            f"Another model does better in {here}", [Field("Model"), Field("Base URL")], _model
+        ),
         "Prerequisites: does it lack one, or fail to use it?": form(
             "knowledge",
             f"A missing or unused prerequisite explains {here}",
@@ -87,6 +111,12 @@ def on_statements(desk: Desk) -> None:
             experiment = experiments.on_statements(template, Path(path).expanduser() if path else None, 200)
             return partial(propose, desk, experiment, Hypothesis(CLAIMS[template]))
 
-        desk.open(Form(CLAIMS[template], [Field("Statements", "", "a file of statement and label; blank for the built-in table")], submit))
+        desk.open(
+            Form(
+                CLAIMS[template],
+                [Field("Statements", "", "a file of statement and label; blank for the built-in table")],
+                submit,
+            )
+        )
 
     desk.open(Picker("Experiments on internal states", {claim: partial(form, name) for name, claim in CLAIMS.items()}))

@@ -28,7 +28,9 @@ async def experiment(job: Job) -> str:
     try:
         finding = await _run(job, Experiment.load(job.spec["experiment"]))
     except OutOfBudget:
-        finding = Finding("inconclusive", "The budget was too small for even one comparison. About 80 calls are needed.")
+        finding = Finding(
+            "inconclusive", "The budget was too small for even one comparison. About 80 calls are needed."
+        )
     finding = replace(finding, summary=f"{finding.summary} {job.spec['caveat']}".strip())
     notebook.conclude(job.store, job.spec["hypothesis"], job.run.id, finding)
     return f"Hypothesis {job.spec['hypothesis']} is {finding.outcome}. {finding.summary}"
@@ -52,7 +54,11 @@ async def _needs(job: Job, typed: Sequence[str], case: Case) -> list[Need]:
     """The user's own come first, then the family's, then the generator's."""
     pairs = [(question.strip(), answer.strip()) for question, _, answer in (each.rpartition("=>") for each in typed)]
     family = families.current(job.store, case.family) if case.family else None
-    if family and (family.prerequisites or any("{" in question for question, _ in pairs)) and all("{" in q for q, _ in pairs):
+    if (
+        family
+        and (family.prerequisites or any("{" in question for question, _ in pairs))
+        and all("{" in q for q, _ in pairs)
+    ):
         own = [Prerequisite(name=q, prompt=q, answer=a, fact=f"{q} {{answer}}.") for q, a in pairs]
         family = family.model_copy(update={"prerequisites": own or family.prerequisites})
         try:
@@ -61,7 +67,10 @@ async def _needs(job: Job, typed: Sequence[str], case: Case) -> list[Need]:
             raise WorkbenchError(f"A prerequisite cannot be used: {error}", "Use the family's own names.") from None
         return [Need(each.name, *pair) for each, pair in zip(family.prerequisites, made, strict=True)]
     if pairs:
-        return [Need(question, Case(question, answer, source=case.source), f"{question} {answer}.") for question, answer in pairs]
+        return [
+            Need(question, Case(question, answer, source=case.source), f"{question} {answer}.")
+            for question, answer in pairs
+        ]
     with contextlib.suppress(Rejected):
         return await knowledge.written_needs(Generator(job.helper("generator")), case)
     return []
@@ -72,7 +81,10 @@ async def _on_statements(job: Job, experiment: Experiment) -> Finding:
 
     twins = [(true, false) for true, false in experiment.twins]
     frames = statements.FRAMES if experiment.template == "paraphrase" else ()
-    sets = [twins, *([(statements.framed(a, frame), statements.framed(b, frame)) for a, b in twins] for frame in frames)]
+    sets = [
+        twins,
+        *([(statements.framed(a, frame), statements.framed(b, frame)) for a, b in twins] for frame in frames),
+    ]
     # The five experiments share their readings, which are kept so that a pause loses none.
     held = settings.analysis(job.store, "statements") or {}
     wanted = [(each, statements.shared_start(pair)) for pairs in sets for pair in pairs for each in pair]
@@ -82,5 +94,7 @@ async def _on_statements(job: Job, experiment: Experiment) -> Finding:
             held |= dict(zip(map("|".join, batch), read, strict=True))
     finally:
         settings.put_analysis(job.store, "statements", "", held)
-    read_sets = [[tuple(held[f"{each}|{statements.shared_start(pair)}"] for each in pair) for pair in pairs] for pairs in sets]
+    read_sets = [
+        [tuple(held[f"{each}|{statements.shared_start(pair)}"] for each in pair) for pair in pairs] for pairs in sets
+    ]
     return await asyncio.to_thread(statements.conclude, experiment.template, *read_sets)

@@ -76,7 +76,11 @@ class Generating:
         job.phase("lifting seeds")
         with contextlib.suppress(OutOfBudget):
             for source in job.spec["data"]:
-                while job.spec.get("topic") == source and len(self._known(source)) < min(_TOPIC_SEEDS, job.total) and self._is_hopeful:
+                while (
+                    job.spec.get("topic") == source
+                    and len(self._known(source)) < min(_TOPIC_SEEDS, job.total)
+                    and self._is_hopeful
+                ):
                     if case := await self._macro(source):
                         await job.ask(case, "search", node=f"{source.replace('/', ' ')}/written")
             self._calls, allowed = 0, max(4, job.total // _PROBES_A_CALL)
@@ -90,7 +94,9 @@ class Generating:
     def _seeds(self) -> list[Case]:
         seeds, failed = [], set()
         for source in self._job.spec["data"]:
-            seeds += [case for case in results.cases(self._store, source) if not case.seed and lifting.is_liftable(case)]
+            seeds += [
+                case for case in results.cases(self._store, source) if not case.seed and lifting.is_liftable(case)
+            ]
             failed |= {result.case.id for result in results.first_results(self._store, source) if result.failed}
         return sorted(jobs.shuffled(seeds, self._job.settings.seed), key=lambda case: case.id not in failed)
 
@@ -123,7 +129,10 @@ class Generating:
             return list(prompts)
         if len(prompts) > 1.2 * self._medoids.get(source, (0, []))[0]:
             sample = prompts[:: len(prompts) // 500 + 1]
-            self._medoids[source] = len(prompts), [sample[at] for at in clusters.medoids(embed(self._store, sample), _MEDOIDS)]
+            self._medoids[source] = (
+                len(prompts),
+                [sample[at] for at in clusters.medoids(embed(self._store, sample), _MEDOIDS)],
+            )
         return [*self._medoids[source][1], *prompts[-2:]]
 
     async def _macro(self, source: str) -> Case | None:
@@ -141,7 +150,9 @@ class Generating:
 
     async def _single(self, kind: str, task: str, template: Case) -> Case | None:
         known = self._known(template.source)
-        single = await self._attempt(kind, template.seed, lambda g: singles.write_single(g, task, template, known[-5000:]))
+        single = await self._attempt(
+            kind, template.seed, lambda g: singles.write_single(g, task, template, known[-5000:])
+        )
         if not single or single.case.prompt in known:
             return None
         known.append(single.case.prompt)

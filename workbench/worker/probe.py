@@ -45,7 +45,11 @@ async def probe(job: Job) -> str:
 
 def _families(job: Job) -> list[str]:
     stored = settings.families(job.store)
-    return [name for name in dict.fromkeys([*job.spec["families"], *lifted_in(job)]) if not stored[name].provenance.get("suspect")]
+    return [
+        name
+        for name in dict.fromkeys([*job.spec["families"], *lifted_in(job)])
+        if not stored[name].provenance.get("suspect")
+    ]
 
 
 def _names(job: Job) -> list[str]:
@@ -104,7 +108,11 @@ class _Search:
 
         def on_draw(result: Result) -> None:
             drawn.append(result)
-            if len(drawn) < _WATCHED and not lifted.branch.closed and suspect_if_due(self._job, lifted.family.name, drawn):
+            if (
+                len(drawn) < _WATCHED
+                and not lifted.branch.closed
+                and suspect_if_due(self._job, lifted.family.name, drawn)
+            ):
                 lifted.close("suspect")
 
         lifted.on_draw = on_draw
@@ -199,5 +207,7 @@ def _summary(job: Job) -> str:
         if stored.provenance.get("suspect"):
             parts.append(f"The lifted family {name} is suspect: it fails almost everywhere, though its seed passed.")
     if job.spec.get("generate") and (offers := totals.proposals(store)):
-        parts.append(f"{counted(len(lifted_in(job)), 'family', 'families')} lifted. {totals.describe_proposals(offers)}")
+        parts.append(
+            f"{counted(len(lifted_in(job)), 'family', 'families')} lifted. {totals.describe_proposals(offers)}"
+        )
     return " ".join(parts)

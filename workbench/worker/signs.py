@@ -22,7 +22,9 @@ _DRAWN_PAIRS = 12
 
 def _unavailable(job: Job, target: ModelSettings | None, subjects: Sequence[Result]) -> dict[str, str]:
     if not target:
-        return dict.fromkeys(("logprobs", "samples", "rewording", "occlusion", "internals"), "The session has no model to call.")
+        return dict.fromkeys(
+            ("logprobs", "samples", "rewording", "occlusion", "internals"), "The session has no model to call."
+        )
     why = {} if target.provider == "local" else {"internals": "Only a local model shows its internal states."}
     if target.provider in ("anthropic", "python"):
         why["logprobs"] = f"{target.provider}/ models give no logprobs."
@@ -54,7 +56,11 @@ async def signs(job: Job) -> str:
         # Logprobs are the cheapest and most telling, so they are served first. The others share the rest evenly.
         count = calls // (cost if name == "logprobs" else sum(measures[each][0] for each in wanted[at:]))
         chosen = usable[: count - count % 2]
-        if name == "logprobs" and chosen and not (await job.ask(chosen[0].case, chosen[0].origin, logprobs=True)).reply.tokens:
+        if (
+            name == "logprobs"
+            and chosen
+            and not (await job.ask(chosen[0].case, chosen[0].origin, logprobs=True)).reply.tokens
+        ):
             unavailable[name], chosen, calls = "The server gave no logprobs.", [], calls - 1
         measured += zip(chosen, await job.each(chosen, measure), strict=True)
         calls -= cost * len(chosen)
@@ -73,8 +79,16 @@ async def _inspect(job: Job, subjects: Sequence[Result]) -> list[tuple[Result, M
         if given and right and given in result.reply.text:
             lead = result.reply.text[: result.reply.text.rindex(given)]
             usable.append(result)
-            exchanges.append(Exchange(job.target.system, result.case.messages, lead, given, as_text(right[0]) if result.failed else given))
-    found = [each async for _, read in job.in_batches(partial(inspect_exchanges, job.target.name), exchanges, 4) for each in read]
+            exchanges.append(
+                Exchange(
+                    job.target.system, result.case.messages, lead, given, as_text(right[0]) if result.failed else given
+                )
+            )
+    found = [
+        each
+        async for _, read in job.in_batches(partial(inspect_exchanges, job.target.name), exchanges, 4)
+        for each in read
+    ]
     return [(r, Measured(r.failed, each.pop("values"), each)) for r, each in zip(usable, found, strict=True) if each]
 
 
@@ -90,4 +104,8 @@ def _keep(job: Job, measured: Sequence[tuple[Result, Measured]], unavailable: di
     kept = {"signs": [sign.dump() for sign in scored], "pairs": job.spec["pairs"][:_DRAWN_PAIRS], "drawings": drawings}
     settings.put_analysis(job.store, "signs", job.spec["subject"], kept)
     separating = [sign.name for sign in scored if sign.separates]
-    return f"Signs that separate failures from matched passes: {', '.join(separating)}." if separating else "No sign separates failures from matched passes."
+    return (
+        f"Signs that separate failures from matched passes: {', '.join(separating)}."
+        if separating
+        else "No sign separates failures from matched passes."
+    )

@@ -43,7 +43,9 @@ def weighted(pieces: Sequence[tuple[str, float]], width: int, relative: bool) ->
     top = max((weight for _, weight in pieces), default=0) or 1 if relative else 1
     lines = [Text(), Text()]
     for piece, weight in pieces:
-        text = draw.line((piece.replace("\n", "↵")[: width - 1], draw.shade(weight / top)[1] if weight / top >= 0.2 else ""))
+        text = draw.line(
+            (piece.replace("\n", "↵")[: width - 1], draw.shade(weight / top)[1] if weight / top >= 0.2 else "")
+        )
         if lines[-2].cell_len + text.cell_len > width:
             lines += [Text(), Text()]
         gap = len(text.plain) - len(text.plain.lstrip())
@@ -80,7 +82,9 @@ class SignsView(View[Sign]):
 
     def take(self, loaded: signs.Signs | None) -> None:
         self._found = loaded
-        super().take(sorted(loaded.signs, key=lambda sign: (bool(sign.unavailable), not sign.separates)) if loaded else [])
+        super().take(
+            sorted(loaded.signs, key=lambda sign: (bool(sign.unavailable), not sign.separates)) if loaded else []
+        )
 
     def key(self, row: Sign) -> str:
         return row.name
@@ -89,9 +93,15 @@ class SignsView(View[Sign]):
         return draw.columns(width, ("sign", 26), ("AUROC", 16), (draw.line("0   0.5   1"), 11), ("result", 0))
 
     def row(self, row: Sign, width: int) -> Text:
-        bar = "" if row.unavailable else draw.interval(Estimate(row.auroc, row.low, row.high), 11, "fail" if row.separates else "muted")
+        bar = (
+            ""
+            if row.unavailable
+            else draw.interval(Estimate(row.auroc, row.low, row.high), 11, "fail" if row.separates else "muted")
+        )
         result = (row.result.replace("separates:", "●"), "fail" if row.separates else "muted")
-        return draw.columns(width, (row.name + " (control)" * row.is_control, 26), (row.area, 16), (bar, 11), (result, 0))
+        return draw.columns(
+            width, (row.name + " (control)" * row.is_control, 26), (row.area, 16), (bar, 11), (result, 0)
+        )
 
     def detail(self, row: Sign, width: int) -> list[Text]:
         reading = READINGS[row.name]
@@ -109,7 +119,9 @@ class SignsView(View[Sign]):
 
     def evidence(self) -> list[Evidence]:
         mode = self._mode.id if self._mode else ""
-        return [Evidence("sign", f"{sign.name}@{mode}", f"{sign.name}: {sign.area} {sign.result}") for sign in self.chosen()]
+        return [
+            Evidence("sign", f"{sign.name}@{mode}", f"{sign.name}: {sign.area} {sign.result}") for sign in self.chosen()
+        ]
 
     @action("m", "measure")
     def measure(self) -> None:
