@@ -53,6 +53,8 @@ class WorkbenchApp(App[Path]):
         self._speedometer = bars.Speedometer()
         self._speed: float | None = None
         self._stale = asyncio.Event()
+        self._reading = False
+        self._threads = 0
         self._seen: Any = None
         self._detailed: Any = None
         self._laid_out: Any = None
@@ -88,22 +90,29 @@ class WorkbenchApp(App[Path]):
         self.call_after_refresh(self.redraw)
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded:
-            if isinstance(dialog := self.screen, Dialog):
-                if event.key not in dialog.handled:
-                    await super().on_event(event)
-                    return
-                await self._drain(dialog)
-                if then := dialog.press(event.key):
-                    await self.pop_screen()
-                    self.attempt(then)
-            else:
-                self._press(event.character if event.is_printable and event.key != "space" else event.key)
-            if self._mounting:
-                await self._mounting
-                self._mounting = None
+        if not isinstance(event, events.Key) or event.is_forwarded:
+            await super().on_event(event)
             return
-        await super().on_event(event)
+        if isinstance(self.screen, Dialog):
+            await self._press_in(self.screen, event)
+        else:
+            self._press(event.character if event.is_printable and event.key != "space" else event.key)
+        if self._mounting:
+            await self._mounting
+            self._mounting = None
+
+    async def _press_in(self, dialog: Dialog, event: events.Key) -> None:
+        if event.key in dialog.handled:
+            await self._drain(dialog)
+            if then := dialog.press(event.key):
+                await self.pop_screen()
+                self.attempt(then)
+        elif not event.is_printable and (bound := dialog.active_bindings.get(event.key)):
+            # Textual would run this only after the keys queued behind it, so that Backspace took the wrong letter.
+            await self._drain(dialog)
+            await self.run_action(bound.binding.action, bound.node)
+        else:
+            await super().on_event(event)
 
     async def _drain(self, dialog: Dialog) -> None:
         """Waits until the dialog's widgets have taken the keys that came before this one."""
@@ -137,11 +146,13 @@ class WorkbenchApp(App[Path]):
         async def run() -> None:
             task = asyncio.ensure_future(asyncio.to_thread(work))
             await asyncio.wait([task])
+            self._threads -= 1
             self.desk.say("")
             self.attempt(lambda: then(task.result()))
             self.reload()
 
         self.desk.say(doing)
+        self._threads += 1
         self.run_worker(run())
 
     def adopt(self, store: Store) -> None:
@@ -149,6 +160,11 @@ class WorkbenchApp(App[Path]):
         store.read_only = True
         self.desk.use(store)
         self._reader = store
+
+    @property
+    def busy(self) -> bool:
+        """Whether the screen is about to change without a key."""
+        return self._stale.is_set() or self._reading or self._threads > 0
 
     def reload(self) -> None:
         self._stale.set()
@@ -165,7 +181,7 @@ class WorkbenchApp(App[Path]):
         """Reads the session in a thread, so that keys never wait for a query."""
         while await self._stale.wait():
             self._stale.clear()
-            view, reader = self.desk.view, self._reader
+            view, reader, self._reading = self.desk.view, self._reader, True
             try:
                 view.take(await asyncio.to_thread(view.load, reader))  # type: ignore[arg-type]
                 self.redraw()
@@ -175,6 +191,7 @@ class WorkbenchApp(App[Path]):
                     layout.follow(self.desk)
             except WorkbenchError as error:
                 self.desk.say(str(error), is_error=True)
+            self._reading = False
             self.redraw()
 
     @property

@@ -86,6 +86,9 @@ class Form(Dialog):
 
     def on_mount(self) -> None:
         self.set_focus(self._boxes[0])
+        for box in self._boxes:
+            if box.value.isdecimal():
+                box.select_all()  # typing 50 over a budget of 200 must not make it 20050
         self._explain()
 
     def _values(self) -> list[str]:
