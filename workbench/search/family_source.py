@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
 from workbench.cases import draws
@@ -33,6 +33,7 @@ class Past:
     nodes: Sequence[Node] = ()
     confirmed: Sequence[str] = ()  # rules
     level: int = 0
+    leads: Container[str] | None = None  # when given, only these failures are followed up, and no new ground is drawn
 
 
 class FamilySource:
@@ -89,7 +90,7 @@ class FamilySource:
         self._coverage = Coverage(space, self._ground.rng)
         self._uniform = draws.stream(space.family, space.rng)
         self._drawn: list[Values] = []
-        self._chance: float | None = 0.2 if space.pool else None
+        self._chance: float | None = 0.2 if space.pool and self._past.leads is None else None
         self._leads = Leads(self._ground, self.open_region, self._is_claimed)
         if self._leads_branch:
             self._leads_branch.arm = self._leads
@@ -109,11 +110,11 @@ class FamilySource:
                 elif node.state in ("mapping", "mapped"):
                     self._map(anchor, branch)
         followed = {result.case.seed for result in past.results}
-        fresh = [
-            result
-            for result in past.results
-            if result.failed and result.case.id not in followed and not result.case.seed
-        ]
+        failures = [result for result in past.results if result.failed]
+        if past.leads is None:
+            fresh = [result for result in failures if result.case.id not in followed and not result.case.seed]
+        else:
+            fresh = [result for result in failures if result.case.id in past.leads]
         for result, explained in zip(fresh, self._ground.in_confirmed([r.case.values for r in fresh]), strict=True):
             if not explained:
                 self._leads.add(result)
