@@ -76,7 +76,7 @@ class Mode:
     central: tuple[str, ...] = ()
     pair: tuple[str, ...] = ()  # a failing case, and the passing case most like it
     size: int = 0  # the session's cases inside the boundary
-    own: bool = False  # the user drew this boundary, so it is never refitted
+    own: bool = False  # the user or a replay gave this boundary, so it is never refitted
     label: Label | None = None
     note: str = ""
     merged_into: int | None = None

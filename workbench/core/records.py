@@ -127,5 +127,10 @@ class Result:
         return self.verdict != "unverified"
 
     @property
+    def is_uniform(self) -> bool:
+        """Whether the case was drawn without regard to any verdict."""
+        return self.origin == "baseline" or (self.node or "").endswith("/macro")
+
+    @property
     def symptom(self) -> str:
         return self.checked.symptom or "wrong answer"

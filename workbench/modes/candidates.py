@@ -30,11 +30,6 @@ class Candidate:
     outside_rate: float
 
 
-def is_uniform(result: Result) -> bool:
-    """Whether the case was drawn without regard to any verdict."""
-    return result.origin == "baseline" or (result.node or "").endswith("/macro")
-
-
 def as_candidate(template: Mode, fitted: Fitted, grid: Grid, pool: Codes) -> Candidate:
     mode = replace(template, rule=grid.rule(fitted.bounds), share=float(within(fitted.bounds, pool).mean()))
     return Candidate(mode, fitted.inside_rate, fitted.outside_rate)
@@ -54,7 +49,7 @@ def find_rules(
     seen = Observed(
         grid.encode([rule_values(result.case) for result in results]),
         np.array([hit(result, template.counts) for result in results], dtype=bool),
-        np.array([is_uniform(result) or not template.family for result in results], dtype=bool),
+        np.array([result.is_uniform or not template.family for result in results], dtype=bool),
     )
     if seen.failed.sum() < 3:
         return []

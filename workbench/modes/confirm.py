@@ -38,6 +38,13 @@ def reserve(budget: int, modes: int, sources: int) -> int:
     return min(round(0.4 * budget), round(modes * (each + PAIR_CALLS) + sources * each * _CONTROLS))
 
 
+def full_cost(modes: Sequence[Mode], most: int | None = None) -> int:
+    """The calls that give each of these modes an ample test."""
+    each = 3 * _ENOUGH // 2
+    calls = round(len(modes) * (each + PAIR_CALLS) + len({mode.source for mode in modes}) * each * _CONTROLS)
+    return calls if most is None else min(calls, most)
+
+
 def sizes(candidates: Sequence[Candidate], calls: int) -> list[int]:
     """The cases to draw inside each candidate. The widest come first, and those that the calls cannot cover get 0."""
 

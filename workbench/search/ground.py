@@ -8,7 +8,6 @@ import numpy as np
 
 from workbench.cases import draws, rules
 from workbench.core.records import Case, Result, Values
-from workbench.modes.candidates import is_uniform
 from workbench.modes.fit import Observed
 from workbench.modes.grid import Bounds, Codes, Mask, within
 from workbench.modes.space import Space
@@ -33,7 +32,7 @@ class Ground:
         if end > self._codes.shape[1]:
             self._codes, self._flags = (np.pad(each, ((0, 0), (0, end))) for each in (self._codes, self._flags))
         self._codes[:, self.count : end] = self.space.grid.encode(values)
-        flags = [[r.failed for r in verified], [is_uniform(r) for r in verified], self.in_confirmed(values)]
+        flags = [[r.failed for r in verified], [r.is_uniform for r in verified], self.in_confirmed(values)]
         self._flags[:, self.count : end] = flags
         self.count = end
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -81,10 +81,10 @@ def stale_sources(store: Store) -> list[str]:
     return [source for source, mark in totals.fingerprints(store).items() if seen.get(source, [None])[0] != mark]
 
 
-def refresh(store: Store, searched: Collection[str] = (), also: Iterable[str] = ()) -> None:
+def refresh(store: Store, searched: Collection[str] = (), also: Iterable[str] = (), but: Container[str] = ()) -> None:
     """Brings the modes up to date for each source that changed. Those in `searched` have just had theirs found."""
     seen, marks = settings.get(store, "modes", {}), totals.fingerprints(store)
-    for source in dict.fromkeys([*stale_sources(store), *searched, *also]):
+    for source in dict.fromkeys([*(each for each in stale_sources(store) if each not in but), *searched, *also]):
         area = survey(store, source)
         bad = sum(result.verdict != "pass" for result in area.results)
         before = seen.get(source, [None, None])[1]

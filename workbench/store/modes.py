@@ -27,6 +27,13 @@ def save(store: Store, mode: Mode) -> int:
     return int(store.change(f"INSERT INTO modes ({names}) VALUES ({marks}) RETURNING id", values)[0][0])
 
 
+def add_as_is(store: Store, mode: Mode) -> None:
+    """A mode from another session, which keeps its id and what the user wrote."""
+    names = ("id", *_FOUND, "name", "label", "note")
+    values = [*(getattr(mode, name) for name in names), *(to_json(getattr(mode, name)) for name in _AS_JSON)]
+    store.change(f"INSERT INTO modes ({', '.join((*names, *_AS_JSON))}) VALUES ({', '.join('?' * len(values))})", values)
+
+
 def annotate(store: Store, mode_id: int, field: Literal["name", "label", "note", "merged_into"], value: Any) -> None:
     store.change(f"UPDATE modes SET {field} = ? WHERE id = ?", [value, mode_id])
 
@@ -55,6 +62,10 @@ def case_ids(store: Store, mode_id: int, role: Role = "member", asked: bool = Fa
            WHERE mode = ? AND role = ? AND (NOT ? OR c.verdict IS NOT NULL) ORDER BY c.seq""",
         [mode_id, role, asked],
     )
+
+
+def trial_ids(store: Store, mode_id: int) -> list[str]:
+    return [*case_ids(store, mode_id, "inside"), *case_ids(store, mode_id, "outside")]
 
 
 def holding(store: Store, seq: int) -> list[int]:

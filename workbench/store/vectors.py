@@ -14,6 +14,10 @@ def cached(store: Store, keys: Sequence[str]) -> dict[str, bytes]:
     return dict(map(tuple, rows))
 
 
+def every(store: Store) -> dict[str, bytes]:
+    return dict(map(tuple, store.rows("SELECT key, vector FROM embeddings")))
+
+
 def keep(store: Store, vectors: Mapping[str, bytes]) -> None:
     with store.writing():
         for key, vector in vectors.items():

@@ -25,6 +25,7 @@ _KINDS = {
     "ask": ("baseline", "baseline"),
     "recheck": ("baseline", "recheck"),
     "probe": ("probe", "probe"),
+    "replay": ("replay", "replay"),
     "experiment": ("experiment", "experiment"),
     "signs": ("signs", "signs"),
     "retest": ("confirming", "retest"),

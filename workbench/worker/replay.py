@@ -1,0 +1,87 @@
+"""A replay: the old cases, then the old modes on new draws, then modes among the regressions."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import Counter
+
+from workbench.core.text import counted
+from workbench.modes import confirm
+from workbench.modes.candidates import Candidate
+from workbench.session import modes as mode_keeping
+from workbench.store import modes, results, runs, settings
+from workbench.worker import confirming
+from workbench.worker.job import Job, OutOfBudget
+from workbench.worker.searching import Search
+
+_ASKING, _TESTING, _FOLLOWING = "asking the old cases", "testing the old modes", "following regressions"
+_CALLS_A_SOURCE = 1_000  # far more than its regressions need, so that the search ends by running out of them
+_FEWEST_REGRESSIONS = 2
+_PLANNED_RATES = 0.7, 0.3
+
+
+async def replay(job: Job) -> str:
+    store = job.store
+    if job.run.phase in ("", _ASKING):
+        job.phase(_ASKING)
+        await _ask_planned(job)
+        _plan_old_modes(job)
+    if job.run.phase == _TESTING:
+        await _ask_planned(job)
+        mode_keeping.refresh(store, searched=mode_keeping.stale_sources(store))
+    regressed = _regressions(job)
+    counts = Counter(regressed.values())
+    sources = [source for source, count in counts.items() if count >= _FEWEST_REGRESSIONS]
+    if job.run.phase == _TESTING:
+        with store.writing():
+            _allow(job, _CALLS_A_SOURCE * len(sources))
+            job.phase(_FOLLOWING)
+    if job.run.phase != confirming.CONFIRMING:
+        search = Search(job, [name for name in sources if name in settings.families(store)], leads=regressed)
+        await search.run()
+        confirming.freeze(job, sources, search.mapped())
+    await confirming.confirm(job, sources)
+    _allow(job, 0)
+    return _summary(job, len(regressed))
+
+
+async def _ask_planned(job: Job) -> None:
+    # Each case is already in the session, with the origin that it keeps.
+    with contextlib.suppress(OutOfBudget):
+        await job.each(results.planned(job.store, job.run.id), lambda case: job.ask(case, "confirmation"))
+
+
+def _allow(job: Job, calls: int) -> None:
+    """With no budget given, each stage is allowed what it may need."""
+    if not job.spec["capped"]:
+        job.total = job.used + calls
+        runs.update(job.store, job.run.id, budget=job.total)
+
+
+def _plan_old_modes(job: Job) -> None:
+    drawn = [
+        mode
+        for mode in modes.every(job.store)
+        if mode.id in job.spec["modes"] and mode.family and not modes.trial_ids(job.store, mode.id)
+    ]
+    with job.store.writing():
+        _allow(job, confirm.full_cost(drawn))
+        confirming.plan_trials(job, [Candidate(mode, *_PLANNED_RATES) for mode in drawn])
+        job.phase(_TESTING)
+
+
+def _regressions(job: Job) -> dict[str, str]:
+    """The source of each case that the old target passed and this one fails."""
+    passed = set(settings.analysis(job.store, "replay")["passed"])
+    failed = (result.case for result in results.first_results(job.store) if result.failed)
+    return {case.id: case.source for case in failed if case.id in passed}
+
+
+def _summary(job: Job, regressions: int) -> str:
+    confirmed = [mode.id for mode in modes.every(job.store) if mode.status == "confirmed"]
+    old = sum(mode in job.spec["modes"] for mode in confirmed)
+    return (
+        f"Replayed {job.spec['of']} in {counted(job.used, 'call')}. "
+        f"Of its {counted(len(job.spec['modes']), 'mode')}, {old} held again. "
+        f"{counted(regressions, 'case')} regressed, and {counted(len(confirmed) - old, 'other mode')} held."
+    )
