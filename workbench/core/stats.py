@@ -124,10 +124,14 @@ def difference(first: Rate, second: Rate) -> Estimate:
     return Estimate(value, value - below, value + above)
 
 
-def discoveries(p_values: Sequence[float], level: float = LEVEL) -> list[bool]:
-    """Which tests stand under Benjamini-Hochberg control of false discoveries."""
+def cut_off(p_values: Sequence[float], level: float = LEVEL) -> float:
+    """The greatest p-value that stands under Benjamini-Hochberg control of false discoveries; -1 if none does."""
     ranked = enumerate(sorted(p_values), start=1)
-    cut = max((p for rank, p in ranked if p <= level * rank / len(p_values)), default=-1.0)
+    return max((p for rank, p in ranked if p <= level * rank / len(p_values)), default=-1.0)
+
+
+def discoveries(p_values: Sequence[float], level: float = LEVEL) -> list[bool]:
+    cut = cut_off(p_values, level)
     return [p <= cut for p in p_values]
 
 
@@ -162,11 +166,13 @@ def gini(weights: Sequence[float]) -> float:
     return ranked / (count * total) if total else 0.0
 
 
-def auroc(positives: Sequence[float], negatives: Sequence[float]) -> tuple[Estimate, float]:
+def auroc(positives: Sequence[float], negatives: Sequence[float], tests: int = 1) -> tuple[Estimate, float]:
     """The chance that a positive outranks a negative, and the two-sided p-value against one half.
 
     The interval is Newcombe's score interval, which stays wide when a few cases separate perfectly.
+    It is widened so that this many intervals hold together (Bonferroni).
     """
+    from scipy.special import ndtri
     from scipy.stats import mannwhitneyu
 
     m, n = len(positives), len(negatives)
@@ -174,10 +180,11 @@ def auroc(positives: Sequence[float], negatives: Sequence[float]) -> tuple[Estim
         return Estimate(0.5, 0.0, 1.0), 1.0
     test = mannwhitneyu(positives, negatives)
     value, others = float(test.statistic) / (m * n), (m + n) / 2 - 1
+    z = float(ndtri(1 - LEVEL / 2 / tests))
 
     def plausible(area: float) -> bool:
         variance = area * (1 - area) * (1 + others * ((1 - area) / (2 - area) + area / (1 + area))) / (m * n)
-        return (value - area) ** 2 <= Z * Z * variance
+        return (value - area) ** 2 <= z * z * variance
 
     kept = [value, *(step / 1000 for step in range(1001) if plausible(step / 1000))]
     return Estimate(value, min(kept), max(kept)), 1.0 if math.isnan(test.pvalue) else float(test.pvalue)
