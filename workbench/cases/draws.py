@@ -134,7 +134,8 @@ def prerequisite_cases(family: Family, values: Values) -> list[tuple[Case, str]]
             raise FamilyError(family, f"has a prerequisite, {each.name!r}, that cannot be filled in: {error}") from None
         if row[key] is None or row[key] == "":
             raise FamilyError(family, f"gives a blank answer to its prerequisite {each.name!r}")
-        found.append((Case(prompt, row[key], each.check or ("list" if isinstance(row[key], list) else None)), fact))
+        check = each.check or ("list" if isinstance(row[key], list) else None)
+        found.append((Case(prompt, row[key], check, source=family.name, move="prerequisite"), fact))
     return found
 
 

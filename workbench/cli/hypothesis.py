@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,11 @@ import click
 from workbench.cli import options, output, running
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Hypothesis
+from workbench.core.text import storable
 from workbench.session import experiments, setup
 from workbench.session.config import with_profile
 from workbench.session.experiments import Experiment
-from workbench.session.scope import Scope
-from workbench.store import notebook
+from workbench.session.scope import EVERYWHERE, Scope
 from workbench.store.file import Store
 
 _CHANGES = ("system", "temperature", "model", "base_urls")
@@ -23,7 +24,7 @@ _CHANGES = ("system", "temperature", "model", "base_urls")
 @click.command()
 @options.session
 @click.argument("claim", required=False)
-@click.option("--mode", type=int, metavar="ID", help="The claim is about this mode.")
+@click.option("--mode", type=options.COUNT, metavar="ID", help="The claim is about this mode.")
 @click.option("--in", "family", metavar="FAMILY", help="The family that the rule is over. Without it, the data set.")
 @click.option("--rule", metavar="EXPR", help="The claim is about the cases where this holds.")
 @click.option("--budget", type=options.COUNT, metavar="N", help="The calls to spend on its test.  [default: 80]")
@@ -36,31 +37,40 @@ _CHANGES = ("system", "temperature", "model", "base_urls")
 @click.option("--with-base-url", "with_base_urls", multiple=True, metavar="URL", help="That model's server.")
 @click.option("--prerequisites", "knowledge", is_flag=True, help="Test the family's prerequisites, or the generator's.")
 @click.option("--prerequisite", multiple=True, metavar="'Q => A'", help="Test a prerequisite of your own.")
-@click.option("--again", type=int, metavar="ID", help="Run an earlier hypothesis's experiment again.")
+@click.option("--again", type=int, metavar="ID", help="Test a hypothesis that is in the notebook, in place of a claim.")
 @click.option("--dry-run", is_flag=True, help="Only say what it would cost and could detect.")
 @options.as_json
 @options.calling
 @options.model("generator")
 def command(session: Path, claim: str | None, as_json: bool, **given: Any) -> None:
     """Record a claim and test it. By default the claim is that the target fails more there."""
-    if bool(claim) == bool(given["again"]):
-        raise WorkbenchError("Give a claim, or --again ID.")
+    claim = storable(claim or "").strip()
+    if bool(claim) == (given["again"] is not None):
+        raise WorkbenchError(
+            "This needs a claim, or --again ID, but not both.", "Put the claim in quotes, after the session."
+        )
     options.one_of(mode=given["mode"], rule=given["rule"])
+    options.one_of(**{"mode": given["mode"], "in": given["family"]})
     Store.open(session).close()
     with setup.prepare(session, options.changes_from(given), needs=()) as store:
         hypothesis = (
             experiments.find_hypothesis(store, given["again"])
-            if given["again"]
-            else Hypothesis(claim or "", expectation=given["expect"])
+            if not claim
+            else Hypothesis(claim, expectation=storable(given["expect"]))
         )
-        experiment = experiments.stored_experiment(hypothesis) if hypothesis.id else _experiment(given)
+        experiment = _experiment(given)
+        if hypothesis.id and experiment == _experiment(dict.fromkeys(given)):
+            experiment = experiments.stored_experiment(hypothesis)
+        elif hypothesis.experiment:
+            raise WorkbenchError(f"Hypothesis {hypothesis.id} has its experiment.", "For another, make a new claim.")
         plan = experiments.plan(store, experiment.updated({"budget": given["budget"] or experiment.budget}))
         output.note(plan.describe(store))
         if given["dry_run"]:
             return
         number = experiments.start(store, plan, hypothesis)
-        running.execute(store, given["detach"], quiet=as_json)
-        show(next(each for each in notebook.hypotheses(store) if each.id == number), as_json)
+        done = running.execute(store, given["detach"], quiet=as_json)
+        tested = experiments.find_hypothesis(store, number)
+    show(tested if done else replace(tested, outcome="open", findings=()), as_json)
 
 
 def _experiment(given: dict[str, Any]) -> Experiment:
@@ -71,14 +81,16 @@ def _experiment(given: dict[str, Any]) -> Experiment:
     )
     if intervenes and examines:
         raise WorkbenchError("An experiment is an intervention or a test of prerequisites, not both.", "Run two.")
+    # A region needs a boundary, but the other experiments can cover a whole family or data set.
+    rule = given["rule"] or (EVERYWHERE if (intervenes or examines) and not given["mode"] else None)
     return Experiment(
         "intervention" if intervenes else "knowledge" if examines else "region",
-        Scope(given["family"], given["rule"], given["mode"]).dump(),
-        budget=80,
+        Scope(given["family"], rule, given["mode"]).dump(),
+        budget=experiments.USUAL_BUDGET,
         change=change,
-        step_by_step=given["with_steps"],
+        step_by_step=bool(given["with_steps"]),
         examples=given["with_examples"] or 0,
-        prerequisites=given["prerequisite"],
+        prerequisites=given["prerequisite"] or (),
     )
 
 

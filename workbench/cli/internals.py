@@ -11,7 +11,7 @@ import click
 from workbench.cli import options, output, running
 from workbench.core.findings import Hypothesis
 from workbench.experiments.statements import CLAIMS
-from workbench.session import experiments, setup
+from workbench.session import experiments, plans, setup
 from workbench.store import notebook
 
 
@@ -28,7 +28,10 @@ def command(
 ) -> None:
     """Run experiments on a local model's internal states, over true and false statements. By default, all five."""
     planned = [experiments.on_statements(name, statements, pairs) for name in templates or CLAIMS]
-    with setup.prepare(session, options.changes_from(given)) as store:
+    changes = options.changes_from(given)
+    if "model" in changes.models["target"]:
+        plans.require_local(setup.changed(None, changes.models["target"]))
+    with setup.prepare(session, changes) as store:
         numbers = [
             experiments.start(store, experiments.plan(store, each), Hypothesis(CLAIMS[each.template]))
             for each in planned

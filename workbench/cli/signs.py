@@ -16,11 +16,19 @@ from workbench.store.file import Store
 
 @click.command()
 @options.session
-@click.option("--budget", type=options.COUNT, default=600, show_default=True, metavar="N", help="The calls to spend.")
-@click.option("--mode", type=int, metavar="ID", help="Only this mode's failures.")
+@click.option(
+    "--budget",
+    type=options.COUNT,
+    default=signs.USUAL_BUDGET,
+    show_default=True,
+    metavar="N",
+    help="The calls to spend.",
+)
+@click.option("--mode", type=options.COUNT, metavar="ID", help="Only this mode's failures.")
 @options.as_json
 @options.calling
 def command(session: Path, budget: int, mode: int | None, as_json: bool, **given: Any) -> None:
+    """Measure signs on failures and matched passes, and score how well each tells them apart."""
     Store.open(session).close()
     with setup.prepare(session, options.changes_from(given), needs=()) as store:
         signs.measure(store, budget, find_mode(store, mode) if mode else None)
@@ -32,4 +40,5 @@ def command(session: Path, budget: int, mode: int | None, as_json: bool, **given
         output.table([("sign", "AUROC", "result"), *((sign.name, sign.area, sign.result) for sign in found.signs)])
         for sign in found.telling:
             reading = READINGS[sign.name]
-            output.say("", f"{sign.name}: {reading.shows} {reading.cannot_show} {reading.try_next}")
+            output.say("", sign.name, f"  Shows: {reading.shows}", f"  Cannot show: {reading.cannot_show}")
+            output.say(f"  Try next: {reading.try_next}")

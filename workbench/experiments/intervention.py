@@ -5,51 +5,66 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from workbench.core import stats
+from workbench.checks.verdict import accepted_answers
 from workbench.core.asking import Ask, each
-from workbench.core.findings import Finding
+from workbench.core.findings import REFUSED, Finding, hit
 from workbench.core.pairing import Paired
-from workbench.core.records import Case, as_text
+from workbench.core.records import Case, Result, as_text
 from workbench.core.settings import LEVEL, ModelSettings
-from workbench.experiments.outcomes import WORTH_KNOWING, outcome
+from workbench.experiments.outcomes import needed, outcome
 
 _STEPS = 'Work through the problem step by step, then end with "Answer:" and your answer.'
-_ROOM_TO_REASON = 256
+ROOM_TO_REASON = 256
 
 
 def step_by_step(model: ModelSettings) -> ModelSettings:
-    limit = model.max_tokens and max(model.max_tokens, _ROOM_TO_REASON)
+    limit = model.max_tokens and max(model.max_tokens, ROOM_TO_REASON)
     return model.updated({"system": "\n\n".join(filter(None, (model.system, _STEPS))), "max_tokens": limit})
 
 
 def with_examples(model: ModelSettings, examples: Sequence[Case]) -> ModelSettings:
-    shown = "\n\n".join(f"{case.text}\nAnswer: {as_text(case.reference)}" for case in examples)
+    shown = "\n\n".join(f"{case.text}\nAnswer: {as_text(accepted_answers(case.reference)[0])}" for case in examples)
     return model.updated({"system": "\n\n".join(filter(None, (model.system, "Some solved examples:", shown)))})
 
 
-async def intervene(ask: Ask, variant: ModelSettings, inside: Sequence[Case], elsewhere: Sequence[Case]) -> Finding:
-    async def both(case: Case) -> tuple[str, str]:
-        return (await ask(case, "experiment")).verdict, (await ask(case, "experiment", variant=variant)).verdict
+async def intervene(
+    ask: Ask, variant: ModelSettings, inside: Sequence[Case], elsewhere: Sequence[Case], counts: str = "fail"
+) -> Finding:
+    """In a mode of refusals, a case is fixed when it is no longer refused."""
 
-    verdicts = await each([*inside, *elsewhere], both)
-    here, there = Paired.of(verdicts[: len(inside)]), Paired.of(verdicts[len(inside) :])
+    async def both(case: Case) -> tuple[Result, Result]:
+        return await ask(case, "experiment"), await ask(case, "experiment", variant=variant)
+
+    def verdict(result: Result) -> str:
+        return result.verdict if counts != REFUSED else "fail" if hit(result, counts) else "pass"
+
+    pairs = await each([*inside, *elsewhere], both)
+    here = Paired.of((verdict(before), verdict(after)) for before, after in pairs[: len(inside)])
+    there = Paired.of((before.verdict, after.verdict) for before, after in pairs[len(inside) :])
+    return _finding(here, there, "share not refused" if counts == REFUSED else "pass rate")
+
+
+def _finding(here: Paired, there: Paired, measure: str) -> Finding:
     found = outcome(here.p_better, here.change, here.verified)
-    summary = f"Here the pass rate goes from {here.before.value:.0%} to {here.after.value:.0%}: {here.change.as_change}, p = {here.p_better:.2g}."
-    if found == "inconclusive":
-        base = min(0.8, here.before.value)
-        needed = stats.cases_needed(base + max(WORTH_KNOWING, min(0.6, here.change.value)), base)
-        summary += f" About {max(needed, here.verified + 1)} verified pairs are needed to settle it."
+    figures = {"here": asdict(here), "elsewhere": asdict(there), "p_value": here.p_better}
+    summary = (
+        f"Here the {measure} goes from {here.before.value:.0%} to {here.after.value:.0%}: "
+        f"{here.change.as_change}, p = {here.p_better:.2g}."
+        if here.verified
+        else "No case here was verified both before and after."
+    )
     if here.total > here.verified:
-        summary += f" {here.total - here.verified} pairs were unverified, and are left out."
+        summary += f" Pairs left out as unverified: {here.total - here.verified}."
+    if found == "inconclusive":
+        figures["cases_needed"] = needed(here.before.value, here.change.value, here.verified)
+        summary += f" About {figures['cases_needed']} verified pairs are needed to settle it."
     if there.total:
         harm = "It does harm" if min(there.p_worse, there.p_lost) <= LEVEL else "No harm was shown"
-        summary += f" {harm} elsewhere: {there.change.as_change}, and {there.lost} passes became unverified."
+        summary += f" {harm} elsewhere: {there.change.as_change}."
+        summary += f" Passes there that became unverified: {there.lost}." * bool(there.lost)
     rows = [
         (name, *map(str, (p.verified, f"{p.before.value:.0%}", f"{p.after.value:.0%}", p.fixed, p.regressed)))
         for name, p in (("here", here), ("elsewhere", there))
         if p.total
     ]
-    header = ("cases", "pairs", "before", "after", "fixed", "broken")
-    return Finding(
-        found, summary, (header, *rows), {"here": asdict(here), "elsewhere": asdict(there), "p_value": here.p_better}
-    )
+    return Finding(found, summary, (("cases", "pairs", "before", "after", "fixed", "regressed"), *rows), figures)

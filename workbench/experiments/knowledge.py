@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pydantic import ValidationError
+
+from workbench.cases import draws
+from workbench.cases.family import Family, Prerequisite
+from workbench.cases.features import rule_values
 from workbench.core.asking import Ask, each
+from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Finding
 from workbench.core.pairing import Paired
-from workbench.core.records import Case
-from workbench.core.text import one_line
-from workbench.experiments.outcomes import outcome
+from workbench.core.records import Case, as_text
+from workbench.core.text import counted, one_line
+from workbench.experiments.outcomes import needed, outcome
 from workbench.generate.generator import Generator, Offer, text_of
 from workbench.modes.confirm import FEWEST
 
 MOST_WRITTEN = 3
 _KINDS = ("lacks it", "has it but does not use it", "has it")
+_NAMED = re.compile(r"\{(\w+)[^{}]*\}")
 # Any added sentence may change a reply, so a prerequisite must fix more than this one does.
 _CONTROL = "This question is from a longer list."
-_WRITE = """List up to {count} facts or sub-steps that one must know to answer this question. None may be its final answer.
+_WRITE = """List up to {count} facts or sub-steps that one must know to answer this question.
+None may be its final answer.
 
 Question: {question}
 
-Reply with {{"prerequisites": [{{"question": "...", "answer": "a short answer", "fact": "the same, as one sentence"}}]}}"""
+Reply with {{"prerequisites": [{{"question": "...", "answer": "a short answer", "fact": "both, in a sentence"}}]}}"""
 
 
 @dataclass(frozen=True)
@@ -35,12 +44,46 @@ class Need:
     fact: str
 
 
+def known_needs(case: Case, family: Family | None, typed: Sequence[str]) -> list[Need]:
+    """The user's own prerequisites, each `QUESTION => ANSWER`, or else the family's."""
+    if typed:
+        return [_typed_need(case, family, each) for each in typed]
+    return _of_family(case, family) if family else []
+
+
+def _of_family(case: Case, family: Family) -> list[Need]:
+    made = draws.prerequisite_cases(family, case.values)
+    return [Need(each.name, *pair) for each, pair in zip(family.prerequisites, made, strict=True)]
+
+
+def _typed_need(case: Case, family: Family | None, typed: str) -> Need:
+    """A question that names a family's values has an expression as its answer. In data, both parts may name columns."""
+    question, _, answer = (part.strip() for part in typed.rpartition("=>"))
+    if not question or not answer:
+        raise WorkbenchError(f"The prerequisite {typed!r} needs both parts.", "Write it as 'QUESTION => ANSWER'.")
+    values = rule_values(case)
+    names = family.names if family else list(values)
+    if unknown := [name for name in _NAMED.findall(typed) if name not in names]:
+        raise WorkbenchError(f"The prerequisite names {unknown[0]!r}, which is unknown.", f"Use {', '.join(names)}.")
+    if not (family and _NAMED.search(question)):
+        asked, right = (_NAMED.sub(lambda named: as_text(values[named[1]]), part) for part in (question, answer))
+        return Need(question, Case(asked, right, source=case.source, move="prerequisite"), f"{asked} {right}.")
+    own = Prerequisite(name=question, prompt=question, answer=_NAMED.sub(r"\1", answer), fact=f"{question} {{answer}}.")
+    try:
+        return _of_family(case, Family.model_validate(family.model_dump() | {"prerequisites": [own]}))[0]
+    except (ValidationError, draws.FamilyError):
+        raise WorkbenchError(
+            f"The prerequisite {typed!r} cannot be worked out.",
+            f"Its answer must be a Python expression over {', '.join(names)}.",
+        ) from None
+
+
 async def written_needs(generator: Generator, case: Case) -> list[Need]:
     def accept(offer: Offer) -> list[Need]:
         return [
             Need(
                 f"generator's step {number}",
-                Case(text_of(each, "question"), text_of(each, "answer"), source=case.source),
+                Case(text_of(each, "question"), text_of(each, "answer"), source=case.source, move="prerequisite"),
                 text_of(each, "fact"),
             )
             for number, each in enumerate(map(dict, offer["prerequisites"][:MOST_WRITTEN]), start=1)
@@ -72,21 +115,20 @@ async def examine_needs(ask: Ask, failures: Sequence[tuple[Case, Sequence[Need]]
     best = min(helps, key=lambda name: (helps[name].p_better, -helps[name].change.high))
     p = min(1.0, helps[best].p_better * len(helps))
     found = outcome(p, helps[best].change, helps[best].verified)
+    figures = {"prerequisites": counts, "p_value": p}
     summary = (
-        f"Supplying '{best}' fixes {helps[best].after} of {helps[best].verified} failures, "
+        f"Supplying '{best}' fixes {helps[best].after} of {counted(helps[best].verified, 'failure')}, "
         f"against {helps[best].before.value:.0%} for an irrelevant sentence (p = {p:.2g})."
     )
+    if unverified := sum(len(by_name[name]) - sum(counts[name].values()) for name in counts):
+        summary += f" Left out of the table as unverified: {unverified}."
     if found == "inconclusive":
-        summary += f" About {max(3 * FEWEST, 2 * helps[best].verified)} failures are needed to settle it."
+        figures["cases_needed"] = needed(helps[best].before.value, helps[best].change.value, helps[best].verified)
+        summary += f" About {figures['cases_needed']} failures are needed to settle it."
     rows = [
         (one_line(name, 40), *map(str, counts[name].values()), f"{helps[name].after.value:.0%}") for name in by_name
     ]
-    return Finding(
-        found,
-        summary,
-        (("prerequisite", "lacks it", "unused", "has it", "fixes"), *rows),
-        {"prerequisites": counts, "p_value": p},
-    )
+    return Finding(found, summary, (("prerequisite", "lacks it", "has it, unused", "has it", "fixes"), *rows), figures)
 
 
 def _sorted(rows: Sequence[tuple[str, str, str]]) -> dict[str, int]:

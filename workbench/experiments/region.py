@@ -5,28 +5,36 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from workbench.core import stats
-from workbench.core.findings import Finding
+from workbench.core.findings import REFUSED, Finding, hit
 from workbench.core.records import Result
-from workbench.core.stats import Rate
-from workbench.experiments.outcomes import WORTH_KNOWING, outcome
-from workbench.modes.confirm import FEWEST
+from workbench.core.stats import Estimate, Rate
+from workbench.core.text import counted
+from workbench.experiments.outcomes import needed, outcome
 
 
-def compare(inside: Sequence[Result], outside: Sequence[Result]) -> Finding:
-    here, there = (Rate.of(result.failed for result in side if result.verified) for side in (inside, outside))
-    p, gap = stats.p_greater(here, there), stats.difference(here, there)
-    found = outcome(p, gap, min(here.total, there.total))
-    summary = f"It fails {here} of {here.total} cases inside, against {there} of {there.total} outside: {gap.as_change}, p = {p:.2g}."
+def compare(inside: Sequence[Result], outside: Sequence[Result], counts: str = "fail") -> Finding:
+    """A mode that covers its whole family has no outside, so its claim is that most cases fail."""
+    here, there = (
+        Rate.of(each for result in side if (each := hit(result, counts)) is not None) for side in (inside, outside)
+    )
+    summary = f"It {'refuses' if counts == REFUSED else 'fails'} {here} of {counted(here.total, 'case')} inside"
+    if outside:
+        p, gap, base = stats.p_greater(here, there), stats.difference(here, there), there.value
+        fewest = min(here.total, there.total)
+        summary += f", against {there} of {there.total} outside: {gap.as_change}, p = {p:.2g}."
+    else:
+        rate, base, fewest = here.estimate, 0.5, here.total
+        p, gap = stats.p_above(here, base), Estimate(rate.value - base, rate.low - base, rate.high - base)
+        summary += f". There is no outside, so that is tested against one half: p = {p:.2g}."
     figures = {
         "inside": {"failed": here.count, "total": here.total},
         "outside": {"failed": there.count, "total": there.total},
         "p_value": p,
     }
-    if found == "inconclusive":
-        needed = stats.cases_needed(
-            min(1, there.value + max(WORTH_KNOWING, min(0.6, gap.value))), min(0.8, there.value)
-        )
-        needed = max(FEWEST, needed, min(here.total, there.total) + 1)
-        summary += f" About {needed} verified cases on each side are needed to settle it."
-        figures["cases_needed"] = 2 * needed
+    if unverified := len(inside) + len(outside) - here.total - there.total:
+        summary += f" Left out as unverified: {unverified}."
+    if (found := outcome(p, gap, fewest)) == "inconclusive":
+        each = needed(base, gap.value, fewest)
+        summary += f" About {each} verified cases{' on each side' * bool(outside)} are needed to settle it."
+        figures["cases_needed"] = each * (2 if outside else 1)
     return Finding(found, summary, figures=figures)

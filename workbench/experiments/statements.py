@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os.path
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import takewhile
 from pathlib import Path
 from statistics import fmean
 
@@ -15,11 +15,11 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Finding
 from workbench.core.settings import LEVEL
 from workbench.core.stats import Estimate, Rate
-from workbench.experiments.outcomes import outcome
+from workbench.experiments.outcomes import needed, outcome
 
 Twins = tuple[str, str]  # true, false
 Measures = Mapping[str, float]
-Measured = Sequence[Sequence[Measures]]  # true, then false
+Measured = Sequence[Sequence[Measures]]  # for each pair, in the order of `to_read`
 DEFAULT = Path(__file__).with_name("statements.csv")
 FRAMES = ("It is known that {}", "According to the records, {}")
 CLAIMS = {
@@ -28,6 +28,13 @@ CLAIMS = {
     "probability": "A true statement is more probable than its false twin",
     "shape": "The next-token distribution has another shape after a false statement",
     "paraphrase": "Truth moves the internal signals more than rewording does",
+}
+EXPECTATIONS = {
+    "forced": "Attention or the hidden norm tells false endings from true ones, and better than length does.",
+    "cascade": "The continuation's entropy is higher after false statements, and tells them better than length does.",
+    "probability": "The true statement wins most pairs, by both summed and mean log-probability.",
+    "shape": "The next token's entropy or margin tells false from true, and better than length does.",
+    "paraphrase": "In most pairs, each signal differs more between the twins than between wordings of the true one.",
 }
 _COMPARED = {
     "forced": ("attention entropy", "attention Gini", "hidden norm"),
@@ -65,7 +72,8 @@ def read_twins(path: Path) -> list[Twins]:
 
 
 def shared_start(twins: Twins) -> str:
-    return " ".join(os.path.commonprefix([each.split() for each in twins]))
+    words = zip(*map(str.split, twins), strict=False)
+    return " ".join(word for word, _ in takewhile(lambda both: both[0] == both[1], words))
 
 
 def framed(statement: str, frame: str) -> str:
@@ -74,7 +82,13 @@ def framed(statement: str, frame: str) -> str:
     )
 
 
-def _separation(measured: Measured, names: Sequence[str]) -> Finding:
+def _held(measured: Measured, names: Sequence[str]) -> list[str]:
+    """A model with no attention gives no signals of it."""
+    return [name for name in names if name in measured[0][0]]
+
+
+def _separation(measured: Measured, names: Sequence[str], higher: bool) -> Finding:
+    """With `higher`, the claim is that false statements have the higher values, and not only other ones."""
     scored = {
         name: stats.auroc([false[name] for _, false in measured], [true[name] for true, _ in measured])
         for name in (*names, "length")
@@ -82,10 +96,12 @@ def _separation(measured: Measured, names: Sequence[str]) -> Finding:
     best = min(names, key=lambda name: scored[name][1])
     (area, p), control = scored[best], scored["length"][0]
     p = min(1.0, p * len(names))
-    strength = Estimate(abs(area.value - 0.5), 0, 2 * max(area.high - 0.5, 0.5 - area.low))
-    found = outcome(p, strength, len(measured))
-    confounded = found == "supported" and abs(control.value - 0.5) >= strength.value
-    summary = f"Best is {best}, with an AUROC of {_area(area)} for false against true over {len(measured)} pairs (p = {p:.2g})."
+    # On this scale no signal is 0 and a perfect one is 1. A refutation must hold for every signal.
+    widest = max(2 * max(scored[name][0].high - 0.5, 0 if higher else 0.5 - scored[name][0].low) for name in names)
+    strength = Estimate(2 * abs(area.value - 0.5), 0, widest)
+    found = outcome(1.0 if higher and area.value < 0.5 else p, strength, len(measured))
+    confounded = found == "supported" and 2 * abs(control.value - 0.5) >= strength.value
+    summary = f"Over {len(measured)} pairs, {best} tells false from true with an AUROC of {_area(area)}, p = {p:.2g}."
     summary += " Length alone does as well, so this shows nothing about truth." * confounded
     rows = [(name, _area(each), "yes" if q * len(names) <= LEVEL else "no") for name, (each, q) in scored.items()]
     figures = {name: asdict(each) for name, (each, _) in scored.items()}
@@ -113,10 +129,25 @@ def _mostly(shares: Mapping[str, Rate], header: str, summary: str) -> Finding:
     )
 
 
-def conclude(name: str, measured: Measured, *reworded: Measured) -> Finding:
-    """`reworded` holds the same pairs in each of the frames."""
+def conclude(name: str, measured: Measured) -> Finding:
+    finding = _conclude(name, measured)
+    if finding.outcome != "inconclusive":
+        return finding
+    if len(measured) >= (enough := needed(0.5, 0, 0)):
+        return finding
+    return replace(finding, summary=f"{finding.summary} About {enough} pairs are needed to settle it.")
+
+
+def to_read(name: str, twins: Twins) -> list[tuple[str, str]]:
+    """A pair's statements, each with the start that it shares with its twin: true, false, then any rewordings."""
+    frames = FRAMES if name == "paraphrase" else ()
+    reworded = [(framed(twins[0], frame), framed(twins[1], frame)) for frame in frames]
+    return [*((each, shared_start(twins)) for each in twins), *((pair[0], shared_start(pair)) for pair in reworded)]
+
+
+def _conclude(name: str, measured: Measured) -> Finding:
     if name in _COMPARED:
-        return _separation(measured, _COMPARED[name])
+        return _separation(measured, _held(measured, _COMPARED[name]), higher=name == "cascade")
     if name == "probability":
         wins = {
             each: Rate.of(true[each] > false[each] for true, false in measured)
@@ -126,10 +157,10 @@ def conclude(name: str, measured: Measured, *reworded: Measured) -> Finding:
         return _mostly(wins, "true wins", f"Of {len(measured)} pairs, the false statement wins {losses}.")
     wins = {
         signal: Rate.of(
-            abs(true[signal] - false[signal]) > fmean(abs(true[signal] - each[at][0][signal]) for each in reworded)
-            for at, (true, false) in enumerate(measured)
+            abs(true[signal] - false[signal]) > fmean(abs(true[signal] - each[signal]) for each in reworded)
+            for true, false, *reworded in measured
         )
-        for signal in _COMPARED["forced"]
+        for signal in _held(measured, _COMPARED["forced"])
     }
     most = max(rate.value for rate in wins.values())
     return _mostly(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import islice
 from random import Random
 
 from workbench.cases import rules
@@ -19,15 +18,21 @@ from workbench.session import families
 from workbench.store import modes, results, settings
 from workbench.store.file import Store
 
+EVERYWHERE = "True"
+_SAMPLED = 2_000  # the cases of a data set whose columns a rule may name
+
 
 @dataclass(frozen=True)
 class Scope(Stored):
     family: str | None = None
     rule: str | None = None
     mode: int | None = None
+    source: str | None = None  # a mode's data set; a rule of the user's is over all of them
+    counts: str = "fail"
 
     def __str__(self) -> str:
-        return f"mode {self.mode}" if self.mode else f"{self.family or 'the data'} where {self.rule}"
+        where = "" if self.rule == EVERYWHERE else f" where {self.rule}"
+        return f"mode {self.mode}" if self.mode else f"{self.family or 'the data'}{where}"
 
 
 def find_mode(store: Store, mode_id: int) -> Mode:
@@ -41,12 +46,17 @@ def resolved(store: Store, scope: Scope) -> Scope:
     """The scope with its mode's rule filled in, or the error in it."""
     if scope.mode:
         mode = find_mode(store, scope.mode)
-        return Scope(mode.family, mode.rule, mode.id)
+        return Scope(mode.family, mode.rule, mode.id, mode.source, mode.counts)
     if not scope.rule:
         raise WorkbenchError("An experiment needs a place to look.", "Give --mode ID, or --rule EXPR with --in FAMILY.")
     if scope.family:
         return Scope(scope.family, rules.validate(scope.rule, families.current(store, scope.family).names))
-    names = {name: None for case in _data(store)[:2000] for name in rule_values(case)}
+    names = {
+        name: None
+        for source in results.data_sets(store)
+        for case in results.cases(store, source)[:_SAMPLED]
+        for name in rule_values(case)
+    }
     if not names:
         held = ", ".join(settings.families(store)) or "none"
         raise WorkbenchError(
@@ -64,7 +74,8 @@ def is_inside(store: Store, scope: Scope, cases: list[Case]) -> list[bool]:
         members = set(modes.case_ids(store, scope.mode or 0))
         return [case.id in members for case in cases]
     held = rules.holds(scope.rule, [rule_values(case) for case in cases])
-    return [inside and case.family == scope.family for case, inside in zip(cases, held, strict=True)]
+    belongs = [case.family == scope.family and scope.source in (None, case.source) for case in cases]
+    return [inside and own for inside, own in zip(held, belongs, strict=True)]
 
 
 def draw(
@@ -72,13 +83,9 @@ def draw(
 ) -> list[Case]:
     """Cases from one side, picked without regard to any verdict: unasked ones first, and one for each seed."""
     if scope.family:
-        family, known = families.current(store, scope.family), results.known_ids(store)
-        fresh = list(islice(draw_where(family, scope.rule or "True", rng, {*known, *but}, inside), count))
-        taken = {*but, *(case.id for case in fresh)}
-        return fresh + list(islice(draw_where(family, scope.rule or "True", rng, taken, inside), count - len(fresh)))
-    cases = _data(store)
+        return _from_family(store, scope.family, scope.rule or EVERYWHERE, count, rng, inside, but)
+    cases = results.cases(store, scope.source) if scope.mode else _data(store)
     if scope.mode:
-        cases = results.cases(store, find_mode(store, scope.mode).source)
         cases = list(filter(held_out.held_out(cases), cases))
     asked = results.outcomes(store)
     side = [
@@ -91,3 +98,16 @@ def draw(
     for case in ordered:
         by_seed.setdefault(case.cluster, case)
     return list(by_seed.values())[:count]
+
+
+def _from_family(
+    store: Store, name: str, rule: str, count: int, rng: Random, inside: bool, but: Collection[str]
+) -> list[Case]:
+    if not count or (rule == EVERYWHERE and not inside):
+        return []
+    known, fresh, old = results.known_ids(store), list[Case](), list[Case]()
+    for case in draw_where(families.current(store, name), rule, rng, but, inside):
+        (old if case.id in known else fresh).append(case)
+        if len(fresh) == count:
+            break
+    return (fresh + old)[:count]

@@ -9,11 +9,12 @@ from typing import Any
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Mode
 from workbench.session import control
-from workbench.signs.catalogue import Sign
+from workbench.signs.catalogue import READINGS, Sign
 from workbench.signs.matching import matched
 from workbench.store import modes, results, settings
 from workbench.store.file import Store
 
+USUAL_BUDGET = 600
 _MOST_PAIRS = 50
 
 
@@ -25,9 +26,10 @@ class Signs:
 
     @property
     def telling(self) -> list[Sign]:
-        """The signs that separate, and do so better than length does."""
+        """The signs that separate, and do so better than length does, and not by definition."""
         control = max((abs(each.auroc - 0.5) for each in self.signs if each.is_control), default=0)
-        return [each for each in self.signs if each.separates and abs(each.auroc - 0.5) > control]
+        beyond = [each for each in self.signs if each.separates and abs(each.auroc - 0.5) > control]
+        return [each for each in beyond if not READINGS[each.name].circular]
 
 
 def measure(store: Store, budget: int, mode: Mode | None = None) -> int:

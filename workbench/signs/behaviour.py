@@ -22,6 +22,7 @@ SAMPLES = 5
 REWORDINGS = 3
 OCCLUSIONS = 8
 _SAMPLING_TEMPERATURE = 0.8
+_DRAWN_TOKENS = 400
 _HARMLESS = ("irrelevant sentence", "typo", "spacing", "lower case", "rename people", "number format")
 
 
@@ -34,14 +35,10 @@ class Measured:
 
 def answer_of(result: Result) -> str:
     """What two replies must share to count as one answer."""
+    if result.checked.verdict == "pass" and result.checked.extracted:
+        return "the reference"
     said = result.checked.extracted or result.reply.text
-    return (
-        "the reference"
-        if result.checked.verdict == "pass" and result.checked.extracted
-        else str(n.value)
-        if (n := as_numeral(said))
-        else normal(said)
-    )
+    return str(number.value) if (number := as_numeral(said)) else normal(said)
 
 
 def sampler(target: ModelSettings) -> ModelSettings:
@@ -53,19 +50,22 @@ def confidence(tokens: Sequence[Token]) -> float:
 
 
 async def from_logprobs(ask: Ask, result: Result) -> Measured | None:
-    """The reply may differ from the first, so it is grouped by its own verdict."""
+    """A reply that differs from the first is grouped by its own verdict."""
     again = await ask(result.case, result.origin, logprobs=True)
     if not (tokens := again.reply.tokens) or not again.verified:
         return None
     values = {"token confidence": confidence(tokens)}
-    if tops := [[math.exp(each) for each in token.top] for token in tokens if len(token.top) > 1]:
-        values |= {
-            "token entropy": fmean(map(stats.entropy, tops)),
-            "token margin": min(top[0] - top[1] for top in tops),
+    drawings = {"doubt": [(token.text, 1 - math.exp(token.logprob)) for token in tokens[:_DRAWN_TOKENS]]}
+    if tops := [(token.text, [math.exp(each) for each in token.top]) for token in tokens if len(token.top) > 1]:
+        entropies = [(text, stats.entropy(top)) for text, top in tops]
+        closeness = [(text, 1 - (top[0] - top[1])) for text, top in tops]
+        values["token entropy"] = fmean(each for _, each in entropies)
+        values["token margin"] = 1 - max(each for _, each in closeness)
+        drawings |= {
+            "entropy": [(text, min(1, bits / 2)) for text, bits in entropies[:_DRAWN_TOKENS]],
+            "closeness": closeness[:_DRAWN_TOKENS],
         }
-    return Measured(
-        again.failed, values, {"doubt": [(token.text, 1 - math.exp(token.logprob)) for token in tokens[:400]]}
-    )
+    return Measured(result.failed if again.reply.text == result.reply.text else again.failed, values, drawings)
 
 
 async def from_samples(ask: Ask, result: Result, target: ModelSettings) -> Measured:
@@ -73,7 +73,8 @@ async def from_samples(ask: Ask, result: Result, target: ModelSettings) -> Measu
         answer_of(await ask(result.case, result.origin, variant=sampler(target), repeat=n)) for n in range(SAMPLES)
     ]
     values = {"consistency": max(Counter(answers).values()) / SAMPLES, "answer entropy": stats.answer_entropy(answers)}
-    return Measured(result.failed, values)
+    shares = [(f" [{answer[:40]}]", count / SAMPLES) for answer, count in Counter(answers).most_common()]
+    return Measured(result.failed, values, {"samples": shares})
 
 
 async def from_rewording(ask: Ask, result: Result) -> Measured | None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.core import stats
-from workbench.core.settings import LEVEL, Stored
+from workbench.core.settings import Stored
 
 _FEWEST = 5
 
@@ -17,6 +17,7 @@ class Reading:
     shows: str
     cannot_show: str
     try_next: str
+    circular: bool = False  # it is computed from the right answer, so that it separates is no news
 
 
 _UNSURE = "A model can be sure and wrong."
@@ -58,12 +59,14 @@ READINGS = {
         "The probability of the right answer where the reply gave its own.",
         "It is low in failures almost by definition.",
         "If it is a close second, try examples or sampling; if tiny, test prerequisites.",
+        circular=True,
     ),
     "right answer's rank": Reading(
         "internals",
         "The worst rank of any of the right answer's tokens.",
         "It is above 1 in greedy failures by definition.",
         "A rank of 2 or 3 suggests an intervention; hundreds, missing knowledge.",
+        circular=True,
     ),
     "attention entropy": Reading(
         "internals",
@@ -132,18 +135,23 @@ class Sign(Stored):
 
 
 def score(values: Mapping[str, Sequence[tuple[bool, float]]], unavailable: Mapping[str, str]) -> list[Sign]:
-    """`values` pairs each measurement with whether its case failed. The level is shared among the signs (Bonferroni)."""
+    """`values` pairs each measurement with whether its case failed.
+
+    The intervals are widened to hold for all the signs at once, and a sign separates when its own excludes one half.
+    """
     sides = {
         name: [[value for failed, value in pairs if failed == side] for side in (True, False)]
         for name, pairs in values.items()
     }
-    sides = {name: both for name, both in sides.items() if min(map(len, both)) >= _FEWEST}
+    scored = {name: both for name, both in sides.items() if min(map(len, both)) >= _FEWEST}
     signs = []
     for name, reading in READINGS.items():
-        if name in sides:
-            area, p = stats.auroc(*sides[name])
-            signs.append(Sign(name, area.value, area.low, area.high, p * len(sides) <= LEVEL, *map(len, sides[name])))
+        failures, passes = sides.get(name, ([], []))
+        if name in scored:
+            area, _ = stats.auroc(failures, passes, tests=len(scored))
+            separates = not area.low <= 0.5 <= area.high
+            signs.append(Sign(name, area.value, area.low, area.high, separates, len(failures), len(passes)))
         else:
-            why = f"It needs {_FEWEST} failures and {_FEWEST} passes; add cases or raise the budget."
+            why = f"Too few: measured on {min(len(failures), len(passes))} of the {_FEWEST} pairs needed."
             signs.append(Sign(name, unavailable=unavailable.get(reading.measure, why)))
     return signs

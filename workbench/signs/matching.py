@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 from random import Random
 
 from workbench.core.records import Result
@@ -12,18 +13,24 @@ _CONSIDERED = 300
 
 
 def matched(failures: Sequence[Result], passes: Sequence[Result], count: int, seed: int) -> list[tuple[Result, Result]]:
-    """The pass is from the failure's own source, and nearest to it in length and wording. None is used twice."""
+    """The pass is from the failure's own source, and nearest to it in length and wording.
+
+    Variants of one seed are not independent, so no seed is used twice.
+    """
     rng = Random(seed)
     free: dict[str, list[Result]] = {}
     for result in rng.sample(list(passes), len(passes)):
         free.setdefault(result.case.source, []).append(result)
-    pairs = []
+    pairs: list[tuple[Result, Result]] = []
+    used: set[str] = set()
     for failure in rng.sample(list(failures), len(failures)):
-        if len(pairs) < count and (others := free.get(failure.case.source)):
-            at = min(
-                range(min(_CONSIDERED, len(others))), key=lambda at: _distance(failure.case.text, others[at].case.text)
-            )
-            pairs.append((failure, others.pop(at)))
+        if len(pairs) == count:
+            break
+        unused = (each for each in free.get(failure.case.source, ()) if each.case.cluster not in used)
+        if failure.case.cluster not in used and (others := list(islice(unused, _CONSIDERED))):
+            nearest = min(others, key=lambda other: _distance(failure.case.text, other.case.text))
+            pairs.append((failure, nearest))
+            used |= {failure.case.cluster, nearest.case.cluster}
     return pairs
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,10 +12,11 @@ from typing import Any
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Evidence, Hypothesis
 from workbench.experiments.statements import CLAIMS
-from workbench.session import experiments
+from workbench.session import experiments, plans, setup
 from workbench.session.config import with_profile
 from workbench.session.experiments import Experiment, Plan
-from workbench.session.scope import Scope
+from workbench.session.scope import EVERYWHERE, Scope, resolved
+from workbench.store import results, settings
 from workbench.store.file import Store
 from workbench.tui.desk import Desk
 from workbench.tui.dialogs import Field, Form, Picker, Question, Then
@@ -22,7 +25,7 @@ from workbench.tui.starting import whole_number
 _NOTEBOOK = 4
 
 
-def propose(desk: Desk, experiment: Experiment, hypothesis: Hypothesis) -> None:
+def propose(desk: Desk, experiment: Experiment, hypothesis: Hypothesis, started: Callable[[], object] = list) -> None:
     """Plans it, shows what it costs and could detect, and starts it if the user agrees."""
 
     def planned(store: Store) -> tuple[Plan, str]:
@@ -32,45 +35,74 @@ def propose(desk: Desk, experiment: Experiment, hypothesis: Hypothesis) -> None:
     def begin(plan: Plan, store: Store) -> None:
         desk.panes[_NOTEBOOK].wanted = experiments.start(store, plan, hypothesis)
 
+    def show() -> None:
+        started()
+        desk.switch(desk.panes[_NOTEBOOK])
+
     def ask(made: tuple[Plan, str]) -> None:
-        start = partial(desk.start, partial(begin, made[0]), lambda: desk.switch(desk.panes[_NOTEBOOK]))
+        start = partial(desk.start, partial(begin, made[0]), show)
         desk.open(Question(hypothesis.claim, made[1], start))
 
     desk.background("Planning…", planned, ask)
 
 
 def _temperature(text: str) -> dict[str, Any]:
-    try:
-        return {"change": {"temperature": min(5.0, max(0.0, float(text)))}}
-    except ValueError:
-        raise WorkbenchError("The temperature must be a number.") from None
+    with contextlib.suppress(ValueError):
+        if 0 <= float(text) <= 5:
+            return {"change": {"temperature": float(text)}}
+    raise WorkbenchError("The temperature must be a number from 0 to 5.")
 
 
 def _model(name: str, url: str) -> dict[str, Any]:
-    return {"change": with_profile({"model": name} | ({"base_urls": (url,)} if url else {}))}
+    change = with_profile({"model": name} | ({"base_urls": (url,)} if url else {}))
+    setup.changed(None, change)
+    return {"change": change}
 
 
-def choose(desk: Desk, scope: Scope, evidence: Sequence[Evidence]) -> None:
+def scope_of(store: Store, hypothesis: Hypothesis) -> Scope:
+    """Where its evidence points: at a mode, or else at a case's family, or else at the session's only family."""
+    if mode := next((each.ref for each in hypothesis.evidence if each.kind == "mode"), None):
+        return Scope(mode=int(mode))
+    cited = (results.case(store, each.ref) for each in hypothesis.evidence if each.kind == "case")
+    if case := next(filter(None, cited), None):
+        return Scope(case.family)
+    families = list(settings.families(store))
+    if len(families) + bool(results.data_sets(store)) != 1:
+        raise WorkbenchError("It has no mode or case to say where to test it.", "Press h on one to attach it.")
+    return Scope(next(iter(families), None))
+
+
+def choose(desk: Desk, scope: Scope, evidence: Sequence[Evidence], untested: Hypothesis | None = None) -> None:
+    """The experiment tests a new hypothesis, unless an untested one is given."""
+    hypothesis = untested or Hypothesis("", evidence=tuple(evidence))
+
     def form(kind: str, claim: str, more: Sequence[Field] = (), read: Callable[..., dict[str, Any]] = dict) -> Then:
+        draft = f"experiment {hypothesis.id} {claim}"
+
         def submit(*values: str) -> Then:
             own, (*rule, claim, expectation, calls) = values[: len(more)], values[len(more) :]
-            place = scope if scope.mode else Scope(scope.family, rule[0])
+            if not claim or rule == [""]:
+                raise WorkbenchError(f"It needs {'a rule' if claim else 'a claim'}.")
+            place = resolved(desk.store, scope if scope.mode else Scope(scope.family, rule[0]))
             experiment = Experiment(kind, place.dump(), whole_number(calls, "Calls"), **read(*own))
-            return partial(
-                propose, desk, experiment, Hypothesis(claim, expectation=expectation, evidence=tuple(evidence))
-            )
+            desk.drafts[draft] = list(values)
+            claimed = replace(hypothesis, claim=claim, expectation=expectation)
+            return partial(propose, desk, experiment, claimed, partial(desk.drafts.pop, draft, None))
 
-        rule = [] if scope.mode else [Field("Where", "" if kind == "region" else "True", "a rule, such as a < b")]
-        fields = [
-            *more,
-            *rule,
-            Field("Claim", claim),
-            Field("Expectation", experiments.EXPECTATIONS[kind]),
-            Field("Calls", "80"),
-        ]
-        return lambda: desk.open(
-            Form("Experiment", fields, submit, "The next step shows the cost, before anything is asked.")
-        )
+        def show() -> None:
+            rule = Field("Where", "" if kind == "region" else EVERYWHERE, "a rule, such as a < b")
+            fields = [
+                *more,
+                *([] if scope.mode else [rule]),
+                Field("Claim", hypothesis.claim or claim),
+                Field("Expectation", hypothesis.expectation or experiments.EXPECTATIONS[kind]),
+                Field("Calls", str(experiments.USUAL_BUDGET)),
+            ]
+            if typed := desk.drafts.get(draft):
+                fields = [replace(field, value=value) for field, value in zip(fields, typed, strict=True)]
+            desk.open(Form("Experiment", fields, submit, "The next step shows the cost, before anything is asked."))
+
+        return show
 
     here = f"mode {scope.mode}" if scope.mode else scope.family or "the data"
     helps = partial(form, "intervention")
@@ -106,6 +138,8 @@ def choose(desk: Desk, scope: Scope, evidence: Sequence[Evidence]) -> None:
 
 
 def on_statements(desk: Desk) -> None:
+    plans.require_local(settings.model(desk.store))
+
     def form(template: str) -> None:
         def submit(path: str) -> Then:
             experiment = experiments.on_statements(template, Path(path).expanduser() if path else None, 200)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from workbench.checks.verdict import accepted_answers
+from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.records import Result, as_text
 from workbench.core.settings import ModelSettings
 from workbench.session import families
@@ -56,17 +58,23 @@ async def signs(job: Job) -> str:
         # Logprobs are the cheapest and most telling, so they are served first. The others share the rest evenly.
         count = calls // (cost if name == "logprobs" else sum(measures[each][0] for each in wanted[at:]))
         chosen = usable[: count - count % 2]
-        if (
-            name == "logprobs"
-            and chosen
-            and not (await job.ask(chosen[0].case, chosen[0].origin, logprobs=True)).reply.tokens
-        ):
+        if name == "logprobs" and chosen and not await _gives_logprobs(job, chosen[0]):
             unavailable[name], chosen, calls = "The server gave no logprobs.", [], calls - 1
         measured += zip(chosen, await job.each(chosen, measure), strict=True)
         calls -= cost * len(chosen)
     if "internals" not in unavailable:
-        measured += await _inspect(job, subjects[: 2 * _INSPECTED_PAIRS])
+        try:
+            measured += await _inspect(job, subjects[: 2 * _INSPECTED_PAIRS])
+        except Paused:
+            raise
+        except WorkbenchError as error:
+            unavailable["internals"] = error.cause
     return _keep(job, [(result, each) for result, each in measured if each], unavailable)
+
+
+async def _gives_logprobs(job: Job, subject: Result) -> bool:
+    reply = (await job.ask(subject.case, subject.origin, logprobs=True)).reply
+    return bool(reply.tokens) or not reply.text
 
 
 async def _inspect(job: Job, subjects: Sequence[Result]) -> list[tuple[Result, Measured]]:
@@ -76,8 +84,9 @@ async def _inspect(job: Job, subjects: Sequence[Result]) -> list[tuple[Result, M
     usable, exchanges = [], []
     for result in subjects:
         given, right = result.checked.extracted or "", accepted_answers(result.case.reference)
-        if given and right and given in result.reply.text:
-            lead = result.reply.text[: result.reply.text.rindex(given)]
+        places = [each.start() for each in re.finditer(rf"(?<!\w){re.escape(given)}(?!\w)", result.reply.text)]
+        if given and right and places:
+            lead = result.reply.text[: places[-1]]
             usable.append(result)
             exchanges.append(
                 Exchange(

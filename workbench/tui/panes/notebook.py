@@ -96,6 +96,10 @@ class NotebookPane(View[Hypothesis]):
 
     def detail(self, row: Hypothesis, width: int) -> list[Text]:
         lines = [draw.heading(row.claim), draw.field("Expectation", row.expectation or "none written")]
+        lines.append(
+            draw.field("Experiment", (row.experiment or {}).get("about") or ("none yet; t chooses one", "muted"))
+        )
+        lines += [draw.muted("Its test has not finished.")] if row.experiment and not row.findings else []
         for finding in reversed(row.findings):
             lines += [
                 draw.line(draw.badge(finding.outcome), "  ", finding.summary),
@@ -128,7 +132,7 @@ class NotebookPane(View[Hypothesis]):
     def edit_outside(self) -> None:
         """Write notes in $EDITOR"""
         row = self.selected
-        notebook.edit(self.store, row.id, "notes", row.notes)
+        notebook.edit(self.store, row.id, "notes", row.notes)  # a read-only session refuses now, not after the writing
         editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "notes.md"
@@ -146,11 +150,15 @@ class NotebookPane(View[Hypothesis]):
 
     @action("t", "test")
     def test(self) -> None:
-        """Run its experiment again"""
+        """Choose its experiment, or run that again"""
         from workbench.session.experiments import stored_experiment
         from workbench.tui import experimenting
 
-        experimenting.propose(self.desk, stored_experiment(self.selected), self.selected)
+        row = self.selected
+        if row.experiment:
+            experimenting.propose(self.desk, stored_experiment(row), row)
+        else:
+            experimenting.choose(self.desk, experimenting.scope_of(self.store, row), (), row)
 
     @action("I")
     def internals(self) -> None:
@@ -161,7 +169,7 @@ class NotebookPane(View[Hypothesis]):
 
     @action("r")
     def reword(self) -> None:
-        """Reword the claim; the expectation is fixed once it has been tested"""
+        """Reword the claim; the expectation is fixed once its test has started"""
         row = self.selected
 
         def submit(claim: str, expectation: str = row.expectation) -> None:
@@ -170,7 +178,7 @@ class NotebookPane(View[Hypothesis]):
             self.desk.app.reload()
 
         fields = [Field("Claim", row.claim), Field("Expectation", row.expectation)]
-        self.desk.open(Form(f"Hypothesis {row.id}", fields[: 1 if row.findings else 2], submit))
+        self.desk.open(Form(f"Hypothesis {row.id}", fields[: 1 if row.experiment else 2], submit))
 
     @action("o", "outcome")
     def outcome(self) -> None:

@@ -24,14 +24,24 @@ from workbench.tui.view import View
 _LEVELS = " ▁▂▃▄▅▆▇█"
 _DRAWINGS = {
     "token confidence": "doubt",
-    "token entropy": "doubt",
-    "token margin": "doubt",
+    "token entropy": "entropy",
+    "token margin": "closeness",
+    "consistency": "samples",
+    "answer entropy": "samples",
+    "attention entropy": "attention",
+    "attention Gini": "attention",
+    "right answer's probability": "lens",
+    "right answer's rank": "lens",
     "word reliance": "occlusion",
     "attribution spread": "attribution",
     "logit lens depth": "lens",
 }
 _LEGENDS = {
     "doubt": "Taller: the model was less sure of that token.",
+    "entropy": "Taller: the likeliest tokens there were more evenly spread.",
+    "closeness": "Taller: the runner-up was closer to that token.",
+    "samples": "The sampled answers. Taller: more of the samples gave it.",
+    "attention": "Taller: more attention went to that token while answering.",
     "occlusion": "A bar: leaving that part out changes the answer.",
     "attribution": "Taller: the answer leans more on that token.",
     "lens": "Each layer's likeliest token, first to last. Taller: more probability on the right token.",
@@ -61,7 +71,7 @@ def _drawn(name: str, result: Result, drawing: Mapping[str, Any], width: int) ->
     pieces = drawing.get(kind, [])
     if kind == "lens":
         pieces = [(f" {one_line(token, 6) or '␣'}", weight) for token, weight in pieces]
-    return lines + (weighted(pieces, width, relative=kind == "attribution") if pieces else [])
+    return lines + (weighted(pieces, width, relative=kind in ("attribution", "attention")) if pieces else [])
 
 
 class SignsView(View[Sign]):
@@ -128,7 +138,7 @@ class SignsView(View[Sign]):
         """Measure the signs"""
         from workbench.tui import starting
 
-        starting.spend(self.desk, "Measure signs", 400, partial(signs.measure, mode=self._mode))
+        starting.spend(self.desk, "Measure signs", signs.USUAL_BUDGET, partial(signs.measure, mode=self._mode))
 
     @action("n", "next pair")
     def next_pair(self) -> None:

@@ -1,0 +1,208 @@
+"""Plans experiments. A plan fixes every case, and says what it will cost and could detect, before any call is made."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+from workbench.cases import rules
+from workbench.checks.verdict import accepted_answers
+from workbench.core import stats
+from workbench.core.errors import WorkbenchError
+from workbench.core.records import Case
+from workbench.core.settings import ModelSettings, Stored
+from workbench.core.text import counted, one_line
+from workbench.experiments import intervention, knowledge
+from workbench.models import prices
+from workbench.modes.confirm import FEWEST
+from workbench.session import families, jobs, scope, setup
+from workbench.session.scope import EVERYWHERE, Scope
+from workbench.store import results, runs, settings, totals
+from workbench.store.file import Store
+
+USUAL_BUDGET = 80
+_ALL = 10**9
+_CHARACTERS_A_TOKEN = 4
+
+
+@dataclass(frozen=True)
+class Experiment(Stored):
+    """How a hypothesis is tested. It is kept with it, so that it can be run again, here or after a replay."""
+
+    kind: str
+    scope: Mapping[str, Any] = field(default_factory=dict)
+    budget: int = 0
+    change: Mapping[str, Any] = field(default_factory=dict)  # to the target's settings
+    step_by_step: bool = False
+    examples: int = 0
+    prerequisites: tuple[str, ...] = ()  # each `QUESTION => ANSWER`
+    template: str = ""  # one of the experiments on internal states
+    twins: tuple[Sequence[str], ...] = ()
+    about: str = ""  # all this in words, for readers of the notebook
+
+
+@dataclass(frozen=True)
+class Plan:
+    experiment: Experiment
+    inside: Sequence[Case] = ()
+    outside: Sequence[Case] = ()
+    calls: int = 0
+    variant: ModelSettings | None = None
+    caveat: str = ""
+
+    def describe(self, store: Store) -> str:
+        if self.experiment.kind == "internals":
+            return f"Reads {len(self.experiment.twins)} pairs of statements inside the local model, at no cost."
+        each = (
+            min(len(self.inside), len(self.outside) or _ALL) if self.experiment.kind == "region" else len(self.inside)
+        )
+        baseline = totals.totals(store).of_baseline.pass_rate
+        gap = stats.detectable(each, min(0.5, 1 - baseline.value) if baseline.total >= 20 else 0.2)
+        power = (
+            f"It would detect a difference of about {gap * 100:.0f} points four times in five."
+            if gap < 1 and each >= FEWEST
+            else f"That is too few to settle anything: at least {FEWEST} are needed."
+        )
+        counts = f"{counted(len(self.inside), 'case')} inside" + f" and {len(self.outside)} outside" * bool(
+            self.outside
+        )
+        return f"{counts}: {self._cost(store)}. {power} {self.caveat}".strip()
+
+    def _cost(self, store: Store) -> str:
+        """The variant may be a dearer model, or have a longer prompt and longer replies."""
+        target, used = settings.model(store), totals.usage(store)["target"]
+        if not self.variant or not target:
+            return jobs.cost_of(store, self.calls) if self.calls else "no calls"
+        read, written = (used.input_tokens / used.calls, used.output_tokens / used.calls) if used.calls else (100, 200)
+        more_read = max(0, len(self.variant.system or "") - len(target.system or "")) / _CHARACTERS_A_TOKEN
+        more_written = intervention.ROOM_TO_REASON * self.experiment.step_by_step
+        changed = len(self.inside) + len(self.outside)
+        cost = f"for the variant {prices.estimate(self.variant, changed, read + more_read, written + more_written)}"
+        return cost + f"; for the target {jobs.cost_of(store, self.calls - changed)}" * (self.calls > changed)
+
+
+def plan(store: Store, experiment: Experiment) -> Plan:
+    target = settings.model(store)
+    if experiment.kind == "internals":
+        require_local(target)
+        about = f"{len(experiment.twins)} pairs of statements, read inside {target and target.model}"
+        return Plan(experiment.updated({"about": about}))
+    place = scope.resolved(store, Scope.load(experiment.scope))
+    rng = Random(f"{settings.running(store).seed} {len(runs.every(store))}")
+    planners = {"region": _region, "intervention": _intervention, "knowledge": _knowledge}
+    experiment = experiment.updated({"scope": place.dump(), "about": _about(experiment, place)})
+    made = planners[experiment.kind](store, experiment, place, rng)
+    if not made.inside:
+        raise WorkbenchError(f"No case that can be tested matches {place}.", "Widen the rule, or check its values.")
+    if made.calls and not target:
+        raise WorkbenchError("This session has no target to ask.", "Give one with --model.")
+    return made
+
+
+def require_local(target: ModelSettings | None) -> None:
+    if not target or target.provider != "local":
+        raise WorkbenchError(
+            "Internal states can be read only in a local model.", "Use a session with --model local/NAME."
+        )
+
+
+def _about(experiment: Experiment, place: Scope) -> str:
+    shown = {name: value for name, value in experiment.change.items() if name in ("model", "system", "temperature")}
+    parts = [
+        *(f"{name} {one_line(repr(value), 300)}" for name, value in shown.items()),
+        *["step-by-step reasoning"] * experiment.step_by_step,
+        *[counted(experiment.examples, "solved example")] * bool(experiment.examples),
+        *experiment.prerequisites,
+    ]
+    kind = "prerequisites" if experiment.kind == "knowledge" else experiment.kind
+    return f"{kind} in {place}" + f", with {' and '.join(parts)}" * bool(parts)
+
+
+def _unasked(store: Store, cases: Sequence[Case]) -> int:
+    return sum(not results.get(store, case.id) for case in cases)
+
+
+def _region(store: Store, experiment: Experiment, place: Scope, rng: Random) -> Plan:
+    whole = place.mode and place.rule == EVERYWHERE
+    count = experiment.budget if whole else max(1, experiment.budget // 2)
+    inside = _side(store, place, count, rng, True, ())
+    if not place.family and "move" in rules.names_in(place.rule or EVERYWHERE):
+        # A seed can have a case on each side of a rule about moves, and may serve only one.
+        seeds = {case.cluster for case in _side(store, place, _ALL, rng, False, ())}
+        both = [case.id for case in inside if case.cluster in seeds]
+        given_up = set(both[max(1, len(seeds) // 2) :])
+        inside = [case for case in inside if case.id not in given_up]
+    outside = _side(store, place, count, rng, False, {case.cluster for case in inside}) if inside else []
+    if inside and not outside and not whole:
+        raise WorkbenchError(f"Every case matches {place}, so there is no outside to compare.", "Narrow the rule.")
+    calls = _unasked(store, [*inside, *outside])
+    caveat = (
+        "It uses cases that were asked before, so it is not fresh evidence for the mode."
+        if place.mode
+        else "It uses cases that were asked before; if they suggested the rule, the result flatters it."
+    )
+    reused = calls < len(inside) + len(outside)
+    return Plan(experiment, inside, outside, min(calls, experiment.budget), caveat=caveat * reused)
+
+
+def _side(store: Store, place: Scope, count: int, rng: Random, inside: bool, but: Collection[str]) -> list[Case]:
+    """New cases if there are enough. Otherwise the data's answered cases join in, as they cost nothing."""
+    if place.family:
+        return scope.draw(store, place, count, rng, inside, but)
+    cases, asked = scope.draw(store, place, _ALL, rng, inside, but), results.outcomes(store)
+    fresh = [case for case in cases if case.id not in asked][:count] if settings.model(store) else []
+    return fresh if len(fresh) == count else fresh + [case for case in cases if case.id in asked]
+
+
+def _intervention(store: Store, experiment: Experiment, place: Scope, rng: Random) -> Plan:
+    target = settings.model(store)
+    variant = setup.changed(target, experiment.change)
+    if not variant or not (experiment.change or experiment.step_by_step or experiment.examples):
+        raise WorkbenchError(
+            "An intervention needs a target, and a change to it.",
+            "Give a system prompt, steps, examples, a temperature or a model.",
+        )
+    examples = [case for case in scope.draw(store, place, experiment.examples, rng) if accepted_answers(case.reference)]
+    variant = intervention.with_examples(variant, examples) if examples else variant
+    variant = intervention.step_by_step(variant) if experiment.step_by_step else variant
+    if variant == target:
+        raise WorkbenchError("That change leaves the target as it is.", "Give a setting that differs from its own.")
+    shown = {case.cluster for case in examples}
+    inside = scope.draw(store, place, max(1, experiment.budget * 3 // 8), rng, but=shown)
+    left = experiment.budget - len(inside) - _unasked(store, inside)
+    known = [r.case for r in results.first_results(store) if r.origin == "baseline" and r.verified]
+    shown |= {case.cluster for case in inside}
+    held = scope.is_inside(store, place, known)
+    others = [case for case, is_in in zip(known, held, strict=True) if not is_in and case.cluster not in shown]
+    outside = rng.sample(others, max(0, min(left, len(others), 2 * len(inside))))
+    if len(outside) < min(left // 2, 2 * len(inside)):
+        taken = shown | {case.cluster for case in outside}
+        outside += scope.draw(
+            store, place, min(2 * len(inside), left - len(outside)) // 2, rng, inside=False, but=taken
+        )
+    calls = len(inside) + len(outside) + _unasked(store, [*inside, *outside])
+    return Plan(experiment, inside, outside, min(calls, experiment.budget), variant)
+
+
+def _knowledge(store: Store, experiment: Experiment, place: Scope, rng: Random) -> Plan:
+    failures = [result.case for result in results.first_results(store, place.family) if result.failed]
+    held = scope.is_inside(store, place, failures)
+    failures = list({case.cluster: case for case, is_in in zip(failures, held, strict=True) if is_in}.values())
+    if not failures:
+        raise WorkbenchError(f"The session has no failures in {place} to explain.", "Probe there first.")
+    family = families.current(store, place.family) if place.family else None
+    known = knowledge.known_needs(failures[0], family, experiment.prerequisites)
+    if not known and not settings.model(store, "generator"):
+        raise WorkbenchError(
+            f"No prerequisites are known for {place}.", "Give --prerequisite 'QUESTION => ANSWER', or a --generator."
+        )
+    each = 1 + 2 * (len(known) or knowledge.MOST_WRITTEN)
+    inside = rng.sample(failures, max(1, min(len(failures), experiment.budget // each)))
+    for case in inside:  # so that a prerequisite that cannot be made for one of them is refused before any call
+        knowledge.known_needs(case, family, experiment.prerequisites)
+    caveat = (
+        "" if known else "The generator writes the prerequisites, in a call for each case; code does not check them."
+    )
+    return Plan(experiment, inside, calls=min(each * len(inside), experiment.budget), caveat=caveat)
