@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from workbench import sandbox
@@ -74,12 +75,12 @@ class Generator:
             reply = await self.model.complete(Request(tuple(messages), repeat=self.turn))
             try:
                 offer = _read(reply)
-                if "tool" not in offer:
+                if not offer.get("tool"):
                     return await asyncio.to_thread(_accepted, accept, offer)
                 if (tool_calls := tool_calls + 1) > _TOOL_CALLS:
                     raise Rejected("looping", "No more tools. Give the JSON that was asked for.")
-                feedback = tools.use(offer, self.library)
-                self.tool_calls.append(f"{one_line(as_text(offer), 200)} -> {one_line(feedback, 100)}")
+                feedback = storable(await asyncio.to_thread(_accepted, partial(tools.use, library=self.library), offer))
+                self.tool_calls.append(f"{one_line(storable(as_text(offer)), 200)} -> {one_line(feedback, 100)}")
             except Rejected as error:
                 if not (tries := tries - 1):
                     raise
@@ -97,5 +98,5 @@ def _accepted(accept: Callable[[Offer], T], offer: Offer) -> T:
         raise Rejected("code fails", f"The code fails with {error}.") from None
     except WorkbenchError as error:
         raise Rejected("code fails" if "has code" in error.cause else "malformed", error.cause) from None
-    except (ValueError, TypeError, LookupError, OverflowError) as error:
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
         raise Rejected("malformed", f"{type(error).__name__}: {error}.") from None

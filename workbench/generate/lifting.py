@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import textwrap
 from dataclasses import dataclass
 from random import Random
@@ -56,6 +57,11 @@ def is_liftable(seed: Case) -> bool:
     return plain and checker_for(seed) in ("number", "yesno", "date") and any(map(str.isdigit, seed.prompt))
 
 
+def shape(prompt: str) -> str:
+    """Questions that differ only in their numbers would lift into the same family."""
+    return re.sub(r"\d[\d,.]*", "#", " ".join(prompt.lower().split()))
+
+
 def _wrapped(name: str, code: str, params: list[str]) -> str:
     """Each solver gets a scope of its own, so that two can share one family."""
     by_name = ", ".join(f"{each}={each}" for each in params)
@@ -86,7 +92,9 @@ def _varied_draws(family: Family) -> list[dict[str, Any]]:
 
 
 def _draft(offer: Offer, seed: Case, name: str) -> _Draft:
-    params, values = offer["params"], dict(offer["values"])
+    params, values = offer.get("params"), offer.get("values")
+    if not isinstance(params, dict) or not isinstance(values, dict):
+        raise Rejected("malformed", 'The JSON needs "prompt", "values", "params" and "solver", as in the example.')
     conditions = [*([f"({offer['where']})"] if offer.get("where") else []), *_sensible(seed)]
     table = {
         "name": name,

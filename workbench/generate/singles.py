@@ -18,7 +18,7 @@ from workbench.generate.generator import Generator, Offer, Rejected, text_of
 
 _NEAR_DUPLICATE = 0.85
 _LONGEST_QUESTION = 3_000
-_FORMS = """Reply with one JSON object. The question must stand alone, have one short right answer, and not give it away.
+_FORMS = """Reply with one JSON object. The question must stand alone, have one short answer, and not give it away.
 If the answer can be computed: {"question": "...", "answer": "...", "code": "Python whose last line is the answer"}
 If it is in the documents: {"question": "...", "answer": "...", "quote": "the exact passage that holds the answer"}
 If neither, but the question can be put in other words: {"question": "...", "rewording": "..."}
@@ -40,6 +40,11 @@ class Single:
     case: Case
     twin: str = ""
     twin_check: str = ""
+
+    @property
+    def is_backed(self) -> bool:
+        """Whether the target's reply to it can be verified."""
+        return bool(self.twin) or self.case.reference is not None
 
 
 def macro_task(subject: str, explored: Sequence[str], passage: tools.Passage | None) -> str:
@@ -111,7 +116,7 @@ def _checked(offer: Offer, template: Case, known: Sequence[str], library: tools.
     if offer.get("code"):
         if not _agree(answer, value := _computed(text_of(offer, "code"))):
             raise Rejected("wrong reference", f"The code gives {value}, not {answer}.")
-        return Single(replace(case, reference=value, provenance={"code": offer["code"]}))
+        return Single(replace(case, reference=value, provenance={"code": text_of(offer, "code")}))
     if offer.get("quote"):
         quote = text_of(offer, "quote")
         if not library or not (passage := library.holding(quote)) or not mentions(normal(quote), normal(answer)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from workbench.core.records import Case, Result
 from workbench.generate import moves
@@ -17,6 +17,7 @@ class DataSource:
         self, root: Branch, name: str, seeds: Sequence[Case], past: Sequence[Result], guided: bool = True
     ) -> None:
         self.guided = guided
+        self.on_result: Callable[[Result], None] = lambda result: None
         self.asked = {result.case.id for result in past}
         self.answered: list[Result] = []
         self._waiting = [case for case in reversed(seeds) if case.id not in self.asked]
@@ -45,6 +46,7 @@ class DataSource:
         return self._waiting.pop()
 
     def observe(self, result: Result) -> None:
+        self.on_result(result)
         if result.verified:
             self.answered.append(result)
 

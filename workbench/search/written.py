@@ -1,4 +1,4 @@
-"""Cases that the generator writes, as a leaf of the search tree. They are written ahead, while other leaves are asked."""
+"""Cases that the generator writes, as a leaf of the search tree. They are written while other leaves are asked."""
 
 from __future__ import annotations
 
@@ -28,6 +28,10 @@ class Written:
         self._writing: set[asyncio.Future[Case | None]] = set()
         self.error: BaseException | None = None
 
+    @property
+    def under_way(self) -> int:
+        return len(self._writing)
+
     def replenish(self) -> set[asyncio.Future[Case | None]]:
         """Starts more writing if there is call for it, and gives what is under way."""
         while not self.error and (ahead := len(self._ready) + len(self._writing)) < _AHEAD and self._wanted(ahead):
@@ -38,6 +42,8 @@ class Written:
 
     def _arrive(self, task: asyncio.Future[Case | None]) -> None:
         self._writing.discard(task)
+        if task.cancelled():
+            return
         self.error = self.error or task.exception()
         if not task.exception() and (case := task.result()):
             self._ready.append(case)

@@ -40,7 +40,7 @@ def provenance(result: Result, family: Mapping[str, Any] | None = None) -> list[
         ),
     ]
     if family:
-        lifted = f"written by the generator from case {family['seed'][:8]}; two solvers give its known answer, and agree here"
+        lifted = f"lifted from case {family['seed'][:8]}; two solvers give its known answer, and agree here"
         lines += [
             ("Family", lifted + "; now suspect" * bool(family.get("suspect"))),
             ("Tool calls", "; ".join(family["tool calls"])),

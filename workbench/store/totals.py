@@ -150,4 +150,5 @@ def proposals(store: Store) -> dict[str, int]:
 def describe_proposals(counts: dict[str, int]) -> str:
     total, reasons = sum(counts.values()), {why: count for why, count in counts.items() if why != "accepted"}
     listed = ", ".join(f"{count} {why}" for why, count in reasons.items())
-    return f"{sum(reasons.values()) / total:.0%} of the generator's {total:,} offers were rejected{listed and f' ({listed})'}."
+    share = sum(reasons.values()) / total
+    return f"{share:.0%} of the generator's {total:,} offers were rejected{listed and f' ({listed})'}."

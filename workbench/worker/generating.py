@@ -16,26 +16,30 @@ from workbench.core.records import Case, Result
 from workbench.core.text import one_line
 from workbench.generate import lifting, singles
 from workbench.generate.generator import Generator, Rejected, text_of
+from workbench.models.encoder import Encoder
 from workbench.modes import clusters
-from workbench.search.tree import Branch
+from workbench.search.data_source import DataSource
 from workbench.search.written import Written
 from workbench.session import families, jobs, wording
-from workbench.session.embedding import embed
 from workbench.store import generation, modes, notebook, results, settings
 from workbench.worker.job import Job, OutOfBudget
 
 T = TypeVar("T")
-_HOPELESS = 8  # rejections in a row
-_PROBES_A_CALL = 40  # lifting stops once it has made one generator call for this many probes of the budget
-_SHARE_BESIDE_FAMILIES = 0.1  # a single case costs two generator calls, where a family's draw costs none
+_HOPELESS = 8  # useless offers in a row
+_PROBES_A_LIFTING_CALL = 50  # lifting stops once it has made one generator call for this many probes of the budget
+_PROBES_A_CALL = 25  # and single cases beside the families stop at this
+_CALLS_A_SINGLE = 3
+_FEW_UNLIFTABLE = 0.1
 _TOPIC_SEEDS = 6
 _MEDOIDS = 6
 _SUSPECT_AFTER, _SUSPECT_SHARE = 10, 0.8
+_UNBACKED = Rejected("unbacked", "Its answer has neither code nor a quote behind it.")
 _TITLE = """These prompts belong together, and a model tends to fail on them:
 {inside}
-It passed this similar one: {outside}
+A failure, and the pass most like it:
+{pair}
 
-Say in at most eight words what the prompts have in common. Reply with {{"title": "..."}}"""
+Say in at most eight words what the failing prompts have in common. Reply with {{"title": "..."}}"""
 
 
 class Generating:
@@ -44,10 +48,11 @@ class Generating:
         self._model = job.helper("generator")
         self._library = generation.Documents(job.store) or None
         self._turn = sum(len(generation.tried(job.store, kind)) for kind in ("family", "macro", "micro"))
-        self._calls = self._accepted = self._rejected_in_a_row = self._written = 0
+        self._calls = self._accepted = self._useless_in_a_row = self._written = 0
+        self._last_rejection = ""
         self._failures: list[Result] = []
         self._prompts: dict[str, list[str]] = {}
-        self._medoids: dict[str, tuple[int, list[str]]] = {}
+        self._medoids: dict[str, tuple[int, asyncio.Future[list[str]]]] = {}
         self._arms: list[Written] = []
 
     async def _attempt(self, kind: str, seed: str | None, make: Callable[[Generator], Awaitable[T]]) -> T | None:
@@ -56,49 +61,73 @@ class Generating:
         try:
             made = await make(generator)
         except Rejected as rejection:
-            generation.record(self._store, kind, seed, rejection.kind)
-            self._rejected_in_a_row += 1
-            if self._rejected_in_a_row >= _HOPELESS and not self._accepted:
-                raise Paused(
-                    f"The generator gave nothing usable in {self._rejected_in_a_row} attempts. The last: {one_line(str(rejection), 200)}",
-                    "Resume with a stronger --generator or a higher --generator-max-tokens.",
-                ) from None
+            self._record(kind, seed, rejection)
             return None
         finally:
             self._calls += generator.calls
-        generation.record(self._store, kind, seed, None)
-        self._accepted, self._rejected_in_a_row = self._accepted + 1, 0
+        self._record(kind, seed, _UNBACKED if isinstance(made, singles.Single) and not made.is_backed else None)
         return made
+
+    def _record(self, kind: str, seed: str | None, rejection: Rejected | None) -> None:
+        generation.record(self._store, kind, seed, rejection and rejection.kind)
+        self._accepted += not rejection
+        self._useless_in_a_row = self._useless_in_a_row + 1 if rejection else 0
+        self._last_rejection = one_line(str(rejection), 200) if rejection else ""
+        if self._useless_in_a_row == 2 * _HOPELESS:
+            self._job.clients.warn(
+                f"The generator is no longer asked, after {2 * _HOPELESS} useless offers in a row. "
+                f"The last: {self._last_rejection}"
+            )
 
     async def lift_seeds(self) -> None:
         """Lifts a few seeds of each data set, failures first. A topic's seeds have to be written first."""
-        job, store = self._job, self._store
+        job, topic = self._job, self._job.spec.get("topic")
         job.phase("lifting seeds")
         with contextlib.suppress(OutOfBudget):
-            for source in job.spec["data"]:
-                while (
-                    job.spec.get("topic") == source
-                    and len(self._known(source)) < min(_TOPIC_SEEDS, job.total)
-                    and self._is_hopeful
-                ):
-                    if case := await self._macro(source):
-                        await job.ask(case, "search", node=f"{source.replace('/', ' ')}/written")
-            self._calls, allowed = 0, max(4, job.total // _PROBES_A_CALL)
-            seeds, tried = self._seeds(), set(generation.tried(store, "family"))
-            waiting = [seed for seed in seeds if seed.id not in tried]
-            while waiting and self._calls < allowed and (not job.run.used or not lifted_in(job)):
-                count = max(1, min(job.settings.concurrency, (allowed - self._calls) // 5))
+            if topic:
+                await self._write_first(topic, lambda: len(self._known(topic)) < min(_TOPIC_SEEDS, job.total))
+            allowed = self._calls + max(4, job.total // _PROBES_A_LIFTING_CALL)
+            waiting = [] if job.run.used and lifted_in(job) else self._seeds()
+            self._useless_in_a_row = 0
+            while waiting and self._calls < allowed and self._useless_in_a_row < _HOPELESS:
+                count = max(1, min(job.settings.concurrency, _HOPELESS, (allowed - self._calls) // 6))
                 await job.each(waiting[:count], self._lift)
                 del waiting[:count]
+            # Seeds that resist lifting say little about the generator, so it gets a fresh chance at single cases.
+            self._useless_in_a_row = 0
+            await self._write_first(job.spec["data"][0], lambda: not self._accepted and not lifted_in(job))
+
+    async def _write_first(self, source: str, is_needed: Callable[[], bool]) -> None:
+        """Writes one case at a time, so that a useless generator is found out before the budget is spent."""
+        while is_needed() or not (self._accepted or self._job.run.used):
+            if self._useless_in_a_row >= _HOPELESS and not self._accepted:
+                raise Paused(
+                    f"The generator gave nothing usable in {_HOPELESS} attempts. The last: {self._last_rejection}",
+                    "Resume with a stronger --generator or a higher --generator-max-tokens.",
+                )
+            if not self._is_hopeful:
+                return
+            if case := await self._macro(source):
+                await self._job.ask(case, "search", node=f"{source.replace('/', ' ')}/written")
 
     def _seeds(self) -> list[Case]:
+        """One untried seed of each shape, failures first."""
         seeds, failed = [], set()
         for source in self._job.spec["data"]:
-            seeds += [
-                case for case in results.cases(self._store, source) if not case.seed and lifting.is_liftable(case)
-            ]
+            seeds += [case for case in self._originals(source) if lifting.is_liftable(case)]
             failed |= {result.case.id for result in results.first_results(self._store, source) if result.failed}
-        return sorted(jobs.shuffled(seeds, self._job.settings.seed), key=lambda case: case.id not in failed)
+        tried = set(generation.tried(self._store, "family"))
+        lifted = {each.provenance.get("seed") for each in settings.families(self._store).values()}
+        done = {lifting.shape(case.prompt) for case in seeds if case.id in lifted}
+        ordered = sorted(jobs.shuffled(seeds, self._job.settings.seed), key=lambda case: case.id not in failed)
+        by_shape: dict[str, Case] = {}
+        for case in ordered:
+            if case.id not in tried and (shape := lifting.shape(case.prompt)) not in done:
+                by_shape.setdefault(shape, case)
+        return list(by_shape.values())
+
+    def _originals(self, source: str) -> list[Case]:
+        return [case for case in results.cases(self._store, source) if not case.seed]
 
     async def _lift(self, seed: Case) -> None:
         name = f"{re.sub(r'[^a-zA-Z0-9]+', '_', seed.source).strip('_')[:24] or 'lifted'}_{seed.id[:6]}"
@@ -115,30 +144,30 @@ class Generating:
 
     @property
     def _is_hopeful(self) -> bool:
-        return self._rejected_in_a_row < 2 * _HOPELESS
+        return self._useless_in_a_row < 2 * _HOPELESS
 
     def _known(self, source: str) -> list[str]:
         if source not in self._prompts:
             self._prompts[source] = [case.prompt for case in results.cases(self._store, source)]
         return self._prompts[source]
 
-    def _explored(self, source: str) -> list[str]:
-        """The medoids of the prompts so far. They are found again each time the prompts have grown by a fifth."""
+    async def _explored(self, source: str) -> list[str]:
+        """The medoids of the prompts so far. They are found again each time the prompts have grown by half."""
         prompts = self._known(source)
         if len(prompts) <= 2 * _MEDOIDS:
             return list(prompts)
-        if len(prompts) > 1.2 * self._medoids.get(source, (0, []))[0]:
-            sample = prompts[:: len(prompts) // 500 + 1]
-            self._medoids[source] = (
-                len(prompts),
-                [sample[at] for at in clusters.medoids(embed(self._store, sample), _MEDOIDS)],
-            )
-        return [*self._medoids[source][1], *prompts[-2:]]
+        if source not in self._medoids or len(prompts) > 1.5 * self._medoids[source][0]:
+            sample, encoder = prompts[:: len(prompts) // 300 + 1], Encoder(self._job.settings.encoder)
+            # Loading the encoder on the event loop would make the calls in flight time out, and be bought twice.
+            finding = asyncio.to_thread(lambda: [sample[i] for i in clusters.medoids(encoder.embed(sample), _MEDOIDS)])
+            self._medoids[source] = len(prompts), asyncio.ensure_future(finding)
+        return [*await self._medoids[source][1], *prompts[-2:]]
 
     async def _macro(self, source: str) -> Case | None:
         subject = self._job.spec.get("topic") or "the same general field as the examples"
+        explored = await self._explored(source)
         passage = self._library.any_passage(self._turn) if self._library else None
-        task = singles.macro_task(subject, self._explored(source), passage)
+        task = singles.macro_task(subject, explored, passage)
         return await self._single("macro", task, Case("", source=source, move="written"))
 
     async def _micro(self, source: str) -> Case | None:
@@ -150,12 +179,16 @@ class Generating:
 
     async def _single(self, kind: str, task: str, template: Case) -> Case | None:
         known = self._known(template.source)
-        single = await self._attempt(
-            kind, template.seed, lambda g: singles.write_single(g, task, template, known[-5000:])
-        )
-        if not single or single.case.prompt in known:
+
+        async def make(generator: Generator) -> singles.Single:
+            single = await singles.write_single(generator, task, template, known[-5000:])
+            if single.case.prompt in known:
+                raise Rejected("near-duplicate", "That question was written at the same time by another call.")
+            known.append(single.case.prompt)
+            return single
+
+        if not (single := await self._attempt(kind, template.seed, make)):
             return None
-        known.append(single.case.prompt)
         self._written += 1
         if not single.twin:
             return single.case
@@ -163,25 +196,38 @@ class Generating:
             return singles.twin_case(single, await self._job.ask(single.case, "aside"))
         return None
 
-    def join(self, branch: Branch, source: str) -> None:
+    def _most_singles(self, source: str) -> float:
+        """A single case costs generator calls and a family's draw costs none, so they go where lifting cannot."""
+        if not lifted_in(self._job):
+            return self._job.total
+        seeds = self._originals(source)
+        unliftable = sum(not lifting.is_liftable(case) for case in seeds) / max(1, len(seeds))
+        return self._job.total * unliftable / 2 if unliftable > _FEW_UNLIFTABLE else 0
+
+    def join(self, data: DataSource, source: str) -> None:
         """Adds the written macro and micro leaves under a data set's node."""
-        job = self._job
-        most = job.total * (_SHARE_BESIDE_FAMILIES if lifted_in(job) else 1)
-        self._failures += [r for r in results.first_results(self._store, source) if r.failed and not r.case.move][:200]
+        job, most = self._job, self._most_singles(source)
+        self._failures += [r for r in results.first_results(self._store, source) if _is_editable(r)][:200]
 
         def wanted(ahead: int) -> bool:
-            return self._is_hopeful and self._written + ahead < most and ahead < job.left and not job.clients.stopped
-
-        def on_result(result: Result) -> None:
-            self._failures += [result] if result.failed and result.case.move == "written" else []
+            writing = sum(arm.under_way for arm in self._arms)
+            is_cheap = self._calls + _CALLS_A_SINGLE * (writing + 1) <= job.total / _PROBES_A_CALL
+            has_room = (is_cheap or self._written + writing < most) and ahead < job.left
+            return has_room and self._is_hopeful and not job.clients.stopped
 
         def has_failure(ahead: int) -> bool:
             return wanted(ahead) and ahead < sum(each.case.source == source for each in self._failures)
 
-        macro = branch.grow("written", "generated", "macro: written by the generator")
-        micro = branch.grow("edited", "generated", "micro: edited by the generator")
-        self._arms.append(Written(macro, partial(self._macro, source), wanted, on_result))
-        self._arms.append(Written(micro, partial(self._micro, source), has_failure, on_result))
+        data.on_result = self._notice
+        macro = data.branch.grow("written", "generated", "macro: written by the generator")
+        micro = data.branch.grow("edited", "generated", "micro: edited by the generator")
+        self._arms.append(Written(micro, partial(self._micro, source), has_failure, self._notice))
+        self._arms.append(Written(macro, partial(self._macro, source), wanted, self._notice))
+
+    def _notice(self, result: Result) -> None:
+        """A failure of a seed or of a written case waits for the generator's edit."""
+        if _is_editable(result):
+            self._failures.append(result)
 
     def preparing(self) -> set[asyncio.Future[Case | None]]:
         if error := next((arm.error for arm in self._arms if arm.error), None):
@@ -190,17 +236,23 @@ class Generating:
 
     async def finish(self) -> None:
         await asyncio.gather(*(arm.finish() for arm in self._arms))
+        self._arms.clear()
 
     async def name_topics(self, sources: Sequence[str]) -> None:
         store = self._store
         for mode in modes.every(store):
-            if mode.source in sources and not mode.rule and not settings.analysis(store, "subject", str(mode.id)):
-                inside = "".join(f"\n- {one_line(r.case.prompt, 300)}" for r in results.get_all(store, mode.central))
-                outside = "".join(wording.exchange(result) for result in results.get_all(store, mode.pair[1:]))
+            is_topic = mode.source in sources and not mode.rule and mode.status == "confirmed"
+            if is_topic and not settings.analysis(store, "subject", str(mode.id)):
+                inside = "".join(f"- {one_line(r.case.prompt, 300)}\n" for r in results.get_all(store, mode.central))
+                pair = "\n".join(f"- {wording.exchange(r, 300)}" for r in results.get_all(store, mode.pair))
                 with contextlib.suppress(Rejected):
-                    task = _TITLE.format(inside=inside, outside=outside)
+                    task = _TITLE.format(inside=inside, pair=pair)
                     title = await Generator(self._model).obtain(task, lambda offer: text_of(offer, "title"), tries=1)
                     settings.put_analysis(store, "subject", str(mode.id), one_line(title, 80))
+
+
+def _is_editable(result: Result) -> bool:
+    return result.failed and result.case.move in (None, "written")
 
 
 def lifted_in(job: Job) -> list[str]:

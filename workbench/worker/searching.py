@@ -101,9 +101,9 @@ class Search:
         is_held = held_out.held_out(cases)
         seeds = jobs.shuffled([case for case in cases if not case.seed and not is_held(case)], self._job.settings.seed)
         past = list(results.first_results(self._store, name))
-        self._sources[name] = DataSource(self._tree.root, name, seeds, past, self._guided)
+        self._sources[name] = source = DataSource(self._tree.root, name, seeds, past, self._guided)
         if self._generating:
-            self._generating.join(self._sources[name].branch, name)
+            self._generating.join(source, name)
 
     def _escalated(self, family: Family, level: int) -> None:
         settings.set_level(self._store, family.name, level)
