@@ -47,7 +47,11 @@ def add_case(store: Store, case: Case, origin: Origin, node: str | None = None) 
         """INSERT INTO cases
                (id, source, family, origin, node, seed, move, checker, reference, "values", prompt, extras)
            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-           ON CONFLICT (id) DO UPDATE SET origin = excluded.origin, node = coalesce(node, excluded.node)
+           ON CONFLICT (id) DO UPDATE SET origin = excluded.origin, node = coalesce(node, excluded.node),
+               source = iif(origin = 'aside', excluded.source, source),
+               family = iif(origin = 'aside', excluded.family, family),
+               seed = iif(origin = 'aside', excluded.seed, seed), move = iif(origin = 'aside', excluded.move, move),
+               "values" = iif(origin = 'aside', excluded."values", "values")
            WHERE excluded.origin NOT IN ('pool', 'aside', origin)
              AND (origin IN ('pool', 'aside') OR excluded.origin = 'baseline')
            RETURNING seq""",
