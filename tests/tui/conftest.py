@@ -36,7 +36,17 @@ def _original(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):
             patch.setenv(name, str(folder))
-        cli("baseline", folder / "s.db", server.flags(), "--family", folder / "difference.toml", "--limit", 60)
+        cli(
+            "baseline",
+            folder / "s.db",
+            server.flags(),
+            "--family",
+            folder / "difference.toml",
+            "--limit",
+            60,
+            "--concurrency",
+            1,
+        )
         cli("probe", folder / "s.db", "--budget", 240)
     yield folder / "s.db", server
     server.stop()

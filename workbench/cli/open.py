@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +12,7 @@ import click
 from workbench.cli import options, output
 from workbench.core.errors import WorkbenchError
 from workbench.session import home, status
+from workbench.store import locks
 from workbench.store.file import Store
 from workbench.tui import layout
 from workbench.tui.app import WorkbenchApp
@@ -38,6 +40,9 @@ def show(session: Path, arrange: Callable[[Desk], None] = layout.for_session) ->
     with Store.open(session) as store:
         home.remember(session)
         _run(store, arrange)
+    if locks.has_worker(session):
+        with contextlib.suppress(OSError):  # the terminal may be why the app ended
+            output.note(f"The worker carries on. `workbench pause {session}` stops it.")
 
 
 def show_recent() -> None:

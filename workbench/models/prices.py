@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from workbench.core.settings import ModelSettings, is_loopback
+from workbench.core.text import counted
 
 
 def cost(settings: ModelSettings, input_tokens: int, output_tokens: int) -> float | None:
@@ -27,4 +28,4 @@ def estimate(settings: ModelSettings | None, calls: int, input_tokens: float, ou
     """What this many calls would cost, in words."""
     each = settings and cost(settings, round(input_tokens), round(output_tokens))
     price = "price unknown" if each is None else f"about ${max(0.01, each * calls):,.2f}" if each and calls else "free"
-    return f"up to {calls:,} calls, {price}"
+    return f"up to {counted(calls, 'call')}, {price}"

@@ -12,8 +12,8 @@ from workbench.modes.confirm import Trial
 from workbench.session import control
 from workbench.session.modes import store_trial
 from workbench.session.survey import DataSurvey, survey
-from workbench.session.triage import Decision, decided
-from workbench.store import modes
+from workbench.session.triage import Decision
+from workbench.store import modes, notebook
 from workbench.store.file import Store
 
 
@@ -51,13 +51,17 @@ def _replace(store: Store, old: Sequence[Mode], new: Mode, summary: str) -> Deci
             modes.annotate(store, each, "merged_into", new.id)
 
     def revert() -> None:
-        modes.save(store, kept)
-        for role, ids in cases.items():
-            modes.set_cases(store, kept.id, role, ids)
-        for each in absorbed:
-            modes.annotate(store, each, "merged_into", None)
+        # The change is slow enough to be made on a thread's connection, which will have closed by now.
+        with Store.open(store.path) as again, again.writing():
+            modes.save(again, kept)
+            for role, ids in cases.items():
+                modes.set_cases(again, kept.id, role, ids)
+            for each in absorbed:
+                modes.annotate(again, each, "merged_into", None)
+            notebook.log(again, "decision", f"Undid: {summary}")
 
-    return decided(store, summary, revert)
+    notebook.log(store, "decision", summary)
+    return Decision(summary, revert)
 
 
 def retest(store: Store, mode: Mode, budget: int) -> int:

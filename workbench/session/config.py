@@ -28,7 +28,7 @@ _PROFILE_FIELDS: dict[str, type | tuple[type, ...]] = {
 
 @dataclass(frozen=True)
 class Config:
-    theme: str = "dark"
+    theme: str = ""  # when it is not set, the one last chosen in the app
     keys: Mapping[str, str] = field(default_factory=dict)
     profiles: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()  # each names a field that was ignored
@@ -66,7 +66,7 @@ def load() -> Config:
         name: kept(each, _PROFILE_FIELDS, f"models.{name}.")
         for name, each in kept(models, dict.fromkeys(models, dict), "models.").items()
     }
-    return Config(table.get("theme", "dark"), kept(keys, dict.fromkeys(keys, str), "keys."), profiles, tuple(warnings))
+    return Config(table.get("theme", ""), kept(keys, dict.fromkeys(keys, str), "keys."), profiles, tuple(warnings))
 
 
 def with_profile(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -34,7 +35,7 @@ def parameters(plotted: Plotted, rule: str | None = None) -> list[str]:
     names = [
         name for name, kinds in seen.items() if len(kinds) > 1 and (len(kinds) <= 30 or all(map(_is_number, kinds)))
     ]
-    return sorted(names, key=lambda name: name not in (rule or "").replace("(", " ").replace(")", " ").split())
+    return sorted(names, key=lambda name: name not in re.findall(r"\w+", rule or ""))
 
 
 def _short(number: float) -> str:

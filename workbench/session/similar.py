@@ -6,19 +6,34 @@ import heapq
 import itertools
 import math
 from collections import Counter
+from collections.abc import Sequence
 
+from workbench.core.findings import Mode
 from workbench.core.records import Result
 from workbench.core.text import words
-from workbench.store import results
+from workbench.store import filters, results
 from workbench.store.file import Store
 
 _SHOWN = 50
 _COMPARED = 20_000
+_PASSES = 1_500
 
 
 def most_like(store: Store, wanted: Result) -> list[int]:
-    """Within a family, by the distance between values; in a data set, by shared rare words. A shared symptom helps."""
     others = list(itertools.islice(results.first_results(store, wanted.case.source), _COMPARED))
+    return [results.seq_of(store, each.case.id) or 0 for each in _nearest(wanted, others, _SHOWN)]
+
+
+def nearest_passes(store: Store, mode: Mode) -> list[Result]:
+    """The passing case most like each of a mode's central cases."""
+    seqs = filters.matching(store, f"verdict:pass {filters.term('source', mode.source)}", "newest", _PASSES)
+    passes = list(results.at(store, seqs).values())
+    found = (each for central in results.get_all(store, mode.central) for each in _nearest(central, passes, 1))
+    return list({each.case.id: each for each in found}.values())
+
+
+def _nearest(wanted: Result, others: Sequence[Result], count: int) -> list[Result]:
+    """Within a family, by the distance between values; in a data set, by shared rare words. A shared symptom helps."""
     vocabulary = {other.case.id: set(words(other.case.prompt[:2000])) for other in (wanted, *others)}
     spread = Counter(word for each in vocabulary.values() for word in each)
 
@@ -33,11 +48,9 @@ def most_like(store: Store, wanted: Result) -> list[int]:
     def likeness(other: Result) -> float:
         mine, theirs = vocabulary[wanted.case.id], vocabulary[other.case.id]
         if wanted.case.family:
-            alike = sum(closeness(v, other.case.values.get(k)) for k, v in wanted.case.values.items()) / len(
-                wanted.case.values
-            )
+            alike = sum(closeness(value, other.case.values.get(name)) for name, value in wanted.case.values.items())
         else:
             alike = weight(mine & theirs) / max(1e-9, weight(mine | theirs))
         return alike * (1.1 if other.checked.symptom == wanted.checked.symptom else 1)
 
-    return [results.seq_of(store, each.case.id) or 0 for each in heapq.nlargest(_SHOWN, others, key=likeness)]
+    return heapq.nlargest(count, others, key=likeness)

@@ -13,6 +13,9 @@ from workbench.store.file import Store, to_json
 from workbench.store.notebook import now
 
 _SELECT = "SELECT *, (SELECT count(*) FROM replies WHERE run = runs.id) AS used FROM runs"
+# A run that is paused with no cause was only waiting its turn.
+_UNFINISHED = """state IN ('queued', 'running', 'paused')
+    OR (state = 'failed' AND id = (SELECT max(id) FROM runs WHERE state != 'paused' OR cause != ''))"""
 
 
 def _run(row: sqlite3.Row) -> Run:
@@ -34,8 +37,7 @@ def every(store: Store) -> list[Run]:
 
 def unfinished(store: Store) -> list[Run]:
     """A run that failed is worth another try only until a later one has been started."""
-    where = "state IN ('queued', 'running', 'paused') OR (state = 'failed' AND id = (SELECT max(id) FROM runs))"
-    return [_run(row) for row in store.rows(f"{_SELECT} WHERE {where} ORDER BY id")]
+    return [_run(row) for row in store.rows(f"{_SELECT} WHERE {_UNFINISHED} ORDER BY id")]
 
 
 def queued(store: Store) -> list[Run]:
@@ -43,7 +45,8 @@ def queued(store: Store) -> list[Run]:
 
 
 def latest(store: Store) -> Run | None:
-    order = "state = 'running' AND kind != 'ask' DESC, kind != 'ask' DESC, id DESC"
+    """The run at work, or else the first that is unfinished, or else the last."""
+    order = f"state = 'running' DESC, iif({_UNFINISHED}, id, NULL) NULLS LAST, kind = 'ask', id DESC"
     rows = store.rows(f"{_SELECT} WHERE id = (SELECT id FROM runs ORDER BY {order} LIMIT 1)")
     return _run(rows[0]) if rows else None
 

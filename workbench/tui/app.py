@@ -18,12 +18,12 @@ from textual.containers import Container
 from textual.widget import AwaitMount
 
 from workbench.core.errors import WorkbenchError
-from workbench.session import config, status
+from workbench.session import config, home, status
 from workbench.store import locks
 from workbench.store.file import Store
 from workbench.tui import bars, draw, layout, themes
 from workbench.tui.desk import Desk
-from workbench.tui.dialogs import Dialog, Reader
+from workbench.tui.dialogs import Dialog, Form, Reader
 from workbench.tui.everywhere import Everywhere
 from workbench.tui.widgets.lines import Lines, Prose
 from workbench.tui.widgets.paged_list import PagedList
@@ -53,12 +53,13 @@ class WorkbenchApp(App[Path]):
         self._speedometer = bars.Speedometer()
         self._speed: float | None = None
         self._stale = asyncio.Event()
-        self._reading = False
+        self._reading = self._moving = False
         self._threads = 0
         self._seen: Any = None
         self._detailed: Any = None
         self._laid_out: Any = None
         self._mounting: AwaitMount | None = None
+        self._form: Form | None = None  # the form that is being accepted
 
     def compose(self) -> ComposeResult:
         yield from (self._tabs, self._body, self._status, self._keys)
@@ -69,7 +70,8 @@ class WorkbenchApp(App[Path]):
             for each in (signal.SIGHUP, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(each, self.exit)
         self._arrange(self.desk)
-        self.wear("monochrome" if self.no_color else self.desk.config.theme, layout.config_warnings(self.desk.config))
+        theme = "monochrome" if self.no_color else self.desk.config.theme or home.read("theme", "dark")
+        self.wear(theme, layout.config_warnings(self.desk.config))
         self.run_worker(self._keep_fresh())
         self.set_interval(_POLL, self._poll)
 
@@ -102,11 +104,13 @@ class WorkbenchApp(App[Path]):
             self._mounting = None
 
     async def _press_in(self, dialog: Dialog, event: events.Key) -> None:
-        if event.key in dialog.handled:
+        if event.key in (*dialog.handled, "ctrl+c"):
             await self._drain(dialog)
-            if then := dialog.press(event.key):
+            self._form = dialog if isinstance(dialog, Form) else None
+            if then := (lambda: None) if event.key == "ctrl+c" else dialog.press(event.key):
                 await self.pop_screen()
                 self.attempt(then)
+            self._form = None
         elif not event.is_printable and (bound := dialog.active_bindings.get(event.key)):
             # Textual would run this only after the keys queued behind it, so that Backspace took the wrong letter.
             await self._drain(dialog)
@@ -143,12 +147,17 @@ class WorkbenchApp(App[Path]):
         self._mounting = self.push_screen(dialog)
 
     def in_thread(self, doing: str, work: Callable[[], T], then: Callable[[T], None]) -> None:
+        form = self._form
+
         async def run() -> None:
             task = asyncio.ensure_future(asyncio.to_thread(work))
             await asyncio.wait([task])
             self._threads -= 1
             self.desk.say("")
-            self.attempt(lambda: then(task.result()))
+            if form and isinstance(error := task.exception(), WorkbenchError):
+                self.open_dialog(form.again(error))
+            else:
+                self.attempt(lambda: then(task.result()))
             self.reload()
 
         self.desk.say(doing)
@@ -164,7 +173,7 @@ class WorkbenchApp(App[Path]):
     @property
     def busy(self) -> bool:
         """Whether the screen is about to change without a key."""
-        return self._stale.is_set() or self._reading or self._threads > 0
+        return self._stale.is_set() or self._reading or self._moving or self._threads > 0
 
     def reload(self) -> None:
         self._stale.set()
@@ -186,8 +195,8 @@ class WorkbenchApp(App[Path]):
                 view.take(await asyncio.to_thread(view.load, reader))  # type: ignore[arg-type]
                 self.redraw()
                 if reader:
-                    self.desk.status = await asyncio.to_thread(status.status, reader)
-                    self._speed = self._speedometer.read(run) if (run := self.desk.status.run) else None
+                    self.desk.take(now := await asyncio.to_thread(status.status, reader))
+                    self._speed = self._speedometer.read(now.run) if now.run else None
                     layout.follow(self.desk)
             except WorkbenchError as error:
                 self.desk.say(str(error), is_error=True)
@@ -212,16 +221,18 @@ class WorkbenchApp(App[Path]):
         desk, view, (width, height) = self.desk, self.desk.view, self.size
         cramped = width < _SMALLEST[0] or height < _SMALLEST[1]
         if self._lay_out(listed=bool(view.rows) and not desk.zoomed and not cramped, wide=width >= _WIDE):
-            self.call_after_refresh(self.redraw)
-        if (view, view.cursor) != self._detailed:
-            self._detailed, self._detail.offset_lines = (view, view.cursor), 0
+            self._moving = True
+            self.call_after_refresh(self._moved)
+        if (shown := (view, None if view.current is None else view.key(view.current))) != self._detailed:
+            self._detailed, self._detail.offset_lines = shown, 0
         try:
-            if self._list.display:
+            # Drawn at its old size, the list would lose its place.
+            if self._list.display and not self._moving:
                 self._list.draw(view)
             if cramped:
                 self._detail.write([draw.line(f"Please make the window at least {_SMALLEST[0]}x{_SMALLEST[1]}.")])
             elif view.current is None:
-                self._detail.write([draw.BLANK, draw.line(view.purpose if view.loaded else "Reading…")])
+                self._detail.write([draw.BLANK, *(view.when_empty() if view.loaded else [draw.line("Reading…")])])
             else:
                 self._detail.write(view.detail(view.current, self._detail.size.width))
         except WorkbenchError as error:
@@ -229,6 +240,10 @@ class WorkbenchApp(App[Path]):
         self._tabs.show([bars.tabs(desk, width)])
         self._status.show([bars.status_line(desk.status, self._speed, width)])
         self._keys.show([bars.key_line(desk, [each for _, each in self._actions.available()], width)])
+
+    def _moved(self) -> None:
+        self._moving = False
+        self.redraw()
 
     def _lay_out(self, listed: bool, wide: bool) -> bool:
         """Whether anything moved."""

@@ -16,6 +16,7 @@ from workbench.tui import draw, keys
 from workbench.tui.desk import Desk
 from workbench.tui.keys import Action
 
+_ALWAYS = ("app.palette", "app.help", "app.quit")
 _WINDOW = 20.0  # seconds over which the rate is measured
 
 
@@ -67,7 +68,7 @@ def status_line(status: Status | None, speed: float | None, width: int) -> Text:
                 else []
             )
         else:
-            parts.append(run.cause or "the worker died")
+            parts.append("the worker died" if status.state == "interrupted" else run.cause)
     elif run and run.state == "failed":
         parts.append(f"{run.kind} failed: {run.cause}")
     else:
@@ -89,16 +90,31 @@ def status_line(status: Status | None, speed: float | None, width: int) -> Text:
     return text
 
 
+def _hint(action: Action, desk: Desk) -> str:
+    """An action's word, if it is of use just now."""
+    state = desk.status.state if desk.status else "idle"
+    failed = desk.status and desk.status.run and desk.status.run.state == "failed"
+    by_state = {
+        "app.pause": "pause" if state == "running" else "resume" * bool(state != "idle" or failed),
+        "move.back": "back" * (len(desk.trail) > 1 or desk.zoomed),
+        "app.undo": "undo" * bool(desk.decisions),
+    }
+    if desk.view.rows or action.id in (*_ALWAYS, *by_state):
+        return by_state.get(action.id, action.hint)
+    return (action.hint or action.method) * (action.method in desk.view.fills)
+
+
 def key_line(desk: Desk, actions: Sequence[Action], width: int) -> Text:
     if desk.message:
-        return draw.columns(
-            width, ((f" {'✗ ' * desk.is_error}{one_line(desk.message, 400)}", "fail" if desk.is_error else "accent"), 0)
-        )
-    hints = [
-        draw.line(" ", (keys.shown(bound[0]), "accent"), (f" {action.hint} ", "muted"))
+        message = f" {'✗ ' * desk.is_error}{one_line(desk.message, 400)}"
+        return draw.columns(width, ((message, "fail" if desk.is_error else "accent"), 0))
+    hints = {
+        action.id: draw.line(" ", (keys.shown(bound[0]), "accent"), (f" {word} ", "muted"))
         for action in actions
-        if action.hint and (bound := action.bound(desk.config.keys))
-    ]
-    while len(hints) > 3 and sum(hint.cell_len for hint in hints) > width:
-        del hints[-4]
-    return draw.line(*hints)
+        if (word := _hint(action, desk)) and (bound := action.bound(desk.config.keys))
+    }
+    spare = [name for name in hints if not name.startswith(("app.", "move."))]
+    for name in ("app.palette", *spare[:2:-1], "app.quit", *spare[2::-1]):
+        if sum(hint.cell_len for hint in hints.values()) > width:
+            hints.pop(name, None)
+    return draw.line(*hints.values())

@@ -12,6 +12,7 @@ from workbench.session import control, home, trust
 from workbench.session.config import Config
 from workbench.session.status import Status
 from workbench.session.triage import Decision
+from workbench.store import locks, notebook, runs
 from workbench.store.file import Store
 from workbench.tui.dialogs import Dialog, Question
 from workbench.tui.view import View
@@ -29,12 +30,13 @@ class Desk:
         self.trail: list[View[Any]] = []  # the current view is last; Esc goes back along it
         self.status: Status | None = None
         self.decisions: list[Decision] = []
-        self.drafts: dict[str, list[str]] = {}  # what was typed in a form whose work then failed
+        self.drafts: dict[str, list[str]] = {}  # what was typed in a form, for when the user comes back to it
         self.message = ""
         self.is_error = False
         self.zoomed = False
         self.following = False  # the demo turns the panes itself, until a key is pressed
         self._saved: object = None
+        self._opened, self._told = notebook.now(), set[tuple[int, str, int]]()
 
     @property
     def store(self) -> Store:
@@ -70,6 +72,19 @@ class Desk:
     def say(self, message: str, is_error: bool = False) -> None:
         self.message, self.is_error = message, is_error
 
+    def take(self, status: Status) -> None:
+        """Says how a run ended, once, unless it had ended before the session was opened."""
+        first, run, self.status = not self.status, status.run, status
+        if not run or status.state == "running" or (ending := (run.id, run.state, run.used)) in self._told:
+            return
+        self._told.add(ending)
+        if run.state == "failed":
+            self.say(f"The {run.kind} failed; R shows why. {run.cause}", is_error=True)
+        elif run.state == "paused" and not first:
+            self.say("Paused. p resumes, and R shows the runs.")
+        elif run.state == "done" and run.kind != "ask" and not first and run.finished >= self._opened:
+            self.say(f"Done. {run.summary}")
+
     def open(self, dialog: Dialog) -> None:
         self.app.open_dialog(dialog)
 
@@ -89,11 +104,18 @@ class Desk:
             self.open(Question("Trust this session?", "Running it would:\n  " + "\n  ".join(demands), agree))
             return
 
-        def launch(store: Store) -> None:
+        def launch(store: Store) -> bool:
+            busy = locks.has_worker(store.path)
             plan(store)
             control.detach(store)
+            return busy and any(run.kind != "ask" for run in runs.queued(store))
 
-        self.background("Starting…", launch, lambda _: then())
+        def started(waits: bool) -> None:
+            self._told = {ending for ending in self._told if ending[1] == "done"}
+            self.say("It will start once the run before it has ended. R lists the runs." if waits else "")
+            then()
+
+        self.background("Starting…", launch, started)
 
     def background(self, doing: str, work: Callable[[Store], T], then: Callable[[T], None]) -> None:
         """`work` gets a connection of its own, in a thread."""

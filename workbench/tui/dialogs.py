@@ -6,7 +6,7 @@ The app hands each key to `press` before any widget sees it, so keys typed ahead
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rich.text import Text
@@ -16,7 +16,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static, TextArea
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.text import one_line, visible
+from workbench.core.text import abridged, one_line, visible
 from workbench.tui import draw
 from workbench.tui.widgets.lines import Prose
 from workbench.tui.widgets.paged_list import PagedList
@@ -72,6 +72,7 @@ class Form(Dialog):
         about: str | Callable[..., str] = "",
     ) -> None:
         super().__init__(title)
+        self._refusal: tuple[list[str], WorkbenchError] | None = None
         self._fields, self._submit, self._about = fields, submit, about
         self._boxes = [_input(visible(field.value), field.example) for field in fields]
         self._note = Static(classes="note")
@@ -96,12 +97,23 @@ class Form(Dialog):
         pairs = zip(self._fields, self._boxes, strict=True)
         return [field.value if box.value == visible(field.value) else box.value.strip() for field, box in pairs]
 
+    def again(self, error: WorkbenchError) -> Form:
+        """The form as it was accepted, for when the work that it began is refused."""
+        values = self._values()
+        fields = [replace(field, value=value) for field, value in zip(self._fields, values, strict=True)]
+        form = Form(self._title, fields, self._submit, self._about)
+        form._refusal = values, error
+        return form
+
     def _explain(self) -> None:
-        try:
-            about = self._about if isinstance(self._about, str) else self._about(*self._values())
-        except WorkbenchError as error:
-            about = str(error)
-        self._note.update(draw.line(about))
+        if refused := self._refusal and self._refusal[0] == self._values() and self._refusal[1]:
+            about = f"✗ {refused}"
+        else:
+            try:
+                about = self._about if isinstance(self._about, str) else self._about(*self._values())
+            except WorkbenchError as error:
+                about = str(error)
+        self._note.update(draw.line((abridged(about, 600), "bold" if refused else "")))
         self._note.display = bool(about)
 
     def on_input_changed(self) -> None:
@@ -117,8 +129,8 @@ class Form(Dialog):
         try:
             return self._submit(*self._values()) or (lambda: None)
         except WorkbenchError as error:
-            self._note.update(draw.line((f"✗ {error}", "bold")))
-            self._note.display = True
+            self._refusal = self._values(), error
+            self._explain()
             return None
 
 
@@ -208,14 +220,14 @@ class Reader(Dialog):
         yield self._prose
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self._prose.write, self._paragraphs, "j")
+        self.call_after_refresh(self._prose.write, self._paragraphs, "j for more")
 
     def press(self, key: str) -> Then | None:
         steps = {"j": 1, "down": 1, "k": -1, "up": -1, "space": 15, "pagedown": 15, "pageup": -15}
         if key not in steps:
             return lambda: None
         self._prose.offset_lines = max(0, self._prose.offset_lines + steps[key])
-        self._prose.write(self._paragraphs, "j")
+        self._prose.write(self._paragraphs, "j for more")
         return None
 
 
@@ -229,8 +241,10 @@ class Editor(Dialog):
         save: Callable[[str], object] = lambda text: None,
         finish: Callable[[str], Then | None] = lambda text: None,
         keys: str = "Saved as you type · Esc closes",
+        from_start: bool = False,
     ) -> None:
         super().__init__(title)
+        self._original, self._saved, self._from_start = text, text, from_start
         self.keys, self._save, self._finish = keys, save, finish
         self._area, self._note = TextArea(visible(text), compact=True), Static(classes="note")
         self._area.cursor_blink = self._note.display = False
@@ -241,11 +255,20 @@ class Editor(Dialog):
 
     def on_mount(self) -> None:
         self.set_focus(self._area)
-        self._area.move_cursor(self._area.document.end)
+        if not self._from_start:
+            self._area.move_cursor(self._area.document.end)
+
+    def _kept(self) -> str:
+        """Text that was left alone keeps the characters that could only be shown as escapes."""
+        text = self._original if self._area.text == visible(self._original) else self._area.text
+        if text != self._saved:
+            self._save(text)
+            self._saved = text
+        return text
 
     def on_text_area_changed(self) -> None:
         try:
-            self._save(self._area.text)
+            self._kept()
         except WorkbenchError as error:
             self._refuse(error)
 
@@ -257,8 +280,7 @@ class Editor(Dialog):
         if self._refused == self._area.text:
             return lambda: None
         try:
-            self._save(self._area.text)
-            return self._finish(self._area.text) or (lambda: None)
+            return self._finish(self._kept()) or (lambda: None)
         except WorkbenchError as error:
             self._refuse(error)
             return None

@@ -9,12 +9,15 @@ from typing import Any
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import storable, visible
-from workbench.session import control
+from workbench.session import control, home
 from workbench.tui import draw, keys, themes
 from workbench.tui.desk import Desk
 from workbench.tui.dialogs import Field, Form, Picker, Reader
 from workbench.tui.keys import Action, action
+from workbench.tui.panes.families import FamiliesView
+from workbench.tui.panes.runs import RunsView
 
+_WITHOUT_SESSION = ("copy", "save", "theme", "palette", "help", "quit")
 _MOST_COPIED = 70_000  # terminals drop a longer OSC 52 sequence
 
 
@@ -22,7 +25,7 @@ def write_new(path: str, text: str) -> None:
     try:
         with Path(path).expanduser().open("x", encoding="utf-8") as file:
             file.write(storable(text))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         raise WorkbenchError(
             f"Cannot write {path}: {getattr(error, 'strerror', error)}.", "Choose another name."
         ) from None
@@ -105,7 +108,9 @@ class Everywhere:
     def available(self) -> Iterator[tuple[Any, Action]]:
         """Each action with what it acts on. A view's own come first, and win a shared key."""
         for owner in (self.desk.view, Moving(self.desk), self):
-            yield from ((owner, each) for each in keys.actions_of(type(owner)))
+            for each in keys.actions_of(type(owner)):
+                if self.desk.has_session or owner is not self or each.method in _WITHOUT_SESSION:
+                    yield owner, each
 
     @action("b")
     def baseline(self) -> None:
@@ -132,6 +137,28 @@ class Everywhere:
         else:
             desk.say("Nothing is running or paused.")
 
+    @action("R")
+    def runs(self) -> None:
+        """List the runs, with what each spent and why it stopped"""
+        self.desk.go(RunsView(self.desk))
+
+    @action("F")
+    def families(self) -> None:
+        """Read, edit or export the session's families"""
+        self.desk.go(FamiliesView(self.desk))
+
+    @action("S")
+    def settings(self) -> None:
+        """Change the settings: server, generator, judge and limits"""
+        from workbench.tui import settings_form
+
+        settings_form.change(self.desk)
+
+    @action("")
+    def recheck(self) -> None:
+        """Check the stored replies again; only a judge is called"""
+        self.desk.start(lambda store: control.submit(store, "recheck", {}))
+
     @action("h")
     def hypothesis(self) -> None:
         """Make or extend a hypothesis, with this as evidence"""
@@ -151,7 +178,9 @@ class Everywhere:
 
     def _text(self) -> str:
         view = self.desk.view
-        return "\n\n".join(map(view.as_text, view.chosen()[:1000]))
+        if not view.rows:
+            raise WorkbenchError("There is nothing here to copy or save.")
+        return ("\n" if view.suffix == ".jsonl" else "\n\n").join(map(view.as_text, view.chosen()))
 
     @action("y")
     def copy(self) -> None:
@@ -165,17 +194,25 @@ class Everywhere:
     @action("w")
     def save(self) -> None:
         """Save this to a file"""
+        text = self._text()
 
         def submit(path: str) -> None:
-            write_new(path, self._text() + "\n")
+            write_new(path, text + "\n")
             self.desk.say(f"Saved to {path}.")
 
-        self.desk.open(Form("Save to a file", [Field("File", "workbench.txt")], submit))
+        self.desk.open(
+            Form("Save to a file", [Field("File", f"{self.desk.view.scope}{self.desk.view.suffix}")], submit)
+        )
 
     @action("")
     def theme(self) -> None:
         """Change the theme"""
-        self.desk.open(Picker("Theme", {name: partial(self.desk.app.wear, name) for name in themes.names()}))
+
+        def wear(name: str) -> None:
+            self.desk.app.wear(name)
+            home.write("theme", name)
+
+        self.desk.open(Picker("Theme", {name: partial(wear, name) for name in themes.names()}))
 
     @action(":", "commands")
     def palette(self) -> None:
@@ -199,7 +236,7 @@ class Everywhere:
                 last = type(owner)
                 lines += [draw.BLANK, draw.heading({Moving: "Moving", Everywhere: "Everywhere"}.get(last, "Here"))]
             bound = " ".join(map(keys.shown, each.bound(self.desk.config.keys))) or ":"
-            lines.append(draw.line((f"{bound:<13}", "accent"), each.help))
+            lines.append(draw.line((f"{bound:<12} ", "accent"), each.help))
         self.desk.open(Reader(view.title, lines))
 
     @action("q ctrl+c", "quit")

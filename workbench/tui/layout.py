@@ -11,9 +11,11 @@ from workbench.tui.desk import Desk
 from workbench.tui.everywhere import Everywhere, Moving
 from workbench.tui.panes.baseline import BaselinePane
 from workbench.tui.panes.cases import CasesView
+from workbench.tui.panes.families import FamiliesView
 from workbench.tui.panes.modes import ModesPane
 from workbench.tui.panes.notebook import NotebookPane
 from workbench.tui.panes.recent import RecentView
+from workbench.tui.panes.runs import RunsView
 from workbench.tui.panes.search import SearchPane
 from workbench.tui.panes.signs import SignsView
 
@@ -26,6 +28,8 @@ OWNERS: tuple[type[Any], ...] = (
     ModesPane,
     NotebookPane,
     SignsView,
+    RunsView,
+    FamiliesView,
     RecentView,
 )
 
@@ -57,7 +61,6 @@ def follow(desk: Desk) -> None:
             3 if run.kind == "probe" and run.state == "done" else 1 if run.kind == "probe" and run.used else 0
         ]
         if pane is not desk.view:
-            desk.say("")
             desk.switch(pane)
 
 

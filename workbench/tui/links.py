@@ -38,6 +38,14 @@ def _signs(desk: Desk, mode_id: int, name: str | None) -> None:
     desk.go(view)
 
 
+def _family(desk: Desk, name: str) -> None:
+    from workbench.tui.panes.families import FamiliesView
+
+    view = FamiliesView(desk)
+    view.wanted = name
+    desk.go(view)
+
+
 def _citing(desk: Desk, kind: str, ref: str) -> Links:
     citing = [h for h in notebook.hypotheses(desk.store) if any((e.kind, e.ref) == (kind, ref) for e in h.evidence)]
     return {f"Hypothesis {each.id}: {each.claim}": partial(_show, desk, _NOTEBOOK, each.id) for each in citing}
@@ -60,6 +68,8 @@ def of_case(desk: Desk, seq: int, result: Result) -> Links:
             desk, term("symptom", result.symptom), result.symptom
         )
     links[f"All of {case.source}"] = cases(desk, term("source", case.source), case.source)
+    if case.family:
+        links[f"Its family: {case.family}"] = partial(_family, desk, case.family)
     return links | _citing(desk, "case", case.id)
 
 
@@ -73,6 +83,8 @@ def of_mode(desk: Desk, mode: Mode) -> Links:
     links["Its signs"] = partial(_signs, desk, mode.id, None)
     if mode.pair:
         links["Its failing and passing pair"] = cases(desk, f"id:{','.join(mode.pair)}", "pair")
+    if mode.family:
+        links[f"Its family: {mode.family}"] = partial(_family, desk, mode.family)
     if any(node.key == mode.source for node in tree.nodes(desk.store)):
         links[f"Its place in the search: {mode.source}"] = partial(_show, desk, _SEARCH, mode.source)
     return links | _citing(desk, "mode", str(mode.id))

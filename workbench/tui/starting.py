@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from pathlib import Path
 
@@ -18,7 +19,8 @@ from workbench.store.file import Store
 from workbench.tui.desk import Desk
 from workbench.tui.dialogs import Field, Form, Then
 
-_SOURCE = "a data or family file, or a built-in family; blank for {}"
+_Plan = Callable[[Store, jobs.Inputs], object]
+_SOURCE = "a file, or a built-in family; blank for {}"
 _PREVIEWED_BYTES = 20 * 2**20
 
 
@@ -28,12 +30,17 @@ def whole_number(text: str, what: str) -> int:
     return int(text.replace(",", ""))
 
 
+def _path(typed: str) -> Path:
+    """Unlike `Path.expanduser`, this takes a half-typed `~na` as it stands."""
+    return Path(os.path.expanduser(typed))  # noqa: PTH111
+
+
 def _is_data(source: str) -> bool:
     return Path(source).suffix not in ("", ".toml")
 
 
 def _inputs(source: str) -> jobs.Inputs:
-    named = [str(Path(source).expanduser())] if source else []
+    named = [str(_path(source))] if source else []
     return jobs.Inputs.read(
         [Path(each) for each in named if _is_data(each)], [each for each in named if not _is_data(each)]
     )
@@ -45,8 +52,11 @@ def _read(path: Path, modified: float) -> DataSet:
 
 
 def _preview(source: str) -> str:
-    path = Path(source).expanduser()
-    if not _is_data(source) or not path.is_file() or path.stat().st_size > _PREVIEWED_BYTES:
+    try:
+        path = _path(source)
+        if not _is_data(source) or not path.is_file() or path.stat().st_size > _PREVIEWED_BYTES:
+            return ""
+    except OSError:
         return ""
     data = _read(path, path.stat().st_mtime)
     first = data.rows[0][0]
@@ -63,48 +73,55 @@ def _with_target(desk: Desk, then: Callable[[], None]) -> None:
     """A session of recorded replies has no model to call until the user names one."""
     if settings.model(desk.store):
         then()
-        return
+    else:
+        from workbench.tui import settings_form
 
-    def submit(model: str, url: str) -> Then:
-        return partial(
-            desk.background,
-            "Checking…",
-            lambda s: setup.prepare(s.path, _model_changes(model, url)).close(),
-            lambda _: then(),
-        )
-
-    desk.open(
-        Form("Name the model that gave these replies", [Field("Model", "", "openai/NAME"), Field("Base URL")], submit)
-    )
+        settings_form.change(desk, then, "These replies were recorded. Name the model that gave them, to ask it more.")
 
 
 def _run_form(
-    desk: Desk, title: str, calls: Field, plan: Callable[[Store, jobs.Inputs, int], object], pane: int, source: str = ""
+    desk: Desk, title: str, fields: Sequence[Field], read: Callable[..., tuple[int, _Plan]], pane: int
 ) -> None:
-    def about(count: str, source: str) -> str:
-        return f"{_preview(source)}Cost: {estimate(whole_number(count, calls.label))}."
+    """`read` takes the fields' values, and gives the most calls that the run could make, and its plan."""
 
-    def submit(count: str, source: str) -> Then:
-        number = whole_number(count, calls.label)
+    def about(count: str, source: str, *more: str) -> str:
+        return f"{_preview(source)}Cost: {estimate(read(count, *more)[0])}."
+
+    def submit(count: str, source: str, *more: str) -> Then:
+        plan = read(count, *more)[1]
 
         def planned(store: Store) -> None:
             inputs, run = _inputs(source), settings.running(store)
             inputs.warnings(run.checker, run.rubric)
-            plan(store, inputs, number)
+            plan(store, inputs)
 
         return partial(desk.start, planned, lambda: desk.switch(desk.panes[pane]))
 
     estimate = cache(partial(jobs.cost_of, desk.store))
-    form = Form(title, [calls, Field("Source", source, _SOURCE.format("the session's own"))], submit, about)
-    _with_target(desk, lambda: desk.open(form))
+    source = Field("Source", "", _SOURCE.format("the session's"))
+    desk.open(Form(title, [fields[0], source, *fields[1:]], submit, about))
 
 
 def baseline(desk: Desk) -> None:
-    _run_form(desk, "Take a baseline", Field("Cases", "100"), jobs.baseline, pane=0)
+    def read(cases: str, repeats: str) -> tuple[int, _Plan]:
+        limit, times = whole_number(cases, "Cases"), whole_number(repeats, "Repeats")
+        return limit * times, partial(jobs.baseline, limit=limit, repeats=times)
+
+    fields = [Field("Cases", "100"), Field("Repeats", "1", "more than 1 tells stable failures from flaky ones")]
+    _with_target(desk, partial(_run_form, desk, "Take a baseline", fields, read, 0))
 
 
 def probe(desk: Desk) -> None:
-    _run_form(desk, "Probe", Field("Budget", "500"), jobs.probe, pane=1)
+    def read(budget: str, topic: str = "") -> tuple[int, _Plan]:
+        calls = whole_number(budget, "Budget")
+        return calls, partial(jobs.probe, budget=calls, topic=topic or None)
+
+    def ask() -> None:
+        topic = Field("Topic", "", "optional: a description for the generator to write cases from")
+        fields = [Field("Budget", "500"), *([topic] if settings.model(desk.store, "generator") else [])]
+        _run_form(desk, "Probe", fields, read, 1)
+
+    _with_target(desk, ask)
 
 
 def spend(desk: Desk, title: str, calls: int, plan: Callable[..., object], then: Then = lambda: None) -> None:
@@ -136,7 +153,7 @@ def new_session(desk: Desk, path: Path | None = None) -> None:
     def submit(model: str, url: str, source: str, cases: str, budget: str, file: str) -> None:
         target(model, url)
         limit, calls = counts(cases, budget)
-        if (session := Path(file).expanduser()).exists():
+        if (session := _path(file)).exists():
             raise WorkbenchError(f"{file} exists.", "Choose another name.")
 
         def create() -> Path:
@@ -149,15 +166,14 @@ def new_session(desk: Desk, path: Path | None = None) -> None:
                 control.detach(store)
             return session
 
-        typed[:] = model, url, source, cases, budget, file
         desk.app.in_thread("Setting up; a local model may need a download…", create, desk.app.exit)
 
-    typed = desk.drafts.setdefault("new session", ["", "", "", "100", "500", str(path or home.unused_path("session"))])
+    typed = "", "", "", "100", "500", str(path or home.unused_path("session"))
     profiles = "".join(f", {name}" for name in desk.config.profiles)
     examples = (
         f"openai/NAME, anthropic/NAME, local/HUB_ID{profiles}",
         "only for a server of your own",
-        _SOURCE.format("all"),
+        _SOURCE.format("all built-in"),
         "",
         "",
         "",

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from workbench.core.findings import Evidence
 from workbench.store.file import Store
+from workbench.tui import draw
 
 if TYPE_CHECKING:
     from workbench.tui.desk import Desk
@@ -22,6 +23,8 @@ class View(ABC, Generic[Row]):
     title: str
     purpose: str  # what it is for and which key fills it, shown while it is empty and in the help
     list_share: ClassVar[float] = 0.45  # of the room, when there is a detail too
+    fills: ClassVar[tuple[str, ...]] = ("baseline", "probe")  # the actions that the key line offers while it is empty
+    suffix: ClassVar[str] = ".txt"  # of the file that `w` saves
 
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
@@ -43,6 +46,9 @@ class View(ABC, Generic[Row]):
 
     def header(self, width: int) -> Text | None:
         return None
+
+    def when_empty(self) -> list[Text]:
+        return [draw.line(self.purpose)]
 
     def key(self, row: Row) -> Any:
         """What stays the same about a row when it is loaded again."""

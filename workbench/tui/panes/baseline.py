@@ -12,6 +12,7 @@ from workbench.store.file import Store
 from workbench.store.filters import term
 from workbench.tui import draw
 from workbench.tui.keys import action
+from workbench.tui.panes import runs
 from workbench.tui.panes.cases import CasesView
 from workbench.tui.view import View
 
@@ -97,15 +98,12 @@ class BaselinePane(View[Group]):
                     "Your labels agree with the judge", f"{status.judge_agreement} of {status.judge_agreement.total}"
                 )
             )
-        lines += [draw.field(f"Calls to the {role}", str(usage)) for role, usage in status.usage.items() if usage.calls]
-        lines += [draw.line(totals.describe_proposals(status.proposals))] if status.proposals else []
-        if (run := status.run) and run.cause:
-            lines.append(draw.line((f"Run {run.id} {run.state}: {run.cause} {run.remedy}", "unverified")))
-        return [
-            *lines,
-            draw.BLANK,
-            draw.muted("Next: Enter lists these cases, P probes for failures, and 4 shows the modes."),
-        ]
+        stopped = runs.outcome(status.run) if status.run and status.run.cause else []
+        next_step = draw.muted("Next: Enter lists these cases, P probes for failures, and 4 shows the modes.")
+        return [*stopped, *lines, *runs.spending(status), draw.BLANK, next_step]
+
+    def when_empty(self) -> list[Text]:
+        return [*super().when_empty(), *runs.news(self.desk.status, "baseline")]
 
     @action("enter", "cases")
     def cases(self) -> None:

@@ -15,64 +15,28 @@ from workbench.core.findings import Evidence
 from workbench.core.records import Label, Result, as_text
 from workbench.core.text import one_line
 from workbench.session import triage, wording
-from workbench.store import filters, labels, modes, results, runs, settings
+from workbench.store import filters, labels, modes, results, runs
 from workbench.store.file import Store
 from workbench.tui import draw, links
+from workbench.tui.case_text import case_detail, case_line
 from workbench.tui.desk import Desk
 from workbench.tui.dialogs import Editor, Field, Form, Picker, Then
 from workbench.tui.keys import action
+from workbench.tui.panes.runs import news
 from workbench.tui.panes.signs import SignsView
 from workbench.tui.view import View
 
 _PAGE = 60
-_LABELS = {"confirmed": ("c", "fail"), "rejected": ("x", "pass"), None: (" ", "")}
-
-
-def case_line(result: Result, width: int) -> Text:
-    answer = result.checked.extracted or result.reply.text
-    said = one_line(answer if result.verified else result.checked.symptom or "", 40)
-    return draw.columns(
-        width,
-        (draw.line(draw.glyph(result.verdict), _LABELS[result.label]), 2),
-        (result.case.prompt, 0),
-        ((said, draw.GLYPHS[result.verdict][1]), max(8, width // 7)),
-        (
-            (one_line(as_text(result.case.reference), 40) if result.case.reference is not None else "", "muted"),
-            max(8, width // 8),
-        ),
-    )
-
-
-def case_detail(store: Store, seq: int, result: Result) -> list[Text]:
-    case, checked = result.case, result.checked
-    by = "the judge" if checked.checker == "judge" else f"{checked.checker} check" if checked.checker else ""
-    facts = [checked.symptom if result.verdict != "pass" else "", by, case.source, case.id[:8]]
-    lines = [
-        draw.line(draw.badge(result.verdict), ("  " + " · ".join(filter(None, facts)), "muted")),
-        draw.line(checked.reason),
-    ]
-    if result.label:
-        lines.append(draw.line((f"You {result.label} this as a failure; the check said {checked.verdict}.", "accent")))
-    lines += [draw.field(turn["role"].capitalize(), as_text(turn["content"])) for turn in case.context]
-    lines += [draw.field("Prompt", case.text), draw.field("Reply", result.reply.text or "(empty)")]
-    lines += [draw.field("Reference", as_text(case.reference))] if case.reference is not None else []
-    lines += [draw.field("Outside score", f"{result.reply.score:g}")] if result.reply.score is not None else []
-    lines += [draw.field("Tags", ", ".join(tags))] if (tags := labels.tags(store, seq)) else []
-    lines += [draw.field("Reasoning", result.reply.reasoning)] if result.reply.reasoning else []
-    lifted = settings.provenance(store, case.family)
-    lines += [draw.BLANK, *(draw.field(name, text) for name, text in wording.provenance(result, lifted))]
-    for _, variant, repeat, other in results.every_reply(store, case.id)[1:12]:
-        name = f"Variant {variant[:6]}" if variant and not variant.startswith("with") else f"Repeat {repeat}"
-        lines.append(draw.field(name, draw.line(draw.glyph(other.verdict), " ", one_line(other.reply.text, 200))))
-    return lines
 
 
 class CasesView(View[int]):
     scope = "cases"
     purpose = (
-        "No case matches. Verified failures are listed here for review: b takes a baseline, P probes, "
-        "and / changes the filter."
+        "Cases are listed here for review, and your label overrides the check. After the verdict, c marks one that "
+        "you confirmed, x one that you rejected, and j a judge's verdict."
     )
+    fills = ("refilter", "baseline", "probe")
+    suffix = ".jsonl"
 
     def __init__(self, desk: Desk, wanted: str, title: str, order: Sequence[int] | None = None) -> None:
         """`order` fixes the cases and their order, and the filter then narrows them."""
@@ -109,21 +73,36 @@ class CasesView(View[int]):
 
     def result(self, seq: int) -> Result:
         if seq not in self._results:
-            near = self.rows[max(0, self.cursor - _PAGE) : self.cursor + _PAGE]
+            at = (
+                self.cursor
+                if seq in self.rows[max(0, self.cursor - _PAGE) : self.cursor + _PAGE]
+                else self.place_of(seq) or 0
+            )
+            near = self.rows[max(0, at - _PAGE) : at + _PAGE]
             self._results = results.at(self.store, [seq, *near])
         return self._results[seq]
+
+    def when_empty(self) -> list[Text]:
+        status = self.desk.status
+        if status and status.totals.overall.total:
+            said = (
+                f"No case {'yet ' * (status.state == 'running')}matches {self.filter or 'this'}. / changes the filter."
+            )
+        else:
+            said = "Verified failures are listed here for review. Press b to take a baseline, or P to probe."
+        return [draw.line(said), *news(status, "ask")]
 
     def header(self, width: int) -> Text:
         about = f"{self.filter or 'all cases'}{'' if self.sort == 'input order' else f', by {self.sort}'}"
         return draw.columns(
-            width, ("", 2), (f"prompt ({about})", 0), ("answer", max(8, width // 7)), ("reference", max(8, width // 8))
+            width, ("", 2), (f"prompt ({about})", 0), ("answer", max(8, width // 7)), ("reference", max(9, width // 8))
         )
 
     def row(self, row: int, width: int) -> Text:
         return case_line(self.result(row), width)
 
     def detail(self, row: int, width: int) -> list[Text]:
-        return case_detail(self.store, row, self.result(row))
+        return case_detail(self.store, row, self.result(row), self.desk.status)
 
     def as_text(self, row: int) -> str:
         result = self.result(row)
@@ -200,7 +179,7 @@ class CasesView(View[int]):
 
     @action("enter", "related")
     def related(self) -> None:
-        """Go to something related: its modes, node, seed, variants or hypotheses"""
+        """Go to its modes, node, family, seed or hypotheses"""
         self.desk.open(Picker("Related", links.of_case(self.desk, self.current or 0, self.selected)))
 
     @action("n", "next")
@@ -215,7 +194,7 @@ class CasesView(View[int]):
 
     @action("space", "mark")
     def mark(self) -> None:
-        """Mark it, so that the next action takes all the marked cases"""
+        """Mark it; the next action takes all the marked cases"""
         self.toggle_mark()
 
     @action("*")
@@ -268,21 +247,24 @@ class CasesView(View[int]):
         """Show or measure the signs of all the session's failures"""
         self.desk.go(SignsView(self.desk, None))
 
-    @action("a")
+    @action("a", "probe around")
     def probe_around(self) -> None:
         """Probe around this case"""
         from workbench.session import jobs
         from workbench.tui import starting
 
         case, status = self.selected.case, self.desk.status
-        if status and status.state == "running" and status.run and status.run.phase == "searching":
+        run = status.run if status and status.state == "running" else None
+        if case.source == "edited":
+            raise WorkbenchError("An edited case has no neighbours.", "Enter leads to the case that it was made from.")
+        if run and run.phase == "searching" and case.source in (*run.spec["families"], *run.spec["data"]):
             runs.send(self.store, "around", case.id)
             self.desk.say("The running probe will look around it.")
         else:
             plan = partial(jobs.probe_source, source=case.source, around=case.id)
             starting.spend(self.desk, "Probe around this case", 120, plan, lambda: self.desk.switch(self.desk.panes[1]))
 
-    @action("e")
+    @action("e", "edit and ask")
     def edit_and_ask(self) -> None:
         """Edit the prompt, and ask it now"""
         from workbench.session import jobs
@@ -304,4 +286,5 @@ class CasesView(View[int]):
             )
             return partial(self.desk.open, form) if prompt.strip() not in ("", case.prompt) else None
 
-        self.desk.open(Editor("Edit the prompt", case.prompt, finish=finish, keys="Esc goes on to ask it"))
+        keys = "Esc goes on to ask it · Ctrl+C cancels"
+        self.desk.open(Editor("Edit the prompt", case.prompt, finish=finish, keys=keys))

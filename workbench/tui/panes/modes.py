@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from rich.text import Text
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Evidence, Mode
-from workbench.session import control, heat, signs, triage, wording
+from workbench.core.records import Result
+from workbench.session import control, heat, signs, similar, triage, wording
 from workbench.store import modes, results
 from workbench.store.file import Store
 from workbench.tui import draw, links
 from workbench.tui.desk import Desk
 from workbench.tui.dialogs import Editor, Field, Form, Picker
 from workbench.tui.keys import action
+from workbench.tui.panes import runs
 from workbench.tui.panes.signs import SignsView
 from workbench.tui.view import View
 
 _CELL = 6
+_Loaded = tuple[list[Mode], dict[str, heat.Plotted], dict[tuple[str, ...], list[Result]]]
 
 
 def rates(mode: Mode, width: int) -> list[Text]:
@@ -36,16 +39,25 @@ def rates(mode: Mode, width: int) -> list[Text]:
     ]
 
 
+def _exchanges(shown: Sequence[Result], heading: str = "") -> list[Text]:
+    lines = [draw.line(draw.glyph(each.verdict), " ", wording.exchange(each, 300)) for each in shown]
+    return [draw.heading(heading), *lines] if heading and lines else lines
+
+
 def heat_lines(plotted: heat.Plotted, across: str, down: str, width: int) -> list[Text]:
     grid = heat.heat_map(plotted, across, down, max(2, min(12, (width - 11) // _CELL)))
-    lines = [draw.line(("Failure by ", "heading"), (f"{across} → and {down} ↓", "heading"), ("  [ ] change", "muted"))]
+    lines = [
+        draw.line(
+            ("Failure by ", "heading"), (f"{across} → and {down} ↓", "heading"), ("  [ and ] change them", "muted")
+        )
+    ]
     lines.append(draw.columns(width, ("", 9), *(((label, "muted"), _CELL - 1) for label in grid.columns)))
     for label, cells in zip(grid.rows, grid.cells, strict=True):
         shades = (draw.shade(cell.value) if cell.total else (" ", "") for cell in cells)
         lines.append(
             draw.line(draw.columns(9, ((label, "muted"), -9)), " ", *((sign * _CELL, style) for sign, style in shades))
         )
-    return [*lines, draw.muted("Share failing: · to 20%  ░ 40%  ▒ 60%  ▓ 80%  █ more; blank: not asked")]
+    return [*lines, draw.muted("Failing: · to 20%  ░ 40%  ▒ 60%  ▓ 80%  █ more; blank if not asked")]
 
 
 class ModesPane(View[Mode]):
@@ -53,41 +65,57 @@ class ModesPane(View[Mode]):
     title = "Modes"
     purpose = (
         "A mode is a tested claim about where the target fails. Press P to probe for modes, or f to find them "
-        "in the replies so far, which calls no model."
+        "in the replies so far, which calls no model. The list gives the failure rates in and out of each mode, and "
+        "how much of its family it covers: ● confirmed, ◐ candidate, ○ rejected."
     )
     list_share = 0.3
+    fills = ("probe", "find")
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._turns = [0, 0]  # of the heat map's two axes
         self._plotted: dict[str, heat.Plotted] = {}
+        self._nearest: dict[tuple[str, ...], list[Result]] = {}  # the passes nearest to each mode's central cases
         self._cards: dict[tuple[int, int, int, int], list[Text]] = {}
 
-    def load(self, store: Store) -> tuple[list[Mode], dict[str, heat.Plotted]]:
-        found, current = modes.every(store), self.current
-        source = current.source if current else found[0].source if found else None
-        return found, {source: modes.plotted(store, source)} if source else {}
+    def load(self, store: Store) -> _Loaded:
+        """Heat maps and nearest passes are read only for the mode under the cursor."""
+        found, wanted = modes.every(store), self.wanted or (self.current and self.current.id)
+        if not (mode := next((each for each in found if each.id == wanted), found[0] if found else None)):
+            return found, {}, {}
+        nearest = {} if mode.central in self._nearest else {mode.central: similar.nearest_passes(store, mode)}
+        return found, {mode.source: modes.plotted(store, mode.source)}, nearest
 
-    def take(self, loaded: tuple[list[Mode], dict[str, heat.Plotted]]) -> None:
-        self._plotted, self._cards = loaded[1], {}
+    def take(self, loaded: _Loaded) -> None:
+        at_top = not self.top
+        self._plotted, self._cards = self._plotted | loaded[1], {}
+        self._nearest |= loaded[2]
         super().take(loaded[0])
+        self.top *= not at_top  # a mode that has risen to first place must not be out of sight
+
+    def when_empty(self) -> list[Text]:
+        return [*super().when_empty(), *runs.news(self.desk.status, "probe", "modes")]
 
     def key(self, row: Mode) -> int:
         return row.id
 
     def header(self, width: int) -> Text:
-        return draw.columns(width, ("", 1), ("id", -3), ("mode", 0), ("in", -4), ("out", -4), ("covers", -6))
+        return draw.columns(
+            width, ("", 1), ("id", -3), ("mode", 0), ("cases", -5), ("in", -4), ("out", -4), ("covers", -6)
+        )
 
     def row(self, row: Mode, width: int) -> Text:
         inside, outside = (f"{rate.value:.0%}" if rate.total else "" for rate in (row.inside, row.outside))
         label = {"confirmed": "c ", "rejected": "x ", None: ""}[row.label]
         title = draw.line((label, "accent"), (" ".join(row.title.split()), "muted" if row.status == "rejected" else ""))
-        cells = (draw.glyph(row.status), 1), (str(row.id), -3), (title, 0), ((inside, "fail"), -4), (outside, -4)
-        return draw.columns(width, *cells, (f"{row.share:.1%}", -6))
+        cells = (draw.glyph(row.status), 1), (str(row.id), -3), (title, 0), (f"{row.size:,}", -5)
+        return draw.columns(width, *cells, ((inside, "fail"), -4), (outside, -4), (f"{row.share:.1%}", -6))
 
     def detail(self, row: Mode, width: int) -> list[Text]:
         key = (row.id, width, self._turns[0], self._turns[1])
         if key not in self._cards:
+            if row.source not in self._plotted or row.central not in self._nearest:
+                self.desk.app.reload()
             self._cards[key] = [*self._card(row, width), *self._heat(row, width), *self._examples(row)]
         return self._cards[key]
 
@@ -95,10 +123,7 @@ class ModesPane(View[Mode]):
         lines = [draw.line(draw.badge(mode.status), "  ", (mode.title, "heading"))]
         lines += [draw.field("Rule", mode.rule)] if mode.rule and mode.name else []
         lines += rates(mode, width)
-        lines += [
-            draw.line(draw.glyph(r.verdict), " ", wording.exchange(r, 300))
-            for r in results.get_all(self.store, mode.pair)
-        ]
+        lines += _exchanges(results.get_all(self.store, mode.pair))
         lines.append(
             draw.field("Symptoms", ", ".join(f"{name} ({count})" for name, count in mode.symptoms.items()) or "none")
         )
@@ -108,8 +133,6 @@ class ModesPane(View[Mode]):
         return [*lines, draw.muted(mode.why), draw.BLANK]
 
     def _heat(self, mode: Mode, width: int) -> list[Text]:
-        if mode.source not in self._plotted:
-            self.desk.app.reload()
         names = heat.parameters(plotted := self._plotted.get(mode.source, []), mode.rule)
         if len(names) < 2:
             return []
@@ -117,15 +140,8 @@ class ModesPane(View[Mode]):
         return [*heat_lines(plotted, across, names[self._turns[1] % len(names)], width), draw.BLANK]
 
     def _examples(self, mode: Mode) -> list[Text]:
-        central = results.get_all(self.store, mode.central)
-        return (
-            [
-                draw.heading("Central cases"),
-                *(draw.line(draw.glyph(r.verdict), " ", wording.exchange(r, 300)) for r in central),
-            ]
-            if central
-            else []
-        )
+        central, nearest = results.get_all(self.store, mode.central), self._nearest.get(mode.central, [])
+        return [*_exchanges(central, "Central cases"), *_exchanges(nearest, "Nearest passes")]
 
     def evidence(self) -> list[Evidence]:
         return [Evidence("mode", str(mode.id), f"{mode.title}: {mode.rates}") for mode in self.chosen()]
@@ -179,9 +195,12 @@ class ModesPane(View[Mode]):
         )
 
     def _redraw_boundary(self, change: Callable[[Store], triage.Decision]) -> None:
-        self.desk.did(change(self.store))
-        self.marked = set()
-        self.desk.say(f"{self.desk.message} t tests it.")
+        def done(decision: triage.Decision) -> None:
+            self.desk.did(decision)
+            self.marked = set()
+            self.desk.say(f"t tests it. {self.desk.message}")
+
+        self.desk.background("Redrawing its boundary…", change, done)
 
     @action("e", "edit rule")
     def edit_rule(self) -> None:
@@ -189,9 +208,10 @@ class ModesPane(View[Mode]):
         from workbench.session import boundaries
 
         mode = self.selected
+        names = ", ".join(next((values for values, _ in self._plotted.get(mode.source, [])), {}))
 
         def submit(rule: str) -> None:
-            if rule != mode.rule:
+            if rule != (mode.rule or ""):
                 self._redraw_boundary(lambda store: boundaries.redraw(store, mode, rule))
 
         self.desk.open(
@@ -199,7 +219,7 @@ class ModesPane(View[Mode]):
                 f"Rule of mode {mode.id}",
                 [Field("Rule", mode.rule or "")],
                 submit,
-                "A Python expression. A changed rule needs a new test.",
+                f"A Python expression{names and f' over {names}'}. A changed rule needs a new test.",
             )
         )
 
@@ -218,12 +238,14 @@ class ModesPane(View[Mode]):
         """Mark it, for a merge or a hypothesis"""
         self.toggle_mark()
 
-    @action("m")
+    @action("m", "merge")
     def merge(self) -> None:
         """Merge the marked modes"""
         from workbench.session import boundaries
 
-        self._redraw_boundary(lambda store: boundaries.merge(store, self.chosen()))
+        chosen = self.chosen()
+        self._redraw_boundary(lambda store: boundaries.merge(store, chosen))
+        self.wanted = min((mode.id for mode in chosen), default=None) if self.marked else None
 
     @action("c")
     def confirm(self) -> None:
@@ -242,7 +264,12 @@ class ModesPane(View[Mode]):
         """Write a note on it"""
         mode = self.selected
         self.desk.open(
-            Editor(f"Note on mode {mode.id}", mode.note, partial(modes.annotate, self.store, mode.id, "note"))
+            Editor(
+                f"Note on mode {mode.id}",
+                mode.note,
+                partial(modes.annotate, self.store, mode.id, "note"),
+                lambda _: self.desk.app.reload,
+            )
         )
 
     @action("[")

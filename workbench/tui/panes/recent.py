@@ -19,6 +19,7 @@ class RecentView(View[Row]):
     title = "Sessions"
     purpose = "A session is one investigation of one model. Press n to start one, or run `workbench demo`."
     list_share = 0.6
+    fills = ("new",)
 
     def load(self, store: object) -> list[Row]:
         return recent()

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from rich.text import Text
 
-from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Node
+from workbench.core.findings import Node, Run, Steer
+from workbench.core.text import counted, one_line
 from workbench.session import control, triage
-from workbench.store import filters, results, settings, tree
+from workbench.store import filters, locks, results, tree
 from workbench.store.file import Store
 from workbench.store.filters import term
 from workbench.tui import draw
+from workbench.tui.case_text import case_line
 from workbench.tui.desk import Desk
-from workbench.tui.dialogs import Editor
 from workbench.tui.keys import action
-from workbench.tui.panes.cases import CasesView, case_line
+from workbench.tui.panes import families, runs
+from workbench.tui.panes.cases import CasesView
 from workbench.tui.view import View
 
 _ABOUT = {
@@ -26,40 +29,74 @@ _ABOUT = {
     "move": "A rewording that keeps the answer.",
     "generated": "Cases that the generator wrote.",
 }
+_COLUMNS = (
+    "Yield is the share of visits that failed. The search seeks failures, so it is not an error rate. "
+    "The next call goes where UCB is highest."
+)
+_STEERS = {"focus": ("◎ focus", "accent"), "pruned": ("× pruned", "muted")}
+
+
+def _guides(nodes: Sequence[Node]) -> dict[str, str]:
+    """The lines that join each node to its parent."""
+    last = {node.key.rpartition("/")[0]: node.key for node in nodes}
+    guides: dict[str, str] = {}
+    for node in nodes:
+        parent = node.key.rpartition("/")[0]
+        above = guides.get(parent, "").replace("├", "│").replace("└", " ")
+        guides[node.key] = parent and above + ("└ " if last[parent] == node.key else "├ ")
+    return guides
 
 
 class SearchPane(View[Node]):
     scope = "search"
     title = "Search"
     purpose = "The search tree grows here as a probe looks for failures. Press P to start one."
-    list_share = 0.68
+    list_share = 0.62
+    fills = ("probe",)
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._folded: frozenset[str] = frozenset()
+        self._guides: dict[str, str] = {}
+        self._pruned: tuple[str, ...] = ()
 
     def load(self, store: Store) -> list[Node]:
         hidden = tuple(f"{key}/" for key in self._folded)
         return [node for node in tree.nodes(store) if not node.key.startswith(hidden)]
 
+    def take(self, loaded: list[Node]) -> None:
+        self._guides = _guides(loaded)
+        self._pruned = tuple(f"{node.key}/" for node in loaded if node.steer == "pruned")
+        super().take(loaded)
+
     def key(self, row: Node) -> str:
         return row.key
 
+    def when_empty(self) -> list[Text]:
+        return [*super().when_empty(), *runs.news(self.desk.status, "probe")]
+
+    @property
+    def _probe(self) -> Run | None:
+        run = self.desk.status and self.desk.status.run
+        return run if run and run.kind == "probe" else None
+
+    @property
+    def _live(self) -> bool:
+        return bool(self._probe and self.desk.status and self.desk.status.state == "running")
+
     def header(self, width: int) -> Text:
-        return draw.columns(width, ("node", 0), ("state", 9), ("visits", -6), ("yield", -5), ("UCB", -5))
+        return draw.columns(width, ("", 1), ("node", 0), ("state", 9), ("visits", -6), ("yield", -5), ("UCB", -5))
 
     def row(self, row: Node, width: int) -> Text:
-        live = bool(self.desk.status and self.desk.status.state == "running")
-        mark = ("▶", "pass") if live and row.in_flight else ("+" if row.key in self._folded else "·", "muted")
-        style = "heading" if row.kind == "source" else "muted" if row.state == "noise" or row.steer == "pruned" else ""
-        name = draw.line("  " * row.key.count("/"), mark, " ", (" ".join(row.label.split()), style))
-        state = {"focus": ("◎ focus", "accent"), "pruned": ("✂ pruned", "muted")}.get(
-            row.steer or "", (row.state.split(" ")[0], "muted")
-        )
+        spent = row.state == "noise" or f"{row.key}/".startswith(self._pruned)
+        style = "muted" if spent else "heading" if row.kind == "source" else ""
+        guide = self._guides[row.key] + "+ " * (row.key in self._folded)
+        state = _STEERS.get(row.steer or "", (row.state.split(" ")[0], "muted"))
         share = row.failures / max(1, row.visits)
         return draw.columns(
             width,
-            (name, 0),
+            (("▶" if self._live and row.in_flight else "", "pass"), 1),
+            (draw.line((guide, "muted"), (one_line(row.label, 200), style)), 0),
             (state, 9),
             (f"{row.visits:,}", -6),
             ((f"{share:.0%}" if row.visits else "", draw.shade(share)[1]), -5),
@@ -67,27 +104,28 @@ class SearchPane(View[Node]):
         )
 
     def detail(self, row: Node, width: int) -> list[Text]:
-        lines = [draw.line((row.label, "heading"), (f"  {row.state}", "muted"))]
-        if self.desk.status and (run := self.desk.status.run) and run.kind == "probe":
-            filled = round(20 * run.used / max(1, run.budget))
-            lines.append(
-                draw.line(
-                    ("█" * filled, "accent"),
-                    ("░" * (20 - filled), "muted"),
-                    f" {run.used:,} of {run.budget:,} calls used",
-                )
-            )
-        lines.append(
-            draw.line(
-                f"{row.failures:,} failures in {row.visits:,} visits. ", ("A yield is not an error rate.", "muted")
-            )
-        )
-        lines += [draw.muted(_ABOUT.get(row.kind, "")), draw.BLANK]
+        lines = []
+        if run := self._probe:
+            filled = min(20, round(20 * run.used / max(1, run.budget)))
+            used = f" {run.used:,} of {run.budget:,} calls used"
+            trying = ("  ▶ is being tried", "muted") if self._live else ""
+            lines.append(draw.line(("█" * filled, "accent"), ("░" * (20 - filled), "muted"), used, trying))
+        counts = f"  {counted(row.failures, 'failure')} in {counted(row.visits, 'visit')}"
+        lines.append(draw.line((row.label, "heading"), counts, (f"  {row.state}", "muted")))
         if row.visits < 5_000:
-            latest = filters.matching(self.store, term("node", row.key), "newest", limit=12)
+            latest = filters.matching(self.store, term("node", row.key), "newest", limit=8)
             shown = results.at(self.store, latest)
             lines += [case_line(shown[seq], width) for seq in latest]
+        lines += [draw.BLANK, draw.muted(f"{_ABOUT.get(row.kind, '')} {_COLUMNS}".strip())]
+        if run and self.desk.status:
+            lines += [draw.BLANK, *runs.outcome(run), *runs.spending(self.desk.status)]
         return lines
+
+    def _steer(self, value: Steer) -> None:
+        if node := self.current:
+            self.desk.did(triage.steer(self.store, node, value))
+            if not self._live:
+                self.desk.say(f"{self.desk.message} + probes further.")
 
     @action("enter", "cases")
     def cases(self) -> None:
@@ -98,14 +136,12 @@ class SearchPane(View[Node]):
     @action("f", "focus")
     def focus(self) -> None:
         """Spend the budget only here, or stop doing so"""
-        if node := self.current:
-            self.desk.did(triage.steer(self.store, node, "focus"))
+        self._steer("focus")
 
     @action("x", "prune")
     def prune(self) -> None:
         """Spend nothing more here, or allow it again"""
-        if node := self.current:
-            self.desk.did(triage.steer(self.store, node, "pruned"))
+        self._steer("pruned")
 
     @action("+", "budget")
     def add_budget(self) -> None:
@@ -116,7 +152,7 @@ class SearchPane(View[Node]):
         def plan(store: Store, budget: int) -> None:
             if not control.add_budget(store, budget):
                 jobs.probe(store, jobs.Inputs(), budget)
-            elif not self.desk.status or self.desk.status.state != "running":
+            elif not locks.has_worker(store.path):
                 control.requeue(store)
 
         starting.spend(self.desk, "Add budget", 200, plan)
@@ -128,17 +164,8 @@ class SearchPane(View[Node]):
             self._folded ^= {node.key}
             self.desk.app.reload()
 
-    @action("e")
+    @action("e", "family")
     def family(self) -> None:
         """Read or edit this node's family"""
-        from workbench.session import families
-
-        stored = settings.families(self.store).get(self.current.source) if self.current else None
-        if not stored:
-            raise WorkbenchError("This node is not part of a family.")
-
-        def finish(text: str) -> None:
-            if text != stored.toml:
-                self.desk.say(f"Saved {families.edit(self.store, text).name}. The next probe will use it.")
-
-        self.desk.open(Editor(stored.name, stored.toml, finish=finish, keys="Esc checks and saves it"))
+        if node := self.current:
+            families.edit(self.desk, node.source)

@@ -73,7 +73,7 @@ class Prose(Lines):
         super().__init__(id)
         self.offset_lines = 0
 
-    def write(self, paragraphs: Sequence[Text], more: str = "J") -> None:
+    def write(self, paragraphs: Sequence[Text], more: str = "J for more, z for the whole window") -> None:
         width, height = max(1, self.size.width), self.size.height
         lines: list[Text] = []
         for paragraph in paragraphs:
@@ -84,5 +84,5 @@ class Prose(Lines):
         self.offset_lines = max(0, min(self.offset_lines, len(lines) - height))
         shown = lines[self.offset_lines : self.offset_lines + height]
         if shown and len(lines) > self.offset_lines + height:
-            shown[-1] = Text(f"↓ {more} for more", "muted")
+            shown[-1] = Text(f"↓ {more}", "muted")
         self.show(shown)

@@ -1,0 +1,70 @@
+"""How a case reads, as a row and in full."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from workbench.core.records import Result, as_text
+from workbench.core.text import one_line
+from workbench.session import wording
+from workbench.session.status import Status
+from workbench.store import labels, modes, results, settings
+from workbench.store.file import Store
+from workbench.tui import draw
+
+_LABELS = {"confirmed": ("c", "fail"), "rejected": ("x", "pass")}
+_JUDGE = "judge"
+_MOST_REPLIES = 12
+
+
+def case_line(result: Result, width: int) -> Text:
+    answer = result.checked.extracted or result.reply.text
+    said = one_line(answer if result.verified else result.checked.symptom or "", 40)
+    wanted = "" if result.case.reference is None else one_line(as_text(result.case.reference), 40)
+    by = _LABELS.get(result.label or "", ("j" if result.checked.checker == _JUDGE else " ", "muted"))
+    return draw.columns(
+        width,
+        (draw.line(draw.glyph(result.verdict), by), 2),
+        (result.case.prompt, 0),
+        ((said, draw.GLYPHS[result.verdict][1]), max(8, width // 7)),
+        ((wanted, "muted"), max(9, width // 8)),
+    )
+
+
+def _stability(repeats: list[Result]) -> str:
+    verdicts = [each.checked.verdict for each in repeats if each.checked.verdict != "unverified"]
+    if len(repeats) < 2 or not verdicts:
+        return ""
+    return f"{'flaky' if len(set(verdicts)) > 1 else 'stable'}: {verdicts.count('fail')} of {len(verdicts)} failed"
+
+
+def _verdict(result: Result, repeats: list[Result], status: Status | None) -> Iterator[Text]:
+    case, checked = result.case, result.checked
+    by = "the judge" if checked.checker == _JUDGE else checked.checker and f"{checked.checker} check"
+    facts = [checked.symptom if result.verdict != "pass" else "", _stability(repeats), by, case.source, case.id[:8]]
+    yield draw.line(draw.badge(result.verdict), ("  " + " · ".join(filter(None, facts)), "muted"))
+    yield draw.passage(checked.reason)
+    if result.label:
+        yield draw.line((f"You {result.label} this as a failure; the check said {checked.verdict}.", "accent"))
+    if checked.checker == _JUDGE and status and (agreement := status.judge_agreement).total:
+        yield draw.muted(f"Your labels agree with the judge on {agreement.count} of {agreement.total}: {agreement}.")
+
+
+def case_detail(store: Store, seq: int, result: Result, status: Status | None) -> list[Text]:
+    case, replies = result.case, results.every_reply(store, result.case.id)
+    lines = list(_verdict(result, [each for _, variant, _, each in replies if not variant], status))
+    lines += [draw.field(turn["role"].capitalize(), as_text(turn["content"])) for turn in case.context]
+    lines += [draw.field("Prompt", case.text), draw.field("Reply", result.reply.text or "(empty)")]
+    lines += [draw.field("Reference", as_text(case.reference))] if case.reference is not None else []
+    lines += [draw.field("Outside score", f"{result.reply.score:g}")] if result.reply.score is not None else []
+    lines += [draw.field("Tags", ", ".join(tags))] if (tags := labels.tags(store, seq)) else []
+    lines += [draw.field("In mode", ", ".join(map(str, held)))] if (held := modes.holding(store, seq)) else []
+    lines += [draw.field("Reasoning", result.reply.reasoning)] if result.reply.reasoning else []
+    lifted = settings.provenance(store, case.family)
+    lines += [draw.BLANK, *(draw.field(name, text) for name, text in wording.provenance(result, lifted))]
+    for _, variant, repeat, other in replies[1:_MOST_REPLIES]:
+        name = f"Variant {variant[:6]}" if variant and not variant.startswith("with") else f"Repeat {repeat}"
+        lines.append(draw.field(name, draw.line(draw.glyph(other.verdict), " ", one_line(other.reply.text, 200))))
+    return lines
