@@ -34,7 +34,7 @@ def compare(inside: Sequence[Result], outside: Sequence[Result], counts: str = "
     if unverified := len(inside) + len(outside) - here.total - there.total:
         summary += f" Left out as unverified: {unverified}."
     if (found := outcome(p, gap, fewest)) == "inconclusive":
-        each = needed(base, gap.value, fewest)
-        summary += f" About {each} verified cases{' on each side' * bool(outside)} are needed to settle it."
-        figures["cases_needed"] = each * (2 if outside else 1)
+        enough = needed(base, gap.value, fewest)
+        summary += f" About {enough} verified cases{' on each side' * bool(outside)} are needed to settle it."
+        figures["cases_needed"] = enough * (2 if outside else 1)
     return Finding(found, summary, figures=figures)

@@ -33,7 +33,7 @@ class Signs:
 
 
 def measure(store: Store, budget: int, mode: Mode | None = None) -> int:
-    everything = list(results.first_results(store, mode and mode.source))
+    everything = list(results.first_results(store, mode.source if mode else None))
     members = set(modes.case_ids(store, mode.id)) if mode else None
     failures = [each for each in everything if each.failed and (members is None or each.case.id in members)]
     pairs = matched(

@@ -88,7 +88,7 @@ class SignsView(View[Sign]):
         self._pair = 0
 
     def load(self, store: Store) -> signs.Signs | None:
-        return signs.measured(store, self._mode and self._mode.id)
+        return signs.measured(store, self._mode.id if self._mode else None)
 
     def take(self, loaded: signs.Signs | None) -> None:
         self._found = loaded
