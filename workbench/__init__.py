@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from workbench.checks.verdict import check
     from workbench.core.errors import WorkbenchError
+    from workbench.session.reader import Session
 
-__all__ = ["WorkbenchError", "check"]
+__all__ = ["Session", "WorkbenchError", "check"]
 
 _MODULES = {
+    "Session": "workbench.session.reader",
     "WorkbenchError": "workbench.core.errors",
     "check": "workbench.checks.verdict",
 }

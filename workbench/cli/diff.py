@@ -6,21 +6,55 @@ from pathlib import Path
 
 import click
 
-from workbench.cli import options, output
-from workbench.core.pairing import Paired
-from workbench.store import results
-from workbench.store.file import Store
+from workbench.cli import documents, options, output
+from workbench.core.errors import WorkbenchError
+from workbench.session import outputs
+from workbench.session.diff import sides
+from workbench.session.diff.compare import compare
+from workbench.session.diff.summary import summary
+from workbench.session.report import markdown
+from workbench.session.report.blocks import Block, Heading, Paragraph
 
 
 @click.command()
 @click.argument("a", type=options.FILE)
-@click.argument("b", type=options.FILE)
+@click.argument("b", type=options.FILE, required=False)
+@options.runs
+@click.option("--check", is_flag=True, help="Exit 1 on a significant regression, and 2 with nothing to compare.")
+@click.option("--examples", type=click.IntRange(0), default=3, metavar="N", help="Cases to show of each kind.")
+@click.option("--markdown", "as_markdown", is_flag=True, help="Print a summary fit for a pull request.")
+@click.option("-o", "--output", "path", type=options.FILE, help="Also write the summary, as .md or .html.")
 @options.as_json
-def command(a: Path, b: Path, as_json: bool) -> None:
-    with Store.open(a, read_only=True) as first, Store.open(b, read_only=True) as second:
-        before, after = results.outcomes(first), results.outcomes(second)
-    paired = Paired.of((before[case][0], after[case][0]) for case in before if case in after)
+def command(
+    a: Path,
+    b: Path | None,
+    runs: tuple[int, int] | None,
+    check: bool,
+    examples: int,
+    as_markdown: bool,
+    path: Path | None,
+    as_json: bool,
+) -> None:
+    """Show what changed from the session A to the session B, or between two runs of A."""
+    options.one_of(json=as_json, markdown=as_markdown)
+    if not b and not runs:
+        raise WorkbenchError("There is only one session to compare.", "Give a second, or two of its runs: --runs 1 2.")
+    if path:
+        outputs.checked(path, outputs.DOCUMENTS)
+    with sides.opened(a, b or a, runs) as both:
+        diff = compare(*both)
+        blocks: list[Block] = [Heading(f"{diff.a.name} → {diff.b.name}", 1), *summary(diff, examples)]
+    output.warn(*diff.warnings)
+    warned = [*blocks[:2], *(Paragraph(f"Warning: {each}") for each in diff.warnings), *blocks[2:]]
+    if path:
+        outputs.write_document(warned, path)
     if as_json:
-        output.print_json({"fixed": paired.fixed, "regressed": paired.regressed, "modes": []})
+        output.print_json(diff.as_json())
+    elif as_markdown:
+        click.echo(markdown.written(warned), nl=False)
     else:
-        output.say(str(paired))
+        documents.show(blocks)
+    if check and diff.is_empty:
+        raise WorkbenchError("--check had nothing to compare.", "Use `replay`, or ask both targets the same data.")
+    if check and diff.regressions:
+        click.get_current_context().exit(1)

@@ -30,6 +30,7 @@ def command(session: Path, file: Path, name: str | None, detach: bool, **given: 
     importing.require_replies(data)
     with setup.prepare(session, options.changes_from(given), needs=()) as store:
         added = importing.import_replies(store, data, name)
+        running.remember_command(store)
         if settings.model(store, "judge"):
             control.submit(store, "recheck", {"judge_only": True})
             running.execute(store, detach)

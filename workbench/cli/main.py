@@ -25,7 +25,10 @@ COMMANDS = {
     "signs": "Measure signs on failures and matched passes.",
     "internals": "Run the five experiments on a local model's internal states.",
     "notebook": "List the hypotheses, or the timeline.",
+    "replay": "Put a session's cases and modes to another target.",
     "diff": "Compare two sessions, or two runs of one.",
+    "report": "Write a report that can be audited without the tool.",
+    "export": "Write cases as JSONL or CSV, or a compact copy of the session.",
     "pause": "Finish the calls in flight and stop.",
     "resume": "Finish whatever was paused or interrupted.",
     "families": "List, preview and check families.",
@@ -47,6 +50,10 @@ class _Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["typed"] = list(args)
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
         try:

@@ -98,6 +98,8 @@ def model(role: Role = "target") -> Decorator:
 
 session = click.argument("session", type=FILE)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+runs = click.option("--runs", type=COUNT, nargs=2, metavar="A B", help="Compare these two runs.")
+redact = click.option("--redact", multiple=True, metavar="PATTERN", help="Mask what this regular expression matches.")
 encoder = click.option("--encoder", "run_encoder", metavar="NAME", help="The sentence encoder: a hub id or a folder.")
 running = together(
     click.option(

@@ -8,12 +8,15 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import click
+
 from workbench.cli import output
 from workbench.core.findings import Run
 from workbench.core.settings import RunSettings
 from workbench.core.text import one_line
 from workbench.session import control
 from workbench.session.jobs import Inputs
+from workbench.session.report import repeating
 from workbench.session.setup import Changes
 from workbench.store import settings
 from workbench.store.file import Store
@@ -34,8 +37,14 @@ def announce(inputs: Inputs, changes: Changes, session: Path) -> None:
     output.warn(*inputs.warnings(run.checker, run.rubric))
 
 
+def remember_command(store: Store) -> None:
+    """The report lists the commands that made a session."""
+    repeating.record(store, click.get_current_context().meta["typed"])
+
+
 def execute(store: Store, detach: bool = False, quiet: bool = False) -> bool:
     """Whether the work is now done, and not left to a worker."""
+    remember_command(store)
     if detach:
         control.detach(store)
         output.note(f"A worker is running. Watch it with `workbench open {store.path}`.")

@@ -120,12 +120,15 @@ class Store:
             draft.unlink(missing_ok=True)
         return cls.open(path)
 
-    def scratch(self) -> Store:
-        """A copy in memory, for computing results without changing the file. This store is closed."""
+    def in_memory_copy(self) -> Store:
         memory = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
         self.connection.backup(memory)
-        self.close()
         return Store(self.path, memory, read_only=False, in_memory=True)
+
+    def scratch(self) -> Store:
+        """A copy in memory, for computing results without changing the file. This store is closed."""
+        with self:
+            return self.in_memory_copy()
 
     def twin(self) -> Store:
         """Another connection to the same session, for another thread."""

@@ -31,7 +31,9 @@ def add_as_is(store: Store, mode: Mode) -> None:
     """A mode from another session, which keeps its id and what the user wrote."""
     names = ("id", *_FOUND, "name", "label", "note")
     values = [*(getattr(mode, name) for name in names), *(to_json(getattr(mode, name)) for name in _AS_JSON)]
-    store.change(f"INSERT INTO modes ({', '.join((*names, *_AS_JSON))}) VALUES ({', '.join('?' * len(values))})", values)
+    store.change(
+        f"INSERT INTO modes ({', '.join((*names, *_AS_JSON))}) VALUES ({', '.join('?' * len(values))})", values
+    )
 
 
 def annotate(store: Store, mode_id: int, field: Literal["name", "label", "note", "merged_into"], value: Any) -> None:

@@ -1,0 +1,1 @@
+"""What changed between two sessions, or between two runs of one. Nothing here changes a file or calls a model."""

@@ -1,0 +1,97 @@
+"""One side of a diff: a session, or one of its runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.findings import Mode
+from workbench.core.records import Result
+from workbench.core.settings import ModelSettings
+from workbench.session import status
+from workbench.store import modes, outcomes, results, runs, settings, totals
+from workbench.store.file import Store
+from workbench.store.outcomes import Outcome
+
+_MOST_SURVEYED = 5_000  # finding the modes of a larger source takes minutes, so it waits to be asked for
+
+
+class Side:
+    def __init__(self, store: Store, run: int | None = None, name: str = "") -> None:
+        self.store, self.run = store, run
+        self.name = name or (f"run {run}" if run else store.path.name)
+        self.warnings: list[str] = []
+        if run and run not in (held := [each.id for each in runs.every(store)]):
+            raise WorkbenchError(f"{store.path} has no run {run}.", f"Its runs are {', '.join(map(str, held))}.")
+        if any(each.state != "failed" and run in (None, each.id) for each in runs.unfinished(store)):
+            self.warnings.append(f"{self.name} has an unfinished run. Only the replies so far are compared.")
+
+    def find_modes(self) -> None:
+        """Brings stale modes up to date, in memory."""
+        from workbench.session import modes as mode_keeping
+
+        counts, stale = totals.totals(self.store), mode_keeping.stale_sources(self.store)
+        sizes = {name: sum(t[name].total for t in (counts.baseline, counts.searched) if name in t) for name in stale}
+        large = [name for name, size in sizes.items() if size > _MOST_SURVEYED]
+        if large:
+            self.warnings.append(f"The modes of {', '.join(large)} are out of date in {self.name}: run `modes` on it.")
+        if len(large) < len(stale):
+            self.store = self.store.scratch()
+            try:
+                mode_keeping.refresh(self.store, but=large)
+            except WorkbenchError as error:
+                self.warnings.append(f"The modes of {self.name} are out of date. {error.cause}")
+
+    @cached_property
+    def outcomes(self) -> dict[str, Outcome]:
+        return outcomes.of_run(self.store, self.run) if self.run else outcomes.of_session(self.store)
+
+    @cached_property
+    def modes(self) -> list[Mode]:
+        return modes.every(self.store)
+
+    @cached_property
+    def target(self) -> ModelSettings | None:
+        variants = settings.variants(self.store)
+        asked = next((each.variant for each in self.outcomes.values() if each.variant in variants), None)
+        return variants[asked] if asked else settings.model(self.store)
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """Those that can change a reply or its verdict."""
+        run, judge = settings.running(self.store), settings.model(self.store, "judge")
+        target = {"model": status.target_name(self.store)}
+        return {
+            **({**self.target.behaviour, "base_urls": self.target.base_urls} if self.target else target),
+            **{name: getattr(run, name) for name in ("checker", "rubric", "pass_score")},
+            "judge": judge and judge.model,
+        }
+
+    def checking(self, outcome: Outcome) -> str:
+        """What the user asked this case to be checked by. It is empty when the checker was left to be inferred."""
+        if outcome.checked_by == "score":
+            return f"score:{self.settings['pass_score']}"
+        named = outcome.check if outcome.family else self.settings["checker"] or outcome.check
+        return f"judge:{self.settings['rubric']}" if self.settings["rubric"] and not named else named
+
+    def result(self, case_id: str) -> Result:
+        outcome = self.outcomes[case_id]
+        if not (found := results.stored(self.store, case_id, outcome.variant, outcome.repeat)):
+            raise WorkbenchError(f"Case {case_id} has gone from {self.name}.", "Compare again.")
+        return found[0]
+
+
+@contextmanager
+def opened(a: Path, b: Path, of_runs: tuple[int, int] | None = None) -> Iterator[tuple[Side, Side]]:
+    with ExitStack() as stack:
+        sides = []
+        for path, run in zip((a, b), of_runs or (None, None), strict=True):
+            name = "" if a.name != b.name or run else str(path)
+            sides.append(side := Side(stack.enter_context(Store.open(path, read_only=True)), run, name))
+            side.find_modes()
+            stack.callback(side.store.close)
+        yield sides[0], sides[1]

@@ -1,0 +1,70 @@
+"""A diff as a document, for the terminal or a pull request."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from workbench.core.pairing import Paired
+from workbench.core.records import as_text
+from workbench.core.text import counted
+from workbench.session.diff import words
+from workbench.session.diff.compare import Diff
+from workbench.session.report.blocks import Block, Heading, Items, Paragraph, Table, Versus
+
+MOVES = {"regressed": "Regressed", "lost": "Passed, now unverified", "fixed": "Fixed"}
+SEARCHED_NOTE = "Searched cases were picked for being hard, so their pass rate is not the model's."
+
+
+def setting(value: Any) -> str:
+    return "not set" if value in (None, (), {}) else ", ".join(value) if isinstance(value, tuple) else as_text(value)
+
+
+def _rates(name: str, paired: Paired) -> tuple[str, ...]:
+    counts = (f"{count:,}" for count in (paired.verified, paired.fixed, paired.regressed, paired.lost))
+    change = f"{paired.before.value:.1%} → {paired.after.value:.1%}", paired.change.as_change, f"{paired.p_value:.2g}"
+    return (name, *(change if paired.verified else ("", "", "")), *counts)
+
+
+def overview(diff: Diff) -> Iterator[Block]:
+    yield Paragraph(diff.outcome, strong=True)
+    if diff.regressions:
+        yield Items(diff.regressions)
+    if diff.settings:
+        yield Heading("Settings")
+        yield Table([("", diff.a.name, diff.b.name), *((name, setting(a), setting(b)) for name, a, b in diff.settings)])
+    if groups := [_rates(name, paired) for name, paired in diff.groups.items() if paired.total]:
+        yield Heading("Cases in common")
+        yield Table([("", "pass rate", "change", "p", "pairs", "fixed", "regressed", "lost"), *groups])
+        note = "Intervals are 95%, and p is McNemar's. A lost case passed, and is now unverified."
+        yield Paragraph(f"{note} {SEARCHED_NOTE * bool(diff.groups['searched'].total)}".strip(), muted=True)
+
+
+def _modes(diff: Diff) -> Iterator[Block]:
+    if diff.modes:
+        rows = [
+            (each.change, *(f"{rate} of {rate.total:,}" for rate in (each.before, each.after)), each.title)
+            for each in diff.modes
+        ]
+        yield Heading("Modes")
+        yield Table([("change", "failed before", "failed after", "mode"), *rows])
+        yield from (Paragraph(f"{each.title}. {each.note}", muted=True) for each in diff.modes if each.note)
+
+
+def versus(diff: Diff, case_id: str) -> Versus:
+    before, after = diff.a.result(case_id), diff.b.result(case_id)
+    labels = (f"{side.name}: {side.outcomes[case_id].verdict}" for side in (diff.a, diff.b))
+    sides = zip(labels, words.marked(before.reply.text, after.reply.text), strict=True)
+    reference = "" if before.case.reference is None else as_text(before.case.reference)
+    return Versus(before.case.text, reference, tuple(sides))
+
+
+def summary(diff: Diff, examples: int = 3) -> Iterator[Block]:
+    yield from overview(diff)
+    yield from _modes(diff)
+    if diff.notebook:
+        yield from (Heading("Notebook"), Items(diff.notebook))
+    for move, case_ids in diff.moved.items():
+        if shown := case_ids[:examples]:
+            yield Heading(f"{MOVES[move]}: {len(shown):,} of {counted(len(case_ids), 'case')}")
+            yield from (versus(diff, each) for each in shown)

@@ -1,0 +1,112 @@
+"""Writes cases as files that load again, here and in Inspect, and writes compact copies of a session."""
+
+from __future__ import annotations
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from random import Random
+from typing import Any, TextIO
+
+from workbench.checks import registry
+from workbench.checks.choice import reference_letter
+from workbench.core.errors import WorkbenchError
+from workbench.core.records import Case, Result, as_text
+from workbench.core.text import counted
+from workbench.session import outputs, records, redaction, scope
+from workbench.session.redaction import Mask
+from workbench.store import results, settings
+from workbench.store.file import Store
+
+FORMATS = (".jsonl", ".csv", ".db")
+_COLUMNS = (
+    *("id", "prompt", "reference", "options", "context", "tools", "check"),
+    *("response", "finish_reason", "score", "verdict", "reason"),
+    *("input", "target", "metadata"),
+)
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
+Row = dict[str, Any]
+
+
+def export(store: Store, path: Path, wanted: str = "", mode: int = 0, draws: int = 0, mask: Mask | None = None) -> str:
+    """Says what was written."""
+    suffix = outputs.checked(path, FORMATS)
+    if suffix == ".db":
+        if wanted or mode or draws:
+            raise WorkbenchError("A .db copy holds the whole session.", "Leave out --filter, --mode and --draws.")
+        with outputs.draft_of(path) as draft:
+            (redaction.masked_copy(store, mask) if mask else store).copy_to(draft)
+        return f"Copied the session to {path}."
+    rows = _draws(store, mode, draws) if draws else _asked(store, wanted, mode)
+    rows = (redaction.masked_row(row, mask) for row in rows) if mask else rows
+    with outputs.draft_of(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        if not (count := (_write_csv if suffix == ".csv" else _write_jsonl)(rows, file)):
+            raise WorkbenchError("There are no such cases to export.", "Check the filter with `workbench cases`.")
+    return f"Wrote {counted(count, 'case')} to {path}."
+
+
+def _asked(store: Store, wanted: str, mode: int) -> Iterator[Row]:
+    wanted += f" mode:{scope.find_mode(store, mode).id}" if mode else ""
+    checker = settings.running(store).checker
+    return (_row(result.case, checker) | _reply(result) for result in records.matching(store, wanted))
+
+
+def _draws(store: Store, mode_id: int, count: int) -> Iterator[Row]:
+    from workbench.modes.space import draw_where
+    from workbench.session import families
+
+    if not mode_id or not (mode := scope.find_mode(store, mode_id)).family:
+        raise WorkbenchError("New cases can be drawn only inside a family's mode.", "Give one with --mode ID.")
+    rng = Random(f"{settings.running(store).seed} export {mode.id}")
+    drawn = draw_where(families.current(store, mode.source), mode.rule or "", rng, results.known_ids(store))
+    return (_row(case) for case in islice(drawn, count))
+
+
+def _row(case: Case, checker: str | None = None) -> Row:
+    """`input` and `target` are what Inspect reads: the whole prompt as it was asked, and the reference as text."""
+    check = case.check if case.family else checker or case.check
+    whole = check and check.partition(":")[0] in registry.WHOLE
+    accepted = case.reference if isinstance(case.reference, list) and not whole else [case.reference]
+    targets = [(case.options and reference_letter(each, case.options)) or as_text(each) for each in accepted]
+    return {
+        "id": case.id,
+        "prompt": case.prompt,
+        "reference": case.reference,
+        "options": list(case.options) or None,
+        "context": list(case.context) or None,
+        "tools": list(case.tools) or None,
+        "check": None if (check or "").startswith(registry.CUSTOM) else check,
+        "input": list(case.messages) if case.context else case.text,
+        "target": None if case.reference is None else targets[0] if len(targets) == 1 else targets,
+        "metadata": {"source": case.source, **{k: v for k, v in case.values.items() if k != "answer"}},
+    }
+
+
+def _reply(result: Result) -> Row:
+    reply = result.reply
+    said = {"response": reply.text, "finish_reason": reply.finish_reason, "score": reply.score}
+    return said | {"verdict": result.verdict, "reason": result.checked.reason}
+
+
+def _write_jsonl(rows: Iterable[Row], file: TextIO) -> int:
+    count = 0
+    for count, row in enumerate(rows, start=1):  # noqa: B007 - the last number is the result
+        file.write(json.dumps({name: row[name] for name in _COLUMNS if row.get(name) is not None}) + "\n")
+    return count
+
+
+def _cell(value: Any) -> str:
+    """An apostrophe keeps a spreadsheet from running the cell as a formula. Our own reader takes it off again."""
+    text = "" if value is None else as_text(value)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def _write_csv(rows: Iterable[Row], file: TextIO) -> int:
+    listed = list(rows)
+    names = [name for name in _COLUMNS if any(row.get(name) is not None for row in listed)]
+    csv.writer(file).writerows([names, *([_cell(row.get(name)) for name in names] for row in listed)])
+    return len(listed)

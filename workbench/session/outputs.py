@@ -1,0 +1,47 @@
+"""Files that the user asks for. One appears whole or not at all, and never in the place of a session."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from workbench.core.errors import WorkbenchError
+from workbench.session.report.blocks import Block
+
+DOCUMENTS = (".html", ".htm", ".md")
+_SQLITE = b"SQLite format 3\0"
+
+
+def checked(path: Path, suffixes: Collection[str]) -> str:
+    """The suffix that picks the file's format."""
+    if (suffix := path.suffix.lower()) not in suffixes:
+        raise WorkbenchError(
+            f"Cannot tell what to write from the name {path.name}.", f"End it in {', '.join(suffixes)}."
+        )
+    if not path.resolve().parent.is_dir() or path.is_dir():
+        raise WorkbenchError(f"Cannot write {path}: it is a folder, or its folder does not exist.", "Check the path.")
+    if path.is_file():
+        with path.open("rb") as existing:
+            if existing.read(len(_SQLITE)) == _SQLITE:
+                raise WorkbenchError(f"{path} is a session, and is never overwritten.", "Give another path.")
+    return suffix
+
+
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    draft = path.with_name(f".{path.name}.new{os.getpid()}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_document(blocks: Iterable[Block], path: Path) -> None:
+    from workbench.session.report import html, markdown
+
+    text = (markdown if checked(path, DOCUMENTS) == ".md" else html).written(blocks)
+    with draft_of(path) as draft:
+        draft.write_text(text, encoding="utf-8")

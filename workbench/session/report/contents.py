@@ -1,0 +1,141 @@
+"""What a session's report says."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from workbench.core.findings import Mode
+from workbench.core.records import Result, as_text
+from workbench.core.settings import LEVEL, ROLES
+from workbench.core.stats import Tally
+from workbench.core.text import counted
+from workbench.session import heat, records, signs, status, wording
+from workbench.session.diff.summary import setting
+from workbench.session.report import plots, repeating
+from workbench.session.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim
+from workbench.store import labels, modes, notebook, results, settings, totals
+from workbench.store.file import Store
+from workbench.store.filters import term
+
+_METHOD = (
+    "A reply passes or fails only when code, a judge or a person could verify it. A reply that was cut off, refused or "
+    "doubtful is unverified, and is left out of every pass rate.",
+    "The baseline holds cases that nobody picked for being hard. A search seeks failures, so its share of them is a "
+    "yield, and not the target's error rate.",
+    "A mode's boundary was frozen before it was tested, on cases that played no part in finding it. The test is "
+    f"Fisher's, against cases outside, with false discoveries held to {LEVEL:.0%} over all modes (Benjamini-Hochberg).",
+    "Ranges in brackets are 95% Wilson intervals.",
+)
+_MOST_GROUPS = 40
+
+
+def report(store: Store) -> Iterator[Block]:
+    now, found = status.status(store), modes.every(store)
+    confirmed = sum(mode.status == "confirmed" for mode in found)
+    baseline = f"Baseline {now.totals.of_baseline}. " if now.totals.baseline else ""
+    yield Heading(f"Where {now.target} fails", 1)
+    yield Paragraph(f"{baseline}{counted(confirmed, 'confirmed mode')}.", strong=True)
+    cases = counted(now.totals.overall.total, "case")
+    yield Paragraph(f"From {store.path.name}, which holds {cases}, by workbench {version('workbench')}.", muted=True)
+    if now.state != "idle":
+        yield Paragraph(f"A run is {now.state}, so these results are partial.", strong=True)
+    yield from _settings(store, now)
+    yield from (Heading("Method"), Items(_METHOD))
+    yield from _baseline(store, now)
+    yield from _modes(store, found)
+    yield from _hypotheses(store)
+    yield from _unverified(store, now)
+    yield from repeating.section(store)
+
+
+def _settings(store: Store, now: status.Status) -> Iterator[Block]:
+    run, rows = settings.running(store), [("setting", "value")]
+    for role in ROLES:
+        if model := settings.model(store, role):
+            given = {**model.behaviour, "base_urls": model.base_urls}.items()
+            rows += [(f"{role} {name}", setting(value)) for name, value in given if value not in (None, (), {})]
+        rows += [(f"{role} usage", str(usage))] if (usage := now.usage.get(role)) and usage.calls else []
+    rows += [(name, setting(value)) for name in ("checker", "rubric", "seed") if (value := getattr(run, name))]
+    rows += [("labelled by a person", counted(count, "case"))] if (count := len(labels.reviewed(store))) else []
+    rows += [("labels that agree with the judge", str(now.judge_agreement))] if now.judge_agreement.total else []
+    yield from (Heading("Target and settings"), Table(rows))
+    if warnings := [event.text for event in notebook.timeline(store) if event.kind == "warning"]:
+        yield Items(list(dict.fromkeys(warnings)))
+
+
+def _baseline(store: Store, now: status.Status) -> Iterator[Block]:
+    yield Heading("Baseline")
+    groups: dict[str, Tally] = {"all": now.totals.of_baseline}
+    groups |= now.totals.baseline if len(now.totals.baseline) > 1 else {}
+    for name, tallies in totals.by_metadata(store).items():
+        groups |= {f"{name}: {value}": tally for value, tally in tallies.items()}
+    if not now.totals.baseline:
+        yield Paragraph("None was taken, so this session gives no overall pass rate.")
+    else:
+        rated = [(name, tally.pass_rate.estimate, "accent") for name, tally in groups.items() if tally.pass_rate.total]
+        yield plots.intervals("Pass rates, with 95% intervals.", rated[:_MOST_GROUPS])
+        rows = [(name, str(t.pass_rate), *(f"{n:,}" for n in vars(t).values())) for name, t in groups.items()]
+        yield Table([("group", "pass rate", "passed", "failed", "unverified"), *rows])
+    if now.stability:
+        yield Paragraph(totals.describe_stability(now.stability))
+    if (searched := now.totals.of_search).total:
+        yield Paragraph(
+            f"Searches and tests added {counted(searched.total, 'case')}, of which {searched.failed:,} failed."
+        )
+
+
+def _evidence(result: Result, name: str) -> Verbatim:
+    reference = "" if result.case.reference is None else f"\nReference: {as_text(result.case.reference)}"
+    text = f"{result.case.text}\n\nReply: {result.reply.text}{reference}"
+    return Verbatim(text, f"{name}, case {result.case.id[:8]}. {result.checked.reason}")
+
+
+def _modes(store: Store, found: list[Mode]) -> Iterator[Block]:
+    yield Heading("Modes")
+    if not found:
+        yield Paragraph("No mode was found.")
+    for mode in (mode for mode in found if mode.status == "confirmed"):
+        yield Heading(f"{mode.id}. {mode.title}", 3)
+        yield Paragraph(f"It {mode.rates}, and covers {mode.share:.1%} of {mode.source}. {mode.why}")
+        sides = (("inside", mode.inside, "fail"), ("outside", mode.outside, "accent"))
+        yield plots.intervals(f"Rates on {mode.basis}.", [(n, r.estimate, style) for n, r, style in sides if r.total])
+        facts = {
+            "Rule": mode.rule or "none; its boundary lies among the prompts' embeddings",
+            "Symptoms": ", ".join(f"{name} ({count})" for name, count in mode.symptoms.items()),
+            "Signs": signs.pattern(store, mode),
+            "Label": mode.label,
+            "Note": mode.note,
+        }
+        yield Items([f"{name}: {text}" for name, text in facts.items() if text])
+        for result in results.get_all(store, mode.pair):
+            yield _evidence(result, "The nearest pass" if result.verdict == "pass" else "A failure")
+        plotted = modes.plotted(store, mode.source)
+        if mode.rule and len(names := heat.parameters(plotted, mode.rule)) > 1:
+            across, down = names[:2]
+            yield plots.heat(heat.heat_map(plotted, across, down), across, down)
+    if others := [mode for mode in found if mode.status != "confirmed"]:
+        yield Heading("Not confirmed", 3)
+        yield Table([("mode", "status", "rates", "why"), *((m.title, m.status, m.rates, m.why) for m in others)])
+
+
+def _hypotheses(store: Store) -> Iterator[Block]:
+    if hypotheses := notebook.hypotheses(store):
+        yield Heading("Hypotheses")
+    for each in hypotheses:
+        yield Heading(f"{each.id}. {each.claim} ({each.outcome})", 3)
+        yield from [Paragraph(f"Expected before the test: {each.expectation}")] if each.expectation else []
+        for finding in each.findings:
+            yield from (Paragraph(finding.summary), *([Table(finding.table)] if finding.table else []))
+        yield from [Items([f"{e.kind} {e.ref}: {e.summary}" for e in each.evidence])] if each.evidence else []
+        yield from [Verbatim(each.notes, "Notes")] if each.notes else []
+
+
+def _unverified(store: Store, now: status.Status) -> Iterator[Block]:
+    yield Heading("What was unverified")
+    rows = [
+        (cause, f"{count:,}", f"{wording.exchange(example)} {example.checked.reason}")
+        for cause, count in now.totals.unverified.items()
+        for example in records.matching(store, f"verdict:unverified {term('symptom', cause)}", 1)
+    ]
+    yield Table([("why", "cases", "for example"), *rows]) if rows else Paragraph("Every reply was verified.")
