@@ -15,14 +15,18 @@ from statistics import mean
 from tests.benchmarks.harness import print_table, workbench, workbench_json
 
 
-def run(rows, seed, planted, folder):
+def run(rows, seed, planted, folder, cache):
     rng = Random(seed)
     weak = rng.sample(sorted({row["category"] for row in rows}), 3) if planted else []
     scored = [
         {"prompt": row["prompt"], "score": int(rng.random() < (0.28 if row["category"] in weak else 0.7))}
         for row in rows
     ]
-    log, session, first = folder / "log.jsonl", folder / f"{planted}-{seed}.db", next(folder.glob("*.db"), None)
+    log, session, first = (
+        folder / "log.jsonl",
+        folder / f"{planted}-{seed}.db",
+        cache or next(folder.glob("*.db"), None),
+    )
     log.write_text("".join(json.dumps(row) + "\n" for row in scored))
     workbench("import", session, log)
     if first:
@@ -41,12 +45,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--seeds", type=int, default=8)
+    parser.add_argument("--cache", type=Path, help="A session that holds the prompts' embeddings already.")
     args = parser.parse_args()
     rows = [json.loads(line) for line in args.data.read_text().splitlines()]
     with tempfile.TemporaryDirectory() as folder:
         planted, flat = (
-            [run(rows, seed, on, Path(folder)) for seed in range(1, args.seeds + 1)] for on in (True, False)
+            [run(rows, seed, on, Path(folder), args.cache) for seed in range(1, args.seeds + 1)] for on in (True, False)
         )
+    print("F1 by seed:", ", ".join(f"{score:.2f}" for score, _ in planted))
     scores, counts = zip(*planted, strict=True)
     figures = f"{mean(scores):.3f}", f"{min(scores):.2f}", max(counts), sum(count for _, count in flat)
     print_table(("Mean F1", "Lowest F1", "Most modes in a run", "Modes confirmed with nothing planted"), [figures])

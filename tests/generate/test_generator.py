@@ -1,10 +1,12 @@
+import itertools
 import json
+import re
 import tomllib
 
 import pytest
 
 from tests.generate import scripted
-from tests.server import Said
+from tests.server import Said, flawless
 from workbench.core.records import Case, Reply
 from workbench.generate import lifting, singles
 from workbench.generate.generator import Generator, Rejected
@@ -50,6 +52,12 @@ async def test_a_wrong_solver_is_told_so_without_being_told_the_answer():
         (["Sure! Let me think."], "malformed"),
         (["{" * 30_000], "too long"),
         ([{"tool": "python", "code": "1"}], "looping"),
+        ([{"tool": "perturb", "text": "What is 2 + 2?", "move": "wrong suggestion", "answer": []}], "malformed"),
+        (['{"tool": "python", "code": "\'\\ud800\'"}'], "looping"),
+        (["{" + '"a": [' * 3_000 + "}"], "malformed"),
+        ([draft(params=["a", "b", "c"])], "malformed"),
+        ([draft(params={"a": None, "b": {}, "c": []})], "malformed"),
+        ([draft(prompt="{a.real} {b} {c}")], "malformed"),
         ([draft("open('notes.txt').read()")], "code fails"),
         ([draft("[0] * 10**10")], "code fails"),
         ([draft(prompt=TEMPLATE.replace("shop", "store"))], "not its seed"),
@@ -100,6 +108,7 @@ def test_a_data_set_is_lifted_and_only_true_failures_are_reported(cli, serve, wr
     usage = cli.json("status", "s.db")["usage"]
     assert (usage["target"]["calls"], usage["generator"]["calls"]) == (len(target.calls), len(generator.calls))
     assert len(target.calls) <= 320
+    assert 20 * len(generator.calls) <= len(target.calls)
     exported = cli("families", "s.db", "--toml").stdout
     assert tomllib.loads(exported)["family"]
     cli("families", write("lifted.toml", exported))
@@ -127,6 +136,52 @@ def test_a_useless_generator_pauses_the_run(cli, server, serve):
     assert cli.json("status", "s.db")["generator_offers"] == {"cut off": 8}
 
 
+def test_a_generator_that_only_asserts_its_answers_pauses_the_run_and_a_better_one_resumes_it(cli, serve, write):
+    questions = iter(["Who?", "Where?", "When?", "Why?", "How?", "Which?", "Whose?", "Whom?"])
+    asserting = serve(
+        lambda call: json.dumps({"question": next(questions), "answer": "Ada"} if "hard" in call.prompt else {})
+    )
+    target, data = serve(scripted.target), write("shop.jsonl", scripted.seeds(4))
+    flags = target.flags() + asserting.flags("g", "generator")
+    assert "neither code nor a quote" in cli("probe", "s.db", flags, "--data", data, "--budget", 100, status=3).stderr
+    assert (len(target.calls), cli.json("status", "s.db")["unverified"]) == (8, 8)
+
+    cli("resume", "s.db", serve(scripted.ScriptedGenerator()).flags("better", "generator"))
+    assert any(case["family"] for case in cli.json("cases", "s.db"))
+
+
+def test_a_mode_with_too_few_held_out_cases_is_tested_on_written_ones(cli, serve, write):
+    numbers = itertools.count(100, 7)
+
+    def question(is_negated):
+        a, b = next(numbers), next(numbers)
+        return {
+            "question": f"{'Do not' if is_negated else 'Please do'} guess: {a} + {b}?",
+            "answer": a + b,
+            "code": f"{a} + {b}",
+        }
+
+    def generator(call):
+        if call.prompt.startswith("Write one new"):
+            return json.dumps(question("Do not guess" in call.prompt))
+        return json.dumps(
+            {"code": re.search(r"\d+ \+ \d+", call.prompt)[0]}
+            if "computes the" in call.prompt
+            else {"statement": "Ice is cold."}
+        )
+
+    rows = [question(at < 11) for at in range(30)]
+    data = write("sums.jsonl", [{"prompt": row["question"], "reference": row["answer"]} for row in rows])
+    target = serve(lambda call: "0" if "not" in call.prompt else flawless(call))
+    cli("probe", "s.db", target.flags(), serve(generator).flags("g", "generator"), "--data", data, "--budget", 120)
+
+    (mode,) = [mode for mode in cli.json("modes", "s.db") if mode["status"] == "confirmed"]
+    assert mode["rule"] == "negation"
+    assert "new cases" in mode["why"]
+    assert mode["inside"]["failed"] == mode["inside"]["total"] >= 8
+    assert mode["outside"]["failed"] == 0
+
+
 def test_references_come_from_documents_or_contradictions_and_never_from_its_word(cli, serve, tmp_path):
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs/policy.md").write_text("# Policy\n\nRefunds are paid within 14 days of a return.\n")
@@ -152,3 +207,8 @@ def test_references_come_from_documents_or_contradictions_and_never_from_its_wor
     assert "lookup" in quoted["provenance"]["tool calls"]
     assert unbacked["verdict"] == "unverified"
     assert [(case["verdict"], case["symptom"]) for case in (negated, reworded)] == [("fail", "contradiction")] * 2
+
+
+def test_an_empty_topic_is_refused(cli, server):
+    flags = server.flags() + server.flags("g", "generator")
+    assert "topic is empty" in cli("probe", "s.db", flags, "--topic", " ", "--budget", 10, status=2).stderr

@@ -2,7 +2,7 @@ from random import Random
 
 import numpy as np
 
-from workbench.modes import topics
+from workbench.modes import subjects, topics
 
 SUBJECTS = {
     "How long should I {} the {} before serving {} guests?": (
@@ -54,3 +54,26 @@ def test_even_failures_give_no_topic():
     vectors = (rng.normal(size=(800, 16)) + 4 * rng.normal(size=(8, 16)).repeat(100, axis=0)).astype(np.float32)
     failed = rng.random(800) < 0.3
     assert topics.weak_topics(vectors, np.ones(800, dtype=bool), failed, ["x"] * failed.sum()) == []
+
+
+def test_a_rule_is_a_proxy_only_where_topics_explain_more():
+    rng = np.random.default_rng(0)
+    law, sums = np.arange(600) < 150, np.arange(600) >= 450
+    failed = rng.random(600) < np.where(law | sums, 0.7, 0.1)
+    assert topics.is_proxy(np.arange(600) < 300, [law], failed, is_about_text=False)
+    assert not topics.is_proxy(law, [law, sums], failed, is_about_text=False)
+    assert topics.is_proxy(law, [law, sums], failed, is_about_text=True)
+
+
+def test_a_subject_is_a_shared_sentence_or_telling_words_or_an_example():
+    rng = Random(0)
+    groups = [
+        [f"Close these {n} brackets. {'[ ' * n}" for n in range(10, 50)],
+        [f"Can a tenant {rng.random()} end {['a', 'the', 'his', 'her'][n % 4]} lease?" for n in range(40)],
+        [f"({n} * 3) - 4 =" for n in range(40)],
+    ]
+    texts, place = [text for group in groups for text in group], np.arange(120)
+    assert subjects.subject(texts, place < 40, "") == 'prompts that say "Close these N brackets."'
+    assert subjects.subject(texts, (place >= 20) & (place < 40), "").startswith("longer prompts that say")
+    assert subjects.subject(texts, place // 40 == 1, "") == "prompts with tenant, end, lease"
+    assert subjects.subject(texts, place >= 80, texts[80]) == 'prompts like "(0 * 3) - 4 ="'

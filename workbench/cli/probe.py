@@ -35,6 +35,8 @@ from workbench.store.generation import Documents
 def command(
     session: Path, budget: int, topic: str | None, folder: Path | None, no_generator: bool, **given: Any
 ) -> None:
+    if topic is not None and not topic.strip():
+        raise WorkbenchError("The topic is empty.", 'Describe it, as in --topic "interest on loans".')
     inputs = jobs.Inputs.read(given["data"], given["family"], options.reading_from(given))
     changes, documents = options.changes_from(given), knowledge.read_documents(folder) if folder else {}
     running.announce(inputs, changes, session)

@@ -54,6 +54,13 @@ def macro_task(subject: str, explored: Sequence[str], passage: tools.Passage | N
     return f"Write one hard test question for a language model, on {subject}.{unlike}{source}\n\n{_FORMS}"
 
 
+def alike_task(example: str) -> str:
+    return (
+        "Write one new test question of the same kind, subject, length and difficulty as this one.\n\n"
+        f"Question: {abridged(example, _LONGEST_QUESTION)}\n\n{_FORMS}"
+    )
+
+
 def micro_task(failure: Result) -> str:
     return (
         f"A language model got this question wrong.\n\nQuestion: {abridged(failure.case.text, _LONGEST_QUESTION)}\n"

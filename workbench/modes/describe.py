@@ -15,6 +15,7 @@ from workbench.cases import draws, rules
 from workbench.cases.family import Family, Range
 from workbench.core.findings import Mode, hit
 from workbench.core.records import Case, Result, Values
+from workbench.core.text import one_line
 from workbench.modes.clusters import by_centrality
 
 _CENTRAL = 3
@@ -27,14 +28,16 @@ def describe(
     """`results` are all those of the mode's source. `subject` names a boundary that has no rule."""
     failures = [at for at, result in enumerate(results) if inside[at] and hit(result, mode.counts)]
     passes = [at for at, result in enumerate(results) if result.verdict == "pass"]
+    # Beyond a topic's edge lie other topics, so its most telling pass may well be inside it.
+    beyond = [at for at in passes if not inside[at]] if mode.rule else []
     symptoms = dict(Counter(results[at].symptom for at in failures).most_common(8))
     central = [failures[at] for at in by_centrality(vectors[failures])[:_CENTRAL]] if failures else []
     return replace(
         mode,
-        heading=_heading(mode, subject, symptoms),
+        heading=_heading(mode, subject, symptoms) + ("" if mode.family else _habit([results[at] for at in failures])),
         symptoms=symptoms,
         central=tuple(results[at].case.id for at in central),
-        pair=_closest_pair(results, vectors, failures, [at for at in passes if not inside[at]] or passes),
+        pair=_closest_pair(results, vectors, failures, beyond or passes),
         size=int(sum(inside)),
     )
 
@@ -45,6 +48,14 @@ def _heading(mode: Mode, subject: str, symptoms: dict[str, int]) -> str:
     usual = [name for name, count in symptoms.items() if count >= 0.3 * total] or list(symptoms)[:2]
     usual = [name for name in usual if name != "low score"]
     return f"{place}: {', '.join(usual)}" if usual else place
+
+
+def _habit(failures: Sequence[Result]) -> str:
+    """The one wrong answer that most of the failures give, if there is one."""
+    for answer, count in Counter(result.checked.extracted for result in failures).most_common(1):
+        if answer and count >= max(10, 0.75 * len(failures)):
+            return f', mostly "{one_line(answer, 20)}"'
+    return ""
 
 
 def _closest_pair(

@@ -7,14 +7,13 @@ regression from those vectors to the verdicts gives every prompt a risk, and the
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.text import words
 from workbench.modes import clusters
+from workbench.modes.fit import Observed, gain
 from workbench.modes.grid import Floats, Mask
 
 Vectors = NDArray[np.float32]
@@ -25,6 +24,9 @@ _SHARPNESS = 1.5
 _FEWEST_FAILURES = 8
 _LEAST_GAP = 3.0  # standard errors between the risky prompts and the rest
 _MOST_TOPICS = 8
+_TAKEN_IN = 0.25
+_DISCOUNT = 0.8  # topics are fitted far more freely than rules
+_SAME_TOPIC = 0.6  # a cosine distance; the vectors are centred, so unrelated topics lie at about 1
 
 
 def _unit(vectors: Vectors) -> Vectors:
@@ -98,45 +100,32 @@ def weak_topics(vectors: Vectors, seen: Mask, failed: Mask, symptoms: Sequence[s
     joined = (
         clusters.with_symptoms(points[failures[inside]], np.array(symptoms)[inside].tolist()) if inside.any() else None
     )
-    groups = [] if joined is None else clusters.cluster(joined, smallest)[:_MOST_TOPICS]
+    groups = [] if joined is None else clusters.cluster(joined, smallest)
     if len(groups) < 2:
         return [risky] if risky.any() else []
-    centres = _distinct(np.array([points[failures[inside][group]].mean(axis=0) for group in groups]))
-    nearest = (points @ centres.T).argmax(axis=1)
-    return [risky & (nearest == index) for index in range(len(centres)) if (risky & (nearest == index)).any()]
+    centres = _unit(np.array([points[failures[inside][group]].mean(axis=0) for group in groups]))
+    topic = _same_place(centres)[(points @ centres.T).argmax(axis=1)]
+    return [risky & (topic == each) for each in np.unique(topic[risky])]
 
 
-def _distinct(centres: Vectors) -> Vectors:
-    """Clusters that differ only in their symptom lie in one place, and are one topic."""
-    centres = _unit(centres)
-    return centres[~np.tril(centres @ centres.T > 0.9, -1).any(axis=1)]
+def _same_place(centres: Vectors) -> NDArray[np.int32]:
+    """A label for each cluster. Those that differ only in symptom or in wording lie close, and are one topic."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    tree = linkage(centres, "average", "cosine")
+    labels: NDArray[np.int32] = fcluster(tree, _SAME_TOPIC, "distance")
+    if labels.max() > _MOST_TOPICS:
+        labels = fcluster(tree, _MOST_TOPICS, "maxclust")
+    return labels
 
 
-def contrasting_words(texts: Sequence[str], inside: Mask, count: int = 5) -> list[str]:
-    """The words that best tell the prompts inside from the others."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+def is_proxy(rule: Mask, weak: Sequence[Mask], failed: Mask, is_about_text: bool) -> bool:
+    """Whether topics explain more than a rule does, as when the long prompts are all on law.
 
-    within: Counter[str] = Counter()
-    overall: Counter[str] = Counter()
-    for text, is_inside in zip(texts, inside, strict=True):
-        present = dict.fromkeys(
-            w for w in words(text[:2000]) if len(w) > 2 and w.isalpha() and w not in ENGLISH_STOP_WORDS
-        )
-        overall.update(present.keys())
-        within.update(present.keys() if is_inside else ())
-    size, rest = max(1, int(inside.sum())), max(1, int((~inside).sum()))
-
-    def contrast(word: str) -> float:
-        here, elsewhere = within[word] / size, (overall[word] - within[word] + 1) / (rest + 1)
-        return here * math.log(here / elsewhere)
-
-    chosen: dict[str, str] = {}
-    for word in sorted(within, key=contrast, reverse=True):
-        if len(chosen) < count and contrast(word) > 0.05:
-            chosen.setdefault(word[:5], word)
-    return list(chosen.values())
-
-
-def subject(texts: Sequence[str], inside: Mask) -> str:
-    """A name for the prompts inside, with no model to write one."""
-    return f"prompts with {', '.join(found)}" if (found := contrasting_words(texts, inside)) else "similar prompts"
+    Length and its like cut across topics by accident, so a rule about the text must hold its own against them all.
+    """
+    rivals = [topic for topic in weak if topic.any() and (is_about_text or rule[topic].mean() > _TAKEN_IN)]
+    if not rivals:
+        return False
+    seen = Observed(np.zeros((0, len(failed)), dtype=np.int16), failed, np.ones(len(failed), dtype=bool))
+    return _DISCOUNT * gain(seen, np.any(rivals, axis=0)) > gain(seen, rule)

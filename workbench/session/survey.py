@@ -12,7 +12,7 @@ from workbench.cases import rules
 from workbench.cases.features import rule_values
 from workbench.core.findings import Mode, hit
 from workbench.core.records import Case, Result, Values
-from workbench.modes import candidates, clusters, topics
+from workbench.modes import candidates, clusters, subjects, topics
 from workbench.modes.candidates import Candidate
 from workbench.modes.describe import describe
 from workbench.modes.grid import Codes, Grid, Mask
@@ -22,6 +22,7 @@ from workbench.session.embedding import embed
 from workbench.store import modes, results, settings
 from workbench.store.file import Store
 
+TEXT_FEATURES = {"words", "numbers", "negation"}
 _OUTCOMES = ("score", "correct", "pass", "success", "verdict", "error", "grade", "label", "match")
 
 
@@ -116,7 +117,7 @@ class DataSurvey(Survey):
         return np.array([case.id in ids or case.cluster in ids for case in self.cases], dtype=bool)
 
     def find(self, seen: Sequence[Result], known: Sequence[Mode], counts: str) -> Iterator[tuple[Candidate, Mask]]:
-        """Rules over the metadata come first, being exact. Topics follow, unless a rule says much the same."""
+        """Rules and topics compete. A rule that only stands in for topics gets what they leave unexplained."""
         seen = [result for result in seen if hit(result, counts) is not None]
         if sum(bool(hit(result, counts)) for result in seen) < 3:
             return
@@ -126,12 +127,21 @@ class DataSurvey(Survey):
         found = candidates.find_rules(template, seen, *self._grid, covered, self.seed)
         ruled = [(each, self.covers(each.mode)) for each in found]
         originals = [result for result in seen if result.case.cluster == result.case.id]
-        yield from candidates.best_explanations(
-            [*ruled, *self._topics(template, originals)],
-            [self.covers(mode) for mode in known],
-            np.array([self._place[result.case.id] for result in seen]),
-            np.array([hit(result, counts) for result in seen], dtype=bool),
-        )
+        weak = list(self._topics(template, originals))
+        places = np.array([self._place[result.case.id] for result in seen])
+        failed = np.array([hit(result, counts) for result in seen], dtype=bool)
+        first = list(weak)
+        proxies: list[tuple[Candidate, Mask]] = []
+        for candidate, rows in ruled:
+            about_text = set(rules.names_in(candidate.mode.rule or "")) <= TEXT_FEATURES
+            is_proxy = topics.is_proxy(rows[places], [topic[places] for _, topic in weak], failed, about_text)
+            (proxies if is_proxy else first).append((candidate, rows))
+        explained = [self.covers(mode) for mode in known]
+        kept = candidates.best_explanations(first, explained, places, failed)
+        explained += [rows for _, rows in kept]
+        left = ~np.any(explained, axis=0) if explained else np.ones(len(self.cases), dtype=bool)
+        proxies = [each for each in proxies if left[each[1]].mean() > 0.5]
+        yield from [*kept, *candidates.best_explanations(proxies, explained, places, failed)]
 
     def _topics(self, template: Mode, seen: Sequence[Result]) -> Iterator[tuple[Candidate, Mask]]:
         by_id = {result.case.id: result for result in seen}
@@ -160,6 +170,8 @@ class DataSurvey(Survey):
             self.store,
             [self.cases[self._place.get(r.case.cluster, self._place[r.case.id])].prompt for r in self.results],
         )
-        written = settings.analysis(self.store, "subject", str(mode.id))
-        subject = "" if mode.rule else written or topics.subject(prompts, inside)
+        subject = "" if mode.rule else settings.analysis(self.store, "subject", str(mode.id))
+        if not mode.rule and not subject:
+            central = np.flatnonzero(inside)[clusters.by_centrality(vectors[inside])[0]] if inside.any() else None
+            subject = subjects.subject(prompts, inside, "" if central is None else prompts[central])
         return describe(mode, self.results, inside.tolist(), vectors, subject), self.ids(rows)

@@ -34,6 +34,7 @@ _TOPIC_SEEDS = 6
 _MEDOIDS = 6
 _SUSPECT_AFTER, _SUSPECT_SHARE = 10, 0.8
 _UNBACKED = Rejected("unbacked", "Its answer has neither code nor a quote behind it.")
+_SOLVED = "computed by two solvers that agree here, and that both give the known answer of the seed"
 _TITLE = """These prompts belong together, and a model tends to fail on them:
 {inside}
 A failure, and the pass most like it:
@@ -69,13 +70,13 @@ class Generating:
         return made
 
     def _record(self, kind: str, seed: str | None, rejection: Rejected | None) -> None:
-        generation.record(self._store, kind, seed, rejection and rejection.kind)
+        generation.record(self._store, kind, seed, rejection.kind if rejection else None)
         self._accepted += not rejection
         self._useless_in_a_row = self._useless_in_a_row + 1 if rejection else 0
         self._last_rejection = one_line(str(rejection), 200) if rejection else ""
         if self._useless_in_a_row == 2 * _HOPELESS:
             self._job.clients.warn(
-                f"The generator is no longer asked, after {2 * _HOPELESS} useless offers in a row. "
+                f"The generator was set aside after {2 * _HOPELESS} useless offers in a row. "
                 f"The last: {self._last_rejection}"
             )
 
@@ -98,7 +99,7 @@ class Generating:
             await self._write_first(job.spec["data"][0], lambda: not self._accepted and not lifted_in(job))
 
     async def _write_first(self, source: str, is_needed: Callable[[], bool]) -> None:
-        """Writes one case at a time, so that a useless generator is found out before the budget is spent."""
+        """Writes before the search starts, so that a useless generator is found out before the budget is spent."""
         while is_needed() or not (self._accepted or self._job.run.used):
             if self._useless_in_a_row >= _HOPELESS and not self._accepted:
                 raise Paused(
@@ -107,8 +108,12 @@ class Generating:
                 )
             if not self._is_hopeful:
                 return
-            if case := await self._macro(source):
-                await self._job.ask(case, "search", node=f"{source.replace('/', ' ')}/written")
+            is_doubted = self._useless_in_a_row > 1 and not self._accepted
+            await self._job.each([source] * (_HOPELESS - self._useless_in_a_row if is_doubted else 1), self._ask_macro)
+
+    async def _ask_macro(self, source: str) -> None:
+        if case := await self._macro(source):
+            await self._job.ask(case, "search", node=f"{source.replace('/', ' ')}/written")
 
     def _seeds(self) -> list[Case]:
         """One untried seed of each shape, failures first."""
@@ -116,7 +121,8 @@ class Generating:
         for source in self._job.spec["data"]:
             seeds += [case for case in self._originals(source) if lifting.is_liftable(case)]
             failed |= {result.case.id for result in results.first_results(self._store, source) if result.failed}
-        tried = set(generation.tried(self._store, "family"))
+        # A run that resumes with nothing lifted may have been given a better generator, so it tries again.
+        tried = set() if self._job.run.used else set(generation.tried(self._store, "family"))
         lifted = {each.provenance.get("seed") for each in settings.families(self._store).values()}
         done = {lifting.shape(case.prompt) for case in seeds if case.id in lifted}
         ordered = sorted(jobs.shuffled(seeds, self._job.settings.seed), key=lambda case: case.id not in failed)
@@ -138,7 +144,8 @@ class Generating:
             return await lifting.lift(generator, seed, name)
 
         if family := await self._attempt("family", seed.id, make):
-            families.add(self._store, [family], {"seed": seed.id, "run": self._job.run.id, "tool calls": tool_calls})
+            provenance = {"seed": seed.id, "run": self._job.run.id, "answer": _SOLVED, "tool calls": tool_calls}
+            families.add(self._store, [family], provenance)
             notebook.log(self._store, "family", f"Lifted case {seed.id[:8]} into the family {name}")
             await self._job.ask(seed, "search")
 
@@ -176,6 +183,13 @@ class Generating:
         self._failures.remove(own[0])
         template = Case("", source=source, seed=own[0].case.cluster, move="generator's edit")
         return await self._single("micro", singles.micro_task(own[0]), template)
+
+    async def write_like(self, example: Case) -> Case | None:
+        if not self._is_hopeful:
+            return None
+        return await self._single(
+            "macro", singles.alike_task(example.text), Case("", source=example.source, move="written")
+        )
 
     async def _single(self, kind: str, task: str, template: Case) -> Case | None:
         known = self._known(template.source)
@@ -237,6 +251,7 @@ class Generating:
     async def finish(self) -> None:
         await asyncio.gather(*(arm.finish() for arm in self._arms))
         self._arms.clear()
+        self._useless_in_a_row = 0  # one that ran out of new ideas may still write cases like given ones
 
     async def name_topics(self, sources: Sequence[str]) -> None:
         store = self._store

@@ -6,7 +6,7 @@ from workbench.core.text import counted
 from workbench.session import families
 from workbench.session import modes as mode_keeping
 from workbench.store import modes, runs, settings, totals
-from workbench.worker import confirming
+from workbench.worker import confirming, written_trials
 from workbench.worker.generating import Generating, lifted_in
 from workbench.worker.job import Job
 from workbench.worker.searching import Search, limits
@@ -22,6 +22,8 @@ async def probe(job: Job) -> str:
             searching = Search(job, _families(job), job.spec["data"], generating)
             await searching.run()
             confirming.freeze(job, _names(job), searching.mapped())
+            if generating:
+                await written_trials.plan(job, generating)
         await confirming.confirm(job, _names(job))
         if generating:
             await generating.name_topics(_names(job))
