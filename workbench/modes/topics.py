@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from workbench.modes import clusters
 from workbench.modes.fit import Observed, gain
 from workbench.modes.grid import Floats, Mask
-from workbench.modes.subjects import subject as subject
 
 Vectors = NDArray[np.float32]
 _NEIGHBOURS = 15
