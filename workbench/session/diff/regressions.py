@@ -9,7 +9,7 @@ from random import Random
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Result
-from workbench.modes import topics
+from workbench.modes import subjects
 from workbench.session.diff.boundaries import Boundary, Ground
 from workbench.session.diff.cases import Shared
 from workbench.session.survey import DataSurvey, FamilySurvey
@@ -59,7 +59,7 @@ def _in_source(shared: Shared, ground: Ground, source: str, case_ids: Sequence[s
             inside, place = ground.where(source, mode.rule) & comparable, f"{source} where {mode.rule}"
         else:
             inside = frozenset(result.case.id for result, held in zip(sample, rows, strict=True) if held)
-            place = topics.subject([result.case.prompt for result in sample], rows)
+            place = subjects.subject([result.case.prompt for result in sample], rows)
             note = _ON_A_SAMPLE * (len(sample) < len(case_ids))
         place = f"{source} everywhere" if mode.rule == "True" else place
         fair = frozenset(each for each in inside if _is_held(after.outcomes[each].cluster))

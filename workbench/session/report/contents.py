@@ -126,7 +126,8 @@ def _hypotheses(store: Store) -> Iterator[Block]:
         yield Heading(f"{each.id}. {each.claim} ({each.outcome})", 3)
         yield from [Paragraph(f"Expected before the test: {each.expectation}")] if each.expectation else []
         for finding in each.findings:
-            yield from (Paragraph(finding.summary), *([Table(finding.table)] if finding.table else []))
+            yield Paragraph(finding.summary)
+            yield from [Table(finding.table)] if finding.table else []
         yield from [Items([f"{e.kind} {e.ref}: {e.summary}" for e in each.evidence])] if each.evidence else []
         yield from [Verbatim(each.notes, "Notes")] if each.notes else []
 
