@@ -65,6 +65,6 @@ def _finding(here: Paired, there: Paired, measure: str) -> Finding:
     rows = [
         (name, *map(str, (p.verified, f"{p.before.value:.0%}", f"{p.after.value:.0%}", p.fixed, p.regressed)))
         for name, p in (("here", here), ("elsewhere", there))
-        if p.total
+        if p.verified
     ]
     return Finding(found, summary, (("cases", "pairs", "before", "after", "fixed", "regressed"), *rows), figures)

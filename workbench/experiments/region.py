@@ -26,6 +26,8 @@ def compare(inside: Sequence[Result], outside: Sequence[Result], counts: str = "
         rate, base, fewest = here.estimate, 0.5, here.total
         p, gap = stats.p_above(here, base), Estimate(rate.value - base, rate.low - base, rate.high - base)
         summary += f". There is no outside, so that is tested against one half: p = {p:.2g}."
+    if not fewest:
+        summary = f"No reply {'outside' if here.total else 'inside'} could be verified."
     figures = {
         "inside": {"failed": here.count, "total": here.total},
         "outside": {"failed": there.count, "total": there.total},

@@ -55,9 +55,8 @@ class Plan:
     def describe(self, store: Store) -> str:
         if self.experiment.kind == "internals":
             return f"Reads {len(self.experiment.twins)} pairs of statements inside the local model, at no cost."
-        each = (
-            min(len(self.inside), len(self.outside) or _ALL) if self.experiment.kind == "region" else len(self.inside)
-        )
+        inside, outside = len(self.inside), len(self.outside)
+        each = min(inside, outside) if outside and self.experiment.kind == "region" else inside
         baseline = totals.totals(store).of_baseline.pass_rate
         gap = stats.detectable(each, min(0.5, 1 - baseline.value) if baseline.total >= 20 else 0.2)
         power = (
@@ -65,9 +64,7 @@ class Plan:
             if gap < 1 and each >= FEWEST
             else f"That is too few to settle anything: at least {FEWEST} are needed."
         )
-        counts = f"{counted(len(self.inside), 'case')} inside" + f" and {len(self.outside)} outside" * bool(
-            self.outside
-        )
+        counts = f"{counted(inside, 'case')} inside" + f" and {outside} outside" * bool(outside)
         return f"{counts}: {self._cost(store)}. {power} {self.caveat}".strip()
 
     def _cost(self, store: Store) -> str:
@@ -176,7 +173,7 @@ def _intervention(store: Store, experiment: Experiment, place: Scope, rng: Rando
     shown |= {case.cluster for case in inside}
     held = scope.is_inside(store, place, known)
     others = [case for case, is_in in zip(known, held, strict=True) if not is_in and case.cluster not in shown]
-    outside = rng.sample(others, max(0, min(left, len(others), 2 * len(inside))))
+    outside = _half_near(others, {case.source for case in inside}, max(0, min(left, 2 * len(inside))), rng)
     if len(outside) < min(left // 2, 2 * len(inside)):
         taken = shown | {case.cluster for case in outside}
         outside += scope.draw(
@@ -184,6 +181,13 @@ def _intervention(store: Store, experiment: Experiment, place: Scope, rng: Rando
         )
     calls = len(inside) + len(outside) + _unasked(store, [*inside, *outside])
     return Plan(experiment, inside, outside, min(calls, experiment.budget), variant)
+
+
+def _half_near(cases: Sequence[Case], sources: Collection[str], count: int, rng: Random) -> list[Case]:
+    """A change is likeliest to break the cases just across the boundary, so they get half of the places."""
+    shuffled = rng.sample(list(cases), len(cases))
+    near = {case.id: case for case in [case for case in shuffled if case.source in sources][: count // 2]}
+    return [*near.values(), *(case for case in shuffled if case.id not in near)][:count]
 
 
 def _knowledge(store: Store, experiment: Experiment, place: Scope, rng: Random) -> Plan:
