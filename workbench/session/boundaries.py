@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 
 from workbench.cases import rules
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Mode
-from workbench.modes.confirm import Trial
+from workbench.core.text import counted
+from workbench.modes.candidates import Candidate
+from workbench.modes.confirm import Trial, sizes
 from workbench.session import control
 from workbench.session.modes import store_trial
 from workbench.session.survey import DataSurvey, survey
 from workbench.session.triage import Decision
 from workbench.store import modes, notebook
 from workbench.store.file import Store
+
+UNMEASURED = 0.7, 0.3  # the rates assumed in planning the test of a boundary that the user drew
 
 
 def redraw(store: Store, mode: Mode, rule: str) -> Decision:
@@ -65,4 +70,9 @@ def _replace(store: Store, old: Sequence[Mode], new: Mode, summary: str) -> Deci
 
 
 def retest(store: Store, mode: Mode, budget: int) -> int:
+    """A new test replaces the old one, so one that could ask nothing is refused."""
+    planned = [Candidate(mode, *UNMEASURED)]
+    if mode.family and not sizes(planned, budget)[0]:
+        least = next(calls for calls in count(budget) if sizes(planned, calls)[0])
+        raise WorkbenchError(f"A test cannot be made of {counted(budget, 'call')}.", f"Give it at least {least}.")
     return control.submit(store, "retest", {"mode": mode.id}, budget)

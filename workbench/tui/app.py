@@ -250,7 +250,7 @@ class WorkbenchApp(App[Path]):
         view = self.desk.view
         share = round(view.list_share * (self.size.height - 3))
         rows = min(share, len(view.rows) + 1)
-        wanted = (listed, wide, "52%" if wide else "100%", "100%" if wide else rows)
+        wanted = (listed, wide, f"{view.wide_share:.0%}" if wide else "100%", "100%" if wide else rows)
         if wanted == self._laid_out:
             return False
         self._laid_out = wanted

@@ -140,7 +140,9 @@ class Everywhere:
     @action("R")
     def runs(self) -> None:
         """List the runs, with what each spent and why it stopped"""
-        self.desk.go(RunsView(self.desk))
+        view, status = RunsView(self.desk), self.desk.status
+        view.wanted = status.run.id if status and status.run else None
+        self.desk.go(view)
 
     @action("F")
     def families(self) -> None:

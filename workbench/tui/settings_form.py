@@ -40,7 +40,11 @@ def _typed(role: Role, before: list[Field], name: str, urls: str) -> dict[str, A
     if before[0].value and not name:
         raise WorkbenchError(f"The {role} can be changed, but not removed.")
     given: dict[str, Any] = {"model": name} if name != before[0].value else {}
-    return config.with_profile(given | ({"base_urls": tuple(urls.split())} if urls != before[1].value else {}))
+    # Another provider would otherwise drop the address that the form still shows.
+    moved = "/" in name and name.split("/")[0] != before[0].value.split("/")[0]
+    if urls != before[1].value or (urls and moved):
+        given["base_urls"] = tuple(urls.split())
+    return config.with_profile(given)
 
 
 def change(desk: Desk, then: Then | None = None, about: str = "") -> None:

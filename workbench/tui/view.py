@@ -23,6 +23,7 @@ class View(ABC, Generic[Row]):
     title: str
     purpose: str  # what it is for and which key fills it, shown while it is empty and in the help
     list_share: ClassVar[float] = 0.45  # of the room, when there is a detail too
+    wide_share: ClassVar[float] = 0.52  # of the width, when the two are side by side
     fills: ClassVar[tuple[str, ...]] = ("baseline", "probe")  # the actions that the key line offers while it is empty
     suffix: ClassVar[str] = ".txt"  # of the file that `w` saves
 

@@ -20,12 +20,12 @@ from workbench.modes.confirm import Trial
 from workbench.modes.describe import just_outside
 from workbench.session import families
 from workbench.session import modes as mode_keeping
+from workbench.session.boundaries import UNMEASURED
 from workbench.session.survey import DataSurvey, survey
 from workbench.store import modes, results
 from workbench.worker.job import Job, OutOfBudget
 
 CONFIRMING = "confirming"
-_UNMEASURED = 0.7, 0.3  # the rates assumed in planning the test of a boundary that the user drew
 
 
 def freeze(job: Job, sources: Sequence[str], mapped: Sequence[Candidate]) -> None:
@@ -44,7 +44,7 @@ def freeze(job: Job, sources: Sequence[str], mapped: Sequence[Candidate]) -> Non
     waiting = [
         m for m in modes.every(job.store) if m.source in sources and m.status == "candidate" and m.id not in found
     ]
-    plan_trials(job, candidates + [Candidate(mode, *_UNMEASURED) for mode in waiting])
+    plan_trials(job, candidates + [Candidate(mode, *UNMEASURED) for mode in waiting])
 
 
 def plan_trials(job: Job, candidates: Sequence[Candidate]) -> None:
@@ -111,10 +111,10 @@ async def retest(job: Job) -> str:
     """Tests one mode again, on new cases."""
     wanted = [mode for mode in modes.every(job.store) if mode.id == job.spec["mode"]]
     if wanted and job.run.phase != CONFIRMING:
-        plan_trials(job, [Candidate(wanted[0], *_UNMEASURED)])
+        plan_trials(job, [Candidate(wanted[0], *UNMEASURED)])
     await confirm(job, [mode.source for mode in wanted])
     return " ".join(
-        f"Mode {m.id} is {m.status}: it {m.rates}." for m in modes.every(job.store) if m.id == job.spec["mode"]
+        f"Mode {m.id} is {m.status}: {m.rates}." for m in modes.every(job.store) if m.id == job.spec["mode"]
     )
 
 

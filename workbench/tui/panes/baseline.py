@@ -34,6 +34,7 @@ class BaselinePane(View[Group]):
         "Press b to take one, or P to probe for failures straight away."
     )
     list_share = 0.5
+    wide_share = 0.64
 
     def load(self, store: Store) -> list[Group]:
         counts = totals.totals(store)
@@ -87,7 +88,7 @@ class BaselinePane(View[Group]):
             lines.append(
                 draw.field(
                     "Unverified in the session",
-                    ", ".join(f"{n:,} {why}" for why, n in status.totals.unverified.items()),
+                    ", ".join(f"{why} ({n:,})" for why, n in status.totals.unverified.items()),
                 )
             )
         if status.stability:

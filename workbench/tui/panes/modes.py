@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from rich.text import Text
@@ -10,54 +10,19 @@ from rich.text import Text
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Evidence, Mode
 from workbench.core.records import Result
-from workbench.session import control, heat, signs, similar, triage, wording
+from workbench.session import control, heat, signs, similar, triage
 from workbench.store import modes, results
 from workbench.store.file import Store
 from workbench.tui import draw, links
 from workbench.tui.desk import Desk
 from workbench.tui.dialogs import Editor, Field, Form, Picker
 from workbench.tui.keys import action
+from workbench.tui.mode_text import exchanges, heat_lines, pair, rates
 from workbench.tui.panes import runs
 from workbench.tui.panes.signs import SignsView
 from workbench.tui.view import View
 
-_CELL = 6
 _Loaded = tuple[list[Mode], dict[str, heat.Plotted], dict[tuple[str, ...], list[Result]]]
-
-
-def rates(mode: Mode, width: int) -> list[Text]:
-    if not mode.inside.total:
-        return []
-    bar = max(10, min(40, width - 44))
-    sides = (("inside", mode.inside, "fail"), ("outside", mode.outside, "pass"))
-    return [
-        draw.line(
-            (f"{name:<8}", "muted"), draw.rate_bar(rate, bar, style), f" {rate!s:>13} of {rate.total} {mode.basis}"
-        )
-        for name, rate, style in sides
-        if rate.total
-    ]
-
-
-def _exchanges(shown: Sequence[Result], heading: str = "") -> list[Text]:
-    lines = [draw.line(draw.glyph(each.verdict), " ", wording.exchange(each, 300)) for each in shown]
-    return [draw.heading(heading), *lines] if heading and lines else lines
-
-
-def heat_lines(plotted: heat.Plotted, across: str, down: str, width: int) -> list[Text]:
-    grid = heat.heat_map(plotted, across, down, max(2, min(12, (width - 11) // _CELL)))
-    lines = [
-        draw.line(
-            ("Failure by ", "heading"), (f"{across} → and {down} ↓", "heading"), ("  [ and ] change them", "muted")
-        )
-    ]
-    lines.append(draw.columns(width, ("", 9), *(((label, "muted"), _CELL - 1) for label in grid.columns)))
-    for label, cells in zip(grid.rows, grid.cells, strict=True):
-        shades = (draw.shade(cell.value) if cell.total else (" ", "") for cell in cells)
-        lines.append(
-            draw.line(draw.columns(9, ((label, "muted"), -9)), " ", *((sign * _CELL, style) for sign, style in shades))
-        )
-    return [*lines, draw.muted("Failing: · to 20%  ░ 40%  ▒ 60%  ▓ 80%  █ more; blank if not asked")]
 
 
 class ModesPane(View[Mode]):
@@ -116,14 +81,14 @@ class ModesPane(View[Mode]):
         if key not in self._cards:
             if row.source not in self._plotted or row.central not in self._nearest:
                 self.desk.app.reload()
-            self._cards[key] = [*self._card(row, width), *self._heat(row, width), *self._examples(row)]
+            self._cards[key] = [*self._card(row, width), *self._heat(row, width), *self._examples(row, width)]
         return self._cards[key]
 
     def _card(self, mode: Mode, width: int) -> list[Text]:
         lines = [draw.line(draw.badge(mode.status), "  ", (mode.title, "heading"))]
         lines += [draw.field("Rule", mode.rule)] if mode.rule and mode.name else []
         lines += rates(mode, width)
-        lines += _exchanges(results.get_all(self.store, mode.pair))
+        lines += pair(results.get_all(self.store, mode.pair), width)
         lines.append(
             draw.field("Symptoms", ", ".join(f"{name} ({count})" for name, count in mode.symptoms.items()) or "none")
         )
@@ -139,9 +104,9 @@ class ModesPane(View[Mode]):
         across = names.pop(self._turns[0] % len(names))
         return [*heat_lines(plotted, across, names[self._turns[1] % len(names)], width), draw.BLANK]
 
-    def _examples(self, mode: Mode) -> list[Text]:
+    def _examples(self, mode: Mode, width: int) -> list[Text]:
         central, nearest = results.get_all(self.store, mode.central), self._nearest.get(mode.central, [])
-        return [*_exchanges(central, "Central cases"), *_exchanges(nearest, "Nearest passes")]
+        return [*exchanges(central, width, "Central cases"), *exchanges(nearest, width, "Nearest passes")]
 
     def evidence(self) -> list[Evidence]:
         return [Evidence("mode", str(mode.id), f"{mode.title}: {mode.rates}") for mode in self.chosen()]
@@ -187,12 +152,16 @@ class ModesPane(View[Mode]):
     @action("t", "test")
     def test(self) -> None:
         """Test it again on new cases"""
-        from workbench.session import boundaries
         from workbench.tui import starting
 
-        starting.spend(
-            self.desk, f"Test mode {self.selected.id} again", 64, partial(boundaries.retest, mode=self.selected)
-        )
+        mode = self.selected
+
+        def plan(store: Store, budget: int) -> None:
+            from workbench.session import boundaries  # here, in a thread, since it loads SciPy
+
+            boundaries.retest(store, mode, budget)
+
+        starting.spend(self.desk, f"Test mode {mode.id} again", 64, plan)
 
     def _redraw_boundary(self, change: Callable[[Store], triage.Decision]) -> None:
         def done(decision: triage.Decision) -> None:
@@ -205,14 +174,17 @@ class ModesPane(View[Mode]):
     @action("e", "edit rule")
     def edit_rule(self) -> None:
         """Edit its rule"""
-        from workbench.session import boundaries
-
         mode = self.selected
         names = ", ".join(next((values for values, _ in self._plotted.get(mode.source, [])), {}))
 
+        def redraw(rule: str, store: Store) -> triage.Decision:
+            from workbench.session import boundaries
+
+            return boundaries.redraw(store, mode, rule)
+
         def submit(rule: str) -> None:
             if rule != (mode.rule or ""):
-                self._redraw_boundary(lambda store: boundaries.redraw(store, mode, rule))
+                self._redraw_boundary(partial(redraw, rule))
 
         self.desk.open(
             Form(
@@ -241,10 +213,14 @@ class ModesPane(View[Mode]):
     @action("m", "merge")
     def merge(self) -> None:
         """Merge the marked modes"""
-        from workbench.session import boundaries
-
         chosen = self.chosen()
-        self._redraw_boundary(lambda store: boundaries.merge(store, chosen))
+
+        def merged(store: Store) -> triage.Decision:
+            from workbench.session import boundaries
+
+            return boundaries.merge(store, chosen)
+
+        self._redraw_boundary(merged)
         self.wanted = min((mode.id for mode in chosen), default=None) if self.marked else None
 
     @action("c")

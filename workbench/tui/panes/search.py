@@ -52,6 +52,7 @@ class SearchPane(View[Node]):
     title = "Search"
     purpose = "The search tree grows here as a probe looks for failures. Press P to start one."
     list_share = 0.62
+    wide_share = 0.56
     fills = ("probe",)
 
     def __init__(self, desk: Desk) -> None:

@@ -73,7 +73,7 @@ class Prose(Lines):
         super().__init__(id)
         self.offset_lines = 0
 
-    def write(self, paragraphs: Sequence[Text], more: str = "J for more, z for the whole window") -> None:
+    def write(self, paragraphs: Sequence[Text], more: str = "J for more, z zooms") -> None:
         width, height = max(1, self.size.width), self.size.height
         lines: list[Text] = []
         for paragraph in paragraphs:

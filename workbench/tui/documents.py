@@ -1,0 +1,54 @@
+"""Draws a document's blocks as lines of a detail."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+
+from rich.text import Text
+
+from workbench.session.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim, Versus
+from workbench.tui import draw
+from workbench.tui.widgets.lines import Lines
+
+
+def lines(blocks: Iterable[Block], width: int) -> list[Text]:
+    return [line for block in blocks for line in _drawn(block, width)]
+
+
+def _drawn(block: Block, width: int) -> Iterator[Text]:
+    match block:
+        case Heading(text):
+            yield from (draw.BLANK, draw.heading(text))
+        case Paragraph(text, strong, muted):
+            yield draw.line((text, "heading" if strong else "muted" if muted else ""))
+        case Items(texts):
+            yield from (draw.line(f"- {text}") for text in texts)
+        case Table(rows):
+            yield from _table(rows, width)
+        case Verbatim(text, label):
+            yield from (draw.muted(label), draw.passage(text))
+        case Versus():
+            yield from _side_by_side(block, width)
+
+
+def _table(rows: Sequence[Sequence[str]], width: int) -> list[Text]:
+    """A table too wide for the room becomes a sentence for each row."""
+    if sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) <= width:
+        return draw.table(rows, width)
+    return [
+        draw.field(row[0], "; ".join(f"{name} {cell}" for name, cell in zip(rows[0][1:], row[1:], strict=True) if cell))
+        for row in rows[1:]
+    ]
+
+
+def _side_by_side(block: Versus, width: int) -> Iterator[Text]:
+    yield draw.passage(block.prompt)
+    yield from [draw.field("Reference", block.reference)] if block.reference else []
+    yield draw.BLANK
+    half, columns = max(4, (width - 3) // 2), []
+    for label, stretches in block.sides:
+        text = draw.line(*((part, "bold underline" if changed else "") for part, changed in stretches))
+        columns.append([draw.muted(label), *text.wrap(Lines.pen, half, overflow="fold")])
+    for left, right in zip_longest(*columns, fillvalue=draw.BLANK):
+        yield draw.columns(width, (left, half), (draw.muted("│"), 1), (right, half))
