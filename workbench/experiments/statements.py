@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import takewhile
 from pathlib import Path
-from statistics import fmean
+from statistics import NormalDist, fmean
 
 from workbench.cases import tables
 from workbench.checks.choice import as_truth
@@ -15,7 +16,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Finding
 from workbench.core.settings import LEVEL
 from workbench.core.stats import Estimate, Rate
-from workbench.experiments.outcomes import needed, outcome
+from workbench.experiments.outcomes import WORTH_KNOWING, needed, outcome
 
 Twins = tuple[str, str]  # true, false
 Measures = Mapping[str, float]
@@ -101,11 +102,19 @@ def _separation(measured: Measured, names: Sequence[str], higher: bool) -> Findi
     strength = Estimate(2 * abs(area.value - 0.5), 0, widest)
     found = outcome(1.0 if higher and area.value < 0.5 else p, strength, len(measured))
     confounded = found == "supported" and 2 * abs(control.value - 0.5) >= strength.value
-    summary = f"Over {len(measured)} pairs, {best} tells false from true with an AUROC of {_area(area)}, p = {p:.2g}."
+    summary = f"The AUROC of {best} for false against true is {_area(area)} over {len(measured)} pairs, p = {p:.2g}."
     summary += " Length alone does as well, so this shows nothing about truth." * confounded
+    if found == "inconclusive":
+        summary += f" About {max(_pairs_needed(len(names)), len(measured) + 1)} pairs are needed to settle it."
     rows = [(name, _area(each), "yes" if q * len(names) <= LEVEL else "no") for name, (each, q) in scored.items()]
     figures = {name: asdict(each) for name, (each, _) in scored.items()}
     return Finding("inconclusive" if confounded else found, summary, (("signal", "AUROC", "separates"), *rows), figures)
+
+
+def _pairs_needed(signals: int) -> int:
+    """For 80% power at the smallest effect worth knowing. With no signal, an AUROC's variance is about 1 / 6n."""
+    z = NormalDist().inv_cdf(1 - LEVEL / 2 / signals) + NormalDist().inv_cdf(0.8)
+    return math.ceil((z / (WORTH_KNOWING / 2)) ** 2 / 6)
 
 
 def _area(area: Estimate) -> str:
@@ -121,21 +130,9 @@ def _mostly(shares: Mapping[str, Rate], header: str, summary: str) -> Finding:
         for name, rate in shares.items()
     ]
     figures = {name: asdict(rate.estimate) for name, rate in shares.items()}
-    return Finding(
-        outcome(stats.p_above(weakest, 0.5), margin, weakest.total),
-        summary,
-        (("measure", header, "interval"), *rows),
-        figures,
-    )
-
-
-def conclude(name: str, measured: Measured) -> Finding:
-    finding = _conclude(name, measured)
-    if finding.outcome != "inconclusive":
-        return finding
-    if len(measured) >= (enough := needed(0.5, 0, 0)):
-        return finding
-    return replace(finding, summary=f"{finding.summary} About {enough} pairs are needed to settle it.")
+    if (found := outcome(stats.p_above(weakest, 0.5), margin, weakest.total)) == "inconclusive":
+        summary += f" About {needed(0.5, weakest.value - 0.5, weakest.total)} pairs are needed to settle it."
+    return Finding(found, summary, (("measure", header, "interval"), *rows), figures)
 
 
 def to_read(name: str, twins: Twins) -> list[tuple[str, str]]:
@@ -145,7 +142,7 @@ def to_read(name: str, twins: Twins) -> list[tuple[str, str]]:
     return [*((each, shared_start(twins)) for each in twins), *((pair[0], shared_start(pair)) for pair in reworded)]
 
 
-def _conclude(name: str, measured: Measured) -> Finding:
+def conclude(name: str, measured: Measured) -> Finding:
     if name in _COMPARED:
         return _separation(measured, _held(measured, _COMPARED[name]), higher=name == "cascade")
     if name == "probability":
@@ -162,9 +159,5 @@ def _conclude(name: str, measured: Measured) -> Finding:
         )
         for signal in _held(measured, _COMPARED["forced"])
     }
-    most = max(rate.value for rate in wins.values())
-    return _mostly(
-        wins,
-        "truth moves it more",
-        f"Truth moves a signal more than rewording does in at most {most:.0%} of {len(measured)} pairs.",
-    )
+    shares = ", ".join(f"{rate.value:.1%} for {signal}" for signal, rate in wins.items())
+    return _mostly(wins, "truth moves it more", f"Of {len(measured)} pairs, truth outweighs rewording in {shares}.")

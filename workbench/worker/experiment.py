@@ -75,5 +75,6 @@ async def _on_statements(job: Job, experiment: Experiment) -> Finding:
     async for batch, readings in job.in_batches(partial(read, job.target.name), missing, _STATEMENTS_AT_ONCE):
         held |= dict(zip(map(digest, batch), readings, strict=True))
         settings.put_analysis(job.store, "statements", subject, held)
+        job.phase(f"reading statements ({sum(digest(each) in held for each in missing) / len(missing):.0%})")
     measured = [[held[digest(each)] for each in pair] for pair in wanted]
     return await asyncio.to_thread(statements.conclude, experiment.template, measured)
