@@ -199,8 +199,10 @@ def known_ids(store: Store) -> set[str]:
 
 
 def data_sets(store: Store) -> list[str]:
+    """The prompts that the user edited by hand are not one."""
     return store.column(
-        "SELECT source FROM cases WHERE family IS NULL AND origin != 'aside' GROUP BY 1 ORDER BY min(seq)"
+        """SELECT source FROM cases WHERE family IS NULL AND origin != 'aside' AND move IS NOT 'edited'
+           GROUP BY 1 ORDER BY min(seq)"""
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import os
 import signal
 import threading
 from collections.abc import Callable
@@ -41,7 +42,8 @@ class WorkbenchApp(App[Path]):
     ENABLE_COMMAND_PALETTE: ClassVar[bool] = False
 
     def __init__(self, store: Store | None, arrange: Callable[[Desk], None] = layout.for_session) -> None:
-        super().__init__()
+        # Otherwise Textual turns the terminal's own colours into black on black.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         self.desk = Desk(self, store, config.load())
         self.last_key = ""

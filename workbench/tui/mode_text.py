@@ -47,15 +47,11 @@ def pair(shown: Sequence[Result], width: int) -> list[Text]:
 
 def heat_lines(plotted: heat.Plotted, across: str, down: str, width: int) -> list[Text]:
     grid = heat.heat_map(plotted, across, down, max(2, min(12, (width - 11) // _CELL)))
-    lines = [
-        draw.line(
-            ("Failure by ", "heading"), (f"{across} → and {down} ↓", "heading"), ("  [ and ] change them", "muted")
-        )
-    ]
-    lines.append(draw.columns(width, ("", 9), *(((label, "muted"), _CELL - 1) for label in grid.columns)))
+    size = max(_CELL, min(max(map(len, grid.columns), default=0) + 1, (width - 11) // max(1, len(grid.columns))))
+    title = (f"Failure by {across} → and {down} ↓", "heading"), ("  [ and ] change them", "muted")
+    lines = [draw.line(*title), draw.columns(width, ("", 9), *(((label, "muted"), size - 1) for label in grid.columns))]
     for label, cells in zip(grid.rows, grid.cells, strict=True):
         shades = (draw.shade(cell.value) if cell.total else (" ", "") for cell in cells)
-        lines.append(
-            draw.line(draw.columns(9, ((label, "muted"), -9)), " ", *((sign * _CELL, style) for sign, style in shades))
-        )
+        name = draw.columns(9, ((label, "muted"), -9))
+        lines.append(draw.line(name, " ", *((sign * size, style) for sign, style in shades)))
     return [*lines, draw.muted("Failing: · to 20%  ░ 40%  ▒ 60%  ▓ 80%  █ more; blank if not asked")]

@@ -30,7 +30,7 @@ def whole_number(text: str, what: str) -> int:
     return int(text.replace(",", ""))
 
 
-def _path(typed: str) -> Path:
+def typed_path(typed: str) -> Path:
     """Unlike `Path.expanduser`, this takes a half-typed `~na` as it stands."""
     return Path(os.path.expanduser(typed))  # noqa: PTH111
 
@@ -40,7 +40,7 @@ def _is_data(source: str) -> bool:
 
 
 def _inputs(source: str) -> jobs.Inputs:
-    named = [str(_path(source))] if source else []
+    named = [str(typed_path(source))] if source else []
     return jobs.Inputs.read(
         [Path(each) for each in named if _is_data(each)], [each for each in named if not _is_data(each)]
     )
@@ -53,7 +53,7 @@ def _read(path: Path, modified: float) -> DataSet:
 
 def _preview(source: str) -> str:
     try:
-        path = _path(source)
+        path = typed_path(source)
         if not _is_data(source) or not path.is_file() or path.stat().st_size > _PREVIEWED_BYTES:
             return ""
     except OSError:
@@ -153,7 +153,7 @@ def new_session(desk: Desk, path: Path | None = None) -> None:
     def submit(model: str, url: str, source: str, cases: str, budget: str, file: str) -> None:
         target(model, url)
         limit, calls = counts(cases, budget)
-        if (session := _path(file)).exists():
+        if (session := typed_path(file)).exists():
             raise WorkbenchError(f"{file} exists.", "Choose another name.")
 
         def create() -> Path:

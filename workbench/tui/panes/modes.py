@@ -10,8 +10,9 @@ from rich.text import Text
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Evidence, Mode
 from workbench.core.records import Result
+from workbench.core.text import one_line
 from workbench.session import control, heat, signs, similar, triage
-from workbench.store import modes, results
+from workbench.store import modes, results, settings
 from workbench.store.file import Store
 from workbench.tui import draw, links
 from workbench.tui.desk import Desk
@@ -72,7 +73,7 @@ class ModesPane(View[Mode]):
     def row(self, row: Mode, width: int) -> Text:
         inside, outside = (f"{rate.value:.0%}" if rate.total else "" for rate in (row.inside, row.outside))
         label = {"confirmed": "c ", "rejected": "x ", None: ""}[row.label]
-        title = draw.line((label, "accent"), (" ".join(row.title.split()), "muted" if row.status == "rejected" else ""))
+        title = draw.line((label, "accent"), (one_line(row.title, 200), "muted" if row.status == "rejected" else ""))
         cells = (draw.glyph(row.status), 1), (str(row.id), -3), (title, 0), (f"{row.size:,}", -5)
         return draw.columns(width, *cells, ((inside, "fail"), -4), (outside, -4), (f"{row.share:.1%}", -6))
 
@@ -161,7 +162,10 @@ class ModesPane(View[Mode]):
 
             boundaries.retest(store, mode, budget)
 
-        starting.spend(self.desk, f"Test mode {mode.id} again", 64, plan)
+        if mode.family or settings.model(self.store):
+            starting.spend(self.desk, f"Test mode {mode.id} again", 64, plan)
+        else:
+            self.desk.start(partial(plan, budget=0))  # recorded replies are tested on the part held aside
 
     def _redraw_boundary(self, change: Callable[[Store], triage.Decision]) -> None:
         def done(decision: triage.Decision) -> None:
