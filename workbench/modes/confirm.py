@@ -19,6 +19,7 @@ from workbench.modes.space import draw_where
 FEWEST = 8  # with fewer cases on a side, even a clear mode would often be rejected
 _ENOUGH = 24
 _MOST = 60
+_LOW_BACKGROUND = 0.2
 PAIR_CALLS = 2
 _CONTROLS = 1.5  # the control cases for each case inside; one family's modes share them
 
@@ -32,7 +33,13 @@ class Trial:
     outside: Sequence[Case] = ()
 
 
-def reserve(budget: int, modes: int, sources: int) -> int:
+def hardness(failing: stats.Rate) -> float:
+    """How many times the usual number of cases a mode's test needs, in a family that fails this often all over."""
+    usual = stats.cases_needed(0.8, _LOW_BACKGROUND)
+    return min(3, max(1, stats.cases_needed(0.8, min(0.7, failing.count / (failing.total + 5))) / usual))
+
+
+def reserve(budget: int, modes: float, sources: int) -> int:
     """The calls to keep back from a search for confirming this many modes in this many sources."""
     each = min(_ENOUGH, max(10, budget // 200))
     return min(round(0.4 * budget), round(modes * (each + PAIR_CALLS) + sources * each * _CONTROLS))

@@ -10,6 +10,8 @@ from workbench.cases import draws
 from workbench.cases.family import LEVELS, Family
 from workbench.core.findings import Mode, Node
 from workbench.core.records import Case, Result, Values
+from workbench.core.stats import Rate
+from workbench.modes import confirm
 from workbench.modes.candidates import Candidate, as_candidate
 from workbench.modes.space import Space
 from workbench.search.coverage import SATURATED, Coverage
@@ -22,6 +24,7 @@ _WORTH_OF_A_FIND = 24.0  # turns a draw's chance of meeting a new weakness into 
 _EASY_AFTER = 14  # verdicts at one level of difficulty, nearly all passes, before the level is raised
 _MAPPING_CALLS = 36  # what a new region needs before its rule is worth testing
 _OPEN_AT_ONCE = 2
+_GAUGED = 60
 _MOST_REPEATS = 400  # draws in a row that were all asked or explained, after which a family counts as used up
 
 
@@ -61,6 +64,8 @@ class FamilySource:
         self._leads_branch = self._micro.grow("leads", "leads", "leads") if self._micro else None
         self._regions: list[Region] = []
         self._all_explained = False
+        self._first: list[bool] = []
+        self._gauge(past.results)
         self._survey(past.results)
         self._restore(past)
 
@@ -78,10 +83,16 @@ class FamilySource:
         """Asks nothing more, and offers no rule."""
         self._regions, self.branch.state, self.branch.closed = [], why, True
 
-    def owed(self) -> tuple[int, int]:
+    def owed(self) -> tuple[float, int]:
         """The modes that will need confirming, and the calls that open regions still need."""
         unmapped = [region.branch.visits for region in self._regions if region.doubt > 0.22]
-        return len(self._regions), sum(max(4, _MAPPING_CALLS - visits) for visits in unmapped)
+        return len(self._regions) * self._hardness, sum(max(4, _MAPPING_CALLS - visits) for visits in unmapped)
+
+    def _gauge(self, results: Sequence[Result]) -> None:
+        """Later draws avoid what is explained, so only the first say how often the family fails."""
+        if len(self._first) < _GAUGED:
+            self._first += [result.failed for result in results if result.verified and result.is_uniform]
+            self._hardness = confirm.hardness(Rate.of(self._first))
 
     def _survey(self, results: Sequence[Result]) -> None:
         space = Space(self.family.escalated(self.level), self._pool, self._seed + len(self._asked))
@@ -189,6 +200,7 @@ class FamilySource:
 
     def observe(self, result: Result) -> None:
         self._ground.record([result])
+        self._gauge([result])
         self.on_draw(result)
         if not self._guided:
             return

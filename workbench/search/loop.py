@@ -15,7 +15,7 @@ _A_NEW_REGION = 20  # a failure found with fewer calls left than this could not 
 
 
 class Source(Protocol):
-    def owed(self) -> tuple[int, int]:
+    def owed(self) -> tuple[float, int]:
         """The modes that will need confirming, and the calls that open regions still need."""
 
 
