@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -84,14 +84,23 @@ class Side:
             raise WorkbenchError(f"Case {case_id} has gone from {self.name}.", "Compare again.")
         return found[0]
 
+    def close(self) -> None:
+        self.store.close()
+
+
+def both(a: Path, b: Path, of_runs: tuple[int, int] | None = None) -> tuple[Side, Side]:
+    """Each is open for reading, with its modes up to date in memory."""
+    first, second = (
+        Side(Store.open(path, read_only=True), run, "" if a.name != b.name or run else str(path))
+        for path, run in zip((a, b), of_runs or (None, None), strict=True)
+    )
+    first.find_modes()
+    second.find_modes()
+    return first, second
+
 
 @contextmanager
 def opened(a: Path, b: Path, of_runs: tuple[int, int] | None = None) -> Iterator[tuple[Side, Side]]:
-    with ExitStack() as stack:
-        sides = []
-        for path, run in zip((a, b), of_runs or (None, None), strict=True):
-            name = "" if a.name != b.name or run else str(path)
-            sides.append(side := Side(stack.enter_context(Store.open(path, read_only=True)), run, name))
-            side.find_modes()
-            stack.callback(side.store.close)
-        yield sides[0], sides[1]
+    first, second = both(a, b, of_runs)
+    with closing(first), closing(second):
+        yield first, second

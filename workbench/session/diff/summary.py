@@ -51,6 +51,11 @@ def _modes(diff: Diff) -> Iterator[Block]:
         yield from (Paragraph(f"{each.title}. {each.note}", muted=True) for each in diff.modes if each.note)
 
 
+def notes(diff: Diff) -> Iterator[Block]:
+    if diff.notebook:
+        yield from (Heading("Notebook"), Items(diff.notebook))
+
+
 def versus(diff: Diff, case_id: str) -> Versus:
     before, after = diff.a.result(case_id), diff.b.result(case_id)
     labels = (f"{side.name}: {side.outcomes[case_id].verdict}" for side in (diff.a, diff.b))
@@ -62,8 +67,7 @@ def versus(diff: Diff, case_id: str) -> Versus:
 def summary(diff: Diff, examples: int = 3) -> Iterator[Block]:
     yield from overview(diff)
     yield from _modes(diff)
-    if diff.notebook:
-        yield from (Heading("Notebook"), Items(diff.notebook))
+    yield from notes(diff)
     for move, case_ids in diff.moved.items():
         if shown := case_ids[:examples]:
             yield Heading(f"{MOVES[move]}: {len(shown):,} of {counted(len(case_ids), 'case')}")

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from importlib.metadata import version
+from pathlib import Path
 
 from workbench.core.findings import Mode
 from workbench.core.records import Result, as_text
 from workbench.core.settings import LEVEL, ROLES
 from workbench.core.stats import Tally
 from workbench.core.text import counted
-from workbench.session import heat, records, signs, status, wording
+from workbench.session import heat, outputs, records, redaction, signs, status, wording
 from workbench.session.diff.summary import setting
+from workbench.session.modes import up_to_date
 from workbench.session.report import plots, repeating
 from workbench.session.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim
 from workbench.store import labels, modes, notebook, results, settings, totals
@@ -30,7 +32,14 @@ _METHOD = (
 _MOST_GROUPS = 40
 
 
-def report(store: Store) -> Iterator[Block]:
+def write(session: Path, path: Path, mask: redaction.Mask | None = None) -> None:
+    """Modes that are missing or stale are computed in memory, so the session's file stays as it is."""
+    outputs.checked(path, outputs.DOCUMENTS)
+    with up_to_date(Store.open(session, read_only=True)) as store:
+        outputs.write_document(_report(redaction.masked_copy(store, mask) if mask else store), path)
+
+
+def _report(store: Store) -> Iterator[Block]:
     now, found = status.status(store), modes.every(store)
     confirmed = sum(mode.status == "confirmed" for mode in found)
     baseline = f"Baseline {now.totals.of_baseline}. " if now.totals.baseline else ""
