@@ -85,20 +85,20 @@ class User:
         """The row under the cursor."""
         return next(line for line in self.screen.splitlines() if line.startswith("›"))
 
-    def _send(self, key):
+    def send(self, key):
         name = _character_to_key(key) if len(key) == 1 else key
         self.app.post_message(events.Key(name, key if len(key) == 1 else " " if key == "space" else None))
 
     async def press(self, *keys):
         for key in keys:
-            self._send(key)
+            self.send(key)
             await self.settle()
 
     async def type(self, *parts):
         """Types each string without waiting for the screen, as on a slow link. A list holds named keys."""
         for part in parts:
             for key in part:
-                self._send(key)
+                self.send(key)
         await self.settle()
 
     async def settle(self):

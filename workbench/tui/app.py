@@ -31,6 +31,7 @@ from workbench.tui.widgets.paged_list import PagedList
 
 T = TypeVar("T")
 _POLL = 1.0
+_CATCH_UP = 200  # hundredths of a second
 _SMALLEST = 60, 16
 _WIDE = 120
 
@@ -100,6 +101,7 @@ class WorkbenchApp(App[Path]):
         if isinstance(self.screen, Dialog):
             await self._press_in(self.screen, event)
         else:
+            await self._catch_up()
             self._press(event.character if event.is_printable and event.key != "space" else event.key)
         if self._mounting:
             await self._mounting
@@ -119,6 +121,13 @@ class WorkbenchApp(App[Path]):
             await self.run_action(bound.binding.action, bound.node)
         else:
             await super().on_event(event)
+
+    async def _catch_up(self) -> None:
+        """A key typed ahead is meant for the rows that are on their way, not for those still shown."""
+        for _ in range(_CATCH_UP):
+            if self.desk.view.loaded or not (self._stale.is_set() or self._reading):
+                return
+            await asyncio.sleep(0.01)
 
     async def _drain(self, dialog: Dialog) -> None:
         """Waits until the dialog's widgets have taken the keys that came before this one."""

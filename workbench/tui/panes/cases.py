@@ -175,6 +175,7 @@ class CasesView(View[int]):
 
     def _requery(self, text: str, sort: str) -> None:
         self.filter, self.sort, self._touched, self.marked = text.strip(), sort, set(), set()
+        self.loaded = False
         self.desk.app.reload()
 
     @action("enter", "related")

@@ -1,0 +1,107 @@
+import pytest
+
+from workbench.session import config, home
+from workbench.store.file import Store
+from workbench.tui import keys, layout, themes
+
+HOSTILE = ["[/INST] a[i]", "[@click=app.quit]x[/]", "\x1b]52;c;aGk=\x07", "\u202eevil", "漢字🙂 2*3*4"]
+LITERAL = ["[/INST] a[i]", "[@click=app.quit]x[/]", r"\x1b]52;c;aGk=\x07", r"\u202eevil", "漢字🙂 2*3*4"]
+
+
+def configure(name, text):
+    path = home.config_folder() / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+async def test_hostile_text_is_shown_literally_everywhere(drive, cli, write, tmp_path):
+    text = " ".join(HOSTILE)
+    rows = [
+        {"prompt": f"{text} {n}", "reference": 1, "response": f"{text} The answer is 2.", "kind": HOSTILE[n % 3]}
+        for n in range(12)
+    ]
+    rows.append({"prompt": "Long?", "reference": 1, "response": "漢 word " * 150_000 + "The answer is 2."})
+    cli("import", "[b]s.db", write("[i]log.jsonl", rows))
+    async with drive(tmp_path / "[b]s.db", size=(160, 48)) as user:
+        assert "[b]s.db" in user.screen and all(f"kind: {each}" in user.screen for each in LITERAL[:3])
+        await user.press("3")
+        assert all(each in user.prose for each in LITERAL)
+        for step in (["enter"], ["escape", "e"], ["escape", "h"], ["escape", "y"], ["1", "j", "enter"], ["/"]):
+            await user.press(*step)
+            assert not set("\x1b\x07\u202e") & set(user.screen + user.app.clipboard)
+        await user.press("escape", "3", "G", "z", *"JJJJJJ")
+        assert "The answer is 2." in user.prose, "the end of a huge reply can be reached"
+
+
+async def test_every_key_is_safe_in_an_empty_session(drive, tmp_path):
+    Store.create(tmp_path / "s.db").close()
+    async with drive(tmp_path / "s.db") as user:
+        for pane, offered in {
+            "1": "b baseline",
+            "2": "P probe",
+            "3": "/ filter",
+            "4": "f find",
+            "F": "P probe",
+        }.items():
+            await user.press(pane)
+            assert offered in user.screen.splitlines()[-1]
+            own = [each.keys[0] for each in keys.actions_of(type(user.desk.view)) if each.method != "find"]
+            for key in (*own, "G", "y"):
+                await user.type([key, "escape"] if pane in "1234" else [key])
+        assert user.app.is_running
+
+
+async def test_help_and_the_palette_list_the_panes_own_actions(drive, probed):
+    async with drive(probed) as user:
+        await user.press("2", "?")
+        assert "Spend the budget only here" in user.screen and "Confirm" not in user.screen
+        await user.type(["escape"], ":nothing more", ["enter"])
+        assert "pruned" in user.row
+
+
+async def test_keys_are_remapped_and_a_bad_field_is_named(drive, probed):
+    configure("config.toml", 'colour = 1\n[keys]\ncases.confirm = "j"\ncases.explode = "e"\n')
+    async with drive(probed) as user:
+        assert "colour is unknown" in user.prose and "keys.cases.explode is not an action" in user.prose
+        await user.press("escape", "3")
+        assert "j confirm" in user.screen
+        await user.press("j")
+        assert "✗c" in user.screen
+
+
+async def test_a_chosen_theme_is_kept_and_a_bad_one_is_mended(drive, probed):
+    configure("themes/mine.toml", 'background = "#000010"\n[styles]\nfail = "blurple"\n')
+    async with drive(probed) as user:
+        await user.type(":theme", ["enter"], "mine", ["enter"])
+        assert "styles.fail is not valid" in user.prose
+    async with drive(probed) as user:
+        assert user.app.theme == "mine"
+
+
+async def test_a_tiny_window_asks_for_room_and_no_color_is_obeyed(drive, probed, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with drive(probed, size=(40, 10)) as user:
+        assert "at least 60x16" in user.prose and user.app.theme == "monochrome"
+        await user.pilot.resize_terminal(80, 24)
+        await user.until("pass rate")
+
+
+@pytest.mark.parametrize("name", ["dark", "light", "high-contrast", "colour-blind", "monochrome"])
+def test_the_shipped_themes_are_valid(name):
+    assert not themes.load(name).warnings
+
+
+def test_no_two_actions_of_a_view_share_a_key():
+    shared = [key for owner in layout.OWNERS[:2] for each in keys.actions_of(owner) for key in each.keys]
+    for owner in layout.OWNERS[2:]:
+        bound = shared + [key for each in keys.actions_of(owner) for key in each.keys]
+        assert len(bound) == len(set(bound)), owner
+
+
+def test_a_profile_stands_for_a_model_and_its_settings():
+    configure("config.toml", '[models.mine]\nmodel = "openai/m"\nbase_url = "http://127.0.0.1:1/v1"\nmax_tokens = 5\n')
+    assert config.with_profile({"model": "mine", "max_tokens": 9}) == {
+        "model": "openai/m",
+        "base_urls": ("http://127.0.0.1:1/v1",),
+        "max_tokens": 9,
+    }
