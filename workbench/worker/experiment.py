@@ -69,12 +69,11 @@ async def _on_statements(job: Job, experiment: Experiment) -> Finding:
     # The experiments share their readings, which are kept so that a pause loses none.
     subject = f"{job.target.model} {read.__name__}"
     held = settings.analysis(job.store, "statements", subject) or {}
-    missing = sorted(
-        {each for pair in wanted for each in pair if digest(each) not in held}, key=lambda s: (len(s[0]), s)
-    )
+    unread = {each for pair in wanted for each in pair if digest(each) not in held}
+    missing, had = sorted(unread, key=lambda each: (len(each[0]), each)), len(held)
     async for batch, readings in job.in_batches(partial(read, job.target.name), missing, _STATEMENTS_AT_ONCE):
         held |= dict(zip(map(digest, batch), readings, strict=True))
         settings.put_analysis(job.store, "statements", subject, held)
-        job.phase(f"reading statements ({sum(digest(each) in held for each in missing) / len(missing):.0%})")
+        job.phase(f"reading statements ({(len(held) - had) / len(missing):.0%})")
     measured = [[held[digest(each)] for each in pair] for pair in wanted]
     return await asyncio.to_thread(statements.conclude, experiment.template, measured)
