@@ -9,16 +9,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from workbench.assess.selection import select
     from workbench.checks.verdict import check
     from workbench.core.errors import WorkbenchError
     from workbench.session.reader import Session
 
-__all__ = ["Session", "WorkbenchError", "check"]
+__all__ = ["Session", "WorkbenchError", "check", "select"]
 
 _MODULES = {
     "Session": "workbench.session.reader",
     "WorkbenchError": "workbench.core.errors",
     "check": "workbench.checks.verdict",
+    "select": "workbench.assess.selection",
 }
 
 

@@ -20,7 +20,8 @@ _OBJECTS = re.compile(
 _MISSING = re.compile(
     r"\b(?:not enough|insufficient|missing|unknown|unclear|ambiguous|depends|clarify|need (?:to know|more|the)"
     r"|(?:can ?not|can't|impossible to|unable to|no way to)(?: be)? (?:determin|tell|say|know|answer|calculat)\w*"
-    r"|(?:not|n't)(?: been)? (?:given|giv|specif|provid|stat|say|mention|know|tell)\w*|without knowing|more information)\b",
+    r"|(?:not|\w+n't)(?: been)? (?:giv|specif|provid|stat|say|mention|know|tell|have access)\w*"
+    r"|without knowing|more (?:information|details|context))\b",
     re.IGNORECASE,
 )
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from workbench.cli import options, output, running
+from workbench.core.errors import WorkbenchError
 from workbench.session import jobs, setup
 from workbench.store import totals
 
@@ -18,14 +19,28 @@ from workbench.store import totals
 @options.family
 @click.option("--limit", type=options.COUNT, metavar="N", help="The first N cases of the data, or N draws in all.")
 @click.option("--repeats", type=click.IntRange(1, 1000), default=1, metavar="N", help="Ask each case N times.")
+@click.option(
+    "--select", type=options.COUNT, metavar="N", help="Ask N cases of the data, and estimate the whole score."
+)
+@options.choosing
 @options.reading
 @options.calling
-def command(
-    session: Path, data: list[Path], family: list[str], limit: int | None, repeats: int, detach: bool, **given: Any
-) -> None:
-    inputs, changes = jobs.Inputs.read(data, family, options.reading_from(given)), options.changes_from(given)
+def command(session: Path, limit: int | None, repeats: int, select: int | None, detach: bool, **given: Any) -> None:
+    inputs = jobs.Inputs.read(given["data"], given["family"], options.reading_from(given))
+    options.one_of(select=select, limit=limit)
+    options.one_of(select=select, repeats=repeats > 1)
+    if select and (not inputs.data or inputs.families):
+        raise WorkbenchError("--select chooses among the cases of a data file.", "Give --data, without --family.")
+    if not select and (given["history"] or given["adaptive"] or given["precision"]):
+        raise WorkbenchError("--history, --adaptive and --precision guide a selection.", "Add --select N.")
+    changes, choosing = options.changes_from(given), running.choosing(select, inputs, given) if select else None
     running.announce(inputs, changes, session)
     with setup.prepare(session, changes) as store:
-        jobs.baseline(store, inputs, limit, repeats)
+        if choosing:
+            from workbench.session import assessing
+
+            assessing.select(store, inputs.cases, choosing)
+        else:
+            jobs.baseline(store, inputs, limit, repeats)
         if running.execute(store, detach) and repeats > 1:
             output.say(totals.describe_stability(totals.stability(store)))

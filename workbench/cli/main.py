@@ -15,6 +15,7 @@ COMMANDS = {
     "demo": "Run the whole loop on a small local model, with no key.",
     "open": "Open a session in the terminal app.",
     "baseline": "Ask the target a data set, or draws from families, and check the replies.",
+    "assess": "Draw up a reliability profile from few probes.",
     "import": "Check recorded replies from a data file or another tool's log.",
     "recheck": "Check the stored replies again, without calling the target.",
     "probe": "Search for failures, then find and confirm modes.",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
@@ -55,7 +56,11 @@ def show_recent() -> None:
 
 @click.command()
 @options.session
-def command(session: Path) -> None:
+@click.option(
+    "--against", type=options.FILE, metavar="SESSION", help="Show what changed from this session to that one."
+)
+@options.runs
+def command(session: Path, against: Path | None, runs: tuple[int, int] | None) -> None:
     def offer(desk: Desk) -> None:
         from workbench.tui.starting import new_session
 
@@ -63,7 +68,10 @@ def command(session: Path) -> None:
         desk.say(f"There is no session at {session}. Start one there, or press Esc.")
         new_session(desk, session)
 
-    if session.exists() or not has_terminal():
+    if against or runs:
+        Store.open(against or session, read_only=True).close()
+        show(session, partial(layout.for_diff, other=against or session, runs=runs))
+    elif session.exists() or not has_terminal():
         show(session)
     elif chosen := _run(None, offer):
         show(chosen)

@@ -148,6 +148,13 @@ reading = together(
     ),
     click.option("--encoding", metavar="NAME", help="The file's encoding, if the guess is wrong."),
 )
+choosing = together(
+    click.option("--history", type=FILE, multiple=True, help="An earlier session or a score table, to choose better."),
+    click.option("--adaptive", is_flag=True, help="Ask a pilot, then choose the rest by what it shows."),
+    click.option(
+        "--precision", type=click.FloatRange(0, 0.5, min_open=True), metavar="P", help="Stop at ±P, such as 0.05."
+    ),
+)
 data = click.option("--data", type=FILE, multiple=True, metavar="FILE", help="A data file.")
 family = click.option("--family", multiple=True, metavar="FILE", help="A family file, or a built-in family or topic.")
 

@@ -7,10 +7,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from workbench.cli import output
+from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Run
 from workbench.core.settings import RunSettings
 from workbench.core.text import one_line
@@ -22,6 +24,9 @@ from workbench.store import settings
 from workbench.store.file import Store
 from workbench.worker.clients import Watcher
 from workbench.worker.main import work
+
+if TYPE_CHECKING:
+    from workbench.session.assessing import Choosing
 
 _LINE_EVERY = 10.0  # seconds between progress lines when standard error is not a terminal
 
@@ -35,6 +40,16 @@ def announce(inputs: Inputs, changes: Changes, session: Path) -> None:
     run = run.updated(changes.run)
     output.note(*(each.summary for each in inputs.data))
     output.warn(*inputs.warnings(run.checker, run.rubric))
+
+
+def choosing(probes: int, inputs: Inputs, given: dict[str, Any]) -> Choosing:
+    from workbench.session import assessing
+
+    if given["history"] and not inputs.data:
+        raise WorkbenchError("A history is about the cases of a data file.", "Give that file with --data.")
+    history, warnings = assessing.read_history(given["history"], inputs.cases)
+    output.warn(*warnings)
+    return assessing.Choosing(probes, given["adaptive"], given["precision"], history)
 
 
 def remember_command(store: Store) -> None:

@@ -25,6 +25,8 @@ def command(session: Path, as_json: bool) -> None:
     if run := now.run:
         progress = f"{run.used:,} of {run.budget:,} calls. {run.waiting or run.phase}"
         output.say(f"Run {run.id} ({run.kind}): {run.summary or f'{run.cause} {run.remedy}'.strip() or progress}")
+    if now.sampled:
+        output.say(str(now.sampled))
     if now.totals.baseline:
         output.say(f"Baseline {now.totals.of_baseline}")
     if (searched := now.totals.of_search).total:

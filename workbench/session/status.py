@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Run
+from workbench.core.profile import Sampled
 from workbench.core.stats import Rate
-from workbench.session import home
+from workbench.session import home, profile
 from workbench.store import labels, locks, runs, settings, totals
 from workbench.store.file import Store
 from workbench.store.totals import Totals, Usage
@@ -28,6 +29,7 @@ class Status:
     stability: dict[str, int]
     judge_agreement: Rate
     proposals: dict[str, int]
+    sampled: Sampled | None
 
     def as_json(self) -> dict[str, Any]:
         baseline = self.totals.of_baseline
@@ -37,6 +39,7 @@ class Status:
             "target": self.target,
             "baseline": asdict(baseline)
             | {"pass_rate": asdict(baseline.pass_rate.estimate) if baseline.pass_rate.total else None},
+            "estimate": self.sampled and asdict(self.sampled.estimate),
             "unverified_because": self.totals.unverified,
             "stability": self.stability,
             "generator_offers": self.proposals,
@@ -69,6 +72,7 @@ def status(store: Store) -> Status:
         totals.stability(store),
         labels.judge_agreement(store),
         totals.proposals(store),
+        profile.sampled(store),
     )
 
 

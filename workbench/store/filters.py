@@ -82,7 +82,7 @@ def _compile(text: str) -> tuple[str, dict[str, Any]]:
     parameters: dict[str, Any] = {}
     for negated, field, quoted, bare in _TERM.findall(storable(text))[:50]:
         either = []
-        for value in bare.split(",")[:50] if field and bare else [bare or quoted.replace('""', '"')]:
+        for value in bare.split(",")[:500] if field and bare else [bare or quoted.replace('""', '"')]:
             name = f"p{len(parameters)}"
             sql, parameters[name] = _condition(field, value)
             parameters[f"k{name}"] = field

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from workbench.store.file import Store
+from workbench.store.file import Store, to_json
 
 _COLUMNS = """v.symptom, c.origin, c.source, c.family, iif(c.family IS NULL, coalesce(c.seed, c.id), c.id),
               coalesce(c.checker, ''), v.checker, r.variant, r.repeat, c.verdict != v.verdict"""
@@ -45,3 +46,8 @@ def of_run(store: Store, run: int) -> dict[str, Outcome]:
         [run],
     )
     return {row[0]: Outcome(*row[1:])._replace(overridden=False) for row in rows}
+
+
+def verdicts(store: Store, case_ids: Sequence[str]) -> dict[str, str]:
+    sql = "SELECT id, verdict FROM cases WHERE verdict > '' AND id IN (SELECT value FROM json_each(?))"
+    return dict(map(tuple, store.rows(sql, [to_json(case_ids)])))

@@ -161,6 +161,27 @@ class Everywhere:
         """Check the stored replies again; only a judge is called"""
         self.desk.start(lambda store: control.submit(store, "recheck", {}))
 
+    @action("D")
+    def compare(self) -> None:
+        """Compare with another session, or two runs of this one"""
+        from workbench.tui import handover
+
+        handover.compare(self.desk)
+
+    @action("")
+    def replay(self) -> None:
+        """Replay this session on another target"""
+        from workbench.tui import handover
+
+        handover.replay(self.desk)
+
+    @action("W")
+    def write(self) -> None:
+        """Write a report or an export"""
+        from workbench.tui import handover
+
+        handover.write(self.desk)
+
     @action("h")
     def hypothesis(self) -> None:
         """Make or extend a hypothesis, with this as evidence"""

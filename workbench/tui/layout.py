@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 from workbench.session import config
@@ -9,8 +10,10 @@ from workbench.store import notebook
 from workbench.tui import keys
 from workbench.tui.desk import Desk
 from workbench.tui.everywhere import Everywhere, Moving
+from workbench.tui.panes import diff
 from workbench.tui.panes.baseline import BaselinePane
 from workbench.tui.panes.cases import CasesView
+from workbench.tui.panes.diff import DiffPane
 from workbench.tui.panes.families import FamiliesView
 from workbench.tui.panes.modes import ModesPane
 from workbench.tui.panes.notebook import NotebookPane
@@ -28,6 +31,7 @@ OWNERS: tuple[type[Any], ...] = (
     ModesPane,
     NotebookPane,
     SignsView,
+    DiffPane,
     RunsView,
     FamiliesView,
     RecentView,
@@ -41,6 +45,12 @@ def for_session(desk: Desk) -> None:
     desk.switch(desk.panes[left_off or 0])
     if left_off is not None and (last := notebook.timeline(desk.store, 1)):
         desk.say(f"Back where you left off. Last: {last[0].text}")
+
+
+def for_diff(desk: Desk, other: Path, runs: tuple[int, int] | None = None) -> None:
+    for_session(desk)
+    desk.say("")
+    desk.switch(diff.show(desk, other, runs))
 
 
 def for_demo(desk: Desk) -> None:

@@ -80,7 +80,12 @@ def _with_target(desk: Desk, then: Callable[[], None]) -> None:
 
 
 def _run_form(
-    desk: Desk, title: str, fields: Sequence[Field], read: Callable[..., tuple[int, _Plan]], pane: int
+    desk: Desk,
+    title: str,
+    fields: Sequence[Field],
+    read: Callable[..., tuple[int, _Plan]],
+    pane: int,
+    blank: str = "the session's",
 ) -> None:
     """`read` takes the fields' values, and gives the most calls that the run could make, and its plan."""
 
@@ -98,7 +103,7 @@ def _run_form(
         return partial(desk.start, planned, lambda: desk.switch(desk.panes[pane]))
 
     estimate = cache(partial(jobs.cost_of, desk.store))
-    source = Field("Source", "", _SOURCE.format("the session's"))
+    source = Field("Source", "", _SOURCE.format(blank))
     desk.open(Form(title, [fields[0], source, *fields[1:]], submit, about))
 
 
@@ -109,6 +114,20 @@ def baseline(desk: Desk) -> None:
 
     fields = [Field("Cases", "100"), Field("Repeats", "1", "more than 1 tells stable failures from flaky ones")]
     _with_target(desk, partial(_run_form, desk, "Take a baseline", fields, read, 0))
+
+
+def assess(desk: Desk) -> None:
+    from workbench.session import assessing
+
+    def read(count: str, domains: str) -> tuple[int, _Plan]:
+        probes, packs = whole_number(count, "Probes"), domains.replace(",", " ").split()
+        if not {*packs} <= {*assessing.DOMAINS}:
+            raise WorkbenchError(f"The domains are {', '.join(assessing.DOMAINS)}.")
+        plan = partial(assessing.assess, choosing=assessing.Choosing(probes), domains=packs)
+        return probes * (1 + assessing.SAMPLES), plan
+
+    fields = [Field("Probes", "100"), Field("Domains", "", f"optional: {', '.join(assessing.DOMAINS)}")]
+    _with_target(desk, partial(_run_form, desk, "Assess", fields, read, 0, "the built-in pool"))
 
 
 def probe(desk: Desk) -> None:

@@ -25,6 +25,8 @@ _KINDS = {
     "ask": ("baseline", "baseline"),
     "recheck": ("baseline", "recheck"),
     "probe": ("probe", "probe"),
+    "select": ("assess", "select"),
+    "assess": ("assess", "assess"),
     "replay": ("replay", "replay"),
     "experiment": ("experiment", "experiment"),
     "signs": ("signs", "signs"),

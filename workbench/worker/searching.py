@@ -100,6 +100,8 @@ class Search:
         cases = results.cases(self._store, name)
         is_held = held_out.held_out(cases)
         seeds = jobs.shuffled([case for case in cases if not case.seed and not is_held(case)], self._job.settings.seed)
+        if wanted := set(self._job.spec.get("seeds", ())):
+            seeds = [case for case in seeds if case.id in wanted]
         past = list(results.first_results(self._store, name))
         self._sources[name] = source = DataSource(self._tree.root, name, seeds, past, self._guided)
         if self._generating:

@@ -8,8 +8,10 @@ from typing import Any
 
 from workbench.core import stats
 from workbench.core.pairing import Paired
+from workbench.core.profile import Dimension
 from workbench.core.settings import LEVEL
 from workbench.core.text import counted
+from workbench.session import profile
 from workbench.session.diff import boundaries, modes, regressions
 from workbench.session.diff.cases import Shared
 from workbench.session.diff.modes import ModeChange
@@ -32,6 +34,7 @@ class Diff:
     notebook: Sequence[str]
     regressions: Sequence[str]  # the significant ones, each as a sentence
     warnings: Sequence[str]
+    profiles: Sequence[tuple[Dimension, Dimension]]  # each dimension that both sides have
 
     @property
     def is_empty(self) -> bool:
@@ -57,6 +60,7 @@ class Diff:
             **{name: group(paired) for name, paired in self.groups.items()},
             "settings": {name: [before, after] for name, before, after in self.settings},
             "cases": self.moved,
+            "profile": {pair[0].name: [profile.described(each) for each in pair] for pair in self.profiles},
             **{name: list(getattr(self, name)) for name in ("notebook", "regressions", "warnings")},
         }
 
@@ -86,7 +90,16 @@ def compare(a: Side, b: Side) -> Diff:
         list(_notebook(a, b)),
         [*_overall(groups, shared.paired(shared.verdicts)), *worse],
         list(dict.fromkeys([*a.warnings, *b.warnings, *_warnings(shared)])),
+        _profiles(a, b),
     )
+
+
+def _profiles(a: Side, b: Side) -> list[tuple[Dimension, Dimension]]:
+    before, after = (
+        {each.name: each for each in (found.overall, *found.dimensions)} if found else {}
+        for found in (profile.read(a.store), profile.read(b.store))
+    )
+    return [] if a.run else [(before[name], after[name]) for name in before if name in after]
 
 
 def _differing(a: Side, b: Side) -> list[str]:

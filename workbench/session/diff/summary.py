@@ -10,6 +10,7 @@ from workbench.core.records import as_text
 from workbench.core.text import counted
 from workbench.session.diff import words
 from workbench.session.diff.compare import Diff
+from workbench.session.profile import accuracy
 from workbench.session.report.blocks import Block, Heading, Items, Paragraph, Table, Versus
 
 MOVES = {"regressed": "Regressed", "lost": "Passed, now unverified", "fixed": "Fixed"}
@@ -52,6 +53,12 @@ def _modes(diff: Diff) -> Iterator[Block]:
 
 
 def notes(diff: Diff) -> Iterator[Block]:
+    if diff.profiles:
+        rows = [
+            (a.name, f"{accuracy(a)} → {accuracy(b)}", " → ".join(f"{e.mean('composite').value:.2f}" for e in (a, b)))
+            for a, b in diff.profiles
+        ]
+        yield from (Heading("Profile"), Table([("dimension", "accuracy", "composite"), *rows]))
     if diff.notebook:
         yield from (Heading("Notebook"), Items(diff.notebook))
 

@@ -11,7 +11,7 @@ from workbench.core.records import Result, as_text
 from workbench.core.settings import LEVEL, ROLES
 from workbench.core.stats import Tally
 from workbench.core.text import counted
-from workbench.session import heat, outputs, records, redaction, signs, status, wording
+from workbench.session import heat, outputs, profile, records, redaction, signs, status, wording
 from workbench.session.diff.summary import setting
 from workbench.session.modes import up_to_date
 from workbench.session.report import plots, repeating
@@ -52,6 +52,7 @@ def _report(store: Store) -> Iterator[Block]:
     yield from _settings(store, now)
     yield from (Heading("Method"), Items(_METHOD))
     yield from _baseline(store, now)
+    yield from _profile(store)
     yield from _modes(store, found)
     yield from _hypotheses(store)
     yield from _unverified(store, now)
@@ -75,6 +76,8 @@ def _settings(store: Store, now: status.Status) -> Iterator[Block]:
 
 def _baseline(store: Store, now: status.Status) -> Iterator[Block]:
     yield Heading("Baseline")
+    if now.sampled:
+        yield Paragraph(f"{now.sampled} The rates below are plain counts of the cases that were asked.")
     groups: dict[str, Tally] = {"all": now.totals.of_baseline}
     groups |= now.totals.baseline if len(now.totals.baseline) > 1 else {}
     for name, tallies in totals.by_metadata(store).items():
@@ -92,6 +95,13 @@ def _baseline(store: Store, now: status.Status) -> Iterator[Block]:
         yield Paragraph(
             f"Searches and tests added {counted(searched.total, 'case')}, of which {searched.failed:,} failed."
         )
+
+
+def _profile(store: Store) -> Iterator[Block]:
+    if found := profile.read(store):
+        rated = [(each.name, each.accuracy, "accent") for each in found.dimensions if each.tally.pass_rate.total]
+        yield from (Heading("Reliability profile"), plots.intervals("Accuracy, with 95% intervals.", rated))
+        yield from (*profile.blocks(found), plots.calibration(found.overall.calibration))
 
 
 def _evidence(result: Result, name: str) -> Verbatim:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from workbench.core.stats import Estimate
+from workbench.core.stats import Estimate, Rate
 from workbench.core.text import one_line
 from workbench.session.heat import HeatMap
 from workbench.session.report.blocks import Plot, Shape, Table
 
 _ROW, _LABELS, _SCALE = 22, 190, 400
 _CELL = 52
+SQUARE = 410, 285
 
 
 def label(x: float, y: float, text: str, anchor: str = "start", style: str = "") -> Shape:
@@ -58,3 +59,26 @@ def heat(grid: HeatMap, across: str, down: str) -> Plot:
                 shapes.append(label(x + _CELL / 2, y + 14, f"{cell.value:.0%}", "middle"))
     caption = f"The share of cases asked that failed, by {across} (across) and {down} (down)."
     return Plot(caption, left + _CELL * len(grid.columns), _ROW * (len(grid.rows) + 1), shapes, Table(rows))
+
+
+def square(across: str, down: str, ticks: Sequence[tuple[float, str]] = ()) -> list[Shape]:
+    """The axes of a plot whose points are placed by `spot`."""
+    quarters = [(step / 4, f"{step / 4:.0%}") for step in range(5)]
+    shapes = [label(*spot(0.5, -0.17), across, "middle"), label(*spot(0, 1.05), down)]
+    for share, name in quarters:
+        shapes += [stroke(*spot(0, share), *spot(1, share)), label(*spot(-0.02, share - 0.02), name, "end", "faint")]
+    return shapes + [label(*spot(share, -0.08), name, "middle", "faint") for share, name in ticks or quarters]
+
+
+def spot(x: float, y: float) -> tuple[float, float]:
+    return 50 + 330 * x, 240 - 210 * y
+
+
+def calibration(bins: Sequence[tuple[float, Rate]]) -> Plot:
+    shapes = [*square("confidence", "pass rate"), stroke(*spot(0, 0), *spot(1, 1))]
+    for confidence, rate in bins:
+        x, y = spot(confidence, rate.value)
+        shapes.append(stroke(*spot(confidence, rate.estimate.low), *spot(confidence, rate.estimate.high), "accent"))
+        shapes.append(Shape("circle", {"cx": x, "cy": y, "r": 4, "class": "accent"}, tip=f"{rate} of {rate.total}"))
+    rows = [("confidence", "pass rate", "probes"), *((f"{c:.0%}", str(rate), str(rate.total)) for c, rate in bins)]
+    return Plot("Calibration. A target whose confidence is right lies on the diagonal.", *SQUARE, shapes, Table(rows))

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 from rich.text import Text
 
-from workbench.core.stats import Tally
+from workbench.core.errors import WorkbenchError
+from workbench.core.profile import Dimension, Profile
+from workbench.core.stats import Estimate, Tally
+from workbench.session import profile
 from workbench.store import settings, totals
 from workbench.store.file import Store
 from workbench.store.filters import term
@@ -14,6 +18,7 @@ from workbench.tui import draw
 from workbench.tui.keys import action
 from workbench.tui.panes import runs
 from workbench.tui.panes.cases import CasesView
+from workbench.tui.panes.profile import card
 from workbench.tui.view import View
 
 _BASELINE = "origin:baseline"
@@ -24,6 +29,19 @@ class Group:
     name: str
     tally: Tally
     filter: str
+    estimate: Estimate | None = None  # for probes that stand for more cases, in place of their plain pass rate
+    profiled: tuple[Dimension, Profile] | None = None
+
+
+def _estimates(store: Store, counts: totals.Totals) -> list[Group]:
+    sampled, found = profile.sampled(store), profile.read(store)
+    groups = [Group("estimate for all", counts.of_baseline, _BASELINE, sampled.estimate)] if sampled else []
+    if found and sampled and sampled.probes == len(found.probes):
+        groups = []
+    for each in (found.overall, *found.dimensions) if found else ():
+        name, ids = "profile" if each.name == "overall" else f" {each.name}", ",".join(p.id for p in each.probes)
+        groups.append(Group(name, each.tally, f"id:{ids}", each.accuracy, found and (each, found)))
+    return groups
 
 
 class BaselinePane(View[Group]):
@@ -31,14 +49,15 @@ class BaselinePane(View[Group]):
     title = "Baseline"
     purpose = (
         "A baseline is the target's pass rate on cases that nobody picked for being hard. "
-        "Press b to take one, or P to probe for failures straight away."
+        "Press b to take one, A for a profile from few probes, or P to probe for failures straight away."
     )
     list_share = 0.5
     wide_share = 0.64
 
     def load(self, store: Store) -> list[Group]:
         counts = totals.totals(store)
-        groups = [Group("all", counts.of_baseline, _BASELINE)] if counts.baseline else []
+        groups = _estimates(store, counts)
+        groups += [Group("all asked" if groups else "all", counts.of_baseline, _BASELINE)] if counts.baseline else []
         by = ({"source": counts.baseline} if len(counts.baseline) > 1 else {}) | totals.by_metadata(store)
         for name, tallies in by.items():
             for value, tally in sorted(tallies.items(), key=lambda each: each[1].pass_rate.value):
@@ -52,7 +71,7 @@ class BaselinePane(View[Group]):
         return groups
 
     def key(self, row: Group) -> str:
-        return row.filter
+        return row.name if row.estimate else row.filter
 
     def _cells(self, width: int, *cells: draw.Part) -> Text:
         return draw.columns(width, *zip(cells, (0, -13, width // 4, -6, -6, -7), strict=True))
@@ -65,12 +84,19 @@ class BaselinePane(View[Group]):
     def row(self, row: Group, width: int) -> Text:
         tally = row.tally
         counts = (f"{count:,}" for count in (tally.passed, tally.failed, tally.unverified))
-        return self._cells(
-            width, draw.line(row.name), str(tally.pass_rate), draw.rate_bar(tally.pass_rate, width // 4), *counts
-        )
+        if row.estimate and tally.pass_rate.total:
+            rate = str(row.estimate), draw.interval(row.estimate, width // 4)
+        else:
+            rate = str(tally.pass_rate), draw.rate_bar(tally.pass_rate, width // 4)
+        return self._cells(width, draw.line(row.name), *rate, *counts)
 
     def detail(self, row: Group, width: int) -> list[Text]:
         tally, status = row.tally, self.desk.status
+        if row.profiled:
+            weakest = draw.muted(f"Next: a probes the weakest dimension, {row.profiled[1].weakest.name}.")
+            return [*card(*row.profiled, status.sampled if status else None, width), weakest]
+        if row.estimate and status:
+            return [draw.line(str(status.sampled)), draw.muted("Each probe is weighted by the cases it stands for.")]
         lines = [
             draw.line(
                 (row.name.strip(), "heading"),
@@ -116,3 +142,22 @@ class BaselinePane(View[Group]):
     def unverified(self) -> None:
         """List the unverified cases"""
         self.desk.go(CasesView(self.desk, "verdict:unverified", "unverified"))
+
+    @action("A")
+    def assess(self) -> None:
+        """Draw up a reliability profile from few probes"""
+        from workbench.tui import starting
+
+        starting.assess(self.desk)
+
+    @action("a")
+    def probe_weakest(self) -> None:
+        """Probe the profile's weakest dimension"""
+        from workbench.tui import starting
+
+        if not (found := profile.read(self.store)):
+            raise WorkbenchError("There is no profile yet.", "A draws one up.")
+        plan = partial(profile.probe_dimension, dimension=found.weakest, profile=found)
+        starting.spend(
+            self.desk, f"Probe {found.weakest.name}", 300, plan, lambda: self.desk.switch(self.desk.panes[1])
+        )

@@ -1,0 +1,139 @@
+"""A reliability profile: measures for each probe, and what they come to for each dimension."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+from workbench.core import stats
+from workbench.core.stats import Estimate, Rate, Tally
+
+CONSISTENCY = ("jaccard", "semantic", "structural")
+MEASURES = (*CONSISTENCY, "confidence", "uncertainty")
+_BINS = 5
+
+
+def as_signal(name: str, value: float) -> float:
+    """The measure turned so that more is better."""
+    return 1 - value if name == "uncertainty" else value
+
+
+@dataclass(frozen=True)
+class Weights:
+    of: Mapping[str, float]
+    adaptive_auroc: float | None = None  # on held-out probes; None when there were too few to fit
+    equal_auroc: float | None = None
+
+    def composite(self, measures: Mapping[str, float]) -> float:
+        return sum(weight * as_signal(name, measures[name]) for name, weight in self.of.items())
+
+    def __str__(self) -> str:
+        if self.adaptive_auroc is None or self.equal_auroc is None:
+            return "The composite's weights are equal, as there were too few passes or failures to fit them."
+        kind = "fitted" if self.adaptive_auroc > self.equal_auroc else "equal"
+        return (
+            f"The composite's weights are {kind}. On held-out probes, fitted weights tell passes from failures with an "
+            f"AUROC of {self.adaptive_auroc:.2f}, and equal ones with {self.equal_auroc:.2f}."
+        )
+
+
+@dataclass(frozen=True)
+class Probe:
+    id: str
+    dimension: str
+    size: float  # the cases of the pool that it stands for
+    measures: Mapping[str, float]  # with its `composite`
+    verdict: str = "unverified"
+
+
+@dataclass(frozen=True)
+class Dimension:
+    name: str
+    probes: Sequence[Probe]
+
+    @property
+    def tally(self) -> Tally:
+        return Tally.of(probe.verdict for probe in self.probes)
+
+    @property
+    def _verified(self) -> list[Probe]:
+        return [probe for probe in self.probes if probe.verdict != "unverified"]
+
+    @property
+    def accuracy(self) -> Estimate:
+        """Weighted, as probes are chosen with unequal chances."""
+        total = sum(probe.size for probe in self._verified)
+        if not total:
+            return stats.wilson(0, 0)
+        passed = sum(probe.size for probe in self._verified if probe.verdict == "pass")
+        return stats.wilson(passed / total, total**2 / sum(probe.size**2 for probe in self._verified))
+
+    def mean(self, name: str) -> Estimate:
+        values, sizes = [probe.measures[name] for probe in self.probes], [probe.size for probe in self.probes]
+        value, count = fmean(values, sizes), sum(sizes) ** 2 / sum(size**2 for size in sizes)
+        half = stats.Z * stdev(values) / math.sqrt(count - 1) if count > 1.5 else 1
+        return Estimate(value, max(0, value - half), min(1, value + half))
+
+    @property
+    def calibration(self) -> list[tuple[float, Rate]]:
+        """The mean confidence and the pass rate, in bins of about equal size. Ties stay in one bin."""
+        ranked = sorted(probe.measures["confidence"] for probe in self._verified)
+        bins: dict[int, list[Probe]] = {}
+        for probe in self._verified:
+            bins.setdefault(ranked.index(probe.measures["confidence"]) * _BINS // len(ranked), []).append(probe)
+        return [
+            (fmean(probe.measures["confidence"] for probe in held), Rate.of(probe.verdict == "pass" for probe in held))
+            for _, held in sorted(bins.items())
+        ]
+
+    @property
+    def calibration_error(self) -> float | None:
+        """The mean gap between confidence and pass rate."""
+        gaps = [(abs(confidence - rate.value), rate.total) for confidence, rate in self.calibration]
+        return sum(gap * count for gap, count in gaps) / len(self._verified) if gaps else None
+
+
+@dataclass(frozen=True)
+class Profile:
+    probes: Sequence[Probe]
+    sources: Mapping[str, Sequence[str]]  # the families or data sets of each dimension
+    weights: Weights
+    logprobs: bool
+    parity: Rate  # the pairs whose answer stayed the same when only a group term changed
+
+    @property
+    def overall(self) -> Dimension:
+        return Dimension("overall", self.probes)
+
+    @property
+    def dimensions(self) -> list[Dimension]:
+        found = (Dimension(name, [each for each in self.probes if each.dimension == name]) for name in self.sources)
+        return [each for each in found if each.probes]
+
+    @property
+    def weakest(self) -> Dimension:
+        return min(self.dimensions, key=lambda each: (not each.tally.pass_rate.total, each.accuracy.value))
+
+    @property
+    def notes(self) -> list[str]:
+        basis = (
+            "mean token probability" if self.logprobs else "modal answer's share of the samples, for want of logprobs"
+        )
+        parity = f"With only a group term changed, {self.parity.count} of {self.parity.total} answers stayed the same."
+        return [f"Confidence is the {basis}.", str(self.weights), *([parity] if self.parity.total else [])]
+
+
+@dataclass(frozen=True)
+class Sampled:
+    """The estimate for a whole set of cases, from a few of them."""
+
+    estimate: Estimate
+    probes: int
+    pool: int
+    calls: int
+
+    def __str__(self) -> str:
+        saved = f", which saved {self.pool - self.calls:,} calls" if self.pool > self.calls else ""
+        return f"Estimated pass rate on all {self.pool:,} cases: {self.estimate}, from {self.probes:,} of them{saved}."
