@@ -47,7 +47,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=8)
     parser.add_argument("--cache", type=Path, help="A session that holds the prompts' embeddings already.")
     args = parser.parse_args()
-    rows = [json.loads(line) for line in args.data.read_text().splitlines()]
+    rows = [json.loads(line) for line in args.data.read_bytes().splitlines()]
     with tempfile.TemporaryDirectory() as folder:
         planted, flat = (
             [run(rows, seed, on, Path(folder), args.cache) for seed in range(1, args.seeds + 1)] for on in (True, False)

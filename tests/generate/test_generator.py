@@ -212,3 +212,14 @@ def test_references_come_from_documents_or_contradictions_and_never_from_its_wor
 def test_an_empty_topic_is_refused(cli, server):
     flags = server.flags() + server.flags("g", "generator")
     assert "topic is empty" in cli("probe", "s.db", flags, "--topic", " ", "--budget", 10, status=2).stderr
+
+
+def test_a_failure_is_withdrawn_when_a_third_program_disputes_its_reference(cli, serve):
+    def twice_wrong(call):
+        code = "6 * 7" if "every fact" in call.prompt else "6 + 7"
+        return json.dumps({"question": "What is 6 * 7?", "answer": 13, "code": code})
+
+    flags = serve(flawless).flags() + serve(twice_wrong).flags("g", "generator")
+    cli("probe", "s.db", flags, "--topic", "products", "--budget", 1)
+    (case,) = cli.json("cases", "s.db")
+    assert (case["verdict"], case["symptom"]) == ("unverified", "doubtful reference")

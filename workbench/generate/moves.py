@@ -180,7 +180,8 @@ def apply(move: str, case: Case, turn: int = 0) -> Case | None:
     moved = MOVES[move](case, Random(f"{case.id} {move} {turn}"))
     if moved is None or moved.text == case.text:
         return None
-    return replace(moved, seed=case.seed or case.id, move=move, provenance={"answer": "kept from its seed"})
+    kept = {**case.provenance, "answer": "kept from its seed"}
+    return replace(moved, seed=case.seed or case.id, move=move, provenance=kept)
 
 
 def variants(case: Case) -> list[Case]:

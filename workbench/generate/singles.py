@@ -156,6 +156,16 @@ async def write_single(generator: Generator, task: str, template: Case, known: S
     return replace(single, case=replace(case, provenance=backing))
 
 
+async def is_disputed(generator: Generator, case: Case) -> bool:
+    """Whether one more program, written from the question alone, gives another answer than the reference."""
+    task = f"{_COMPUTE.format(case.prompt)}\nUse every fact of the question that bears on the answer."
+    try:
+        third = await generator.obtain(task, lambda offer: _computed(text_of(offer, "code")), tries=2)
+    except Rejected:
+        return False
+    return not _agree(third, as_text(case.reference))
+
+
 def twin_case(single: Single, first: Result) -> Case | None:
     """The pair's second case, whose reference is what the target itself said to the first."""
     if first.reply.finish_reason != "stop" or not first.reply.text.strip():

@@ -9,13 +9,21 @@ from workbench.core.records import Result, as_text
 from workbench.core.text import one_line
 
 
+def _both_ends(text: str, width: int) -> str:
+    """Long prompts often share their opening, and differ near the end."""
+    tail, flat = 2 * width // 3, " ".join(text.split())
+    if len(flat) <= width:
+        return one_line(flat, width)
+    return f"{one_line(flat, width - tail)}{one_line(flat[-tail:], tail)}"
+
+
 def exchange(result: Result, width: int = 150) -> str:
     """A case and its reply on one line, as in `26 - 89 -> "-13" (wrong: -63)`."""
     said = one_line(result.checked.extracted or result.reply.text, 40)
     wanted = "" if result.case.reference is None else f": {one_line(as_text(result.case.reference), 30)}"
     outcome = {"pass": "right", "fail": f"wrong{wanted}", "unverified": result.checked.symptom or "unverified"}
     quoted = f'"{said}" ' if said else ""
-    return f"{one_line(result.case.text, width)} -> {quoted}({outcome[result.verdict]})"
+    return f"{_both_ends(result.case.text, width)} -> {quoted}({outcome[result.verdict]})"
 
 
 def provenance(result: Result, family: Mapping[str, Any] | None = None) -> list[tuple[str, str]]:

@@ -253,6 +253,19 @@ class Generating:
         self._arms.clear()
         self._useless_in_a_row = 0  # one that ran out of new ideas may still write cases like given ones
 
+    async def audit(self) -> None:
+        """Two programs can share a mistake, so each failure of a computed single case is put to a third."""
+        store = self._store
+        doubt = "A third program gave another answer, so the reference may be wrong."
+
+        async def review(result: Result) -> None:
+            if await singles.is_disputed(Generator(self._model), result.case):
+                verdict = unverified("doubtful reference", doubt, result.checked.extracted)
+                results.set_verdict(store, results.seq_of(store, result.case.id) or 0, verdict)
+
+        asked = [result for source in self._job.spec["data"] for result in results.first_results(store, source)]
+        await self._job.each([r for r in asked if r.checked.verdict == "fail" and "code" in r.case.provenance], review)
+
     async def name_topics(self, sources: Sequence[str]) -> None:
         store = self._store
         for mode in modes.every(store):

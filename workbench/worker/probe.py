@@ -21,11 +21,14 @@ async def probe(job: Job) -> str:
                 await generating.lift_seeds()
             searching = Search(job, _families(job), job.spec["data"], generating)
             await searching.run()
+            if generating:
+                await generating.audit()
             confirming.freeze(job, _names(job), searching.mapped())
             if generating:
                 await written_trials.plan(job, generating)
         await confirming.confirm(job, _names(job))
         if generating:
+            await generating.audit()
             await generating.name_topics(_names(job))
             mode_keeping.refresh(job.store, searched=_names(job))
         job.total = runs.get(job.store, job.run.id).budget
