@@ -162,3 +162,13 @@ async def test_replicas_share_the_calls_and_one_may_die(asker, serve, protocol, 
     first.stop()
     assert {reply.text for reply in await asyncio.gather(*(ask() for _ in range(10)))} == {RIGHT}
     assert len(second.calls) == 15
+
+
+def test_a_prompt_that_breaks_the_server_is_skipped_only_on_request(cli, serve, data, waits):
+    server = serve(lambda call: Raw(500, "boom") if call.prompt == "What is 29 - 7?" else flawless(call))
+
+    said = cli("baseline", "s.db", server.flags(), "--data", data, "--patience", 0.01, status=3).stderr
+    assert "--skip-failing" in said
+    cli("resume", "s.db", "--skip-failing")
+    status = cli.json("status", "s.db")
+    assert (status["state"], status["passed"], status["unverified"]) == ("idle", 39, 1)

@@ -19,7 +19,19 @@ def wrong_on_large_answers(call):
 
 @pytest.fixture
 def probed(cli, server, family):
-    cli("probe", "old.db", server.flags(), "--system", "Be brief.", "--family", family, "--budget", 300)
+    cli(
+        "probe",
+        "old.db",
+        server.flags(),
+        "--system",
+        "Be brief.",
+        "--family",
+        family,
+        "--budget",
+        300,
+        "--concurrency",
+        1,
+    )
     return Path("old.db")
 
 
@@ -79,7 +91,7 @@ def test_modes_found_apart_match_by_what_they_cover(cli, serve, family, probed):
     def half_repaired(call):
         return flawless(call) if Random(call.prompt).random() < 0.45 else drops_minus(call)
 
-    cli("probe", "b.db", serve(half_repaired).flags(), "--family", family, "--budget", 500, "--seed", 5)
+    cli("probe", "b.db", serve(half_repaired).flags(), "--family", family, "--budget", 500, "--concurrency", 1)
 
     (mode,) = cli.json("diff", probed, "b.db")["modes"]
     assert mode["change"] == "improved" and None not in mode["ids"]

@@ -121,6 +121,13 @@ running = together(
         metavar="SECONDS",
         help="Pause when every call has failed for this long.",
     ),
+    click.option(
+        "--skip-failing/--no-skip-failing",
+        "run_skip_failing",
+        default=None,
+        help="Leave a prompt unverified when the server keeps failing on it, instead of pausing.",
+    ),
+    click.option("--cluster", "run_cluster", metavar="ADDRESS", help="A Dask scheduler for local models; '' for none."),
     encoder,
     click.option("--detach", is_flag=True, help="Leave the work to a background worker."),
 )

@@ -101,6 +101,7 @@ class RunSettings(Stored):
     max_cost: float | None = None
     timeout: float = 300.0  # for one whole call, in seconds
     patience: float = 60.0  # how long a server may fail every call before the run pauses, in seconds
+    skip_failing: bool = False
     encoder: str = DEFAULT_ENCODER
     cluster: str | None = None
     checker: str | None = None

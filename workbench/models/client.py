@@ -40,7 +40,7 @@ class _Replica:
 
 
 class Client:
-    """A model that answers or pauses the run. A fault is never returned as a reply."""
+    """A model that answers or pauses the run. A fault is never returned as an answer."""
 
     def __init__(
         self, settings: ModelSettings, run: RunSettings, backends: Sequence[Backend], notify: Callable[[str], None]
@@ -91,7 +91,8 @@ class Client:
                 reply = await self._attempt(request, attempt)
             except Transient as fault:
                 self._slots.observe(fault.throttled)
-                self._give_up_if_hopeless(fault, attempt)
+                if self._is_hopeless(fault, attempt):
+                    return self._give_up(fault)
                 backoff = min(15.0, 0.1 * 2 ** min(attempt, 8)) * random.uniform(0.5, 1)
                 await self._wait(backoff if fault.wait is None else max(fault.wait, backoff / 4), f"retrying: {fault}")
             else:
@@ -130,17 +131,24 @@ class Client:
             return self._run.timeout
         return min(self._run.timeout, max(_SHORTEST_DEADLINE, 10 * self._slowest) * (attempt + 1))
 
-    def _give_up_if_hopeless(self, fault: Transient, attempt: int) -> None:
+    def _is_hopeless(self, fault: Transient, attempt: int) -> bool:
         now = time.monotonic()
         self._failing_since = self._failing_since or now
         patience = self._run.patience * (10 if fault.throttled else 1)
         if not self._answered and (isinstance(fault, Unreachable) or self.settings.provider == "python"):
             patience = min(patience, _NEVER_REACHED)
-        if (fault.wait or 0) > _LONGEST_WAIT or (attempt >= 4 and now - self._failing_since > patience):
-            suspect = "the function" if self.settings.provider == "python" else "it and --base-url"
-            raise Paused(
-                f"{self.settings.model} is not answering: {fault}.", f"Check {suspect}, then run `workbench resume`."
-            )
+        return (fault.wait or 0) > _LONGEST_WAIT or (attempt >= 4 and now - self._failing_since > patience)
+
+    def _give_up(self, fault: Transient) -> Reply:
+        """A prompt that breaks the server looks like a server that is down, so only the user can say to pass it by."""
+        skippable = not fault.throttled and not isinstance(fault, Unreachable)
+        if skippable and self._run.skip_failing:
+            return Reply("", "rejected", reasoning=f"It was skipped: {fault}")
+        suspect = "the function" if self.settings.provider == "python" else "it and --base-url"
+        hint = " If only some prompts fail, add --skip-failing." * skippable
+        raise Paused(
+            f"{self.settings.model} is not answering: {fault}.", f"Check {suspect}, then run `workbench resume`.{hint}"
+        )
 
     async def _wait(self, seconds: float, why: str) -> None:
         if seconds > 0 and not self._stop:

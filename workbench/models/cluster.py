@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -14,6 +15,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 _CONNECT_SECONDS = 10
 _WORKERLESS_SECONDS = 60
+_CONNECTING = threading.Lock()
 
 
 @contextmanager
@@ -44,12 +46,12 @@ def require_dask() -> None:
     try:
         import distributed  # noqa: F401
     except ImportError:
-        raise WorkbenchError("--cluster needs Dask.", "Install it: pip install 'dask[distributed]'") from None
+        raise WorkbenchError(
+            "--cluster needs Dask.", "Install it: pip install '.[cluster]' in workbench's folder."
+        ) from None
 
 
-def in_batches(
-    address: str | None, work: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T], size: int
-) -> Iterator[Sequence[R]]:
+def in_batches(address: str | None, work: Callable[[Sequence[T]], R], items: Sequence[T], size: int) -> Iterator[R]:
     """The results of each batch, in order. Dask gives a dead worker's batches to the others."""
     batches = [items[start : start + size] for start in range(0, len(items), size)]
     if not address:
@@ -57,7 +59,8 @@ def in_batches(
         return
     require_dask()
     with _explained(address):
-        client = _client(address)
+        with _CONNECTING:
+            client = _client(address)
         for future in [client.submit(work, batch, pure=False) for batch in batches]:
             while not _finishes(future):
                 client.wait_for_workers(1, timeout=_WORKERLESS_SECONDS)

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from workbench.core.settings import ModelSettings, RunSettings
-from workbench.models import served
+from workbench.models import cluster, served
 from workbench.models.client import Backend, Client
 from workbench.models.function import FunctionModel, load_function
 
 
-def ensure_available(settings: ModelSettings) -> None:
+def ensure_available(settings: ModelSettings, run: RunSettings | None = None) -> None:
     """Fails now for what would fail on the first call: a missing key, function or model. Downloads the weights."""
     if settings.provider == "python":
         load_function(settings.name)
+    elif settings.provider == "local" and run and run.cluster:
+        cluster.require_dask()
     elif settings.provider == "local":
         from workbench.models.weights import fetch
 
@@ -30,6 +32,10 @@ def connect(
     backends: list[Backend]
     if settings.provider == "python":
         backends = [FunctionModel(settings, run.concurrency)]
+    elif settings.provider == "local" and run.cluster:
+        from workbench.models.remote import ClusterModel
+
+        backends = [ClusterModel(settings, run.seed, run.cluster)]
     elif settings.provider == "local":
         from workbench.models.local import LocalModel
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from workbench.modes.grid import Codes, Grid, Mask, overlap, within
 _SAME_MODE = 0.5  # boundaries that overlap this much are one mode
 _MOST_OBSERVED = 6_000
 _DENSE_SEEDS = 48
+_LONELY = 0.3  # a failure with fewer among its ten nearest cases is not worth a fit
 _TOPIC_DISCOUNT = 0.8
 _WORTH_A_TEST = 3.0
 
@@ -67,12 +69,14 @@ def _seeds(grid: Grid, seen: Observed, results: Sequence[Result]) -> list[int]:
     )
     centres = [int(failures[group[0]]) for group in groups]
 
+    @cache
     def density(at: int) -> float:
         nearest = np.argsort(np.abs(points - points[at]).sum(axis=1))[:10]
         return float(seen.failed[nearest].mean())
 
     others = sorted(map(int, failures[:: len(failures) // 200 + 1]), key=density, reverse=True)
-    return sorted(centres[:40], key=density, reverse=True) + others[:_DENSE_SEEDS]
+    ranked = sorted(centres[:40], key=density, reverse=True) + others[:_DENSE_SEEDS]
+    return [at for at in ranked if density(at) >= _LONELY]
 
 
 def best_explanations(

@@ -34,6 +34,11 @@ def with_symptoms(vectors: NDArray[np.floating], symptoms: Sequence[str]) -> Flo
     )
 
 
+def preload() -> None:
+    """Importing HDBSCAN takes over a second, which a probe had better spend before its first call."""
+    import hdbscan  # noqa: F401
+
+
 def cluster(vectors: Floats, smallest: int = 3) -> list[Indices]:
     """The members of each cluster, most central first, and the largest cluster first. Noise is left out."""
     if len(vectors) < 2 * smallest:

@@ -56,9 +56,10 @@ class Committee:
             self._allowed[axis] = self._draw(axis, gains.reshape(_MEMBERS, bins).astype(float))
             misses += ~self._allowed[axis][:, codes[axis]]
         fits = (misses == 0) @ weights
-        stuck = np.flatnonzero(fits < np.quantile(fits, 0.75) - _HOPELESS)
+        ranked = np.sort(fits)
+        stuck = np.flatnonzero(fits < ranked[3 * _MEMBERS // 4 - 1] - _HOPELESS)
         if len(stuck):
-            models = self._rng.choice(np.flatnonzero(fits >= np.median(fits)), len(stuck))
+            models = self._rng.choice(np.flatnonzero(fits >= ranked[_MEMBERS // 2]), len(stuck))
             for allowed in self._allowed:
                 allowed[stuck] = allowed[models]
 

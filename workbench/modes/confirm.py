@@ -39,10 +39,20 @@ def hardness(failing: stats.Rate) -> float:
     return min(3, max(1, stats.cases_needed(0.8, min(0.7, failing.count / (failing.total + 5))) / usual))
 
 
+def _usual_size(budget: int) -> int:
+    return min(_ENOUGH, max(10, budget // 200))
+
+
 def reserve(budget: int, modes: float, sources: int) -> int:
     """The calls to keep back from a search for confirming this many modes in this many sources."""
-    each = min(_ENOUGH, max(10, budget // 200))
-    return min(round(0.4 * budget), round(modes * (each + PAIR_CALLS) + sources * each * _CONTROLS))
+    usual, ample = (modes * (each + PAIR_CALLS) + sources * each * _CONTROLS for each in (_usual_size(budget), _ENOUGH))
+    # A few modes get ample tests, which cost little beside the search.
+    return round(min(0.4 * budget, max(usual, min(ample, 0.15 * budget))))
+
+
+def early_controls(budget: int, calls: int, sources: int) -> int:
+    """The control cases that each source is sure to need, out of the calls that are left."""
+    return min(round(_usual_size(budget) * _CONTROLS), calls // (3 * max(1, sources)))
 
 
 def full_cost(modes: Sequence[Mode], most: int | None = None) -> int:
@@ -52,11 +62,14 @@ def full_cost(modes: Sequence[Mode], most: int | None = None) -> int:
     return calls if most is None else min(calls, most)
 
 
-def sizes(candidates: Sequence[Candidate], calls: int) -> list[int]:
-    """The cases to draw inside each candidate. The widest come first, and those that the calls cannot cover get 0."""
+def sizes(candidates: Sequence[Candidate], calls: int, early: Mapping[str, int] | None = None) -> list[int]:
+    """The cases to draw inside each candidate. The widest come first, and those that the calls cannot cover get 0.
+
+    `early` gives the control cases that each source has already drawn out of these calls.
+    """
 
     def cost(counts: Sequence[int]) -> float:
-        controls: dict[str, float] = {}
+        controls: dict[str, float] = dict(early or {})
         for candidate, count in zip(candidates, counts, strict=True):
             if candidate.mode.rule != "True":
                 controls[candidate.mode.source] = max(controls.get(candidate.mode.source, 0), round(count * _CONTROLS))
@@ -78,22 +91,26 @@ def sizes(candidates: Sequence[Candidate], calls: int) -> list[int]:
     return counts
 
 
-def draw_trials(family: Family, sized: Sequence[tuple[Mode, int]], known: Container[str], rng: Random) -> list[Trial]:
-    """New draws inside each of one family's modes, and a control sample that they share."""
-    inside = [list(islice(draw_where(family, mode.rule or "", rng, known), count)) for mode, count in sized]
-    tested = [(mode, cases) for (mode, _), cases in zip(sized, inside, strict=True) if cases and mode.rule != "True"]
-    wanted = round(max((len(cases) for _, cases in tested), default=0) * _CONTROLS)
-    controls = list(islice(draws.distinct_cases(family, rng, known), 40 * wanted))
-    outside = []
-    for (mode, count), cases in zip(sized, inside, strict=True):
-        held = rules.holds(mode.rule or "", [case.values for case in controls]) if cases else []
-        outside.append(
-            [case for case, is_in in zip(controls, held, strict=False) if not is_in][: round(count * _CONTROLS)]
-        )
-    return [
-        Trial(replace(mode, basis=NEW_CASES, why=_untested(count, cases)), cases, others)
-        for (mode, count), cases, others in zip(sized, inside, outside, strict=True)
-    ]
+def draw_trials(
+    family: Family, sized: Sequence[tuple[Mode, int]], known: Container[str], rng: Random, early: Sequence[Case] = ()
+) -> list[Trial]:
+    """New draws inside each of one family's modes, and a control sample that they share.
+
+    `early` are even draws that played no part in finding any mode. Each serves on whichever side it falls.
+    """
+    controls, more, trials = list(early), draws.distinct_cases(family, rng, known), []
+    for mode, count in sized:
+        rule, wanted = mode.rule or "", round(count * _CONTROLS) * (mode.rule != "True")
+        held = rules.holds(rule, [case.values for case in controls]) if count else []
+        while held.count(False) < wanted and len(controls) < 40 * wanted and (drawn := list(islice(more, wanted))):
+            controls += drawn
+            held += rules.holds(rule, [case.values for case in drawn])
+        inside = [case for case, is_in in zip(early, held, strict=False) if is_in]
+        inside += islice(draw_where(family, rule, rng, known), max(0, count - len(inside)))
+        outside = [case for case, is_in in zip(controls, held, strict=False) if inside and not is_in]
+        kept = max(wanted, held[: len(early)].count(False))
+        trials.append(Trial(replace(mode, basis=NEW_CASES, why=_untested(count, inside)), inside, outside[:kept]))
+    return trials
 
 
 def _untested(count: int, cases: Sequence[Case]) -> str:

@@ -45,7 +45,10 @@ class Scale:
         return len(self.cuts) + 1
 
     def encode(self, rows: Sequence[Values]) -> Codes:
-        values = np.array([value if is_number(value := row.get(self.name)) else -np.inf for row in rows], dtype=float)
+        given = [row.get(self.name) for row in rows]
+        values = np.array(given) if set(map(type, given)) <= {int, float} else np.array([None])
+        if values.dtype == object:
+            values = np.array([value if is_number(value) else -np.inf for value in given], dtype=float)
         return np.searchsorted(np.array(self.cuts, dtype=float), values, side="right").astype(np.int16)
 
     def condition(self, allowed: Mask) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from workbench.cases import draws, rules
 from workbench.cases.family import Family
 from workbench.core.records import Case, Values
-from workbench.modes.grid import Grid, Mask
+from workbench.modes.grid import Bounds, Grid, Mask, within
 
 _SMALL = 3_000  # a family with fewer draws could be used up by a search
 _DRAWS_TRIED = 200_000
@@ -30,9 +30,16 @@ class Space:
         self.pool = draws.sample(family, self.rng, size) or whole
         self.grid = Grid.over(self.pool, skip=family.opaque, compare=list(family.params))
         self.codes = self.grid.encode(self.pool)
+        self._covered: dict[str, Mask] = {}
 
     def covers(self, rule: str) -> Mask:
-        return np.array(rules.holds(rule, self.pool), dtype=bool)
+        if rule not in self._covered:
+            self._covered[rule] = np.array(rules.holds(rule, self.pool), dtype=bool)
+        return self._covered[rule]
+
+    def learn(self, bounds: Bounds) -> None:
+        """Saves running the rule of these bounds in the sandbox, since the grid already tells what it covers."""
+        self._covered[self.grid.rule(bounds)] = within(bounds, self.codes)
 
     def is_reserved(self, case: Case) -> bool:
         """A quarter of a small family is kept from the search, so that its modes can be tested on new cases."""

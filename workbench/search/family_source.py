@@ -76,8 +76,10 @@ class FamilySource:
     def mapped(self) -> list[Candidate]:
         """The rule of each region that the search has mapped."""
         template = Mode(self.family.name, self.family.name, None)
-        fits = [region.conclusion() for region in self._regions]
-        return [as_candidate(template, each, self.space.grid, self.space.codes) for each in fits if each]
+        fits = [fit for region in self._regions if (fit := region.conclusion())]
+        for fit in fits:
+            self.space.learn(fit.bounds)
+        return [as_candidate(template, fit, self.space.grid, self.space.codes) for fit in fits]
 
     def close(self, why: str) -> None:
         """Asks nothing more, and offers no rule."""

@@ -7,28 +7,29 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.core.records import digest
+from workbench.models import cluster
 from workbench.models.encoder import Encoder
 from workbench.modes.topics import Vectors
+from workbench.session import trust
 from workbench.store import settings, vectors
 from workbench.store.file import Store
 
-_BATCH = 1_000
+_BATCH = 500
 
 
 def embed(store: Store, texts: Sequence[str]) -> Vectors:
-    encoder = Encoder(settings.running(store).encoder)
+    run = settings.running(store)
+    # Merely reading someone else's session must not send its texts to a cluster that it names.
+    encoder, address = Encoder(run.encoder), None if trust.missing(trust.of_run(run)) else run.cluster
     keys = [digest(encoder.name, text) for text in texts]
     held = vectors.cached(store, keys)
     missing = sorted(
         {key: text for key, text in zip(keys, texts, strict=True) if key not in held}.items(),
         key=lambda pair: len(pair[1]),
     )
-    for start in range(0, len(missing), _BATCH):
-        batch = dict(missing[start : start + _BATCH])
-        fresh = {
-            key: row.astype("<f2").tobytes()
-            for key, row in zip(batch, encoder.embed(list(batch.values())), strict=True)
-        }
+    waiting = iter(missing)
+    for rows in cluster.in_batches(address, encoder.embed, [text for _, text in missing], _BATCH):
+        fresh = {key: row.astype("<f2").tobytes() for row, (key, _) in zip(rows, waiting, strict=False)}
         if not store.read_only:
             vectors.keep(store, fresh)
         held |= fresh

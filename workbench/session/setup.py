@@ -93,7 +93,7 @@ def _settled(
     if run.checker and registry.validate(run.checker).startswith(registry.CUSTOM):
         load_function(run.checker.removeprefix(registry.CUSTOM))
     for model in used:
-        connect.ensure_available(model)
+        connect.ensure_available(model, run)
         if run.max_cost and prices.cost(model, 1, 1) is None:
             raise WorkbenchError(
                 f"--max-cost cannot be kept, as the price of {model.model} is unknown.",

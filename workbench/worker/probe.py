@@ -6,7 +6,7 @@ from workbench.core.text import counted
 from workbench.session import families
 from workbench.session import modes as mode_keeping
 from workbench.store import modes, runs, settings, totals
-from workbench.worker import confirming, written_trials
+from workbench.worker import confirming, freezing, written_trials
 from workbench.worker.generating import Generating, lifted_in
 from workbench.worker.job import Job
 from workbench.worker.searching import Search, limits
@@ -16,14 +16,14 @@ async def probe(job: Job) -> str:
     generating = Generating(job) if job.spec.get("generate") else None
     while True:
         granted = job.total
-        if job.run.phase != confirming.CONFIRMING:
+        if job.run.phase != freezing.CONFIRMING:
             if generating:
                 await generating.lift_seeds()
             searching = Search(job, _families(job), job.spec["data"], generating)
             await searching.run()
             if generating:
                 await generating.audit()
-            confirming.freeze(job, _names(job), searching.mapped())
+            await freezing.freeze(job, _names(job), searching)
             if generating:
                 await written_trials.plan(job, generating)
         await confirming.confirm(job, _names(job))

@@ -9,15 +9,15 @@ from workbench.core.text import counted
 from workbench.modes import confirm
 from workbench.modes.candidates import Candidate
 from workbench.session import modes as mode_keeping
+from workbench.session.boundaries import UNMEASURED
 from workbench.store import modes, results, runs, settings
-from workbench.worker import confirming
+from workbench.worker import confirming, freezing
 from workbench.worker.job import Job, OutOfBudget
 from workbench.worker.searching import Search
 
 _ASKING, _TESTING, _FOLLOWING = "asking the old cases", "testing the old modes", "following regressions"
 _CALLS_A_SOURCE = 1_000  # far more than its regressions need, so that the search ends by running out of them
 _FEWEST_REGRESSIONS = 2
-_PLANNED_RATES = 0.7, 0.3
 
 
 async def replay(job: Job) -> str:
@@ -36,10 +36,10 @@ async def replay(job: Job) -> str:
         with store.writing():
             _allow(job, _CALLS_A_SOURCE * len(sources))
             job.phase(_FOLLOWING)
-    if job.run.phase != confirming.CONFIRMING:
+    if job.run.phase != freezing.CONFIRMING:
         search = Search(job, [name for name in sources if name in settings.families(store)], leads=regressed)
         await search.run()
-        confirming.freeze(job, sources, search.mapped())
+        await freezing.freeze(job, sources, search)
     await confirming.confirm(job, sources)
     _allow(job, 0)
     return _summary(job, len(regressed))
@@ -66,7 +66,7 @@ def _plan_old_modes(job: Job) -> None:
     ]
     with job.store.writing():
         _allow(job, confirm.full_cost(drawn))
-        confirming.plan_trials(job, [Candidate(mode, *_PLANNED_RATES) for mode in drawn])
+        freezing.plan_trials(job, [Candidate(mode, *UNMEASURED) for mode in drawn])
         job.phase(_TESTING)
 
 

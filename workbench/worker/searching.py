@@ -6,9 +6,9 @@ from collections.abc import Container, Sequence
 
 from workbench.cases.family import Family
 from workbench.core.records import Result
-from workbench.modes import held_out
+from workbench.modes import clusters, held_out
 from workbench.modes.candidates import Candidate
-from workbench.modes.space import pool_size
+from workbench.modes.space import Space, pool_size
 from workbench.search.data_source import DataSource
 from workbench.search.family_source import FamilySource, Past
 from workbench.search.loop import search
@@ -48,6 +48,10 @@ class Search:
         for name in data_names:
             self._add_data(name)
         self._tree.restore(self._saved)
+
+    @property
+    def spaces(self) -> dict[str, Space]:
+        return {name: source.space for name, source in self._sources.items() if isinstance(source, FamilySource)}
 
     def mapped(self) -> list[Candidate]:
         return [
@@ -131,6 +135,7 @@ class Search:
         job = self._job
         if job.spec.get("around") and not job.used:
             self._around(job.spec["around"])
+        clusters.preload()
         job.on_command["around"] = self._around
         job.on_tick.append(self._save)
         job.phase("searching")
@@ -139,8 +144,10 @@ class Search:
         data = [name for name in self._data if name != job.spec.get("topic")]
         kept = _KEPT_FOR_DATA * len(data) / max(1, len(self._sources)) or (not self._guided) * _KEPT_WHEN_RANDOM
         preparing = self._generating.preparing if self._generating else tuple
+        # A few calls wait their turn, so that one goes out the moment that another comes back.
+        lanes = job.settings.concurrency + job.settings.concurrency // 8
         try:
-            await search(self._tree, self._sources.values(), job.ask, job, job.settings.concurrency, kept, preparing)
+            await search(self._tree, self._sources.values(), job.ask, job, lanes, kept, preparing)
         except OutOfBudget:
             pass  # the first half of a generated pair took the last call
         finally:

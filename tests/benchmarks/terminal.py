@@ -1,0 +1,152 @@
+"""How the app behaves on a real pseudo-terminal, with 100,000 cases and a live worker.
+
+python -m tests.benchmarks.terminal --data PLANTED_FOLDER
+"""
+
+import argparse
+import contextlib
+import fcntl
+import os
+import pty
+import select
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from pathlib import Path
+from statistics import median, quantiles
+
+from tests.benchmarks.harness import planted_server, print_table, workbench, workbench_json
+
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+
+class Empty(App):
+    def compose(self):
+        yield Static("ready")
+
+Empty().run()
+"""
+KEYS = "3" + "j" * 30 + "cxcsu" * 4 + "GkkkgjjJK" * 3 + "2jjjjkk" * 3 + "4jjjkk" * 3 + "1jjk5" * 2
+
+
+class Terminal:
+    def __init__(self, *command):
+        self.fd, other = pty.openpty()
+        fcntl.ioctl(other, termios.TIOCSWINSZ, struct.pack("HHHH", 48, 160, 0, 0))
+        self.started = time.perf_counter()
+        environment = {**os.environ, "TERM": "xterm-256color"}
+        self.process = subprocess.Popen(
+            [sys.executable, *command], stdin=other, stdout=other, stderr=other, env=environment
+        )
+        os.close(other)
+
+    def read(self, seconds):
+        return os.read(self.fd, 2**20) if select.select([self.fd], [], [], max(0, seconds))[0] else b""
+
+    def until(self, wanted):
+        """The seconds from the start until these bytes were drawn."""
+        seen = b""
+        while wanted not in seen:
+            seen += self.read(1)
+            assert time.perf_counter() - self.started < 120, seen[-2000:]
+        return time.perf_counter() - self.started
+
+    def output_over(self, seconds):
+        end, count = time.perf_counter() + seconds, 0
+        while (left := end - time.perf_counter()) > 0:
+            count += len(self.read(left))
+        return count
+
+    def press(self, key):
+        """The seconds until the last byte of the frame that the key caused, or None if it changed nothing."""
+        self.output_over(0.12)
+        pressed, last = time.perf_counter(), None
+        os.write(self.fd, key.encode())
+        while self.read(0.005 if last else 0.5):
+            last = time.perf_counter()
+        return last and last - pressed
+
+    @property
+    def megabytes(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+    def close(self):
+        self.process.terminate()
+        while self.process.poll() is None:
+            with contextlib.suppress(OSError):
+                self.read(0.05)
+        os.close(self.fd)
+
+
+def first_frame(wanted, *command):
+    with contextlib.closing(Terminal(*command)) as terminal:
+        return terminal.until(wanted)
+
+
+def opening(session):
+    return "-m", "workbench", "open", str(session)
+
+
+def measure(args, scratch, address):
+    target = ("--model", "openai/planted", "--base-url", f"{address}/v1")
+    sessions = {size: scratch / f"live-{size}.db" for size in (1_000, 100_000)}
+    for size, path in sessions.items():
+        made = (args.keep or scratch) / f"terminal-{size}.db"
+        if not made.exists():
+            with planted_server(args.data, 1) as quick:
+                flags = ("--family", args.data / "families.toml", "--limit", size, "--concurrency", 64)
+                workbench("baseline", made, *target[:3], f"{quick}/v1", *flags)
+        shutil.copy(made, path)
+    large = sessions[100_000]
+    with contextlib.closing(Terminal(*opening(large))) as terminal:
+        terminal.until(b"pass rate")
+        terminal.output_over(2)
+        idle = terminal.output_over(5)
+    workbench("probe", large, *target, "--budget", 50_000, "--concurrency", 16, "--detach")
+    try:
+        while workbench_json("status", large)["run"]["used"] < 200:
+            time.sleep(2)
+        # The first frame is the first one with results in it.
+        starts = [("-c", EMPTY_APP), *map(opening, sessions.values())]
+        rounds = [[first_frame(b"ready" if "-c" in each else b"pass rate", *each) for each in starts] for _ in range(7)]
+        empty, small, big = map(median, zip(*rounds, strict=True))
+        with contextlib.closing(Terminal(*opening(large))) as terminal:
+            terminal.until(b"pass rate")
+            terminal.press("2")
+            terminal.output_over(2)
+            searching = terminal.output_over(10) / 10
+            delays = [each for key in KEYS if (each := terminal.press(key))]
+            memory = terminal.megabytes
+        assert workbench_json("status", large)["state"] == "running"
+    finally:
+        workbench("pause", large)
+    return [
+        ("First frame", f"{big:.2f} s"),
+        ("against an empty Textual app", f"{big / empty:.2f} times"),
+        ("against 1,000 cases", f"{big / small:.2f} times"),
+        ("Key to frame, median", f"{median(delays) * 1000:.0f} ms"),
+        ("Key to frame, 95th percentile", f"{quantiles(delays, n=20)[-1] * 1000:.0f} ms of {len(delays)} keys"),
+        ("Peak memory", f"{memory:.0f} MB"),
+        ("Output when idle", f"{idle} bytes in 5 s"),
+        ("Output in the Search pane", f"{searching / 1000:.1f} KB a second"),
+    ]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--keep", type=Path, help="a folder in which to leave the sessions, and to look for them")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, planted_server(args.data, 1, "--latency", 0.3) as address:
+        os.environ["XDG_STATE_HOME"] = scratch
+        print_table(("Measure", "Figure"), measure(args, Path(scratch), address))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""A real Dask cluster on loopback, with two workers of which one dies."""
+
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+
+from workbench.session.embedding import embed
+from workbench.store import settings
+from workbench.store.file import Store
+
+TARGET = ["--model", "local/HuggingFaceTB/SmolLM2-135M-Instruct", "--max-tokens", 14, "--system", "Answer briefly."]
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None, protocol="tcp") as scheduler:
+        flags = ["--host", "127.0.0.1", "--nthreads", "1", "--memory-limit", "0", "--no-nanny", "--no-dashboard"]
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address, *flags]
+        workers = {name: subprocess.Popen([*command, "--name", name], stderr=subprocess.DEVNULL) for name in "ab"}
+        with Client(scheduler, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+            yield scheduler, workers
+        for each in workers.values():
+            each.kill()
+            each.wait()
+
+
+def kill_one_at_work(scheduler, workers):
+    deadline = time.monotonic() + 120
+    while time.monotonic() < deadline:
+        if busy := [each.name for each in list(scheduler.scheduler.workers.values()) if each.processing]:
+            workers[busy[0]].kill()
+            return
+        time.sleep(0.01)
+
+
+def test_a_cluster_gives_a_single_processs_results_though_a_worker_dies(cli, cluster, write):
+    scheduler, workers = cluster
+    data = write("d.jsonl", [{"prompt": f"What is {7 * n} + {n * n}?", "reference": n * (n + 7)} for n in range(20)])
+    threading.Thread(target=kill_one_at_work, args=cluster, daemon=True).start()
+    found = {}
+    for name, flags in (("far.db", ["--cluster", scheduler.scheduler_address]), ("near.db", [])):
+        cli("baseline", name, TARGET, "--data", data, flags)
+        with Store.open(Path(name)) as store:
+            found[name] = cli.json("cases", name), embed(store, ["one text", "and another"])
+
+    assert sorted(each.poll() is None for each in workers.values()) == [False, True]
+    assert [case["response"] for case in found["far.db"][0]] == [case["response"] for case in found["near.db"][0]]
+    assert np.allclose(found["far.db"][1], found["near.db"][1], atol=2e-3)
+    assert any("embed" in name for name in scheduler.scheduler.task_prefixes)
+
+
+def test_a_cluster_that_is_not_there_pauses_the_run(cli, data, monkeypatch, server):
+    monkeypatch.setattr("workbench.models.cluster._CONNECT_SECONDS", 0.3)
+    server.stop()
+    address = f"tcp://127.0.0.1:{server.server_port}"
+
+    assert "Dask cluster" in cli("baseline", "s.db", TARGET, "--data", data, "--cluster", address, status=3).stderr
+    with Store.open(Path("s.db")) as store:
+        assert settings.running(store).cluster == address
