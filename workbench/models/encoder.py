@@ -26,6 +26,10 @@ class Encoder:
     def __init__(self, name: str) -> None:
         self.name = name
 
+    @property
+    def model(self) -> SentenceTransformer:
+        return _load(self.name)
+
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit vector for each text. A text longer than the encoder's window is represented by its start."""
         model = _load(self.name)
