@@ -48,8 +48,14 @@ def test_no_signal_is_a_normal_result(measure):
 
 @pytest.mark.parametrize(("protocol", "why"), [("openai", "gave no logprobs"), ("anthropic", "give no logprobs")])
 def test_a_target_without_logprobs_says_so(measure, protocol, why):
-    _, signs = measure(drops_minus, "--budget", 60, protocol=protocol)
+    _, signs = measure(drops_minus, "--budget", 90, protocol=protocol)
     assert why in signs["token confidence"]["unavailable"] and not signs["consistency"]["unavailable"]
+
+
+def test_no_call_is_spent_on_a_sign_that_the_budget_could_not_score(measure):
+    server, signs = measure(doubts_its_mistakes, "--budget", 50)
+    assert "budget was too small" in signs["consistency"]["unavailable"]
+    assert all(call.body.get("logprobs") for call in server.calls)
 
 
 def test_unsteady_failures_show_in_samples_and_rewordings_and_count_nowhere(cli, measure, data):

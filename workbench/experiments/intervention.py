@@ -61,7 +61,8 @@ def _finding(here: Paired, there: Paired, measure: str) -> Finding:
     if there.total:
         harm = "It does harm" if min(there.p_worse, there.p_lost) <= LEVEL else "No harm was shown"
         summary += f" {harm} elsewhere: {there.change.as_change}."
-        summary += f" Passes there that became unverified: {there.lost}." * bool(there.lost)
+        if unverified := there.total - there.verified:
+            summary += f" Pairs there left out as unverified: {unverified}, of which {there.lost} had passed."
     rows = [
         (name, *map(str, (p.verified, f"{p.before.value:.0%}", f"{p.after.value:.0%}", p.fixed, p.regressed)))
         for name, p in (("here", here), ("elsewhere", there))

@@ -152,6 +152,6 @@ def score(values: Mapping[str, Sequence[tuple[bool, float]]], unavailable: Mappi
             separates = not area.low <= 0.5 <= area.high
             signs.append(Sign(name, area.value, area.low, area.high, separates, len(failures), len(passes)))
         else:
-            why = f"Too few: measured on {min(len(failures), len(passes))} of the {_FEWEST} pairs needed."
+            why = f"Too few pairs: {min(len(failures), len(passes))} of the {_FEWEST} needed."
             signs.append(Sign(name, unavailable=unavailable.get(reading.measure, why)))
     return signs

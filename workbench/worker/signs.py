@@ -20,6 +20,7 @@ from workbench.worker.job import Job
 Measure = Callable[[Result], Awaitable[Measured | None]]
 _INSPECTED_PAIRS = 25
 _DRAWN_PAIRS = 12
+_WORTH_MEASURING = 16  # cases; on fewer, even a perfect sign might not separate
 
 
 def _unavailable(job: Job, target: ModelSettings | None, subjects: Sequence[Result]) -> dict[str, str]:
@@ -57,6 +58,10 @@ async def signs(job: Job) -> str:
         usable = [each for each in subjects if name in ("logprobs", "samples") or _may_reword(job, each)]
         # Logprobs are the cheapest and most telling, so they are served first. The others share the rest evenly.
         count = calls // (cost if name == "logprobs" else sum(measures[each][0] for each in wanted[at:]))
+        if count < _WORTH_MEASURING:
+            count = _WORTH_MEASURING if cost * min(len(usable), _WORTH_MEASURING) <= calls else 0
+        if not count:
+            unavailable[name] = f"The budget was too small: this needs {cost * _WORTH_MEASURING} calls of its own."
         chosen = usable[: count - count % 2]
         if name == "logprobs" and chosen and not await _gives_logprobs(job, chosen[0]):
             unavailable[name], chosen, calls = "The server gave no logprobs.", [], calls - 1
