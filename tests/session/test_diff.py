@@ -28,7 +28,7 @@ def probed(cli, server, family):
         "--family",
         family,
         "--budget",
-        300,
+        450,
         "--concurrency",
         1,
     )

@@ -34,9 +34,9 @@ def estimate(frame: Frame, places: Indices, sizes: Floats, outcomes: Floats) -> 
     if not unseen.any():
         return Estimate(plain, plain, plain)
     if np.ptp(outcomes) == 0:
-        return stats.wilson(float(outcomes[0]), 1 / (weights**2 @ unseen))
+        return stats.wilson(float(outcomes[0]), 1 / float(weights**2 @ unseen))
     if frame.curves is None:
-        value, variance = plain, weights**2 @ (unseen * _local_variance(outcomes))
+        value, variance = plain, float(weights**2 @ (unseen * _local_variance(outcomes)))
     else:
         value, variance = _by_ability(frame, places, weights, unseen, outcomes)
     value = min(1 - 0.5 / len(frame.order), max(0.5 / len(frame.order), value))
@@ -63,15 +63,15 @@ def _by_ability(
     chances, slopes = frame.curves[places] @ posterior, frame.slopes[places] @ posterior
     errors, spread = outcomes - chances, chances * (1 - chances)
     noise = (errors**2 + spread) / 2
-    correction = float(weights @ errors)
+    correction, unexplored = float(weights @ errors), float(unseen.mean())
     odds = np.log(chances / (1 - chances))
     misfit = max(
-        -errors @ odds / math.sqrt(spread @ odds**2 + 1e-9),  # Drasgow's person-fit statistic
+        float(-errors @ odds) / math.sqrt(spread @ odds**2 + 1e-9),  # Drasgow's person-fit statistic
         abs(correction) / math.sqrt(weights**2 @ noise) * 1.5,
     )
-    doubt = max((misfit - 1.5) / 1.5, 1 - unseen.mean())
+    doubt = max((misfit - 1.5) / 1.5, 1 - unexplored)
     share = min(1, _CORRECTION + (1 - _CORRECTION) * max(0, doubt)) if frame.is_rich else 1
     telling = slopes / spread
-    influence = share * weights + (1 - share * weights @ slopes) * telling / max(1e-9, telling @ slopes)
+    influence = share * weights + (1 - share * weights @ slopes) * telling / max(1e-9, float(telling @ slopes))
     variance = influence**2 @ (unseen * noise) + ((1 - share) * _MODEL_ERROR) ** 2
     return float(frame.means @ posterior + share * correction), float(variance)

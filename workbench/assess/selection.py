@@ -16,6 +16,7 @@ from workbench.assess.strata import Indices
 from workbench.core.errors import WorkbenchError
 from workbench.core.stats import Estimate
 
+Outcomes = ArrayLike | Sequence[float | None]
 _EXPECTED_SPREAD = 0.8  # of a new target's ability about the earlier models'
 _NEIGHBOURHOOD = 0.12  # the share of the order over which a pilot's entropy is smoothed
 
@@ -33,7 +34,7 @@ class Selection:
     def indices(self) -> list[int]:
         return [int(each) for each in self._frame.order[self._places]]
 
-    def estimate(self, outcomes: ArrayLike) -> Estimate:
+    def estimate(self, outcomes: Outcomes) -> Estimate:
         """The pass rate on all prompts. Give 1 or 0 for each index, or None for one that could not be verified."""
         given = self._checked(outcomes)
         kept = np.flatnonzero(np.isfinite(given))
@@ -42,7 +43,7 @@ class Selection:
             return Estimate(0.0, 0.0, 1.0)
         return estimator.estimate(self._frame, self._places[kept], sizes(self)[kept], given[kept])
 
-    def extended(self, outcomes: ArrayLike, n: int, entropies: ArrayLike | None = None) -> Selection:
+    def extended(self, outcomes: Outcomes, n: int, entropies: ArrayLike | None = None) -> Selection:
         """A selection of `n` whose indices begin with these. The rest go where the outcomes so far leave most doubt.
 
         `entropies` may give, for each index, the entropy of its sampled answers on a scale from 0 to 1.
@@ -64,7 +65,7 @@ class Selection:
             places = np.r_[places, rng.choice(np.setdiff1d(np.arange(len(mass)), places), spare, replace=False)]
         return Selection(self._frame, places, edges, self._seed)
 
-    def _checked(self, outcomes: ArrayLike) -> Floats:
+    def _checked(self, outcomes: Outcomes) -> Floats:
         try:
             given = np.array(outcomes, dtype=float)
         except (ValueError, TypeError):
@@ -86,7 +87,8 @@ class Selection:
         spots = np.linspace(0, count, 200)
         near = np.exp(-0.5 * ((spots[:, None] - self._places[known]) / (_NEIGHBOURHOOD * count)) ** 2)
         local = (near @ signal[known] + 8 * (signal[known].sum() + 0.5) / (known.sum() + 1)) / (near.sum(axis=1) + 8)
-        return np.interp(np.arange(count), spots, np.sqrt(0.05 + (local * (1 - local) if entropies is None else local)))
+        entropy = local * (1 - local) if entropies is None else local
+        return np.asarray(np.interp(np.arange(count), spots, np.sqrt(0.05 + entropy)))
 
 
 def sizes(chosen: Selection) -> Floats:

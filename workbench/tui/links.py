@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
@@ -44,6 +45,12 @@ def _family(desk: Desk, name: str) -> None:
     view = FamiliesView(desk)
     view.wanted = name
     desk.go(view)
+
+
+def _diff(desk: Desk, other: Path) -> None:
+    from workbench.tui.panes.diff import DiffPane
+
+    desk.go(DiffPane(desk, other))
 
 
 def _citing(desk: Desk, kind: str, ref: str) -> Links:
@@ -97,6 +104,8 @@ def of_hypothesis(desk: Desk, hypothesis: Hypothesis) -> Links:
             links[f"Case {each.ref[:8]}: {each.summary}"] = cases(desk, term("id", each.ref), "evidence")
         elif each.kind == "mode":
             links[f"Mode {each.ref}: {each.summary}"] = partial(_show, desk, _MODES, int(each.ref))
+        elif each.kind == "diff":
+            links[f"Diff with {each.ref}: {each.summary}"] = partial(_diff, desk, Path(each.ref))
         elif each.kind == "sign":
             name, _, mode = each.ref.partition("@")
             links[f"Sign: {each.summary}"] = partial(_signs, desk, int(mode or 0), name)

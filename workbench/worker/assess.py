@@ -81,12 +81,13 @@ def _dimension(job: Job, case: Case) -> str:
 
 async def _ask(job: Job, case: Case) -> Asked:
     if job.run.kind == "select":
-        return Asked(*[await job.ask(case, "baseline")] * 2)
+        result = await job.ask(case, "baseline")
+        return Asked(result, result)
     scored = await job.ask(case, "baseline", logprobs=job.target.provider in ("openai", "local"))
     warm = sampler(job.target)
     samples = await job.each(range(SAMPLES), lambda n: job.ask(case, "baseline", variant=warm, repeat=n))
     twin = pool.twin(families.current(job.store, case.family), case) if case.family else None
-    return Asked(await job.ask(case, "baseline"), scored, samples, twin and await job.ask(twin, "aside"))
+    return Asked(await job.ask(case, "baseline"), scored, samples, await job.ask(twin, "aside") if twin else None)
 
 
 async def _choose_and_ask(

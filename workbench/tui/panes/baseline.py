@@ -35,12 +35,13 @@ class Group:
 
 def _estimates(store: Store, counts: totals.Totals) -> list[Group]:
     sampled, found = profile.sampled(store), profile.read(store)
-    groups = [Group("estimate for all", counts.of_baseline, _BASELINE, sampled.estimate)] if sampled else []
-    if found and sampled and sampled.probes == len(found.probes):
-        groups = []
-    for each in (found.overall, *found.dimensions) if found else ():
+    whole = [Group("estimate for all", counts.of_baseline, _BASELINE, sampled.estimate)] if sampled else []
+    if not found:
+        return whole
+    groups = [] if sampled and sampled.probes == len(found.probes) else whole
+    for each in (found.overall, *found.dimensions):
         name, ids = "profile" if each.name == "overall" else f" {each.name}", ",".join(p.id for p in each.probes)
-        groups.append(Group(name, each.tally, f"id:{ids}", each.accuracy, found and (each, found)))
+        groups.append(Group(name, each.tally, f"id:{ids}", each.accuracy, (each, found)))
     return groups
 
 
