@@ -24,7 +24,8 @@ def check_yes_no(attempt: Attempt) -> Verdict:
         return unverified(NO_ANSWER, "The reply says neither yes nor no.")
     if len(set(found)) > 1:
         return hedged(["yes", "no"])
-    said = "yes" if found[0] else "no"
+    words = ("false", "true") if str(attempt.reference).strip(" .").lower() in ("true", "false") else ("no", "yes")
+    said = words[found[0]]
     return passed(said) if found[0] == expected else mismatch(said, attempt.reference, f"wrongly says {said}")
 
 

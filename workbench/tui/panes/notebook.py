@@ -124,7 +124,8 @@ class NotebookPane(View[Hypothesis]):
     @action("e", "notes")
     def edit_notes(self) -> None:
         """Write notes, in Markdown"""
-        row = next(each for each in notebook.hypotheses(self.store) if each.id == self.selected.id)
+        wanted = self.selected.id
+        row = next(each for each in notebook.hypotheses(self.store) if each.id == wanted)
         save = partial(notebook.edit, self.store, row.id, "notes")
         self.desk.open(Editor(f"Notes: {row.claim}", row.notes, save, lambda _: self.desk.app.reload))
 
