@@ -10,16 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from workbench.assess.selection import select
+    from workbench.boxes.embedding import embed_boxes
     from workbench.checks.verdict import check
     from workbench.core.errors import WorkbenchError
     from workbench.session.reader import Session
 
-__all__ = ["Session", "WorkbenchError", "check", "select"]
+__all__ = ["Session", "WorkbenchError", "check", "embed_boxes", "select"]
 
 _MODULES = {
     "Session": "workbench.session.reader",
     "WorkbenchError": "workbench.core.errors",
     "check": "workbench.checks.verdict",
+    "embed_boxes": "workbench.boxes.embedding",
     "select": "workbench.assess.selection",
 }
 

@@ -22,6 +22,7 @@ COMMANDS = {
     "status": "Show a session's state and totals.",
     "cases": "List a session's cases with their verdicts.",
     "modes": "List a session's failure modes.",
+    "boxes": "Map the prompts from general to specific, and find the weak nodes.",
     "hypothesis": "Record a claim, and test it with an experiment.",
     "signs": "Measure signs on failures and matched passes.",
     "internals": "Run the five experiments on a local model's internal states.",
@@ -33,6 +34,7 @@ COMMANDS = {
     "pause": "Finish the calls in flight and stop.",
     "resume": "Finish whatever was paused or interrupted.",
     "families": "List, preview and check families.",
+    "train-boxes": "Train the heads that turn prompts into boxes.",
     "trust": "Agree to the endpoints and Python code that a session names.",
 }
 
@@ -44,7 +46,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"workbench.cli.{cmd_name.replace('import', 'import_')}").command
+        module = cmd_name.replace("import", "import_").replace("-", "_")
+        command: click.Command = import_module(f"workbench.cli.{module}").command
         command.name, command.help = cmd_name, command.help or COMMANDS[cmd_name]
         return command
 

@@ -27,6 +27,7 @@ from workbench.store.generation import Documents
 @click.option(
     "--strategy", type=click.Choice(["mcts", "random"]), default="mcts", help="random draws uniformly, to compare."
 )
+@click.option("--specific-first", is_flag=True, help="Ask a data set's most constrained prompts first.")
 @options.model("generator")
 @click.option("--knowledge", "folder", type=options.FILE, metavar="DIR", help="Documents for the generator to quote.")
 @click.option("--no-generator", is_flag=True, help="Do without the session's generator this time.")
@@ -48,6 +49,7 @@ def command(
     with setup.prepare(session, changes, needs) as store:
         for name, passages in documents.items():
             Documents(store).put(name, passages)
-        jobs.probe(store, inputs, budget, given["strategy"], topic and one_line(topic, 300), not no_generator)
+        topic = topic and one_line(topic, 300)
+        jobs.probe(store, inputs, budget, given["strategy"], topic, not no_generator, given["specific_first"])
         if running.execute(store, given["detach"]):
             print_modes(store)

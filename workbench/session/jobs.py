@@ -87,7 +87,13 @@ def baseline(store: Store, inputs: Inputs, limit: int | None = None, repeats: in
 
 
 def probe(
-    store: Store, inputs: Inputs, budget: int, strategy: str = "mcts", topic: str | None = None, generate: bool = True
+    store: Store,
+    inputs: Inputs,
+    budget: int,
+    strategy: str = "mcts",
+    topic: str | None = None,
+    generate: bool = True,
+    specific_first: bool = False,
 ) -> int:
     """Searches what is named, or else the session's families and cases, or else the built-in families."""
     named, data = list(inputs.families), [topic] if topic else []
@@ -105,6 +111,7 @@ def probe(
             "data": list(dict.fromkeys(data)),
             "topic": topic,
             "strategy": strategy,
+            "specific_first": specific_first,
             "generate": bool(generate and data and settings.model(store, "generator")),
             "budget": budget,
         }

@@ -15,7 +15,9 @@ from workbench.tui.panes.baseline import BaselinePane
 from workbench.tui.panes.cases import CasesView
 from workbench.tui.panes.diff import DiffPane
 from workbench.tui.panes.families import FamiliesView
+from workbench.tui.panes.map import MapView
 from workbench.tui.panes.modes import ModesPane
+from workbench.tui.panes.neighbours import NeighboursView
 from workbench.tui.panes.notebook import NotebookPane
 from workbench.tui.panes.recent import RecentView
 from workbench.tui.panes.runs import RunsView
@@ -29,6 +31,8 @@ OWNERS: tuple[type[Any], ...] = (
     SearchPane,
     CasesView,
     ModesPane,
+    MapView,
+    NeighboursView,
     NotebookPane,
     SignsView,
     DiffPane,

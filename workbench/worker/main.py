@@ -31,6 +31,7 @@ _KINDS = {
     "replay": ("replay", "replay"),
     "experiment": ("experiment", "experiment"),
     "signs": ("signs", "signs"),
+    "boxes": ("boxes", "boxes"),
     "retest": ("confirming", "retest"),
     "modes": ("confirming", "find_modes"),
 }

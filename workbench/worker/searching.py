@@ -106,6 +106,10 @@ class Search:
         seeds = jobs.shuffled([case for case in cases if not case.seed and not is_held(case)], self._job.settings.seed)
         if wanted := set(self._job.spec.get("seeds", ())):
             seeds = [case for case in seeds if case.id in wanted]
+        if self._job.spec.get("specific_first"):
+            from workbench.session.boxes.making import specific_first  # here, since it loads PyTorch
+
+            seeds = specific_first(self._store, seeds)
         past = list(results.first_results(self._store, name))
         self._sources[name] = source = DataSource(self._tree.root, name, seeds, past, self._guided)
         if self._generating:

@@ -12,9 +12,10 @@ from workbench.core.settings import LEVEL, ROLES
 from workbench.core.stats import Tally
 from workbench.core.text import counted
 from workbench.session import heat, outputs, profile, records, redaction, signs, status, wording
+from workbench.session.boxes import atlas
 from workbench.session.diff.summary import setting
 from workbench.session.modes import up_to_date
-from workbench.session.report import plots, repeating
+from workbench.session.report import box_map, plots, repeating
 from workbench.session.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim
 from workbench.store import labels, modes, notebook, results, settings, totals
 from workbench.store.file import Store
@@ -54,6 +55,7 @@ def _report(store: Store) -> Iterator[Block]:
     yield from _baseline(store, now)
     yield from _profile(store)
     yield from _modes(store, found)
+    yield from box_map.section(atlas.read(store))
     yield from _hypotheses(store)
     yield from _unverified(store, now)
     yield from repeating.section(store)

@@ -233,6 +233,13 @@ class CasesView(View[int]):
             "Comparing…", nearest, lambda seqs: self.desk.go(CasesView(self.desk, "", "like this", seqs))
         )
 
+    @action("v")
+    def neighbours(self) -> None:
+        """List the cases that are more general or more specific than this one"""
+        from workbench.tui.panes.neighbours import NeighboursView
+
+        self.desk.go(NeighboursView(self.desk, self.selected))
+
     @action("E")
     def experiment(self) -> None:
         """Start an experiment on its mode, or on a rule of your own"""

@@ -20,6 +20,7 @@ from workbench.tui.dialogs import Editor, Field, Form, Picker
 from workbench.tui.keys import action
 from workbench.tui.mode_text import exchanges, heat_lines, pair, rates
 from workbench.tui.panes import runs
+from workbench.tui.panes.map import MapView
 from workbench.tui.panes.signs import SignsView
 from workbench.tui.view import View
 
@@ -35,7 +36,7 @@ class ModesPane(View[Mode]):
         "how much of its family it covers: ● confirmed, ◐ candidate, ○ rejected."
     )
     list_share = 0.3
-    fills = ("probe", "find")
+    fills = ("probe", "find", "show_map")
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -135,6 +136,11 @@ class ModesPane(View[Mode]):
     def show_signs(self) -> None:
         """Show or measure its signs"""
         self.desk.go(SignsView(self.desk, self.selected))
+
+    @action("v", "map")
+    def show_map(self) -> None:
+        """Show the map of weak topics and weak special cases"""
+        self.desk.go(MapView(self.desk))
 
     @action("f")
     def find(self) -> None:

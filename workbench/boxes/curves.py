@@ -1,0 +1,51 @@
+"""The pass rate against one measure of a prompt: a smoothed curve, and a sigmoid with its error."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.float64]
+_POINTS = 41
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Curve:
+    measure: str
+    at: tuple[float, ...]  # evenly spaced over the middle 96% of prompts
+    smoothed: tuple[float, ...]
+    fitted: tuple[float, ...]
+    error: float  # the sigmoid's mean squared error on cases that it was not fitted to
+    flat_error: float  # the same for one pass rate that ignores the measure
+    gap: float  # the root mean square distance from the sigmoid to the smoothed curve, over the cases
+
+
+def _sigmoid(weights: Numbers, x: Numbers) -> Numbers:
+    return np.asarray(0.5 + 0.5 * np.tanh((weights[0] + weights[1] * x) / 2))
+
+
+def _fit(x: Numbers, passed: Numbers) -> Numbers:
+    """Newton's method. A slight ridge keeps the fit finite when the measure separates the verdicts."""
+    rows, weights = np.stack([np.ones_like(x), x], axis=1), np.zeros(2)
+    for _ in range(25):
+        chance = _sigmoid(weights, x)
+        bend = rows.T @ (rows * (chance * (1 - chance))[:, None]) + 0.1 * np.eye(2)
+        weights = weights + np.linalg.solve(bend, rows.T @ (passed - chance) - 0.1 * weights)
+    return weights
+
+
+def curve(measure: str, values: Numbers, passed: Numbers) -> Curve:
+    at = np.linspace(*np.quantile(values, [0.02, 0.98]), num=_POINTS)
+    x, grid = ((each - values.mean()) / max(values.std(), 1e-6) for each in (values, at))
+    distance = ((grid[:, None] - x) / (1.06 * len(x) ** -0.2)) ** 2
+    near = np.exp(-0.5 * (distance - distance.min(axis=1, keepdims=True)))
+    smoothed, fitted = near @ passed / near.sum(axis=1), _sigmoid(_fit(x, passed), grid)
+    folds, guesses = np.random.default_rng(0).permutation(len(x)) % _FOLDS, np.zeros((2, len(x)))
+    for held in (folds == fold for fold in range(_FOLDS)):
+        guesses[0, held], guesses[1, held] = _sigmoid(_fit(x[~held], passed[~held]), x[held]), passed[~held].mean()
+    error, flat_error = ((guesses - passed) ** 2).mean(axis=1).tolist()
+    gap = float(np.sqrt(np.mean(np.interp(values, at, smoothed - fitted) ** 2)))
+    return Curve(measure, tuple(at.tolist()), tuple(smoothed.tolist()), tuple(fitted.tolist()), error, flat_error, gap)

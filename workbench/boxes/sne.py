@@ -1,0 +1,91 @@
+"""Box-SNE: lays out each node's children as rectangles inside it.
+
+Their neighbours by intersection and by entailment match those of the boxes, and their areas keep the order of volumes.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from workbench.boxes.geometry import Boxes
+
+Rect = tuple[float, float, float, float]  # left, top, width and height, as shares of the parent's
+Siblings = tuple[NDArray[np.float64], NDArray[np.float64]]  # their log-volumes, and those of their intersections
+_FILL = 0.66
+_LARGEST = 2.5  # times the area of the smallest sibling
+_GUMBEL = 0.12  # rectangles are kept apart to be readable, so it is their smoothed edges that meet
+_STEPS = 250
+_CROWDING = 150.0
+
+
+def siblings(boxes: Boxes, rows: Sequence[int]) -> Siblings:
+    places = np.array(rows)
+    return boxes.log_volume[places], np.array([boxes.log_intersection(row, places) for row in rows])
+
+
+def children(parents: Sequence[int | None]) -> list[list[int]]:
+    grouped = defaultdict(list)
+    for at, parent in enumerate(parents):
+        grouped[parent].append(at)
+    return [rows for parent, rows in grouped.items() if parent is not None]
+
+
+def lay_out(groups: Sequence[Siblings], seed: int = 0) -> list[list[Rect]]:
+    """Groups of one size are fitted together."""
+    placed: dict[int, list[Rect]] = {}
+    for size in {len(volumes) for volumes, _ in groups}:
+        alike = [at for at, (volumes, _) in enumerate(groups) if len(volumes) == size]
+        volumes, meets = (torch.tensor(np.array([groups[at][part] for at in alike])).float() for part in (0, 1))
+        for at, rects in zip(alike, _fit(volumes, meets, seed).tolist(), strict=True):
+            placed[at] = [(round(x, 4), round(y, 4), round(w, 4), round(h, 4)) for x, y, w, h in rects]
+    return [placed[at] for at in range(len(groups))]
+
+
+def _neighbours(volumes: Tensor, meets: Tensor, standardise: bool = False) -> Tensor:
+    """For each box, log-probabilities over the others: by intersection beyond chance, and by entailment."""
+    scores = torch.stack([meets - volumes[:, :, None] - volumes[:, None, :], meets - volumes[:, :, None]])
+    own = torch.eye(meets.shape[-1], dtype=torch.bool)
+    if standardise:
+        scores = 2 * scores / (scores[..., ~own].std(dim=-1)[..., None, None] + 1e-6)
+    return scores.masked_fill(own, -1e9).log_softmax(dim=-1)
+
+
+def _fit(volumes: Tensor, meets: Tensor, seed: int) -> Tensor:
+    count = volumes.shape[1]
+    if count == 1:
+        return torch.tensor([0.1, 0.1, 0.8, 0.8]).expand(len(volumes), 1, 4)
+    spread = volumes - volumes.amin(dim=1, keepdim=True)
+    area = _LARGEST ** (spread / spread.amax(dim=1, keepdim=True).clamp(min=2))
+    area = _FILL * area / area.sum(dim=1, keepdim=True)
+    wanted, apart = _neighbours(volumes, meets, standardise=True).exp(), 1 - torch.eye(count)
+    free = (0.5 * torch.randn(*volumes.shape, 3, generator=torch.Generator().manual_seed(seed))).requires_grad_()
+    optimiser, softness = torch.optim.Adam([free], 0.1), _GUMBEL * 2 / count**0.5
+
+    def rectangles() -> tuple[Tensor, Tensor]:
+        stretch = torch.tanh(free[..., 2]) * (-0.5 * torch.log(area / 0.96)).clamp(max=0.5)
+        size = area.sqrt()[..., None] * torch.stack([stretch, -stretch], dim=-1).exp()
+        return (1 - size) * torch.sigmoid(free[..., :2]), size
+
+    for step in range(_STEPS):
+        low, size = rectangles()
+        high = low + size
+        sides = torch.minimum(high[:, :, None], high[:, None]) - torch.maximum(low[:, :, None], low[:, None])
+        smooth = torch.log(softness * torch.nn.functional.softplus(sides / softness) + 1e-20).sum(dim=-1)
+        mismatch = -(wanted * _neighbours(area.log(), smooth)).sum()
+        overlap = ((sides.amin(dim=-1) + 0.01).relu() * apart).sum()
+        optimiser.zero_grad()
+        optimiser.param_groups[0]["lr"] = 0.15 * (1.05 - step / _STEPS)
+        (mismatch + _CROWDING * (step / _STEPS) ** 2 * overlap).backward()
+        optimiser.step()
+    low, size = (each.detach() for each in rectangles())
+    # Whatever overlap is left goes by shrinking all the siblings alike, which keeps the order of their areas.
+    centre = low + size / 2
+    room = ((centre[:, :, None] - centre[:, None]).abs() / ((size[:, :, None] + size[:, None]) / 2)).amax(dim=-1)
+    size = size * (room + torch.eye(count)).amin(dim=(1, 2)).clamp(0.5, 1)[:, None, None]
+    return torch.cat([centre - size / 2, size], dim=-1)

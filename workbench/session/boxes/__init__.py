@@ -1,0 +1,1 @@
+"""A session's map of boxes: making it, reading it, and acting on it."""

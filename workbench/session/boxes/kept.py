@@ -1,0 +1,123 @@
+"""What a session keeps of its boxes: one for each prompt, and a tree for each source. Neither holds text or verdicts."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from workbench.boxes.embedding import SHIPPED
+from workbench.boxes.geometry import Boxes, Floats
+from workbench.boxes.hierarchy import Span
+from workbench.core.errors import WorkbenchError
+from workbench.core.findings import Mode
+from workbench.core.records import Case, digest
+from workbench.session import control
+from workbench.store import modes, results, settings, vectors
+from workbench.store.file import Store
+
+
+@dataclass(frozen=True)
+class Placed(Span):
+    rect: Sequence[float] = (0, 0, 1, 1)  # left, top, width and height, as shares of the parent's
+    log_volume: float = 0.0
+    general: Sequence[int] = ()  # the places of the more general prompts outside it
+    mode: int = 0  # in a family, the mode whose rule it is
+
+
+@dataclass(frozen=True)
+class Tree:
+    mark: str  # changes with what the tree was made from
+    nodes: Sequence[Placed]
+    ids: Sequence[str] = ()  # of a data set's cases, in the tree's order
+    log_volumes: Sequence[float] = ()
+    cut: int = 0  # prompts that were too long to be read whole
+
+
+def sources(store: Store) -> list[str]:
+    return [*results.data_sets(store), *settings.families(store)]
+
+
+def seeds(store: Store, source: str) -> list[Case]:
+    """A data set's cases, asked or not. A reworded one counts with its seed."""
+    cases = results.cases(store, source)
+    held = {case.id for case in cases}
+    return [case for case in cases if case.cluster == case.id or case.cluster not in held]
+
+
+def ruled(store: Store, family: str) -> list[Mode]:
+    found = [m for m in modes.every(store) if m.family == family and m.rule and m.status != "rejected"]
+    return sorted((mode for mode in found if mode.counts == "fail"), key=lambda mode: mode.id)
+
+
+def mark(store: Store, source: str) -> str:
+    if source in settings.families(store):
+        return digest([(mode.id, mode.rule) for mode in ruled(store, source)])
+    return digest(_heads_hash(store), [case.id for case in seeds(store, source)])
+
+
+def tree(store: Store, source: str) -> Tree | None:
+    kept = settings.analysis(store, "boxes", source)
+    return Tree(**kept | {"nodes": [Placed(**each) for each in kept["nodes"]]}) if kept else None
+
+
+def keep_tree(store: Store, source: str, made: Tree) -> None:
+    settings.put_analysis(store, "boxes", source, asdict(made))
+
+
+def stale(store: Store) -> list[str]:
+    return [each for each in sources(store) if not (held := tree(store, each)) or held.mark != mark(store, each)]
+
+
+def submit(store: Store) -> int:
+    return control.submit(store, "boxes", {})
+
+
+def heads(store: Store) -> Path:
+    return Path(settings.get(store, "box heads", {}).get("path") or SHIPPED)
+
+
+def use_heads(store: Store, path: Path | None) -> None:
+    """The hash is kept, so that the map can still be read on a machine that lacks the file."""
+    if path and not path.is_file():
+        raise WorkbenchError(f"There is no file {path}.", "Give one that `workbench train-boxes` wrote.")
+    settings.put(store, "box heads", {"path": str(path.resolve()), "hash": _hash(path)} if path else {})
+
+
+def _hash(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+
+
+def _heads_hash(store: Store) -> str:
+    return settings.get(store, "box heads", {}).get("hash") or _hash(SHIPPED)
+
+
+def _keys(store: Store, prompts: Sequence[str]) -> list[str]:
+    made_by = _heads_hash(store)
+    return [digest("box", made_by, prompt) for prompt in prompts]
+
+
+def missing(store: Store, prompts: Sequence[str]) -> list[str]:
+    held = vectors.cached(store, keys := _keys(store, prompts))
+    return list(dict.fromkeys(prompt for prompt, key in zip(prompts, keys, strict=True) if key not in held))
+
+
+def unboxed(store: Store) -> list[str]:
+    """The data sets' prompts that have no box. A compact copy of a session keeps its trees, but not its boxes."""
+    return missing(store, [case.prompt for source in results.data_sets(store) for case in seeds(store, source)])
+
+
+def keep_boxes(store: Store, pushes: Mapping[str, Floats]) -> None:
+    rows = (row.astype("<f2").tobytes() for row in pushes.values())
+    vectors.keep(store, dict(zip(_keys(store, list(pushes)), rows, strict=True)))
+
+
+def boxes(store: Store, prompts: Sequence[str]) -> Boxes | None:
+    """None until every one of the prompts has its box."""
+    held = vectors.cached(store, keys := _keys(store, prompts))
+    if not keys or not set(keys) <= set(held):
+        return None
+    return Boxes(np.frombuffer(b"".join(held[key] for key in keys), "<f2").reshape(len(keys), -1).astype(np.float32))

@@ -1,0 +1,95 @@
+"""Makes a session's boxes and trees. It loads the encoder and PyTorch, so it is for the worker."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from workbench.boxes import embedding, hierarchy, nesting, reading, sne
+from workbench.boxes.geometry import Boxes, Floats
+from workbench.core.records import Case
+from workbench.session.boxes import kept
+from workbench.session.boxes.kept import Placed, Tree
+from workbench.session.survey import FamilySurvey
+from workbench.store import settings
+from workbench.store.file import Store
+
+BATCH = 250
+
+
+def pushes(heads: Path, prompts: Sequence[str]) -> list[Floats]:
+    return list(embedding.embed(prompts, heads).pushes)
+
+
+def _fill(store: Store, missing: Sequence[str]) -> None:
+    for batch in (missing[start : start + BATCH] for start in range(0, len(missing), BATCH)):
+        kept.keep_boxes(store, dict(zip(batch, pushes(kept.heads(store), batch), strict=True)))
+
+
+def boxes_of(store: Store, cases: Sequence[Case]) -> Boxes:
+    prompts = [case.prompt for case in cases]
+    _fill(store, kept.missing(store, prompts))
+    return kept.boxes(store, prompts) or Boxes(np.zeros((0, 2), dtype=np.float32))
+
+
+def specific_first(store: Store, cases: Sequence[Case]) -> list[Case]:
+    return [cases[at] for at in np.argsort(boxes_of(store, cases).log_volume, kind="stable")]
+
+
+def in_memory(store: Store) -> Store:
+    """A copy of the session with its map up to date. The store that is given is closed."""
+    copy = store.scratch()
+    _fill(copy, kept.unboxed(copy))
+    for source in kept.stale(copy):
+        kept.keep_tree(copy, source, prepared(copy, source)())
+    return copy
+
+
+def prepared(store: Store, source: str) -> Callable[[], Tree]:
+    """Reads the session now. What it returns does the slow part, and can run in any thread."""
+    mark, seed = kept.mark(store, source), settings.running(store).seed
+    if source not in settings.families(store):
+        cases = kept.seeds(store, source)
+        return partial(_of_data, mark, cases, boxes_of(store, cases), seed)
+    found, area = kept.ruled(store, source), FamilySurvey(store, source)
+    if not found:
+        return partial(Tree, mark, [Placed(None, 0, 0)])
+    covered = np.array([area.space.covers("True"), *map(area.covers, found)], dtype=float)
+    meets = np.log((covered @ covered.T + 0.5) / (covered.shape[1] + 0.5))
+    nodes = [Placed(None, 0, 0)] + [
+        Placed(0 if parent is None else parent + 1, 0, 0, log_volume=meets[at, at], mode=mode.id)
+        for at, (mode, parent) in enumerate(zip(found, nesting.parents([m.rule or "" for m in found]), strict=True), 1)
+    ]
+    return lambda: Tree(mark, _laid_out(nodes, lambda rows: (meets[rows, rows], meets[np.ix_(rows, rows)]), seed))
+
+
+def _of_data(mark: str, cases: Sequence[Case], boxes: Boxes, seed: int) -> Tree:
+    order, spans = hierarchy.tree(hierarchy.merges(boxes))
+    spans = spans if len(cases) >= hierarchy.FEWEST else spans[:1]
+    ordered = Boxes(boxes.pushes[order])
+    usual = hierarchy.typical(ordered, spans)
+    nodes = [
+        Placed(span.parent, span.start, span.stop, log_volume=round(volume, 2), general=general)
+        for span, volume, general in zip(
+            spans, usual.log_volume.tolist(), hierarchy.more_general(ordered, spans), strict=True
+        )
+    ]
+    return Tree(
+        mark,
+        _laid_out(nodes, partial(sne.siblings, usual), seed),
+        [cases[at].id for at in order],
+        ordered.log_volume.round(2).tolist(),
+        sum(len(case.prompt) > reading.LONGEST for case in cases),
+    )
+
+
+def _laid_out(nodes: Sequence[Placed], siblings: Callable[[list[int]], sne.Siblings], seed: int) -> list[Placed]:
+    groups, placed = sne.children([node.parent for node in nodes]), list(nodes)
+    for rows, rects in zip(groups, sne.lay_out([siblings(rows) for rows in groups], seed), strict=True):
+        for at, rect in zip(rows, rects, strict=True):
+            placed[at] = replace(nodes[at], rect=rect)
+    return placed
