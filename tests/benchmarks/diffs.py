@@ -9,6 +9,8 @@ import random
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -35,52 +37,64 @@ def overlap(world, mode, weakness):
     return sum(map(all, held)) / sum(map(any, held))
 
 
+def for_each_seed(work, args, scratch):
+    with ProcessPoolExecutor(args.jobs) as pool:
+        return list(pool.map(partial(work, args, scratch), range(args.seeds[0], args.seeds[1] + 1)))
+
+
+def patched_once(args, scratch, seed):
+    old, new = scratch / f"planted-mcts-4000-{seed}.db", scratch / f"patched-{seed}.db"
+    with planted_server(args.data, seed) as address:
+        if not old.exists():
+            families = args.data / "families.toml"
+            workbench("probe", old, *target(address, "planted"), "--family", families, "--budget", 4000)
+        if not new.exists():
+            workbench("replay", old, new, *target(address, "patched"))
+    (alarm, diff), world = checked(old, new), planted_world(args.data, seed)
+    repaired, planted_anew = world.models["planted"][:4], world.models["patched"][-1]
+    fixed = {True: [], False: []}
+    for mode in (mode for mode in diff["modes"] if mode["ids"][0]):
+        fixed[any(overlap(world, mode, each) >= 0.5 for each in repaired)].append(mode["change"] == "fixed")
+    found = any(mode["change"] == "new" and overlap(world, mode, planted_anew) >= 0.5 for mode in diff["modes"])
+    counts = (count for side in (True, False) for count in (sum(fixed[side]), len(fixed[side])))
+    calls = workbench_json("status", new)["usage"]["target"]["calls"]
+    row = (*counts, found and alarm == 1, diff["fixed"] > diff["regressed"], calls)
+    print(seed, row, file=sys.stderr)
+    return row
+
+
 def patched(args, scratch):
-    rows = []
-    for seed in range(args.seeds[0], args.seeds[1] + 1):
-        old, new = scratch / f"planted-mcts-4000-{seed}.db", scratch / f"patched-{seed}.db"
-        with planted_server(args.data, seed) as address:
-            if not old.exists():
-                families = args.data / "families.toml"
-                workbench("probe", old, *target(address, "planted"), "--family", families, "--budget", 4000)
-            if not new.exists():
-                workbench("replay", old, new, *target(address, "patched"))
-        (alarm, diff), world = checked(old, new), planted_world(args.data, seed)
-        repaired, planted_anew = world.models["planted"][:4], world.models["patched"][-1]
-        fixed = {True: [], False: []}
-        for mode in (mode for mode in diff["modes"] if mode["ids"][0]):
-            fixed[any(overlap(world, mode, each) >= 0.5 for each in repaired)].append(mode["change"] == "fixed")
-        found = any(mode["change"] == "new" and overlap(world, mode, planted_anew) >= 0.5 for mode in diff["modes"])
-        better = diff["fixed"] > diff["regressed"]
-        counts = (count for side in (True, False) for count in (sum(fixed[side]), len(fixed[side])))
-        rows.append((*counts, found and alarm == 1, better, workbench_json("status", new)["usage"]["target"]["calls"]))
-        print(seed, rows[-1], file=sys.stderr)
+    rows = for_each_seed(patched_once, args, scratch)
     total = [sum(column) for column in zip(*rows, strict=True)]
     header = ("Repaired modes `fixed`", "Others `fixed`", "`new` and exit 1", "Total improved", "Mean calls")
     shares = (f"{total[0]} of {total[1]}", f"{total[2]} of {total[3]}", *(f"{n} of {len(rows)}" for n in total[4:6]))
     print_table(header, [(*shares, total[6] // len(rows))])
 
 
+def noise_once(args, scratch, seed):
+    """A probe against three replays, one replay against another, and each pair of four baselines."""
+    probe, *others = (scratch / f"noisy-{seed}-{name}.db" for name in range(8))
+    replays, baselines = others[:3], others[3:]
+    with planted_server(args.data, seed, "--noisy") as address:
+        flags = (*target(address, "planted"), "--family", args.data / "families.toml")
+        workbench("probe", probe, *flags, "--budget", args.budget)
+        for each in replays:
+            workbench("replay", probe, each, *flags[:4])
+        for each in baselines:
+            workbench("baseline", each, *flags, "--limit", 500)
+    pairs = {
+        "A probe and its replay": [(probe, each) for each in replays],
+        "Two replays": [replays[:2]],
+        "Two baselines": combinations(baselines, 2),
+    }
+    found = {name: [checked(*pair)[1]["regressions"] for pair in listed] for name, listed in pairs.items()}
+    print(seed, found, file=sys.stderr)
+    return found
+
+
 def noise(args, scratch):
-    """For each seed, a probe against three replays, one replay against another, and each pair of four baselines."""
-    alarms = {"A probe and its replay": [], "Two replays": [], "Two baselines": []}
-    for seed in range(args.seeds[0], args.seeds[1] + 1):
-        probe, *others = (scratch / f"noisy-{seed}-{name}.db" for name in range(8))
-        replays, baselines = others[:3], others[3:]
-        with planted_server(args.data, seed, "--noisy") as address:
-            flags = (*target(address, "planted"), "--family", args.data / "families.toml")
-            workbench("probe", probe, *flags, "--budget", args.budget)
-            for each in replays:
-                workbench("replay", probe, each, *flags[:4])
-            for each in baselines:
-                workbench("baseline", each, *flags, "--limit", 1000)
-                workbench("modes", each)
-        pairs = ([(probe, each) for each in replays], [replays[:2]], combinations(baselines, 2))
-        for found, listed in zip(alarms.values(), pairs, strict=True):
-            for pair in listed:
-                alarm, diff = checked(*pair)
-                found.append(alarm)
-                print(seed, *(each.name for each in pair), diff["regressions"], file=sys.stderr)
+    runs = for_each_seed(noise_once, args, scratch)
+    alarms = {name: [bool(each) for run in runs for each in run[name]] for name in runs[0]}
     print_table(("Pair", "False alarms"), [(name, f"{sum(found)} of {len(found)}") for name, found in alarms.items()])
 
 
@@ -106,8 +120,9 @@ def main():
     parser.add_argument("what", choices=["patched", "noise", "scale"])
     parser.add_argument("--data", type=Path)
     parser.add_argument("--seeds", type=int, nargs=2, default=[1, 10], metavar=("FIRST", "LAST"))
-    parser.add_argument("--budget", type=int, default=2000, help="of the noisy probes")
+    parser.add_argument("--budget", type=int, default=1000, help="of the noisy probes")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the sessions, and to look for them")
+    parser.add_argument("--jobs", type=int, default=1)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         {"patched": patched, "noise": noise, "scale": scale}[args.what](args, args.keep or Path(scratch))

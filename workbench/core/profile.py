@@ -105,7 +105,7 @@ class Profile:
 
     @property
     def overall(self) -> Dimension:
-        return Dimension("overall", self.probes)
+        return Dimension("all probes", self.probes)
 
     @property
     def dimensions(self) -> list[Dimension]:
