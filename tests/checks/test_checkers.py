@@ -181,7 +181,7 @@ def test_none_of_the_above_can_be_an_option():
     ("no", "Yes. Actually, no.", "pass"),
     (False, "That is not true.", "pass"),
     (False, "True and False is False.", "pass"),
-    ("True", "No.", "wrongly says no"),
+    ("True", "No.", "wrongly says false"),
     ("no", "No one knows.", "unverified"),
     ("no", "Yes and no.", "unverified"),
     ("yes", "It depends.", "unverified"),

@@ -61,7 +61,7 @@ class BaselinePane(View[Group]):
         groups += [Group("all asked" if groups else "all", counts.of_baseline, _BASELINE)] if counts.baseline else []
         by = ({"source": counts.baseline} if len(counts.baseline) > 1 else {}) | totals.by_metadata(store)
         for name, tallies in by.items():
-            for value, tally in sorted(tallies.items(), key=lambda each: each[1].pass_rate.value):
+            for value, tally in sorted(tallies.items(), key=lambda each: each[1].pass_rate.estimate.high):
                 groups.append(
                     Group(
                         f" {value}" if name == "source" else f" {name}: {value}",
