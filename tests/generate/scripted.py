@@ -65,7 +65,7 @@ class ScriptedGenerator:
         task = call.body["messages"][0]["content"]
         rng = Random(f"{self.seed} {call.body['messages']} {next(self._turns)}")
         is_wrong = rng.random() < self.wrong
-        if task.startswith(("Write one hard", "A language model got")):
+        if task.startswith(("Write one", "A language model got")):
             values = {"a": rng.randint(5, 99), "b": rng.randint(5, 99), "c": rng.randint(2, 20)}
             template, right = rng.choice(SHAPES)
             filler = " ".join(
@@ -74,7 +74,7 @@ class ScriptedGenerator:
             code = _filled(rng.choice(wrong_solvers(right, values)[:4]) if is_wrong else right, values)
             answer = truth(template.format(**values)) + is_wrong * rng.choice((0, 1, 1))
             return json.dumps({"question": f"{filler}: {template.format(**values)}", "answer": answer, "code": code})
-        if not (parsed := parse(task)):
+        if task.startswith("These prompts") or not (parsed := parse(task)):
             return '{"title": "word problems"}'
         template, right, values = parsed
         solver = rng.choice(wrong_solvers(right, values)) if is_wrong else right

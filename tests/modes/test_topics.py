@@ -1,3 +1,4 @@
+import json
 from random import Random
 
 import numpy as np
@@ -26,7 +27,7 @@ def logged(weak, count=480):
         yield {"prompt": prompt, "score": int(rng.random() < (0.2 if weak in prompt else 0.85))}
 
 
-def test_a_weak_topic_is_found_in_a_log_of_prompts_and_scores(cli, write):
+def test_a_weak_topic_is_found_in_a_log_of_prompts_and_scores(cli, write, serve):
     cli("import", "s.db", write("log.jsonl", list(logged("court"))))
     (mode,) = [mode for mode in cli.json("modes", "s.db") if mode["status"] == "confirmed"]
     legal = {case["id"] for case in cli.json("cases", "s.db") if "court" in case["prompt"]}
@@ -34,6 +35,11 @@ def test_a_weak_topic_is_found_in_a_log_of_prompts_and_scores(cli, write):
     assert (mode["family"], mode["rule"]) == (None, None)
     assert "court" in mode["title"]
     assert mode["inside"]["total"] < 0.65 * len(mode["cases"])
+
+    generator = serve(lambda call: json.dumps({"title": "legal questions", "statement": "Ice is cold."}))
+    cli("probe", "s.db", serve().flags(), generator.flags("g", "generator"), "--budget", 2)
+    assert cli.json("modes", "s.db")[0]["title"] == "legal questions"
+    assert "would a court apply" in generator.calls[-1].prompt
 
 
 def test_a_metadata_column_gives_an_exact_rule_and_refusals_form_a_mode(cli, write):
