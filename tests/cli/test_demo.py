@@ -1,0 +1,11 @@
+from pathlib import Path
+
+
+def test_the_demo_runs_the_whole_loop_and_names_its_file(cli, server):
+    Path("sessions").mkdir()
+
+    said = cli("demo", "--headless", server.flags(), "--budget", 300)
+
+    assert "[confirmed] subtraction where" in said.stdout and "minus dropped" in said.stdout
+    assert "workbench open sessions/demo.db" in said.stderr
+    assert cli.json("status", "sessions/demo.db")["state"] == "idle" and len(server.calls) <= 380
