@@ -123,7 +123,9 @@ def test_a_family_that_fails_everywhere_but_its_seed_is_suspect(cli, serve, writ
         "g", "generator"
     )
     assert "is suspect" in cli("probe", "s.db", flags, "--data", data, "--budget", 100).stdout
-    assert cli.json("status", "s.db")["failed"] == 0
+    cli("recheck", "s.db")
+    cli("replay", "s.db", "new.db")
+    assert cli.json("status", "s.db")["failed"] == cli.json("status", "new.db")["failed"] == 0
     assert cli.json("modes", "s.db") == []
 
 

@@ -17,6 +17,9 @@ NO_ANSWER = "no answer found"
 UNSURE = "needs a judge"
 NO_REFERENCE = "no reference"
 BEYOND_CHECKER = "beyond the checker"
+SUSPECT_FAMILY = "suspect family"
+DOUBTFUL_REFERENCE = "doubtful reference"
+WITHDRAWN = (SUSPECT_FAMILY, DOUBTFUL_REFERENCE)  # the case itself is in doubt, which no check of its reply can mend
 
 
 @dataclass(frozen=True)

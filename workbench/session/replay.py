@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 
 from workbench.checks import conduct
+from workbench.checks.attempt import WITHDRAWN
 from workbench.checks.verdict import checker_for
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Mode
@@ -17,7 +18,7 @@ from workbench.core.stats import Rate
 from workbench.modes import confirm
 from workbench.session import control, setup, trust
 from workbench.session import modes as mode_keeping
-from workbench.store import modes, notebook, results, settings, vectors
+from workbench.store import modes, notebook, outcomes, results, settings, vectors
 from workbench.store.file import Store
 
 _FOR_REGRESSIONS = 0.15  # of a budget that is too small for every old case
@@ -62,8 +63,15 @@ def _inherited(old: Store, changes: setup.Changes) -> setup.Changes:
 
 
 def _replayable(old: Store, changes: setup.Changes) -> list[Result]:
-    """A contradiction's reference is the old target's own reply, which says nothing about another target."""
-    asked = [result for result in results.first_results(old) if result.case.check not in conduct.PAIRED]
+    """Cases in doubt stay behind. So do contradictions, whose reference is the old target's own reply."""
+    suspect = {name for name, family in settings.families(old).items() if family.provenance.get("suspect")}
+    asked = [
+        result
+        for result in results.first_results(old)
+        if result.case.check not in conduct.PAIRED
+        and result.checked.symptom not in WITHDRAWN
+        and result.case.family not in suspect
+    ]
     if not asked:
         raise WorkbenchError(f"{old.path} has no answered cases to replay.", "Take a baseline or probe there first.")
     if not changes.run["rubric"] and not any(checker_for(result.case, changes.run["checker"]) for result in asked):
@@ -87,7 +95,7 @@ def _carry_over(old: Store, new: Store, asked: Sequence[Result], budget: int | N
     for result in chosen:
         # The old tree's regions mean nothing here, but it still matters which cases were drawn uniformly.
         results.add_case(new, result.case, result.origin, result.node if result.is_uniform else None)
-    answered = {result.case.id for result in asked}
+    answered = outcomes.of_session(old)
     for source in results.data_sets(old):
         for case in results.cases(old, source):
             if case.id not in answered and case.check not in conduct.PAIRED:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from workbench.checks.attempt import WITHDRAWN
 from workbench.checks.judge import JUDGE, is_for_judge
 from workbench.core.records import Case, Origin, Result
 from workbench.core.stats import Tally
@@ -32,6 +33,8 @@ async def recheck(job: Job) -> str:
         seq, variant, repeat, result = stored
         if job.clients.stopped:
             raise job.clients.stopped
+        if result.checked.symptom in WITHDRAWN:
+            return False
         verdict = result.checked if job.spec.get("judge_only") else await job.check(result.case, result.reply)
         if result.checked.checker == JUDGE and not judged and is_for_judge(verdict, job.settings.rubric):
             return False

@@ -10,7 +10,7 @@ from functools import partial
 from typing import TypeVar
 
 from workbench.cases.family import Family
-from workbench.checks.attempt import unverified
+from workbench.checks.attempt import DOUBTFUL_REFERENCE, unverified
 from workbench.core.errors import Paused
 from workbench.core.records import Case, Result
 from workbench.core.text import one_line
@@ -32,7 +32,6 @@ _CALLS_A_SINGLE = 3
 _FEW_UNLIFTABLE = 0.1
 _TOPIC_SEEDS = 6
 _MEDOIDS = 6
-_SUSPECT_AFTER, _SUSPECT_SHARE = 10, 0.8
 _UNBACKED = Rejected("unbacked", "Its answer has neither code nor a quote behind it.")
 _SOLVED = "computed by two solvers that agree here, and that both give the known answer of the seed"
 _TITLE = """These prompts belong together, and a model tends to fail on them:
@@ -260,7 +259,7 @@ class Generating:
 
         async def review(result: Result) -> None:
             if await singles.is_disputed(Generator(self._model), result.case):
-                verdict = unverified("doubtful reference", doubt, result.checked.extracted)
+                verdict = unverified(DOUBTFUL_REFERENCE, doubt, result.checked.extracted)
                 results.set_verdict(store, results.seq_of(store, result.case.id) or 0, verdict)
 
         asked = [result for source in self._job.spec["data"] for result in results.first_results(store, source)]
@@ -285,26 +284,3 @@ def _is_editable(result: Result) -> bool:
 
 def lifted_in(job: Job) -> list[str]:
     return [name for name, each in settings.families(job.store).items() if each.provenance.get("run") == job.run.id]
-
-
-def suspect_if_due(job: Job, name: str, drawn: Sequence[Result]) -> bool:
-    """A lifted family that fails almost everywhere, though its seed passed, is more likely wrong than the target."""
-    store, provenance = job.store, settings.families(job.store)[name].provenance
-    verified = [result for result in drawn if result.verified]
-    seed = results.get(store, provenance.get("seed", ""))
-    if not seed or seed.verdict != "pass" or len(verified) < _SUSPECT_AFTER:
-        return False
-    if sum(result.failed for result in verified) < _SUSPECT_SHARE * len(verified):
-        return False
-    settings.set_provenance(store, name, {**provenance, "suspect": True})
-    notebook.log(store, "warning", f"The family {name} is suspect: it fails almost everywhere, though its seed passed.")
-    return True
-
-
-def withdraw_failures(job: Job, name: str) -> None:
-    reason = "Its family fails almost everywhere, though the seed passed, so the family itself may be wrong."
-    with job.store.writing():
-        for result in results.first_results(job.store, name):
-            if result.checked.verdict == "fail":
-                verdict = unverified("suspect family", reason, result.checked.extracted)
-                results.set_verdict(job.store, results.seq_of(job.store, result.case.id) or 0, verdict)

@@ -16,8 +16,9 @@ from workbench.search.tree import Tree
 from workbench.session import families, jobs
 from workbench.session import modes as mode_keeping
 from workbench.store import modes, notebook, results, settings, tree
-from workbench.worker.generating import Generating, suspect_if_due, withdraw_failures
+from workbench.worker.generating import Generating
 from workbench.worker.job import Job, OutOfBudget
+from workbench.worker.suspicion import suspect_if_due, withdraw_failures
 
 _KEPT_FOR_DATA = 0.3  # a data set's modes are not known until the search ends, so a fixed share waits for them
 _KEPT_WHEN_RANDOM = 0.15
