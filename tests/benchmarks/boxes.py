@@ -99,7 +99,7 @@ def trees(prompts, boxes):
         "length, Ward": linkage(lengths, "ward"),
     }
     return {"boxes": hierarchy.merges(boxes)} | {
-        name: each[:, :2].astype(int).tolist() for name, each in linked.items()
+        name: [(int(a), int(b), cost) for a, b, cost, _ in each] for name, each in linked.items()
     }
 
 
@@ -134,15 +134,21 @@ def ifeval(data, part):
     )
 
 
-def planted(data, part):
-    """Real instructions, each with up to two generated constraints. One kind of constraint at a time is made hard."""
-    writer = examples.Writer(1_000)
+def with_constraints(data):
+    """Real requests, each with up to three generated constraints, and 30 targets that find some kinds hard."""
+    writer, folder = examples.Writer(1_000), data / "specificity"
     rng, kinds = writer.rng, list(writer.kinds)[:20]
-    tasks = [reading.sentences(row["instruction"])[0] for row in public.infobench(data / "specificity", part)]
-    added = [rng.sample(kinds, rng.randint(0, 2)) for _ in range(400)]
-    prompts = [" ".join([rng.choice(tasks), *(examples.text_of(writer.demand(k)) for k in each)]) for each in added]
+    tasks = [reading.sentences(row["instruction"])[0] for p in ("train", "dev") for row in public.infobench(folder, p)]
+    added = [rng.sample(kinds, rng.randint(0, 3)) for _ in tasks]
+    demands = [" ".join(examples.text_of(writer.demand(kind)) for kind in each) for each in added]
     hard = [set(rng.sample(kinds, 4)) for _ in range(30)]
     failed = np.array([[rng.random() < (0.8 if some & {*each} else 0.15) for each in added] for some in hard], float)
+    return [f"{task} {more}" for task, more in zip(tasks, demands, strict=True)], added, failed
+
+
+def planted(data, part):
+    """For choosing the tree's settings without IFEval. It overlaps the training data, so it is no test."""
+    prompts, added, failed = with_constraints(data)
     table = []
     for name, merges in trees(prompts, embed_boxes(prompts)).items():
         order, spans = hierarchy.tree(merges)

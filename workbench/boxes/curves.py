@@ -38,7 +38,8 @@ def _fit(x: Numbers, passed: Numbers) -> Numbers:
 
 
 def curve(measure: str, values: Numbers, passed: Numbers) -> Curve:
-    at = np.linspace(*np.quantile(values, [0.02, 0.98]), num=_POINTS)
+    low, high = np.quantile(values, [0.02, 0.98])
+    at = np.linspace(low, high, _POINTS)
     x, grid = ((each - values.mean()) / max(values.std(), 1e-6) for each in (values, at))
     distance = ((grid[:, None] - x) / (1.06 * len(x) ** -0.2)) ** 2
     near = np.exp(-0.5 * (distance - distance.min(axis=1, keepdims=True)))

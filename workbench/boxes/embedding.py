@@ -31,7 +31,8 @@ def embed_boxes(prompts: Iterable[str], heads: str | Path | None = None) -> Boxe
 
 
 def cut_warning(count: int) -> str:
-    return f"Text was cut from {counted(count, 'over-long prompt')}: at most {reading.LONGEST:,} characters are read, from the two ends."
+    limit = f"at most {reading.LONGEST:,} characters are read, from the two ends"
+    return f"Text was cut from {counted(count, 'over-long prompt')}: {limit}."
 
 
 def embed(prompts: Sequence[str], path: Path = SHIPPED) -> Boxes:

@@ -53,7 +53,7 @@ class Boxes:
 
     @property
     def centre(self) -> Floats:
-        return self.lower + self.size / 2
+        return np.asarray(self.lower + self.size / 2)
 
     @cached_property
     def log_volume(self) -> NDArray[np.float64]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.boxes.geometry import Boxes, Floats, Places
 
-Merges = list[tuple[int, int]]  # as in SciPy: merge k of n prompts makes group n + k
+Merge = tuple[int, int, float]  # two groups and the cost of joining them; merge k of n prompts makes group n + k
 SMALLEST = 6  # cases in a node
 FEWEST = 24  # cases for a hierarchy
 _DISTINCT = 0.65  # a node is at most this share of its parent, so that no weakness is tested many times over
@@ -27,16 +27,16 @@ class Span:
     stop: int
 
 
-def merges(boxes: Boxes) -> Merges:
+def merges(boxes: Boxes) -> list[Merge]:
     """Exact up to `_BLOCK` prompts. More are split into blocks of like ones, which shrink until they fit in one."""
-    made: Merges = []
+    made: list[Merge] = []
     names, lower, upper = np.arange(len(boxes)), boxes.lower.copy(), boxes.upper.copy()
     while len(names) > 1:
         kept = []
         for block in _blocks(np.hstack([lower, 1 - upper]), np.arange(len(names))):
             low, high, alive = lower[block], upper[block], np.ones(len(block), dtype=bool)
-            for first, second in _join(low, high, 1 if len(block) == len(names) else len(block) // 3 + 1):
-                made.append((int(names[block[first]]), int(names[block[second]])))
+            for first, second, cost in _join(low, high, 1 if len(block) == len(names) else len(block) // 3 + 1):
+                made.append((int(names[block[first]]), int(names[block[second]]), cost))
                 names[block[first]], alive[second] = len(boxes) + len(made) - 1, False
             lower[block], upper[block] = low, high
             kept += block[alive].tolist()
@@ -59,7 +59,7 @@ def _blocks(walls: Floats, rows: Places) -> Iterator[Places]:
         yield from _blocks(walls, half)
 
 
-def _join(lower: Floats, upper: Floats, left: int) -> Iterator[tuple[int, int]]:
+def _join(lower: Floats, upper: Floats, left: int) -> Iterator[Merge]:
     """Merges until `left` groups remain. The first of each pair takes the joining box."""
 
     def joining(at: int, others: Places) -> Floats:
@@ -72,29 +72,49 @@ def _join(lower: Floats, upper: Floats, left: int) -> Iterator[tuple[int, int]]:
         costs[at, :at] = costs[:at, at] = joining(at, alive[:at])
     while len(alive) > left:
         first, second = divmod(int(costs.argmin()), len(costs))
+        yield first, second, float(costs[first, second])
         lower[first], upper[first] = np.minimum(lower[first], lower[second]), np.maximum(upper[first], upper[second])
         alive = alive[alive != second]
         costs[first, alive] = costs[alive, first] = joining(first, alive)
         costs[second] = costs[:, second] = costs[first, first] = np.inf
-        yield first, second
 
 
-def tree(made: Sequence[tuple[int, int]]) -> tuple[list[int], list[Span]]:
+def _standing_out(made: Sequence[Merge], sizes: Sequence[int]) -> set[int]:
+    """Of groups that hold much the same prompts, the one that costs most to enlarge."""
+    count = len(made) + 1
+    above = {child: group for group, merge in enumerate(made, count) for child in merge[:2]}
+    below = {group: max(merge[:2], key=sizes.__getitem__) for group, merge in enumerate(made, count)}
+    groups = [group for group in above if sizes[group] >= SMALLEST]
+    groups.sort(key=lambda group: made[group - count][2] - made[above[group] - count][2])
+    chosen, covered = set[int](), set[int]()
+    for group in (len(sizes) - 1, *groups):
+        if group not in covered:
+            chosen.add(group)
+            for step in (above, below):
+                near = step.get(group)
+                while near is not None and _DISTINCT < sizes[near] / sizes[group] < 1 / _DISTINCT:
+                    covered.add(near)
+                    near = step.get(near)
+    return chosen - {len(sizes) - 1}
+
+
+def tree(made: Sequence[Merge]) -> tuple[list[int], list[Span]]:
     """An order of the prompts in which every node is a stretch, and the nodes, the root first."""
     count = len(made) + 1
     sizes = [1] * count
-    for first, second in made:
+    for first, second, _ in made:
         sizes.append(sizes[first] + sizes[second])
+    nodes = _standing_out(made, sizes)
     order, spans, waiting = list[int](), [Span(None, 0, count)], [(len(sizes) - 1, 0)]
     while waiting:
         group, parent = waiting.pop()
-        if SMALLEST <= sizes[group] <= _DISTINCT * (spans[parent].stop - spans[parent].start):
+        if group in nodes:
             spans.append(Span(parent, len(order), len(order) + sizes[group]))
             parent = len(spans) - 1
         if group < count:
             order.append(group)
         else:
-            waiting += [(each, parent) for each in sorted(made[group - count], key=sizes.__getitem__)]
+            waiting += [(each, parent) for each in sorted(made[group - count][:2], key=sizes.__getitem__)]
     return order, spans
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from workbench.core.text import storable
 from workbench.models.encoder import Encoder
@@ -55,7 +55,7 @@ def read(encoder: str, texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
 
     if not texts:
         return
-    model = Encoder(encoder).model
+    model: Any = Encoder(encoder).model
     tokenizer, network, window = model.tokenizer, model[0].auto_model, model.max_seq_length or 256
     coded = tokenizer(list(texts), truncation=True, max_length=window, return_offsets_mapping=True)
     ids = coded["input_ids"]

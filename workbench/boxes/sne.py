@@ -17,10 +17,11 @@ from workbench.boxes.geometry import Boxes
 
 Rect = tuple[float, float, float, float]  # left, top, width and height, as shares of the parent's
 Siblings = tuple[NDArray[np.float64], NDArray[np.float64]]  # their log-volumes, and those of their intersections
-_FILL = 0.66
+_FILL = 0.74
 _LARGEST = 2.5  # times the area of the smallest sibling
 _GUMBEL = 0.12  # rectangles are kept apart to be readable, so it is their smoothed edges that meet
-_STEPS = 250
+_STEPS, _STARTS = 200, 6
+_UPRIGHT = 0.05  # a terminal has fewer rows than columns, so siblings had better stand side by side
 _CROWDING = 150.0
 
 
@@ -57,35 +58,30 @@ def _neighbours(volumes: Tensor, meets: Tensor, standardise: bool = False) -> Te
 
 
 def _fit(volumes: Tensor, meets: Tensor, seed: int) -> Tensor:
-    count = volumes.shape[1]
+    groups, count = volumes.shape
     if count == 1:
-        return torch.tensor([0.1, 0.1, 0.8, 0.8]).expand(len(volumes), 1, 4)
+        return torch.tensor([0.1, 0.0, 0.8, 1.0]).expand(groups, 1, 4)
+    volumes, meets = volumes.repeat(_STARTS, 1), meets.repeat(_STARTS, 1, 1)
     spread = volumes - volumes.amin(dim=1, keepdim=True)
     area = _LARGEST ** (spread / spread.amax(dim=1, keepdim=True).clamp(min=2))
     area = _FILL * area / area.sum(dim=1, keepdim=True)
     wanted, apart = _neighbours(volumes, meets, standardise=True).exp(), 1 - torch.eye(count)
     free = (0.5 * torch.randn(*volumes.shape, 3, generator=torch.Generator().manual_seed(seed))).requires_grad_()
-    optimiser, softness = torch.optim.Adam([free], 0.1), _GUMBEL * 2 / count**0.5
-
-    def rectangles() -> tuple[Tensor, Tensor]:
-        stretch = torch.tanh(free[..., 2]) * (-0.5 * torch.log(area / 0.96)).clamp(max=0.5)
-        size = area.sqrt()[..., None] * torch.stack([stretch, -stretch], dim=-1).exp()
-        return (1 - size) * torch.sigmoid(free[..., :2]), size
-
+    optimiser, softness = torch.optim.Adam([free]), _GUMBEL * 2 / count**0.5
     for step in range(_STEPS):
-        low, size = rectangles()
-        high = low + size
-        sides = torch.minimum(high[:, :, None], high[:, None]) - torch.maximum(low[:, :, None], low[:, None])
-        smooth = torch.log(softness * torch.nn.functional.softplus(sides / softness) + 1e-20).sum(dim=-1)
-        mismatch = -(wanted * _neighbours(area.log(), smooth)).sum()
-        overlap = ((sides.amin(dim=-1) + 0.01).relu() * apart).sum()
+        stretch = torch.tanh(free[..., 2]) * (-0.5 * torch.log(area / 0.98)).clamp(max=0.6)
+        size = area.sqrt()[..., None] * torch.stack([stretch, -stretch], dim=-1).exp()
+        centre = size / 2 + (1 - size) * torch.sigmoid(free[..., :2])
+        reach, distance = (size[:, :, None] + size[:, None]) / 2, (centre[:, :, None] - centre[:, None]).abs()
+        smooth = torch.log(softness * torch.nn.functional.softplus((reach - distance) / softness) + 1e-20).sum(dim=-1)
+        mismatch = -(wanted * _neighbours(area.log(), smooth)).sum(dim=(0, 2, 3))
+        overlap = (((reach - distance).amin(dim=-1) + 0.01).relu() * apart).sum(dim=(1, 2))
+        loss = mismatch + _CROWDING * (step / _STEPS) ** 2 * overlap + _UPRIGHT * stretch.sum(dim=1)
         optimiser.zero_grad()
-        optimiser.param_groups[0]["lr"] = 0.15 * (1.05 - step / _STEPS)
-        (mismatch + _CROWDING * (step / _STEPS) ** 2 * overlap).backward()
+        optimiser.param_groups[0]["lr"] = 0.2 * (1.05 - step / _STEPS)
+        loss.sum().backward()
         optimiser.step()
-    low, size = (each.detach() for each in rectangles())
     # Whatever overlap is left goes by shrinking all the siblings alike, which keeps the order of their areas.
-    centre = low + size / 2
-    room = ((centre[:, :, None] - centre[:, None]).abs() / ((size[:, :, None] + size[:, None]) / 2)).amax(dim=-1)
-    size = size * (room + torch.eye(count)).amin(dim=(1, 2)).clamp(0.5, 1)[:, None, None]
-    return torch.cat([centre - size / 2, size], dim=-1)
+    size = size * ((distance / reach).amax(dim=-1) + torch.eye(count)).amin(dim=(1, 2)).clamp(0.5, 1)[:, None, None]
+    best = loss.view(_STARTS, groups).argmin(dim=0) * groups + torch.arange(groups)
+    return torch.cat([centre - size / 2, size], dim=-1)[best].detach()

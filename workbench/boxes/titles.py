@@ -32,7 +32,7 @@ def titles(prompts: Sequence[str], spans: Sequence[Span]) -> list[str]:
         shares.append(own)
         above = shares[span.parent or 0]
         contrast = {
-            word: share * math.log(share / math.sqrt(shares[0][word] * above.get(word, share)))
+            word: share * math.log(share / (shares[0][word] ** 0.1 * above.get(word, share) ** 0.9))
             for word, share in own.items()
             if share * len(sample) > 1.5
         }

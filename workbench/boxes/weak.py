@@ -39,15 +39,14 @@ def significant(spans: Sequence[Span], outcomes: Outcomes) -> dict[int, float]:
 
 def weak_nodes(spans: Sequence[Span], outcomes: Outcomes) -> dict[int, float]:
     """Each weakness once. A node that is weak only for the weak nodes in it gives way to them, or else absorbs them."""
-    standing, whole = significant(spans, outcomes), rate(outcomes)
+    standing = significant(spans, outcomes)
     under: list[list[int]] = [[] for _ in spans]
     for at, span in reversed(list(enumerate(spans))):
         if at in standing:
             own = rate(outcomes[span.start : span.stop])
             inner = rate(np.concatenate([[], *(outcomes[spans[each].start : spans[each].stop] for each in under[at])]))
-            rest = less(own, inner)
-            is_weak_too = stats.p_greater(rest, less(whole, own)) < LEVEL
-            if not under[at] or (is_weak_too and standing[at] < min(standing[each] for each in under[at])):
+            is_even = stats.p_greater(inner, less(own, inner)) >= LEVEL
+            if not under[at] or (is_even and standing[at] < min(standing[each] for each in under[at])):
                 under[at] = [at]
         if span.parent is not None:
             under[span.parent] += under[at]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -30,8 +30,8 @@ class BoxNode:
     ids: Sequence[str]
     general_ids: Sequence[str] = ()
     mode: int = 0
-    rate: Rate = Rate()  # of failure
-    general: Rate = Rate()
+    rate: Rate = field(default_factory=Rate)  # of failure
+    general: Rate = field(default_factory=Rate)
     kind: weak.Kind | None = None
     p_value: float | None = None
     compared: tuple[Rate, Rate] | None = None  # here and in the other session, on the cases that both verified

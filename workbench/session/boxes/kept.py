@@ -1,4 +1,4 @@
-"""What a session keeps of its boxes: one for each prompt, and a tree for each source. Neither holds text or verdicts."""
+"""What a session keeps: a box for each prompt, and a tree for each source. Neither holds text or verdicts."""
 
 from __future__ import annotations
 

@@ -26,7 +26,7 @@ def promote(store: Store, node: atlas.BoxNode) -> tuple[int, Decision]:
     if node.mode:
         raise WorkbenchError(f"It is mode {node.mode} already.")
     if not node.kind or not (tree := kept.tree(store, node.source)):
-        raise WorkbenchError("Only a weak node can become a mode.", "Choose a weak topic or a weak special case.")
+        raise WorkbenchError("Only a weak node can become a mode.", "Those are marked ●.")
     cases, seeds = results.cases(store, node.source), set(node.ids)
     members = {case.id for case in cases if case.id in seeds or case.cluster in seeds}
     for mode in modes.every(store):

@@ -1,0 +1,51 @@
+from tests.boxes.conftest import imported, rows
+from workbench.store import modes
+
+
+async def test_the_map_is_made_on_request_and_a_weak_node_promoted_and_undone(drive, tmp_path):
+    async with drive(imported(tmp_path, "s.db", rows())) as user:
+        await user.press("4", "v")
+        assert "Press r to make it" in user.prose
+        await user.press("r")
+        await user.until("╔")
+        await user.finish()
+        await user.press("m")
+        assert "Only a weak node" in user.prose
+        await user.press("n", "m")
+        assert "●" in user.row and "Made it mode 1, confirmed" in user.prose
+        await user.press("u")
+        assert not modes.every(user.desk.store)
+
+
+async def test_zoom_pan_drill_and_curves(drive, mapped):
+    async with drive(mapped, size=(130, 40)) as user:
+        await user.press("4", "v")
+        seen = [user.screen]
+        for key in "+LJ":
+            await user.press(key)
+            assert user.screen not in seen
+            seen.append(user.screen)
+        await user.press("-")
+        assert user.screen == seen[0]
+        await user.press("s")
+        assert "log-volume" in user.prose and "held-out error" in user.prose
+        await user.press("s", "n", "enter")
+        assert len(user.desk.view.rows) < len(user.desk.trail[-2].rows)
+        await user.press("c")
+        assert len(user.desk.view.rows) == 32 and "✗" in user.row
+
+
+async def test_another_session_on_the_same_map(drive, mapped, tmp_path):
+    imported(tmp_path, "new.db", rows(fixed=True))
+    async with drive(mapped, size=(130, 40)) as user:
+        await user.press("4", "v", "d")
+        await user.type(["ctrl+u"], "new.db", ["enter"])
+        await user.until("100% → 0%")
+
+
+async def test_a_failure_leads_to_its_more_general_passes(drive, mapped):
+    async with drive(mapped) as user:
+        await user.press("3", "v")
+        assert "this case" in user.row and "✗" in user.row
+        await user.press("k")
+        assert "more general" in user.row and "✓" in user.row and "fox" in user.row
