@@ -18,7 +18,8 @@ from workbench.session.diff.sides import Side
 Change = Literal["fixed", "improved", "unchanged", "worse", "new"]
 _VERDICT = {True: "fail", False: "pass"}
 _ORDER = ("new", "worse", "fixed", "improved", "unchanged")
-_REMNANT = 1 / 3  # a mode that keeps more than this of its excess over the rest is not fixed, significant or not
+# How much of its excess over the rest a mode may keep and be fixed: if that could be chance, and if it is real.
+_REMNANT, _TRACE = 1 / 3, 1 / 8
 _STILL_THERE = 0.01  # the level at which a remnant counts as real
 _NOISE = 0.1  # what a mode that covers its whole family is held against
 
@@ -115,8 +116,8 @@ def _is_gone(change: ModeChange, shared: Shared, rest: Iterable[str]) -> bool:
     """Whether the target now does no worse inside than in the rest of the family or data set."""
     outside = Rate.of(_hits(shared.b, rest, change.boundary.mode.counts).values())
     remains = stats.p_greater(change.after, outside) if outside.total else stats.p_above(change.after, _NOISE)
-    excess = change.after.value - outside.value
-    return remains > _STILL_THERE and excess <= _REMNANT * (change.before.value - outside.value)
+    excess, before = (rate.value - outside.value for rate in (change.after, change.before))
+    return excess <= (_REMNANT if remains > _STILL_THERE else _TRACE) * before
 
 
 def _without_echoes(changes: Sequence[ModeChange]) -> list[ModeChange]:
