@@ -36,6 +36,7 @@ class Theme:
             plain = dict.fromkeys(("primary", "foreground", "background", "surface", "panel", "boost"), "ansi_default")
             variables = BUILTIN_THEMES["ansi-dark"].variables | {"input-cursor-text-style": "reverse"}
             variables |= {"input-cursor-background": "ansi_default", "input-cursor-foreground": "ansi_default"}
+            variables |= {"input-selection-background": "ansi_default", "input-selection-foreground": "ansi_default"}
             return TextualTheme(self.name, ansi=True, variables=variables, **plain)  # type: ignore[arg-type]
         accent = Style.parse(self.styles["accent"]).color
         primary = accent.get_truecolor().hex if accent else self.foreground

@@ -235,7 +235,7 @@ class CasesView(View[int]):
 
     @action("v")
     def neighbours(self) -> None:
-        """List the cases that are more general or more specific than this one"""
+        """List its more general and more specific neighbours"""
         from workbench.tui.panes.neighbours import NeighboursView
 
         self.desk.go(NeighboursView(self.desk, self.selected))

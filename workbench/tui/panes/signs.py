@@ -118,9 +118,9 @@ class SignsView(View[Sign]):
         counted = f" ({row.failures} failures, {row.passes} passes)" if row.failures else ""
         lines = [draw.line((row.name, "heading"), f"  {row.result}{counted}"), draw.field("Shows", reading.shows)]
         if self._found and not row.unavailable:
+            lines += [draw.muted(_LEGENDS[_DRAWINGS[row.name]])] if row.name in _DRAWINGS else []
             for result in results.get_all(self.store, self._shown_pair):
                 lines += _drawn(row.name, result, self._found.drawings.get(result.case.id, {}), width)
-            lines += [draw.muted(_LEGENDS[_DRAWINGS[row.name]])] if row.name in _DRAWINGS else []
         return [*lines, draw.field("Cannot show", reading.cannot_show), draw.field("Try next", reading.try_next)]
 
     @property
