@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint examples
 
 demo: .venv/installed
 	$(BIN)/workbench demo
@@ -14,6 +14,15 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+examples: .venv/installed
+	rm -rf build/examples && mkdir -p build/examples
+	cd build/examples && ../../$(BIN)/workbench demo example-360m.db --headless
+	cd build/examples && ../../$(BIN)/workbench replay example-360m.db example-135m.db \
+		--model local/HuggingFaceTB/SmolLM2-135M-Instruct --budget 600
+	for name in example-360m.db example-135m.db; do \
+		rm -f sessions/$$name && $(BIN)/workbench export build/examples/$$name -o sessions/$$name || exit; \
+	done
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
