@@ -84,11 +84,13 @@ class Writer:
         for _ in range(rng.randint(1, 4)):
             draw = rng.random()
             if not has_topic and draw < 0.6:
-                parts.insert(noun + 1, (self.fill(" <about> <topic>"), 1))
+                parts.insert(noun + 1, (self.fill(" <about> <subject>"), 1))
                 has_topic = True
             elif noun and rng.random() < 0.3:
-                parts.insert(noun, (f" {self.constraint('is')}", 1))
+                parts.insert(noun, (f" {self.constraint('is') if draw < 0.8 else self.fill('<quality>')}", 1))
                 noun += 1
+            elif has_topic and rng.random() < 0.2:
+                parts.append((self.fill(" <detail>"), 1))
             elif rng.random() < 0.75:
                 parts.append((rng.choice([" ", " ", ", "]) + self.constraint("with"), 1))
             else:

@@ -14,7 +14,7 @@ DEEPEST = 5.0  # the most that one side may shrink, in nats, so that its edges s
 SMOOTHING = 2e-4  # boxes that miss each other still have a tiny overlap, so that its logarithm is finite
 _RELATED = 0.5
 _EMPTY = 0.5  # a prompt that narrows less than this asks for nothing, and is nobody's neighbour
-_APART = 0.3  # boxes whose log-volumes are closer than this are equally specific
+_APART = 0.5  # boxes whose log-volumes are closer than this are equally specific
 
 
 def log_overlap(side: Floats) -> Floats:

@@ -14,6 +14,9 @@ SMALLEST = 6  # cases in a node
 FEWEST = 24  # cases for a hierarchy
 _DISTINCT = 0.65  # a node is at most this share of its parent, so that no weakness is tested many times over
 _BLOCK = 800  # the most groups that are compared with each other at once
+# The joining box of two large groups is nearly the whole cube, which would leave the top of the tree to chance.
+# So this share of the more general group's own log-volume is added, and general groups join last.
+_GENERALITY = 0.1
 _GENERAL = 24
 _SHORTLIST = 64
 
@@ -31,16 +34,17 @@ def merges(boxes: Boxes) -> list[Merge]:
     """Exact up to `_BLOCK` prompts. More are split into blocks of like ones, which shrink until they fit in one."""
     made: list[Merge] = []
     names, lower, upper = np.arange(len(boxes)), boxes.lower.copy(), boxes.upper.copy()
+    sums = np.stack([boxes.log_volume, np.ones(len(boxes))], axis=1).astype(np.float32)
     while len(names) > 1:
         kept = []
         for block in _blocks(np.hstack([lower, 1 - upper]), np.arange(len(names))):
-            low, high, alive = lower[block], upper[block], np.ones(len(block), dtype=bool)
-            for first, second, cost in _join(low, high, 1 if len(block) == len(names) else len(block) // 3 + 1):
+            low, high, held, alive = lower[block], upper[block], sums[block], np.ones(len(block), dtype=bool)
+            for first, second, cost in _join(low, high, held, 1 if len(block) == len(names) else len(block) // 3 + 1):
                 made.append((int(names[block[first]]), int(names[block[second]]), cost))
                 names[block[first]], alive[second] = len(boxes) + len(made) - 1, False
-            lower[block], upper[block] = low, high
+            lower[block], upper[block], sums[block] = low, high, held
             kept += block[alive].tolist()
-        names, lower, upper = names[kept], lower[kept], upper[kept]
+        names, lower, upper, sums = names[kept], lower[kept], upper[kept], sums[kept]
     return made
 
 
@@ -59,12 +63,16 @@ def _blocks(walls: Floats, rows: Places) -> Iterator[Places]:
         yield from _blocks(walls, half)
 
 
-def _join(lower: Floats, upper: Floats, left: int) -> Iterator[Merge]:
-    """Merges until `left` groups remain. The first of each pair takes the joining box."""
+def _join(lower: Floats, upper: Floats, sums: Floats, left: int) -> Iterator[Merge]:
+    """Merges until `left` groups remain. The first of each pair takes the joining box.
+
+    `sums` holds each group's total log-volume and its number of prompts.
+    """
 
     def joining(at: int, others: Places) -> Floats:
         sides = np.maximum(upper[others], upper[at]) - np.minimum(lower[others], lower[at])
-        return np.asarray(np.log(sides).sum(axis=1))
+        usual = sums[:, 0] / sums[:, 1]
+        return np.asarray(np.log(sides).sum(axis=1) + _GENERALITY * np.maximum(usual[others], usual[at]))
 
     alive = np.arange(len(lower))
     costs = np.full((len(alive), len(alive)), np.inf, dtype=np.float32)
@@ -74,6 +82,7 @@ def _join(lower: Floats, upper: Floats, left: int) -> Iterator[Merge]:
         first, second = divmod(int(costs.argmin()), len(costs))
         yield first, second, float(costs[first, second])
         lower[first], upper[first] = np.minimum(lower[first], lower[second]), np.maximum(upper[first], upper[second])
+        sums[first] += sums[second]
         alive = alive[alive != second]
         costs[first, alive] = costs[alive, first] = joining(first, alive)
         costs[second] = costs[:, second] = costs[first, first] = np.inf

@@ -40,14 +40,15 @@ def train(
         return rng.sample(items, min(count, len(items)))
 
     def sizes() -> Tensor:
-        return _size_loss(heads, read, some(examples.lines, _LINES), some(examples.counted, _COUNTED))
+        return _size_loss(heads.train(), read, some(examples.lines, _LINES), some(examples.counted, _COUNTED))
 
     def boxes() -> Tensor:
-        return sizes() + _box_loss(heads, read, some(examples.nested, _PAIRS), some(examples.alike, _PAIRS))
+        # Dropout would make the two prompts of a pair differ where they are the same.
+        return sizes() + _box_loss(heads.eval(), read, some(examples.nested, _PAIRS), some(examples.alike, _PAIRS))
 
     say(f"Trained the sizes; loss {_descend(heads, sizes, 2 * steps, 2e-3):.3f}.")
     _seed_walls(heads, some(list(read.values()), 3_000), seed)
-    say(f"Trained the boxes; loss {_descend(heads.train(), boxes, steps, 1e-3):.3f}.")
+    say(f"Trained the boxes; loss {_descend(heads, boxes, steps, 1e-3):.3f}.")
     return heads.eval()
 
 
@@ -126,4 +127,4 @@ def _box_loss(heads: Heads, read: Read, nested: Sequence[tuple[str, str]], alike
     contrast = functional.cross_entropy(8 * shared, torch.arange(len(pairs)))
     outside, reverse = (second - both.diagonal())[:count], (first - both.diagonal())[:count]
     smaller = functional.relu(PER_CONSTRAINT / 2 - (first - second)[:count])
-    return 0.5 * contrast + 0.3 * (outside + functional.relu(PER_CONSTRAINT / 2 - reverse) + smaller).mean()
+    return 0.5 * contrast + 0.3 * (2 * outside + functional.relu(PER_CONSTRAINT / 2 - reverse) + smaller).mean()

@@ -17,7 +17,7 @@ from workbench.session import outputs
 @click.option("--pairs", type=options.FILE, metavar="FILE", help="Your own pairs, in columns general and specific.")
 @click.option("--public", "folder", type=options.FILE, metavar="DIR", help="A folder with InFoBench, CS4 and EvalTree.")
 @click.option("--hierarchies", type=click.IntRange(60), default=1_200, show_default=True, help="How many to generate.")
-@click.option("--steps", type=options.COUNT, default=400, show_default=True, metavar="N")
+@click.option("--steps", type=options.COUNT, default=700, show_default=True, metavar="N")
 @click.option("--encoder", default=DEFAULT_ENCODER, metavar="NAME", help="The sentence encoder: a hub id or a folder.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, metavar="N")
 def command(

@@ -80,7 +80,11 @@ def _rectangle(cells: Cells, node: BoxNode, area: Area, border: str, filled: boo
     shades = [_shade(rate) for rate in node.compared or [node.rate]]
     framed = right - left > 2 and bottom - top > 1
     label = one_line(f"{'● ' * marked}{node.rates} {node.title}", max(1, right - left - 2))
-    label = "".join(sign if cell_len(sign) == 1 else "?" for sign in label) if right - left > 5 else "●" * marked
+    label = (
+        "".join(sign if cell_len(sign) == 1 else "?" for sign in label)
+        if right - left > len(node.rates) + 2 + 2 * marked
+        else "●" * marked
+    )
     for y in range(max(0, top), min(len(cells), bottom)):
         for x in range(max(0, left), min(len(cells[y]), right)):
             sign, style = shades[(x - left) * len(shades) // (right - left)]

@@ -19,6 +19,7 @@ from workbench.store import settings
 from workbench.store.file import Store
 
 BATCH = 250
+_TALL = 0.6
 
 
 def pushes(heads: Path, prompts: Sequence[str]) -> list[Floats]:
@@ -90,6 +91,10 @@ def _of_data(mark: str, cases: Sequence[Case], boxes: Boxes, seed: int) -> Tree:
 def _laid_out(nodes: Sequence[Placed], siblings: Callable[[list[int]], sne.Siblings], seed: int) -> list[Placed]:
     groups, placed = sne.children([node.parent for node in nodes]), list(nodes)
     for rows, rects in zip(groups, sne.lay_out([siblings(rows) for rows in groups], seed), strict=True):
-        for at, rect in zip(rows, rects, strict=True):
-            placed[at] = replace(nodes[at], rect=rect)
+        # Siblings tend to stand side by side, so those in a tall parent are turned.
+        shape, above = 1.0, nodes[rows[0]].parent
+        while above is not None:
+            shape, above = shape * placed[above].rect[2] / placed[above].rect[3], nodes[above].parent
+        for at, (x, y, width, height) in zip(rows, rects, strict=True):
+            placed[at] = replace(nodes[at], rect=(x, y, width, height) if shape > _TALL else (y, x, height, width))
     return placed

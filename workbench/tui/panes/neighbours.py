@@ -51,6 +51,7 @@ class NeighboursView(View[Row]):
         super().take(
             [] if loaded is None else [*rows[:general][::-1], ("this case", "", self._centre), *rows[general:]]
         )
+        self.top = min(self.top, max(0, self.cursor - 3))
 
     def when_empty(self) -> list[Text]:
         return [*super().when_empty(), *news(self.desk.status, "boxes")]
