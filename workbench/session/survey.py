@@ -23,7 +23,7 @@ from workbench.store import modes, results, settings
 from workbench.store.file import Store
 
 TEXT_FEATURES = {"words", "numbers", "negation"}
-_OUTCOMES = ("score", "correct", "pass", "success", "verdict", "error", "grade", "label", "match")
+_OUTCOMES = ("score", "correct", "pass", "success", "verdict", "reason", "error", "grade", "label", "match")
 
 
 def survey(store: Store, source: str) -> FamilySurvey | DataSurvey:
