@@ -116,6 +116,18 @@ def test_a_regression_hidden_by_level_totals_fails_the_check(cli, serve, write):
     assert (changes(diff)["new"]["rule"], changes(diff)["fixed"]["rule"]) == ("kind == 'b'", "kind == 'a'")
 
 
+def test_regressions_in_free_text_are_grouped_by_their_words(cli, write):
+    subjects = ("the tax on a company's profit", "a planet's orbit round its star", "the rhyme of a short poem")
+    for name, weak in (("a", 0), ("b", 1)):
+        rows = [
+            {"prompt": f"Question {n}: explain {subjects[n % 3]}.", "score": int(n % 3 != weak)} for n in range(600)
+        ]
+        cli("import", f"{name}.db", write(f"{name}.jsonl", rows))
+
+    (mode,) = cli.json("diff", "a.db", "b.db", "--check", status=1)["modes"]
+    assert mode["change"] == "new" and mode["after"]["value"] == 1 and mode["before"]["value"] == 0
+
+
 def test_noise_passes_the_check(cli, serve, write):
     baselines(cli, serve, write, lambda n: n not in (1, 2, 7), lambda n: n not in (3, 4, 9, 10))
 

@@ -2,42 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.assess.curves import Floats
+from workbench.modes import lexical, topics
 
 Indices = NDArray[np.intp]
-_TOPICS = 48
 _SHAPE_WEIGHT = 0.45  # of length and of the count of numbers, against a topic's unit vector
 _LEVELS = 9
-_READ = 2_000
 
 
 def text_features(prompts: Sequence[str]) -> Floats:
-    """Topic by latent semantic analysis, which needs no download, beside length and the count of numbers."""
-    from sklearn.decomposition import TruncatedSVD
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.preprocessing import normalize, scale
+    """Topic, beside length and the count of numbers."""
+    from sklearn.preprocessing import scale
 
-    from workbench.modes.topics import smoothed
-
-    # The leading digit gives even a blank prompt a token.
-    texts = [re.sub(r"\d+", "0", f"0 {prompt[:_READ]}") for prompt in prompts]
-    shape = _SHAPE_WEIGHT * scale(
-        np.log1p([[len(p), text.count("0") - 1] for p, text in zip(prompts, texts, strict=True)])
-    )
-    counts = TfidfVectorizer(sublinear_tf=True, min_df=min(2, len(texts)), token_pattern=r"\w+|[^\w\s]").fit_transform(
-        texts
-    )
-    if min(counts.shape) < 4:
-        return np.asarray(shape, dtype=float)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        topics = TruncatedSVD(min(_TOPICS, min(counts.shape) - 1), random_state=0).fit_transform(counts)
-    return np.hstack([smoothed(normalize(topics).astype(np.float32)), shape])
+    shape = _SHAPE_WEIGHT * scale(np.log1p([[len(each), lexical.without_values(each).count("0")] for each in prompts]))
+    words = lexical.vectors(prompts)
+    return np.hstack([topics.smoothed(words) if words.shape[1] > 1 else words, shape])
 
 
 def ordered(points: Floats) -> Indices:

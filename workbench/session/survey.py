@@ -108,6 +108,9 @@ class DataSurvey(Survey):
         grid = Grid.over(self.rows, skip=skip)
         return grid, grid.encode(self.rows)
 
+    def vectors(self, prompts: Sequence[str]) -> topics.Vectors:
+        return embed(self.store, prompts)
+
     def covers(self, mode: Mode) -> Mask:
         if mode.rule:
             return np.array(rules.holds(mode.rule, self.rows), dtype=bool)
@@ -151,9 +154,7 @@ class DataSurvey(Survey):
             return
         asked = np.array([case.id in by_id for case in self._seeds])
         symptoms = [result.symptom for result, bad in zip(ordered, failed, strict=True) if bad]
-        for topic in topics.weak_topics(
-            embed(self.store, [case.prompt for case in self._seeds]), asked, failed, symptoms
-        ):
+        for topic in topics.weak_topics(self.vectors([case.prompt for case in self._seeds]), asked, failed, symptoms):
             if (inside := topic[asked]).any() and not inside.all():
                 mode = replace(template, share=float(topic.mean()))
                 rows = self._with_variants({case.id for case, held in zip(self._seeds, topic, strict=True) if held})
@@ -166,8 +167,7 @@ class DataSurvey(Survey):
         rows = self.covers(mode)
         inside = np.array([rows[self._place[result.case.id]] for result in self.results], dtype=bool)
         prompts = [result.case.prompt for result in self.results]
-        vectors = embed(
-            self.store,
+        vectors = self.vectors(
             [self.cases[self._place.get(r.case.cluster, self._place[r.case.id])].prompt for r in self.results],
         )
         subject = "" if mode.rule else settings.analysis(self.store, "subject", str(mode.id))

@@ -9,7 +9,7 @@ from random import Random
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Result
-from workbench.modes import subjects
+from workbench.modes import lexical, subjects, topics
 from workbench.session.diff.boundaries import Boundary, Ground
 from workbench.session.diff.cases import Shared
 from workbench.session.survey import DataSurvey, FamilySurvey
@@ -17,6 +17,13 @@ from workbench.session.survey import DataSurvey, FamilySurvey
 _FEWEST = 10  # regressions; half are held out, and fewer than five could never be significant
 _SAMPLED = 1_500  # of the cases that changed, and as many again of those that still pass
 _ON_A_SAMPLE = "Its rates are those of a sample that is rich in changed cases."
+
+
+class _QuickSurvey(DataSurvey):
+    """A release gate should not wait for an encoder."""
+
+    def vectors(self, prompts: Sequence[str]) -> topics.Vectors:
+        return lexical.vectors(prompts)
 
 
 def groups(shared: Shared, ground: Ground, explained: Collection[str]) -> Iterator[Boundary]:
@@ -47,7 +54,7 @@ def _is_held(cluster: str) -> bool:
 def _in_source(shared: Shared, ground: Ground, source: str, case_ids: Sequence[str]) -> Iterator[Boundary]:
     after = shared.b
     sample = [after.result(each) for each in _sample(shared, case_ids)]
-    area = (FamilySurvey if sample[0].case.family else DataSurvey)(after.store, source)
+    area = (FamilySurvey if sample[0].case.family else _QuickSurvey)(after.store, source)
     area.results = sample
     if isinstance(area, DataSurvey):
         area.cases = [result.case for result in sample]

@@ -17,7 +17,8 @@ from workbench.store import modes, outcomes, results, runs, settings, totals
 from workbench.store.file import Store
 from workbench.store.outcomes import Outcome
 
-_MOST_SURVEYED = 5_000  # finding the modes of a larger source takes minutes, so it waits to be asked for
+# Finding the modes of a larger source takes too long to do unasked. A data set has to be embedded.
+_MOST_OF_A_FAMILY, _MOST_OF_A_DATA_SET = 5_000, 500
 
 
 class Side:
@@ -36,9 +37,10 @@ class Side:
 
         counts, stale = totals.totals(self.store), mode_keeping.stale_sources(self.store)
         sizes = {name: sum(t[name].total for t in (counts.baseline, counts.searched) if name in t) for name in stale}
-        large = [name for name, size in sizes.items() if size > _MOST_SURVEYED]
+        drawn = settings.families(self.store)
+        large = [name for name in stale if sizes[name] > (_MOST_OF_A_FAMILY if name in drawn else _MOST_OF_A_DATA_SET)]
         if large:
-            self.warnings.append(f"The modes of {', '.join(large)} are out of date in {self.name}: run `modes` on it.")
+            self.warnings.append(f"{self.name} has no current modes for {', '.join(large)}. `modes` finds them.")
         if len(large) < len(stale):
             self.store = self.store.scratch()
             try:
