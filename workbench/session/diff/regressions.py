@@ -58,7 +58,8 @@ def _in_source(shared: Shared, ground: Ground, source: str, case_ids: Sequence[s
     area.results = sample
     if isinstance(area, DataSurvey):
         area.cases = [result.case for result in sample]
-    seen = [r for r in sample if shared.verdicts[r.case.id][0] == "pass" and not _is_held(r.case.cluster)]
+    # With the cases that passed on neither side left out, every failure here is a regression.
+    seen = [r for r in sample if "pass" in shared.verdicts[r.case.id] and not _is_held(r.case.cluster)]
     comparable = frozenset(case_ids)
     for candidate, rows in area.find(seen, [], "fail"):
         mode, note = candidate.mode, ""
