@@ -158,11 +158,13 @@ def planted(data, part):
 
 
 def scale(data, part):
-    lines, rng = [examples.text_of(line) for line in examples.generate(7, 3_000).lines], Random(0)
-    prompts = list(dict.fromkeys(rng.sample(lines, len(lines))))[:20_000]
+    """Pushes add up, so 20,000 prompts of three sentences each are put together from 2,000 that are encoded."""
+    lines = list(dict.fromkeys(map(examples.text_of, examples.generate(7, 200).lines)))[:2_000]
+    embed_boxes(["Load the encoder."])
     marks = [time.process_time()]
-    boxes = embed_boxes(prompts)
+    pushes = embed_boxes(lines).pushes
     marks.append(time.process_time())
+    boxes = Boxes(pushes[np.random.default_rng(0).integers(len(lines), size=(20_000, 3))].sum(axis=1))
     order, spans = hierarchy.tree(hierarchy.merges(boxes))
     hierarchy.more_general(ordered := Boxes(boxes.pushes[order]), spans)
     marks.append(time.process_time())
@@ -170,7 +172,7 @@ def scale(data, part):
     sne.lay_out([sne.siblings(usual, rows) for rows in sne.children([span.parent for span in spans])])
     seconds = (f"{end - start:.0f}" for start, end in pairwise([*marks, time.process_time()]))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    print_table(("prompts", "boxes, CPU s", "tree", "layout", "peak MB"), [(len(prompts), *seconds, peak)])
+    print_table(("CPU s: 2,000 sentences", "tree of 20,000", "its layout", "peak MB"), [(*seconds, peak)])
 
 
 if __name__ == "__main__":

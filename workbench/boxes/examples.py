@@ -12,7 +12,8 @@ Part = tuple[str, float]  # a stretch of a sentence, and the constraints that it
 Line = tuple[Part, ...]
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _SLOT = re.compile(r"<(\w+)>")
-_FACT = 0.4
+# A subject leaves more replies open than a demand on the reply itself does.
+SUBJECT, _FACT = 0.6, 0.3
 
 
 @dataclass
@@ -77,20 +78,20 @@ class Writer:
         rng = self.rng
         if rng.random() < 0.35:
             question = self.fill("<question>")
-            parts, end, noun = [(question[:-1], 1.5)], question[-1], 0
+            parts, end, noun = [(question[:-1], 1)], question[-1], 0
         else:
-            parts, end, noun = [(self.fill("<ask> a"), 0), (self.fill(" <piece>"), 1)], ".", 1
+            parts, end, noun = [(self.fill("<ask> a"), 0), (self.fill(" <piece>"), SUBJECT)], ".", 1
         steps, has_topic = [_sentence(parts, end)], not noun
         for _ in range(rng.randint(1, 4)):
             draw = rng.random()
             if not has_topic and draw < 0.6:
-                parts.insert(noun + 1, (self.fill(" <about> <subject>"), 1))
+                parts.insert(noun + 1, (self.fill(" <about> <subject>"), SUBJECT))
                 has_topic = True
             elif noun and rng.random() < 0.3:
-                parts.insert(noun, (f" {self.constraint('is') if draw < 0.8 else self.fill('<quality>')}", 1))
+                parts.insert(noun, (f" {self.constraint('is') if draw < 0.8 else self.fill('<quality>')}", SUBJECT))
                 noun += 1
             elif has_topic and rng.random() < 0.2:
-                parts.append((self.fill(" <detail>"), 1))
+                parts.append((self.fill(" <detail>"), SUBJECT))
             elif rng.random() < 0.75:
                 parts.append((rng.choice([" ", " ", ", "]) + self.constraint("with"), 1))
             else:
@@ -133,6 +134,7 @@ def generate(seed: int, count: int) -> Examples:
         )
         extra = writer.padded(writer.demand()) if rng.random() < 0.5 else ((writer.fill("<fact>"), _FACT),)
         made.lines += [*steps, padded, filler, writer.filler(), other, demand, reworded, double, extra]
+        made.lines += [((writer.fill("<fact>"), _FACT),), ((writer.fill("<filler>"), 0),)]
         general, specific = text_of(steps[at]), text_of(steps[rng.randrange(at + 1, len(steps))])
         made.nested += [
             (text_of(steps[at]), text_of(steps[at + 1])),

@@ -15,7 +15,7 @@ from workbench.boxes.reading import Sentence
 from workbench.core.errors import WorkbenchError
 
 DIMENSIONS = 256
-PER_CONSTRAINT = 2.0  # the nats by which one constraint shrinks a box
+PER_CONSTRAINT = 3.0  # the nats by which one demand shrinks a box
 _HIDDEN = 128
 
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from workbench.boxes.examples import Examples
+from workbench.boxes.examples import SUBJECT, Examples
 from workbench.boxes.reading import sentences
 from workbench.cases.tables import read_table
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import digest
 
-_MATERIAL = 0.3  # the constraints in a sentence that is only to be worked on
+_MATERIAL = 0.2  # the constraints in a sentence that is only to be worked on
 _SKILLS = 300
 
 
@@ -74,13 +74,13 @@ def _read_public(folder: Path, rng: Random) -> Examples:
             row["instruction"],
             [each.replace("generated ", "") for each in row["decomposed_questions"]],
         )
-        made.counted.append((instruction, len(needs)))
+        made.counted.append((instruction, SUBJECT * len(needs)))
         made.lines += [((each, _MATERIAL),) for each in sentences(row["input"] or "")[:4]]
         made.alike.append((" ".join(needs), instruction))
         if len(said := sentences(instruction)) > 1:
             made.nested.append((" ".join(said[:-1]), instruction))
     for instruction, constraints in cs4(folder, "train").items():
-        made.lines += [((each, 1.2),) for each in constraints]
+        made.lines += [((each, SUBJECT),) for each in constraints]
         made.nested.append((instruction, f"{instruction}\n{constraints[0]}"))
     skills = list(_skills(json.loads((folder / "evaltree_math.json").read_text("utf-8"))))
     made.alike += rng.sample(skills, min(_SKILLS, len(skills)))

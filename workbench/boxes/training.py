@@ -15,12 +15,13 @@ from torch.nn import functional
 from workbench.boxes import reading
 from workbench.boxes.examples import Examples, Line, text_of
 from workbench.boxes.geometry import DEEPEST, SMOOTHING
-from workbench.boxes.heads import DIMENSIONS, PER_CONSTRAINT, Heads, joined
+from workbench.boxes.heads import DIMENSIONS, Heads, joined
 from workbench.boxes.reading import Sentence
 
 T = TypeVar("T")
 Read = Mapping[str, Sentence]
 _LINES, _COUNTED, _PAIRS = 96, 6, 16  # in one step
+_MARGIN = 1.0  # the nats by which a special case must be the smaller
 _SHARPNESS = 25.0  # of a token's first choice among the walls
 
 
@@ -126,5 +127,5 @@ def _box_loss(heads: Heads, read: Read, nested: Sequence[tuple[str, str]], alike
     shared = 1 - (second - both) / (0.1 - first[:, None])
     contrast = functional.cross_entropy(8 * shared, torch.arange(len(pairs)))
     outside, reverse = (second - both.diagonal())[:count], (first - both.diagonal())[:count]
-    smaller = functional.relu(PER_CONSTRAINT / 2 - (first - second)[:count])
-    return 0.5 * contrast + 0.3 * (2 * outside + functional.relu(PER_CONSTRAINT / 2 - reverse) + smaller).mean()
+    smaller = functional.relu(_MARGIN - (first - second)[:count])
+    return 0.5 * contrast + 0.2 * (2.5 * outside + functional.relu(_MARGIN - reverse) + smaller).mean()
