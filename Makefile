@@ -19,7 +19,7 @@ examples: .venv/installed
 	rm -rf build/examples && mkdir -p build/examples
 	cd build/examples && ../../$(BIN)/workbench demo example-360m.db --headless
 	cd build/examples && ../../$(BIN)/workbench replay example-360m.db example-135m.db \
-		--model local/HuggingFaceTB/SmolLM2-135M-Instruct --budget 600
+		--model local/HuggingFaceTB/SmolLM2-135M-Instruct --budget 400
 	for name in example-360m.db example-135m.db; do \
 		rm -f sessions/$$name && $(BIN)/workbench export build/examples/$$name -o sessions/$$name || exit; \
 	done

@@ -8,4 +8,4 @@ def test_the_demo_runs_the_whole_loop_and_names_its_file(cli, server):
 
     assert "[confirmed] subtraction where" in said.stdout and "minus dropped" in said.stdout
     assert "workbench open sessions/demo.db" in said.stderr
-    assert cli.json("status", "sessions/demo.db")["state"] == "idle" and len(server.calls) <= 380
+    assert cli.json("status", "sessions/demo.db")["state"] == "idle" and len(server.calls) <= 360

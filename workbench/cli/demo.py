@@ -13,14 +13,14 @@ from workbench.cli.modes import print_modes
 from workbench.session import control, home, jobs, setup
 
 TARGET = {"model": "local/HuggingFaceTB/SmolLM2-360M-Instruct", "system": "Answer briefly.", "max_tokens": 48}
-FAMILIES = ("subtraction", "multiplication", "comparison", "addition")
-_BASELINE = 80
+FAMILIES = ("subtraction", "multiplication", "comparison")
+_BASELINE = 60
 
 
 @click.command()
 @click.argument("session", type=options.FILE, required=False)
 @click.option("--headless", is_flag=True, help="Print progress and results instead of opening the app.")
-@click.option("--budget", type=options.COUNT, default=900, metavar="N", help="The probe's calls.")
+@click.option("--budget", type=options.COUNT, default=540, metavar="N", help="The probe's calls.")
 @options.model()
 @options.running
 def command(session: Path | None, headless: bool, budget: int, detach: bool, **given: Any) -> None:
