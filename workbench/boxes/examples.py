@@ -76,6 +76,7 @@ class Writer:
     def chain(self) -> list[Line]:
         """One request, with a further constraint inside the sentence at each step."""
         rng = self.rng
+        parts: list[Part]
         if rng.random() < 0.35:
             question = self.fill("<question>")
             parts, end, noun = [(question[:-1], 1)], question[-1], 0

@@ -17,12 +17,12 @@ from workbench.boxes.geometry import Boxes
 
 Rect = tuple[float, float, float, float]  # left, top, width and height, as shares of the parent's
 Siblings = tuple[NDArray[np.float64], NDArray[np.float64]]  # their log-volumes, and those of their intersections
-_FILL = 0.74
-_LARGEST = 2.5  # times the area of the smallest sibling
+_FILL, _CROWDED_FILL = 0.78, 0.58
+_LARGEST = 1.6  # times the area of the smallest sibling
 _GUMBEL = 0.12  # rectangles are kept apart to be readable, so it is their smoothed edges that meet
 _STEPS, _STARTS = 200, 6
 _UPRIGHT = 0.05  # a terminal has fewer rows than columns, so siblings had better stand side by side
-_CROWDING = 150.0
+_CROWDING = 400.0
 
 
 def siblings(boxes: Boxes, rows: Sequence[int]) -> Siblings:
@@ -64,12 +64,12 @@ def _fit(volumes: Tensor, meets: Tensor, seed: int) -> Tensor:
     volumes, meets = volumes.repeat(_STARTS, 1), meets.repeat(_STARTS, 1, 1)
     spread = volumes - volumes.amin(dim=1, keepdim=True)
     area = _LARGEST ** (spread / spread.amax(dim=1, keepdim=True).clamp(min=2))
-    area = _FILL * area / area.sum(dim=1, keepdim=True)
+    area = max(_CROWDED_FILL, _FILL - 0.03 * (count - 2)) * area / area.sum(dim=1, keepdim=True)
     wanted, apart = _neighbours(volumes, meets, standardise=True).exp(), 1 - torch.eye(count)
     free = (0.5 * torch.randn(*volumes.shape, 3, generator=torch.Generator().manual_seed(seed))).requires_grad_()
     optimiser, softness = torch.optim.Adam([free]), _GUMBEL * 2 / count**0.5
     for step in range(_STEPS):
-        stretch = torch.tanh(free[..., 2]) * (-0.5 * torch.log(area / 0.98)).clamp(max=0.6)
+        stretch = torch.tanh(free[..., 2]) * (-0.5 * torch.log(area / 0.98)).clamp(max=min(0.6, 2.5 / count))
         size = area.sqrt()[..., None] * torch.stack([stretch, -stretch], dim=-1).exp()
         centre = size / 2 + (1 - size) * torch.sigmoid(free[..., :2])
         reach, distance = (size[:, :, None] + size[:, None]) / 2, (centre[:, :, None] - centre[:, None]).abs()
@@ -78,7 +78,7 @@ def _fit(volumes: Tensor, meets: Tensor, seed: int) -> Tensor:
         overlap = (((reach - distance).amin(dim=-1) + 0.01).relu() * apart).sum(dim=(1, 2))
         loss = mismatch + _CROWDING * (step / _STEPS) ** 2 * overlap + _UPRIGHT * stretch.sum(dim=1)
         optimiser.zero_grad()
-        optimiser.param_groups[0]["lr"] = 0.2 * (1.05 - step / _STEPS)
+        optimiser.param_groups[0]["lr"] = 0.25 * (1.01 - step / _STEPS)
         loss.sum().backward()
         optimiser.step()
     # Whatever overlap is left goes by shrinking all the siblings alike, which keeps the order of their areas.

@@ -61,10 +61,15 @@ def nearest_drawn(found: BoxMap, placed: dict[int, Area], at: int) -> int:
 def map_lines(found: BoxMap, placed: dict[int, Area], current: int, width: int, height: int) -> list[Text]:
     cells: Cells = [[(" ", "")] * width for _ in range(height)]
     current, holding = nearest_drawn(found, placed, current), {found.nodes[at].parent for at in placed}
-    marked = {nearest_drawn(found, placed, node.at) for node in found.weak}
+    marked = {nearest_drawn(found, placed, node.at) for node in found.weak} & placed.keys()
     for at, area in placed.items():
         border = _CURRENT if at == current else _WEAK if found.nodes[at].kind else _PLAIN
         _rectangle(cells, found.nodes[at], area, border, at not in holding, at in marked)
+    # Small nodes can cover each other, so their marks go on last.
+    for at in (*marked, current):
+        left, top, right, bottom = placed[at]
+        if (right - left < 3 or bottom - top < 2) and 0 <= left < width and 0 <= top < height:
+            cells[top][left] = ("◉", "heading") if at == current else ("●", "fail")
     return [
         draw.line(*(("".join(sign for sign, _ in run), style) for style, run in groupby(row, lambda cell: cell[1])))
         for row in cells
@@ -82,7 +87,7 @@ def _rectangle(cells: Cells, node: BoxNode, area: Area, border: str, filled: boo
     label = one_line(f"{'● ' * marked}{node.rates} {node.title}", max(1, right - left - 2))
     label = (
         "".join(sign if cell_len(sign) == 1 else "?" for sign in label)
-        if right - left > len(node.rates) + 2 + 2 * marked
+        if framed and right - left > len(node.rates) + 2 + 2 * marked
         else "●" * marked
     )
     for y in range(max(0, top), min(len(cells), bottom)):

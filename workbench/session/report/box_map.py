@@ -12,7 +12,7 @@ from workbench.session.report import plots
 from workbench.session.report.blocks import Block, Heading, Paragraph, Plot, Shape, Table
 
 _WIDTH, _HEIGHT = 900, 560
-_LABEL, _LETTER = 15, 6.4  # a label's height, and a letter's width
+_LABEL, _LETTER = 15, 6.9  # a label's height, and a letter's width
 
 
 def section(maps: Sequence[BoxMap], other: str = "") -> Iterator[Block]:
@@ -61,21 +61,31 @@ def errors(curves: Sequence[Curve]) -> Table:
 def _map(found: BoxMap, other: str) -> Plot:
     inner: dict[int | None, Rect] = {}
     shapes: list[Shape] = []
+    drawn: dict[int | None, Rect] = {}
     for node, depth, _ in found.under():
         if depth and node.parent not in inner:
+            drawn[node.at] = drawn[node.parent]
             continue
         x, y, width, height = rect = within(inner[node.parent], node.rect) if depth else (1, 1, _WIDTH - 2, _HEIGHT - 2)
+        drawn[node.at] = rect
         shapes += _rectangle(found, node, rect)
         named = width > 60 and height > _LABEL + 2
         if named:
-            text = one_line(f"{'● ' * bool(node.kind)}{node.rates} {node.title}", int((width - 8) / _LETTER))
+            text = one_line(f"{node.rates} {node.title}", int((width - 8) / _LETTER))
             shapes.append(plots.label(x + 4, y + 12, text))
         top = _LABEL if named else 2
         if width > 16 and height > top + 10:
             inner[node.at] = x + 2, y + top, width - 4, height - top - 2
+    for node in found.weak:
+        x, y, width, height = drawn[node.at]
+        place: dict[str, str | float] = {"cx": x + width / 2, "cy": y + height / 2, "r": 8}
+        shapes.append(Shape("circle", place, tip=f"{node.title}: {node.kind}. {found.reading(node)}"))
+        shapes.append(
+            plots.label(x + width / 2, y + height / 2 + 4, str(found.weak.index(node) + 1), "middle", "paper")
+        )
     halves = f" The left half of each is this session, and the right half is {other}." if other else ""
-    caption = f"Stronger colour means more failures, and a heavy border a weak node. Smaller is more specific.{halves}"
-    return Plot(caption, _WIDTH, _HEIGHT, shapes)
+    caption = "Stronger colour means more failures, and smaller more specific. Dots number the weak nodes, as listed."
+    return Plot(caption + halves, _WIDTH, _HEIGHT, shapes)
 
 
 def _rectangle(found: BoxMap, node: BoxNode, rect: Rect) -> Iterator[Shape]:
