@@ -8,6 +8,7 @@ from importlib import import_module
 
 import click
 
+from workbench.core import memory
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.text import visible
 
@@ -88,4 +89,5 @@ def workbench(context: click.Context) -> None:
 
 
 def main() -> None:
+    memory.collect_seldom()
     workbench(prog_name="workbench")

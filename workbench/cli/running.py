@@ -82,7 +82,7 @@ def _lines() -> Callable[[Run, int, int], None]:
         if time.monotonic() - last > _LINE_EVERY:
             last = time.monotonic()
             with contextlib.suppress(OSError):
-                output.note(f"{_describe(run)}, {done:,} of {total:,}")
+                output.note(_describe(run) + f", {done:,} of {total:,}" * bool(total))
 
     return progress
 

@@ -11,6 +11,7 @@ from workbench.core.records import Result
 from workbench.modes import confirm
 from workbench.search.tree import Branch, Tree
 
+_TURNS = 8
 _A_NEW_REGION = 20  # a failure found with fewer calls left than this could not be followed up
 
 
@@ -25,6 +26,15 @@ class Budget(Protocol):
 
     @property
     def left(self) -> int: ...
+
+
+async def _let_calls_move() -> None:
+    """A call takes many turns of the event loop to go out or come back, and must not wait for the search at each one.
+
+    The first turn also counts a new call against the budget.
+    """
+    for _ in range(_TURNS):
+        await asyncio.sleep(0)
 
 
 async def search(
@@ -69,7 +79,7 @@ async def search(
         while True:
             pending = preparing() if spare()[0] > 0 else ()
             while len(flying) < lanes and launch():
-                await asyncio.sleep(0)  # lets the call start, and so count against the budget
+                await _let_calls_move()
             if flying:
                 task = await arrived.get()
                 leaf = flying.pop(task)
@@ -77,6 +87,7 @@ async def search(
                 result = task.result()
                 if leaf.arm:
                     leaf.arm.observe(result)
+                await _let_calls_move()
             elif pending:
                 await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
             else:

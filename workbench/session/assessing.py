@@ -39,7 +39,7 @@ def read_history(paths: Sequence[Path], cases: Sequence[Case]) -> tuple[list[Sco
     for path in paths:
         if path.suffix == ".db":
             with Store.open(path, read_only=True) as store:
-                verdicts = {name: each.verdict for name, each in outcomes.of_session(store).items() if name in names}
+                verdicts = outcomes.verdicts(store, [case.id for case in cases])
             models = [{name: float(v == "pass") for name, v in verdicts.items() if v != "unverified"}]
         else:
             models = [{names[name]: score for name, score in each.items()} for each in read_scores(path, names)]

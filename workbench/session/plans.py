@@ -19,7 +19,7 @@ from workbench.models import prices
 from workbench.modes.confirm import FEWEST
 from workbench.session import families, jobs, scope, setup
 from workbench.session.scope import EVERYWHERE, Scope
-from workbench.store import results, runs, settings, totals
+from workbench.store import outcomes, results, runs, settings, totals
 from workbench.store.file import Store
 
 USUAL_BUDGET = 80
@@ -148,7 +148,7 @@ def _side(store: Store, place: Scope, count: int, rng: Random, inside: bool, but
     """New cases if there are enough. Otherwise the data's answered cases join in, as they cost nothing."""
     if place.family:
         return scope.draw(store, place, count, rng, inside, but)
-    cases, asked = scope.draw(store, place, _ALL, rng, inside, but), results.outcomes(store)
+    cases, asked = scope.draw(store, place, _ALL, rng, inside, but), outcomes.verdicts(store)
     fresh = [case for case in cases if case.id not in asked][:count] if settings.model(store) else []
     return fresh if len(fresh) == count else fresh + [case for case in cases if case.id in asked]
 

@@ -95,7 +95,7 @@ def _carry_over(old: Store, new: Store, asked: Sequence[Result], budget: int | N
     for result in chosen:
         # The old tree's regions mean nothing here, but it still matters which cases were drawn uniformly.
         results.add_case(new, result.case, result.origin, result.node if result.is_uniform else None)
-    answered = outcomes.of_session(old)
+    answered = outcomes.verdicts(old)
     for source in results.data_sets(old):
         for case in results.cases(old, source):
             if case.id not in answered and case.check not in conduct.PAIRED:

@@ -15,7 +15,7 @@ from workbench.core.settings import Stored
 from workbench.modes import held_out
 from workbench.modes.space import draw_where
 from workbench.session import families
-from workbench.store import modes, results, settings
+from workbench.store import modes, outcomes, results, settings
 from workbench.store.file import Store
 
 EVERYWHERE = "True"
@@ -87,7 +87,7 @@ def draw(
     cases = results.cases(store, scope.source) if scope.mode else _data(store)
     if scope.mode:
         cases = list(filter(held_out.held_out(cases), cases))
-    asked = results.outcomes(store)
+    asked = outcomes.verdicts(store)
     side = [
         c
         for c, held in zip(cases, is_inside(store, scope, cases), strict=True)

@@ -48,6 +48,8 @@ def of_run(store: Store, run: int) -> dict[str, Outcome]:
     return {row[0]: Outcome(*row[1:])._replace(overridden=False) for row in rows}
 
 
-def verdicts(store: Store, case_ids: Sequence[str]) -> dict[str, str]:
-    sql = "SELECT id, verdict FROM cases WHERE verdict > '' AND id IN (SELECT value FROM json_each(?))"
-    return dict(map(tuple, store.rows(sql, [to_json(case_ids)])))
+def verdicts(store: Store, case_ids: Sequence[str] | None = None) -> dict[str, str]:
+    """The verdict in force on each answered case, or on those of these ids."""
+    among = "" if case_ids is None else "AND id IN (SELECT value FROM json_each(:ids))"
+    rows = store.rows(f"SELECT id, verdict FROM cases WHERE verdict > '' {among}", {"ids": to_json(case_ids)})
+    return dict(map(tuple, rows))

@@ -236,18 +236,3 @@ def unanswered(store: Store, run: int, repeats: int = 1) -> int:
             [run, repeats],
         )
     )
-
-
-def outcomes(store: Store, run: int | None = None) -> dict[str, tuple[str, str, str, str]]:
-    """Each case's verdict, origin, checker and cluster: from the target's first replies, or from one run's."""
-    if run is None:
-        sql = f"""SELECT c.id, c.verdict, c.origin, v.checker, iif(c.family IS NULL, coalesce(c.seed, c.id), c.id)
-                  FROM cases c CROSS JOIN replies r ON r.case_seq = c.seq AND {_FIRST} JOIN verdicts v ON v.reply = r.id
-                  WHERE +c.verdict IS NOT NULL AND ? IS NULL ORDER BY c.seq"""
-    else:
-        sql = """SELECT c.id, v.verdict, c.origin, v.checker, iif(c.family IS NULL, coalesce(c.seed, c.id), c.id)
-                 FROM replies r JOIN cases c ON c.seq = r.case_seq JOIN verdicts v ON v.reply = r.id
-                 WHERE r.run = ?1
-                    OR (r.variant = '' AND r.repeat = 0 AND c.seq IN (SELECT case_seq FROM planned WHERE run = ?1))
-                 ORDER BY r.run = ?1, r.id"""
-    return {row[0]: row[1:] for row in store.rows(sql, [run])}

@@ -44,21 +44,20 @@ def _means(job: Job) -> _Means:
 async def freeze(job: Job, sources: Sequence[str], search: Search) -> None:
     """A control sample is drawn evenly whatever the rules will be, so it keeps the target busy meanwhile."""
     job.phase("finding modes")
-    mapped, means, known = search.mapped(), _means(job), results.known_ids(job.store)
-    controlled = {each.mode.source for each in mapped if each.mode.rule != "True"}
+    controlled, means, known = search.with_regions, _means(job), results.known_ids(job.store)
     count = confirm.early_controls(job.total, means.calls, len(controlled))
     early = {
         name: list(
             islice(draws.distinct_cases(search.spaces[name].family, Random(f"{means.seed} {name}"), known), count)
         )
-        for name in sorted(controlled)
+        for name in controlled
     }
     drawn = [case for cases in early.values() for case in cases]
 
     def find_and_draw() -> list[Trial]:
         with job.store.twin() as store:
             unseen = {case.id for case in drawn}
-            candidates = _candidates(store, sources, mapped, search, unseen)
+            candidates = _candidates(store, sources, search, unseen)
             return _trials(store, candidates, _Means(means.calls, f"{means.seed} rest", early))
 
     asking = asyncio.ensure_future(job.each(drawn, lambda case: job.ask(case, "confirmation")))
@@ -73,9 +72,8 @@ def plan_trials(job: Job, candidates: Sequence[Candidate]) -> None:
     _keep(job, _trials(job.store, candidates, _means(job)))
 
 
-def _candidates(
-    store: Store, sources: Sequence[str], mapped: Sequence[Candidate], search: Search, unseen: set[str]
-) -> list[Candidate]:
+def _candidates(store: Store, sources: Sequence[str], search: Search, unseen: set[str]) -> list[Candidate]:
+    mapped = search.mapped()
     found: list[Candidate] = []
     for source in sources:
         area = survey(store, source)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import gc
 import signal
 import threading
 from collections.abc import Awaitable, Callable
@@ -39,8 +38,6 @@ _KINDS = {
 
 def work(path: Path, watcher: Watcher | None = None, on_ready: Callable[[], None] = lambda: None) -> list[Run]:
     """The runs that it finished. A pause or an error is stored with its run, and then raised."""
-    # A search holds many small records for its whole life, and the collector's usual pace would keep walking them.
-    gc.set_threshold(50_000, 20, 100)
     with Store.open(path) as store:
         with locks.as_worker(path):
             runs.take_commands(store)

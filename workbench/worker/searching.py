@@ -54,6 +54,10 @@ class Search:
     def spaces(self) -> dict[str, Space]:
         return {name: source.space for name, source in self._sources.items() if isinstance(source, FamilySource)}
 
+    @property
+    def with_regions(self) -> list[str]:
+        return [name for name, source in self._sources.items() if source.owed()[0] and name in self.spaces]
+
     def mapped(self) -> list[Candidate]:
         return [
             each for source in self._sources.values() if isinstance(source, FamilySource) for each in source.mapped()
@@ -150,7 +154,7 @@ class Search:
         kept = _KEPT_FOR_DATA * len(data) / max(1, len(self._sources)) or (not self._guided) * _KEPT_WHEN_RANDOM
         preparing = self._generating.preparing if self._generating else tuple
         # A few calls wait their turn, so that one goes out the moment that another comes back.
-        lanes = job.settings.concurrency + job.settings.concurrency // 8
+        lanes = job.settings.concurrency + job.settings.concurrency // 4
         try:
             await search(self._tree, self._sources.values(), job.ask, job, lanes, kept, preparing)
         except OutOfBudget:

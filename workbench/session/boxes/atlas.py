@@ -14,6 +14,7 @@ from workbench.core.text import counted
 from workbench.session.boxes import kept
 from workbench.store import modes, results, settings
 from workbench.store.file import Store
+from workbench.store.outcomes import verdicts
 
 Failed = Mapping[str, bool]  # by the id of each verified case
 Rect = tuple[float, float, float, float]  # left, top, width and height
@@ -89,7 +90,7 @@ def within(outer: Rect, inner: Sequence[float]) -> Rect:
 
 
 def failures(store: Store) -> Failed:
-    return {case: row[0] == "fail" for case, row in results.outcomes(store).items() if row[0] != "unverified"}
+    return {case: verdict == "fail" for case, verdict in verdicts(store).items() if verdict != "unverified"}
 
 
 def outcomes(ids: Sequence[str], failed: Failed) -> weak.Outcomes:

@@ -40,7 +40,10 @@ def _estimates(store: Store, counts: totals.Totals) -> list[Group]:
         return whole
     groups = [] if sampled and sampled.probes == len(found.probes) else whole
     for each in (found.overall, *found.dimensions):
-        name, ids = "profile" if each.name == found.overall.name else f" {each.name}", ",".join(p.id for p in each.probes)
+        name, ids = (
+            "profile" if each.name == found.overall.name else f" {each.name}",
+            ",".join(p.id for p in each.probes),
+        )
         groups.append(Group(name, each.tally, f"id:{ids}", each.accuracy, (each, found)))
     return groups
 
