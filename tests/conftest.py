@@ -9,6 +9,10 @@ from tests.server import Server
 from workbench.cli.main import workbench
 from workbench.session import trust
 
+# The tests run on every core already, so the numerical libraries' own threads would only get in each other's way.
+for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(name, "1")
+
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 

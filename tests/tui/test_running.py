@@ -35,7 +35,7 @@ async def test_a_new_session_is_set_up_in_the_app(drive, server, data, cli, tmp_
     async with drive(user.app.return_value) as user:
         await user.finish()
         assert "75% (60-86)" in user.row
-        assert "kind: big" in user.screen and "kind: small" in user.screen
+        await user.until(lambda: "kind: big" in user.screen and "kind: small" in user.screen)
     async with drive() as user:
         assert "session.db" in user.row
 

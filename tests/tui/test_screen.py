@@ -94,7 +94,9 @@ def test_the_shipped_themes_are_valid(name):
 def test_no_two_actions_of_a_view_share_a_key():
     shared = [key for owner in layout.OWNERS[:2] for each in keys.actions_of(owner) for key in each.keys]
     for owner in layout.OWNERS[2:]:
-        bound = shared + [key for each in keys.actions_of(owner) for key in each.keys]
+        own = [key for each in keys.actions_of(owner) for key in each.keys]
+        # The map is its own detail, so the keys that scroll a detail pan it.
+        bound = shared + [key for key in own if not (owner.scope == "map" and key in "JK")]
         assert len(bound) == len(set(bound)), owner
 
 

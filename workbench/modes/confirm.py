@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from random import Random
 
 from workbench.cases import draws, rules
@@ -14,7 +14,7 @@ from workbench.core.findings import NEW_CASES, Mode
 from workbench.core.records import Case
 from workbench.core.settings import LEVEL
 from workbench.modes.candidates import Candidate
-from workbench.modes.space import draw_where
+from workbench.modes.space import Space, draw_where
 
 FEWEST = 8  # with fewer cases on a side, even a clear mode would often be rejected
 _ENOUGH = 24
@@ -92,11 +92,17 @@ def sizes(candidates: Sequence[Candidate], calls: int, early: Mapping[str, int] 
 
 
 def draw_trials(
-    family: Family, sized: Sequence[tuple[Mode, int]], known: Container[str], rng: Random, early: Sequence[Case] = ()
+    family: Family,
+    sized: Sequence[tuple[Mode, int]],
+    known: Container[str],
+    rng: Random,
+    early: Sequence[Case] = (),
+    space: Space | None = None,
 ) -> list[Trial]:
     """New draws inside each of one family's modes, and a control sample that they share.
 
-    `early` are even draws that played no part in finding any mode. Each serves on whichever side it falls.
+    `early` are even draws that played no part in finding any mode. Each serves on whichever side it falls. The
+    spare rows of the search's `space` save drawing afresh.
     """
     controls, more, trials = list(early), draws.distinct_cases(family, rng, known), []
     for mode, count in sized:
@@ -106,11 +112,20 @@ def draw_trials(
             controls += drawn
             held += rules.holds(rule, [case.values for case in drawn])
         inside = [case for case, is_in in zip(early, held, strict=False) if is_in]
-        inside += islice(draw_where(family, rule, rng, known), max(0, count - len(inside)))
+        fresh = chain(space.spare_cases(rule) if space and count else (), draw_where(family, rule, rng, known))
+        inside += islice(_unknown(fresh, known), max(0, count - len(inside)))
         outside = [case for case, is_in in zip(controls, held, strict=False) if inside and not is_in]
         kept = max(wanted, held[: len(early)].count(False))
         trials.append(Trial(replace(mode, basis=NEW_CASES, why=_untested(count, inside)), inside, outside[:kept]))
     return trials
+
+
+def _unknown(cases: Iterable[Case], known: Container[str]) -> Iterator[Case]:
+    seen: set[str] = set()
+    for case in cases:
+        if case.id not in known and case.id not in seen:
+            seen.add(case.id)
+            yield case
 
 
 def _untested(count: int, cases: Sequence[Case]) -> str:

@@ -13,6 +13,7 @@ from workbench.core.records import Case, Values
 from workbench.modes.grid import Bounds, Grid, Mask, within
 
 _SMALL = 3_000  # a family with fewer draws could be used up by a search
+_SPARE = 4
 _DRAWS_TRIED = 200_000
 
 
@@ -30,6 +31,8 @@ class Space:
         self.pool = draws.sample(family, self.rng, size) or whole
         self.grid = Grid.over(self.pool, skip=family.opaque, compare=list(family.params))
         self.codes = self.grid.encode(self.pool)
+        # The search leaves these rows alone, so that they are ready as even draws when a rule is to be tested.
+        self.is_spare = (np.arange(len(self.pool)) % _SPARE == 0) & (not self.small)
         self._covered: dict[str, Mask] = {}
 
     def covers(self, rule: str) -> Mask:
@@ -40,6 +43,9 @@ class Space:
     def learn(self, bounds: Bounds) -> None:
         """Saves running the rule of these bounds in the sandbox, since the grid already tells what it covers."""
         self._covered[self.grid.rule(bounds)] = within(bounds, self.codes)
+
+    def spare_cases(self, rule: str) -> Iterator[Case]:
+        return (draws.to_case(self.family, self.pool[at]) for at in np.flatnonzero(self.is_spare & self.covers(rule)))
 
     def is_reserved(self, case: Case) -> bool:
         """A quarter of a small family is kept from the search, so that its modes can be tested on new cases."""

@@ -47,7 +47,8 @@ class Coverage:
             return math.sin(space.rng.random() * math.pi / 2) ** 2
 
         leaning = draws.sample(space.family, space.rng, _CANDIDATES * 3 // 4, toward_ends)
-        self.candidates = leaning + space.rng.sample(space.pool, min(len(space.pool), _CANDIDATES // 4))
+        even = self._rng.permutation(np.flatnonzero(~space.is_spare))[: _CANDIDATES // 4]
+        self.candidates = leaning + [space.pool[at] for at in even]
         self.codes = space.grid.encode(self.candidates)
         inside = self._imagine(np.hstack([self.codes, asked]))
         self._inside = inside[:, : len(self.candidates)]

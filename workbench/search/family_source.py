@@ -88,7 +88,9 @@ class FamilySource:
     def owed(self) -> tuple[float, int]:
         """The modes that will need confirming, and the calls that open regions still need."""
         unmapped = [region.branch.visits for region in self._regions if region.doubt > 0.22]
-        return len(self._regions) * self._hardness, sum(max(4, _MAPPING_CALLS - visits) for visits in unmapped)
+        # A family that fails often will give a candidate even if no region has opened by the end.
+        modes = max(len(self._regions), self._hardness > 1 and not self.branch.closed)
+        return modes * self._hardness, sum(max(4, _MAPPING_CALLS - visits) for visits in unmapped)
 
     def _gauge(self, results: Sequence[Result]) -> None:
         """Later draws avoid what is explained, so only the first say how often the family fails."""

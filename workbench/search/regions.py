@@ -29,7 +29,7 @@ class Region:
         self._ground, self._anchor, self.branch, self._on_change = ground, anchor, branch, on_change
         self._committee = Committee(ground.space.grid, ground.space.grid.encode([anchor.values])[:, 0], ground.rng)
         self._since = ground.count if not branch.visits else 0
-        self._untried = np.ones(len(ground.space.pool), dtype=bool)
+        self._untried = ~ground.space.is_spare
         self._inside_rate = USUAL_RATE
         self._outside_rate = min(0.5, ground.unexplained().background())
         self._bounds: Bounds | None = None

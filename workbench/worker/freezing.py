@@ -16,6 +16,7 @@ from workbench.generate import moves
 from workbench.modes import confirm, held_out
 from workbench.modes.candidates import Candidate
 from workbench.modes.confirm import Trial
+from workbench.modes.space import Space
 from workbench.session import families
 from workbench.session import modes as mode_keeping
 from workbench.session.boundaries import UNMEASURED
@@ -35,6 +36,7 @@ class _Means:
     calls: int
     seed: str
     early: Mapping[str, Sequence[Case]] = field(default_factory=dict)  # by family: draws that are already being asked
+    spaces: Mapping[str, Space] = field(default_factory=dict)
 
 
 def _means(job: Job) -> _Means:
@@ -58,7 +60,7 @@ async def freeze(job: Job, sources: Sequence[str], search: Search) -> None:
         with job.store.twin() as store:
             unseen = {case.id for case in drawn}
             candidates = _candidates(store, sources, search, unseen)
-            return _trials(store, candidates, _Means(means.calls, f"{means.seed} rest", early))
+            return _trials(store, candidates, _Means(means.calls, f"{means.seed} rest", early, search.spaces))
 
     asking = asyncio.ensure_future(job.each(drawn, lambda case: job.ask(case, "confirmation")))
     try:
@@ -97,7 +99,9 @@ def _trials(store: Store, candidates: Sequence[Candidate], means: _Means) -> lis
         own = [(mode, count) for mode, count in sized if mode.source == source]
         if own[0][0].family:
             family, rng = families.current(store, source), Random(f"{means.seed} {source}")
-            trials += confirm.draw_trials(family, own, known, rng, means.early.get(source, ()))
+            trials += confirm.draw_trials(
+                family, own, known, rng, means.early.get(source, ()), means.spaces.get(source)
+            )
         else:
             trials += _held_out_trials(DataSurvey(store, source), own)
     return trials
