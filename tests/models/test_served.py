@@ -177,3 +177,10 @@ async def test_a_key_that_cannot_be_sent_is_named_but_not_shown(asker, server, m
     with pytest.raises(Paused, match="OPENAI_API_KEY holds") as raised:
         asker(server)
     assert "sesame" not in str(raised.value)
+
+
+def test_later_requests_carry_the_headers_of_the_sdks_own(cli, server, data, protocol):
+    cli("baseline", "s.db", server.flags(protocol=protocol), "--data", data, "--limit", 12, "--concurrency", 1)
+
+    first, *later = ((call.path, {**call.headers, "content-length": ""}) for call in server.calls)
+    assert later == [first] * 11 and first[1]["user-agent"].startswith("Async")

@@ -8,7 +8,7 @@ from importlib import import_module
 
 import click
 
-from workbench.core import memory
+from workbench.core import process
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.text import visible
 
@@ -89,5 +89,5 @@ def workbench(context: click.Context) -> None:
 
 
 def main() -> None:
-    memory.collect_seldom()
+    process.tune()
     workbench(prog_name="workbench")

@@ -29,6 +29,7 @@ def _run(store: Store | None, arrange: Callable[[Desk], None]) -> Path | None:
         raise WorkbenchError(
             "The app needs a terminal.", "Use `ssh -t`, or the commands `status`, `cases` and `modes`."
         )
+    sys.setswitchinterval(0.001)  # so that a key never waits long behind the thread that reads the session
     app = WorkbenchApp(store, arrange)
     chosen = app.run(mouse=False)
     app.close()

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from string import Template
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from workbench.core.asking import Request
 from workbench.core.errors import Paused, WorkbenchError
@@ -17,6 +17,9 @@ from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
 from workbench.core.text import one_line
 from workbench.models.faults import BadRequest, PromptRejected, Transient, Unreachable, classify, without_keys
+
+if TYPE_CHECKING:
+    import httpx2
 
 _RENAMED = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _ESSENTIAL = ("model", "messages", "system", "tools")
@@ -63,7 +66,10 @@ def tool_calls_as_text(calls: list[tuple[str, Any]]) -> str:
 
 
 class ServedModel(ABC):
-    """One endpoint. Requests go through the SDK's `post`, which costs half the CPU of its typed methods."""
+    """One endpoint. The SDK makes the first request. Later ones reuse its address, headers and transport.
+
+    Working those out again for every call would be a fifth of its CPU.
+    """
 
     sdk: ModuleType
     client_name: ClassVar[str]
@@ -79,13 +85,15 @@ class ServedModel(ABC):
         self.settings = settings.validated()  # they may come from someone else's file
         self._adjusted = adjusted
         self._notify = notify
+        self._http = self.sdk.DefaultAioHttpClient(event_hooks={"request": [self._remember]})
+        self._first: httpx2.Request | None = None
         self._client = getattr(self.sdk, self.client_name)(
             api_key=api_key(settings),
             base_url=base_url,
             default_headers=headers(settings),
             max_retries=0,
             timeout=None,
-            http_client=self.sdk.DefaultAioHttpClient(),
+            http_client=self._http,
         )
 
     @abstractmethod
@@ -115,18 +123,36 @@ class ServedModel(ABC):
             body.pop("top_logprobs", None)
         return body
 
+    async def _remember(self, request: httpx2.Request) -> None:
+        self._first = self._first or request
+
+    async def _send(self, body: dict[str, Any]) -> httpx2.Response:
+        import httpx2
+
+        response: httpx2.Response
+        if first := self._first:
+            kept = [(name, value) for name, value in first.headers.raw if name.lower() != b"content-length"]
+            content = json.dumps(body, separators=(",", ":")).encode()
+            request = httpx2.Request("POST", first.url, headers=kept, content=content, extensions=first.extensions)
+            response = await self._http.send(request)
+        else:
+            try:
+                response = await self._client.post(self.path, body=body, cast_to=httpx2.Response)
+            except self.sdk.APIStatusError as error:
+                response = error.response
+        return response
+
     async def _post(self, body: dict[str, Any]) -> bytes:
         try:
-            answer: bytes = await self._client.post(self.path, body=body, cast_to=bytes)
-        except self.sdk.APIStatusError as error:
-            response = error.response
-            raise classify(
-                response.status_code, response.headers, response.text, self.settings, key_name(self.settings)
-            ) from None
+            response = await self._send(body)
         except Exception as error:  # noqa: BLE001 - a body that breaks off raises whatever the transport raises
             cause = one_line(without_keys(str(error.__cause__ or error), self.settings), 120)
             raise Unreachable(f"the connection to {self._client.base_url} failed: {cause}") from None
-        return answer
+        if not response.is_success:
+            raise classify(
+                response.status_code, response.headers, response.text, self.settings, key_name(self.settings)
+            )
+        return response.content
 
     def _read(self, answer: bytes) -> Reply:
         try:

@@ -40,6 +40,16 @@ def nodes(store: Store) -> list[Node]:
     return sorted(found, key=lambda node: re.sub(r"\d+", lambda digits: digits[0].zfill(9), node.key).split("/"))
 
 
+def latest(store: Store, key: str, count: int) -> list[int]:
+    """The places of the last cases answered at a node or beneath it."""
+    return store.column(
+        """SELECT seq FROM cases INDEXED BY cases_by_node
+           WHERE node >= ?1 AND node < ?1 || '0' AND (node = ?1 OR node > ?1 || '/') AND verdict > ''
+           ORDER BY seq DESC LIMIT ?2""",
+        [key, count],
+    )
+
+
 def steers(store: Store) -> dict[str, Steer]:
     return dict(map(tuple, store.rows("SELECT key, steer FROM nodes WHERE steer IS NOT NULL")))
 

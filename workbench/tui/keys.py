@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 F = TypeVar("F", bound=Callable[..., None])
@@ -31,6 +32,7 @@ def action(keys: str, hint: str = "") -> Callable[[F], F]:
     return mark
 
 
+@cache
 def actions_of(owner: type[Any]) -> tuple[Action, ...]:
     def declared() -> Iterator[Action]:
         for each in owner.__mro__:

@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from workbench.core import memory
+from workbench.core import process
 from workbench.core.errors import WorkbenchError
 from workbench.session.control import READY
 from workbench.worker.main import work
@@ -15,7 +15,7 @@ def _shake_hands() -> None:
         handshake.write(READY)
 
 
-memory.collect_seldom()
+process.tune()
 try:
     work(Path(sys.argv[1]), on_ready=_shake_hands)
 except WorkbenchError as error:

@@ -44,6 +44,7 @@ class CasesView(View[int]):
         self.title, self.filter, self.sort, self._order = one_line(title, 30), wanted, "input order", order
         self._touched: set[int] = set()
         self._results: dict[int, Result] = {}
+        self._lines: dict[int, tuple[Result, int, Text]] = {}
 
     def load(self, store: Store) -> tuple[tuple[str, str], Sequence[int]]:
         asked = self.filter, self.sort
@@ -79,7 +80,7 @@ class CasesView(View[int]):
                 else self.place_of(seq) or 0
             )
             near = self.rows[max(0, at - _PAGE) : at + _PAGE]
-            self._results = results.at(self.store, [seq, *near])
+            self._results, self._lines = results.at(self.store, [seq, *near]), {}
         return self._results[seq]
 
     def when_empty(self) -> list[Text]:
@@ -99,7 +100,10 @@ class CasesView(View[int]):
         )
 
     def row(self, row: int, width: int) -> Text:
-        return case_line(self.result(row), width)
+        result = self.result(row)
+        if (drawn := self._lines.get(row)) is None or drawn[0] is not result or drawn[1] != width:
+            drawn = self._lines[row] = result, width, case_line(result, width)
+        return drawn[2]
 
     def detail(self, row: int, width: int) -> list[Text]:
         return case_detail(self.store, row, self.result(row), self.desk.status)

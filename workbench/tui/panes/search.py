@@ -9,7 +9,7 @@ from rich.text import Text
 from workbench.core.findings import Node, Run, Steer
 from workbench.core.text import counted, one_line
 from workbench.session import control, triage
-from workbench.store import filters, locks, results, tree
+from workbench.store import locks, results, tree
 from workbench.store.file import Store
 from workbench.store.filters import term
 from workbench.tui import draw
@@ -113,10 +113,9 @@ class SearchPane(View[Node]):
             lines.append(draw.line(("█" * filled, "accent"), ("░" * (20 - filled), "muted"), used, trying))
         counts = f"  {counted(row.failures, 'failure')} in {counted(row.visits, 'visit')}"
         lines.append(draw.line((row.label, "heading"), counts, (f"  {row.state}", "muted")))
-        if row.visits < 5_000:
-            latest = filters.matching(self.store, term("node", row.key), "newest", limit=8)
-            shown = results.at(self.store, latest)
-            lines += [case_line(shown[seq], width) for seq in latest]
+        latest = tree.latest(self.store, row.key, 8)
+        shown = results.at(self.store, latest)
+        lines += [case_line(shown[seq], width) for seq in latest]
         lines += [draw.BLANK, draw.muted(f"{_ABOUT.get(row.kind, '')} {_COLUMNS}".strip())]
         if run and self.desk.status:
             lines += [draw.BLANK, *runs.outcome(run), *runs.spending(self.desk.status)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import ClassVar
 
 from rich.console import Console
@@ -20,6 +20,7 @@ class Lines(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._strips: list[Strip] = []
+        self._rendered: dict[Hashable, Strip] = {}
 
     @property
     def plain(self) -> str:
@@ -27,8 +28,15 @@ class Lines(Widget):
 
     def show(self, lines: Sequence[Text]) -> None:
         width = self.size.width
-        fresh = [self._strip(text, width) for text in lines[: self.size.height]]
-        fresh += [self._strip(Text(), width)] * (self.size.height - len(fresh))
+        # Most lines are what they were a moment ago, and rendering them is most of the cost of a key.
+        texts = [*lines, *[Text()] * self.size.height][: self.size.height]
+        look = width, id(self.pen), self.rich_style
+        keys = [(text.plain, tuple(text.spans), text.style, look) for text in texts]
+        self._rendered = {
+            key: self._rendered.get(key) or self._strip(text, width)
+            for key, text in dict(zip(keys, texts, strict=True)).items()
+        }
+        fresh = [self._rendered[key] for key in keys]
         old, self._strips = self._strips, fresh
         if len(old) != len(fresh) or any(strip.cell_length != width for strip in old):
             self.refresh()
@@ -51,7 +59,7 @@ class Lines(Widget):
 def _changes(old: Strip, new: Strip) -> list[tuple[int, int]]:
     """The cells from the first segment that differs to the last."""
     before, after = list(old), list(new)
-    if before == after:
+    if old is new or before == after:
         return []
 
     def same(pairs: zip[tuple[Segment, Segment]]) -> int:
