@@ -31,7 +31,8 @@ class Empty(App):
 
 Empty().run()
 """
-KEYS = "3" + "j" * 30 + "cxcsu" * 4 + "GkkkgjjJK" * 3 + "2jjjjkk" * 3 + "4jjjkk" * 3 + "1jjk5" * 2
+# Every key here changes the screen. After one that did not, the status line's next update would be timed in its place.
+KEYS = "3" + "j" * 30 + "cxcsu" * 4 + "Gkkkgjj" * 3 + "2" + "jjjjkkkk" * 3 + "41jjkk532" * 3
 
 
 class Terminal:
