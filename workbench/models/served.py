@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from string import Template
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from workbench.core.asking import Request
 from workbench.core.errors import Paused, WorkbenchError
@@ -85,7 +85,7 @@ class ServedModel(ABC):
         self.settings = settings.validated()  # they may come from someone else's file
         self._adjusted = adjusted
         self._notify = notify
-        self._http = self.sdk.DefaultAioHttpClient(event_hooks={"request": [self._remember]})
+        self._http: httpx2.AsyncClient = self.sdk.DefaultAioHttpClient(event_hooks={"request": [self._remember]})
         self._first: httpx2.Request | None = None
         self._client = getattr(self.sdk, self.client_name)(
             api_key=api_key(settings),
@@ -129,18 +129,15 @@ class ServedModel(ABC):
     async def _send(self, body: dict[str, Any]) -> httpx2.Response:
         import httpx2
 
-        response: httpx2.Response
         if first := self._first:
             kept = [(name, value) for name, value in first.headers.raw if name.lower() != b"content-length"]
             content = json.dumps(body, separators=(",", ":")).encode()
             request = httpx2.Request("POST", first.url, headers=kept, content=content, extensions=first.extensions)
-            response = await self._http.send(request)
-        else:
-            try:
-                response = await self._client.post(self.path, body=body, cast_to=httpx2.Response)
-            except self.sdk.APIStatusError as error:
-                response = error.response
-        return response
+            return await self._http.send(request)
+        try:
+            return cast(httpx2.Response, await self._client.post(self.path, body=body, cast_to=httpx2.Response))
+        except self.sdk.APIStatusError as error:
+            return cast(httpx2.Response, error.response)
 
     async def _post(self, body: dict[str, Any]) -> bytes:
         try:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeVar
 
 F = TypeVar("F", bound=Callable[..., None])
+_known: dict[type[Any], tuple[Action, ...]] = {}
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,13 @@ def action(keys: str, hint: str = "") -> Callable[[F], F]:
     return mark
 
 
-@cache
 def actions_of(owner: type[Any]) -> tuple[Action, ...]:
+    if owner not in _known:
+        _known[owner] = _declared_by(owner)
+    return _known[owner]
+
+
+def _declared_by(owner: type[Any]) -> tuple[Action, ...]:
     def declared() -> Iterator[Action]:
         for each in owner.__mro__:
             for name, method in vars(each).items():
