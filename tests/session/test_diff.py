@@ -87,15 +87,21 @@ def test_the_same_target_is_unchanged_and_a_budget_is_kept(cli, serve, probed):
     assert "never overwrites" in cli("replay", probed, "new.db", again.flags(), status=2).stderr
 
 
-def test_modes_found_apart_match_by_what_they_cover(cli, serve, family, probed):
+def test_modes_found_apart_match_by_what_they_cover(cli, server, family, probed):
+    cli("probe", "b.db", server.flags(), "--family", family, "--budget", 300, "--seed", 5, "--concurrency", 1)
+
+    mode = cli.json("diff", probed, "b.db", "--check")["modes"][0]
+    assert mode["change"] == "unchanged" and None not in mode["ids"]
+
+
+def test_a_half_repaired_mode_is_improved_and_the_other_way_round_worse(cli, serve, probed):
     def half_repaired(call):
-        return flawless(call) if Random(call.prompt).random() < 0.45 else drops_minus(call)
+        return flawless(call) if Random(call.prompt).random() < 0.5 else drops_minus(call)
 
-    cli("probe", "b.db", serve(half_repaired).flags(), "--family", family, "--budget", 500, "--concurrency", 1)
+    cli("replay", probed, "b.db", serve(half_repaired).flags())
 
-    (mode,) = cli.json("diff", probed, "b.db")["modes"]
-    assert mode["change"] == "improved" and None not in mode["ids"]
-    assert cli.json("diff", "b.db", probed, "--check", status=1)["modes"][0]["change"] == "worse"
+    assert changes(cli.json("diff", probed, "b.db"))["improved"]["ids"] == [1, 1]
+    assert changes(cli.json("diff", "b.db", probed, "--check", status=1))["worse"]["ids"] == [1, 1]
 
 
 def test_a_replay_does_not_send_a_key_where_a_strangers_session_says(cli, probed):
