@@ -83,3 +83,9 @@ def test_a_subject_is_a_shared_sentence_or_telling_words_or_an_example():
     assert subjects.subject(texts, (place >= 20) & (place < 40), "").startswith("longer prompts that say")
     assert subjects.subject(texts, place // 40 == 1, "") == "prompts with tenant, end, lease"
     assert subjects.subject(texts, place >= 80, texts[80]) == 'prompts like "(0 * 3) - 4 ="'
+
+
+def test_prompts_that_all_read_alike_have_no_topics():
+    failed = np.arange(600) < 200
+    symptoms = ["off by one", "near miss"] * 100
+    assert topics.weak_topics(np.ones((600, 4), dtype=np.float32), np.ones(600, dtype=bool), failed, symptoms) == []

@@ -80,6 +80,8 @@ def is_enough(failed: Mask) -> bool:
 
 def weak_topics(vectors: Vectors, seen: Mask, failed: Mask, symptoms: Sequence[str]) -> list[Mask]:
     """The rows of each weak topic. `failed` is for the `seen` rows, and `symptoms` for those that failed."""
+    if np.ptp(vectors, axis=0).max() < 1e-4:
+        return []  # prompts that all read alike have no topics
     points = smoothed(vectors)
     risks, honest = _risks(_features(points), seen, failed)
     order, count = np.argsort(-honest), np.arange(1, len(failed))
@@ -111,8 +113,9 @@ def weak_topics(vectors: Vectors, seen: Mask, failed: Mask, symptoms: Sequence[s
 def _same_place(centres: Vectors) -> NDArray[np.int32]:
     """A label for each cluster. Those that differ only in symptom or in wording lie close, and are one topic."""
     from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import pdist
 
-    tree = linkage(centres, "average", "cosine")
+    tree = linkage(np.nan_to_num(pdist(centres, "cosine")), "average")
     labels: NDArray[np.int32] = fcluster(tree, _SAME_TOPIC, "distance")
     if labels.max() > _MOST_TOPICS:
         labels = fcluster(tree, _MOST_TOPICS, "maxclust")
