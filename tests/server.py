@@ -93,8 +93,8 @@ class Server(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self, script=drops_minus):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, script=drops_minus, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.script, self.calls, self.latency = script, [], 0.0
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 

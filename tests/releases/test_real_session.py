@@ -1,6 +1,7 @@
 """Every released format opens whole. A fixture is a real session of the demo model, and is never changed.
 
-Its three labels are model-labelled. `python -m tests.store.test_releases FILE.db` writes what a new one must give.
+Its three labels are model-labelled.
+`python -m tests.releases.test_real_session FILE.db` writes what a new one must give.
 """
 
 import json

@@ -1,0 +1,95 @@
+"""The two promises, held against the sessions that each release recorded."""
+
+import json
+import shutil
+import tarfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from tests.releases import scenes
+from tests.releases.record import query, requests
+from tests.releases.scenes import SCENES
+
+ARCHIVES = sorted(Path(__file__).parent.glob("format-*.tar.xz"))
+PAUSED = [name for name, scene in SCENES.items() if scene.pause]
+
+
+@pytest.fixture(scope="session", params=ARCHIVES, ids=lambda path: path.name.partition(".")[0])
+def release(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    with tarfile.open(request.param) as packed:
+        packed.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture
+def expected(release, name, tmp_path):
+    """What the release recorded of the scene, whose sessions and inputs are now in the current folder."""
+    shutil.copytree(release / name, tmp_path, dirs_exist_ok=True)
+    scenes.write_inputs()
+    return json.loads(Path("expected.json").read_text())
+
+
+@pytest.fixture
+def server(name):
+    started = scenes.serve(name)
+    yield started
+    started.stop()
+
+
+def as_recorded(value, recorded):
+    """The value without the keys that have been added since, and with floats that differ only by rounding restored."""
+    if isinstance(value, dict) and isinstance(recorded, dict) and recorded:
+        return {key: as_recorded(value[key], recorded[key]) for key in recorded if key in value}
+    if isinstance(value, list) and isinstance(recorded, list) and len(value) == len(recorded):
+        return list(map(as_recorded, value, recorded))
+    return recorded if isinstance(recorded, float) and value == pytest.approx(recorded, rel=1e-4) else value
+
+
+def test_every_kind_of_run_is_recorded(release, monkeypatch):
+    kinds = set()
+    for folder in release.iterdir():
+        monkeypatch.chdir(folder)
+        kinds |= {kind for (kind,) in query("SELECT kind FROM runs")}
+    released = "ask assess baseline boxes experiment modes probe recheck replay retest select signs"
+    assert kinds >= set(released.split())
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_a_recorded_session_gives_the_same_json(name, expected, server):
+    for command, recorded in expected["json"].items():
+        assert as_recorded(json.loads(scenes.play(command, server, "--json").stdout), recorded) == recorded, command
+    assert not server.calls
+
+
+@pytest.mark.parametrize("name", PAUSED)
+def test_a_paused_session_resumes_without_buying_a_reply_again(name, expected, server):
+    scenes.play("resume s.db", server)
+    assert query("SELECT DISTINCT state FROM runs") == [("done",)]
+    if SCENES[name].is_planned:
+        assert Counter(requests(server)) == Counter(expected["remaining"])
+    else:
+        assert server.calls and not set(requests(server)) & set(expected["bought"])
+
+
+@pytest.mark.parametrize("name", [name for name in PAUSED if SCENES[name].steps != scenes.REPLAY])
+def test_the_same_command_carries_on_with_the_paused_run(name, expected, server):
+    before = query("SELECT id, kind, spec FROM runs")
+    scenes.play(SCENES[name].steps[-1], server)
+    assert query("SELECT id, kind, spec FROM runs WHERE state = 'done'") == before
+
+
+@pytest.mark.parametrize("name", ["baseline", "chats", "select", "experiments"])
+def test_the_same_seed_gives_the_same_specs_cases_and_reply_keys(name, expected, server):
+    def stored():
+        specs = [[kind, json.loads(spec)] for kind, spec in query("SELECT kind, spec FROM runs")]
+        return specs, query("SELECT c.id, variant, repeat FROM replies JOIN cases c ON seq = case_seq ORDER BY 1, 2, 3")
+
+    recorded = stored()
+    Path("s.db").unlink()
+    for step in SCENES[name].steps:
+        scenes.play(step, server)
+    assert as_recorded(stored()[0], recorded[0]) == recorded[0]
+    assert stored()[1] == recorded[1]
