@@ -9,16 +9,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from workbench.api import Session
     from workbench.assess.selection import select
     from workbench.boxes.embedding import embed_boxes
     from workbench.checks.verdict import check
     from workbench.core.errors import WorkbenchError
-    from workbench.session.reader import Session
 
 __all__ = ["Session", "WorkbenchError", "check", "embed_boxes", "select"]
 
 _MODULES = {
-    "Session": "workbench.session.reader",
+    "Session": "workbench.api",
     "WorkbenchError": "workbench.core.errors",
     "check": "workbench.checks.verdict",
     "embed_boxes": "workbench.boxes.embedding",

@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import workbench
-from workbench.core.findings import REFUSED
+from workbench.core.investigation import REFUSED
 
 COLUMNS = (
     "Set",

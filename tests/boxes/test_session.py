@@ -1,8 +1,8 @@
 from collections import Counter
 
 from tests.boxes.conftest import HARD, imported, rows
+from workbench.findings.boxes import box_maps, building
 from workbench.modes.held_out import held_out
-from workbench.session.boxes import atlas, making
 from workbench.store import results
 from workbench.store.file import Store
 
@@ -75,7 +75,7 @@ def test_too_few_cases_say_so_and_a_read_only_session_is_left_alone(cli, tmp_pat
     session = imported(tmp_path, "few.db", rows()[:9])
     before = session.read_bytes()
     with Store.open(session, read_only=True) as store:
-        assert atlas.read(making.in_memory(store))[0].nodes[0].rate.total == 9
+        assert box_maps.read(building.in_memory(store))[0].nodes[0].rate.total == 9
     assert session.read_bytes() == before
     assert "Too few cases for a hierarchy" in cli("boxes", session).stderr
 

@@ -1,4 +1,4 @@
-from workbench.core.findings import REFUSED
+from workbench.core.investigation import REFUSED
 from workbench.core.records import Case, Reply, Result, Verdict
 from workbench.experiments import region
 

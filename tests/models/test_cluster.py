@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
-from workbench.session.embedding import embed
+from workbench.findings.embedding import embed
 from workbench.store import settings
 from workbench.store.file import Store
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from workbench.cases import rules
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
 from workbench.core.stats import Rate
 from workbench.modes import clusters, confirm
 from workbench.modes.candidates import Candidate

@@ -13,7 +13,7 @@ import pytest
 
 import workbench
 from workbench.core.records import digest
-from workbench.session import signs
+from workbench.findings import signs
 from workbench.store import labels, notebook, runs, tree
 from workbench.store.file import Store
 

@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from workbench.core import home
 from workbench.core.records import Case
 from workbench.core.settings import ModelSettings, is_loopback
 from workbench.models import served
-from workbench.session import home, jobs, trust
+from workbench.session import jobs, trust
 from workbench.store import settings
 from workbench.store.file import Store
 

@@ -1,7 +1,7 @@
 from random import Random
 
 from workbench.core.records import Case, Reply, Result, Verdict
-from workbench.session.signs import Signs
+from workbench.findings.signs import Signs
 from workbench.signs import catalogue
 from workbench.signs.catalogue import READINGS, Sign
 from workbench.signs.matching import matched

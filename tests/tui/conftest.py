@@ -19,7 +19,7 @@ from textual.keys import _character_to_key
 from tests.conftest import DIFFERENCE, Cli
 from tests.server import Server, drops_minus
 from workbench.core.errors import WorkbenchError
-from workbench.session import control
+from workbench.runs import control
 from workbench.store import locks
 from workbench.store.file import Store
 from workbench.tui import layout

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from workbench.session import heat
+from workbench.modes import heat
 from workbench.store import modes
 from workbench.store.file import Store
 

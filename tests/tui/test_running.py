@@ -7,7 +7,8 @@ import pytest
 from tests.generate import scripted
 from tests.server import drops_minus, refusal
 from workbench.models.encoder import Encoder
-from workbench.session import control, jobs
+from workbench.runs import control
+from workbench.session import jobs
 from workbench.store import locks, results, runs, tree
 from workbench.store.file import Store
 from workbench.tui import layout

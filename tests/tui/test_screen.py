@@ -1,6 +1,7 @@
 import pytest
 
-from workbench.session import config, home
+from workbench.core import home
+from workbench.session import config
 from workbench.store.file import Store
 from workbench.tui import keys, layout, themes
 

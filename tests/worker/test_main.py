@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.server import drops_minus
-from workbench.session import control
+from workbench.runs import control
 from workbench.store import locks
 from workbench.store.file import Store
 

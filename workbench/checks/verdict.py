@@ -13,7 +13,7 @@ from typing import Any
 from workbench.checks import attempt, conduct, final, registry
 from workbench.checks.attempt import Attempt, failed, passed, unverified
 from workbench.checks.custom import check_custom
-from workbench.core.findings import REFUSED
+from workbench.core.investigation import REFUSED
 from workbench.core.records import Case, Reply, Verdict
 from workbench.core.text import one_line
 

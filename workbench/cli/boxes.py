@@ -11,10 +11,10 @@ import click
 from workbench.cli import options, output, running
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import counted
+from workbench.findings.boxes import box_maps, neighbours, storage
+from workbench.report import box_map
+from workbench.report.blocks import Heading
 from workbench.session import outputs
-from workbench.session.boxes import atlas, kept, neighbours
-from workbench.session.report import box_map
-from workbench.session.report.blocks import Heading
 from workbench.store import filters, locks, results
 from workbench.store.file import Store
 
@@ -38,12 +38,12 @@ def command(
     other = None
     if against:
         with Store.open(against, read_only=True) as second:
-            other = atlas.failures(second)
+            other = box_maps.failures(second)
     with _mapped(Store.open(session), heads, bool(case)) as store:
         if case:
             _neighbours(store, case, given["as_json"])
             return
-        if not (maps := atlas.read(store, other)):
+        if not (maps := box_maps.read(store, other)):
             raise WorkbenchError("The session has no cases to map.", "Take a baseline, or import some replies.")
         output.warn(*(note for each in maps for note in each.notes))
         if promote:
@@ -66,19 +66,19 @@ def _mapped(store: Store, heads: str | None, with_boxes: bool) -> Store:
         if heads != "shipped":
             load(Path(heads))
         store = store.scratch() if store.read_only else store
-        kept.use_heads(store, None if heads == "shipped" else Path(heads))
-    if not kept.stale(store) and not (with_boxes and kept.unboxed(store)):
+        storage.use_heads(store, None if heads == "shipped" else Path(heads))
+    if not storage.stale(store) and not (with_boxes and storage.unboxed(store)):
         return store
     if store.read_only or store.in_memory or locks.has_worker(store.path):
-        from workbench.session.boxes import making
+        from workbench.findings.boxes import building
 
-        return making.in_memory(store)
-    kept.submit(store)
+        return building.in_memory(store)
+    storage.submit(store)
     running.execute(store, quiet=True)
     return store
 
 
-def _print(maps: list[atlas.BoxMap]) -> None:
+def _print(maps: list[box_maps.BoxMap]) -> None:
     for each in maps:
         nodes, weak = counted(len(each.nodes) - 1, "node"), len(each.weak) or "none"
         output.say(f"{each.source}: {nodes}, {weak} weak. {each.reading(each.nodes[0])}")
@@ -90,7 +90,7 @@ def _print(maps: list[atlas.BoxMap]) -> None:
         output.say("")
 
 
-def _as_json(found: atlas.BoxMap) -> dict[str, Any]:
+def _as_json(found: box_maps.BoxMap) -> dict[str, Any]:
     nodes = [
         {name: getattr(node, name) for name in ("parent", "title", "kind", "p_value", "log_volume", "rect")}
         | {"id": node.at, "mode": node.mode or None, "cases": node.ids}
@@ -105,8 +105,8 @@ def _as_json(found: atlas.BoxMap) -> dict[str, Any]:
     return {"source": found.source, "nodes": nodes, "curves": [asdict(each) for each in found.curves]}
 
 
-def _promote(store: Store, maps: list[atlas.BoxMap], name: str, as_json: bool) -> None:
-    from workbench.session.boxes.promotion import promote
+def _promote(store: Store, maps: list[box_maps.BoxMap], name: str, as_json: bool) -> None:
+    from workbench.session.promotion import promote
 
     named = [node for each in maps for node in each.weak if name in (node.key, str(node.at))]
     if len(named) != 1:

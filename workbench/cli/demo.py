@@ -10,7 +10,9 @@ import click
 
 from workbench.cli import options, output, running
 from workbench.cli.modes import print_modes
-from workbench.session import control, home, jobs, setup
+from workbench.core import home
+from workbench.runs import control
+from workbench.session import jobs, setup
 
 TARGET = {"model": "local/HuggingFaceTB/SmolLM2-360M-Instruct", "system": "Answer briefly.", "max_tokens": 48}
 FAMILIES = ("subtraction", "multiplication", "comparison")

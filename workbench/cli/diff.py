@@ -8,12 +8,12 @@ import click
 
 from workbench.cli import documents, options, output
 from workbench.core.errors import WorkbenchError
+from workbench.diff import sides
+from workbench.diff.compare import compare
+from workbench.report import markdown
+from workbench.report.blocks import Block, Heading, Paragraph
+from workbench.report.diff_summary import summary
 from workbench.session import outputs
-from workbench.session.diff import sides
-from workbench.session.diff.compare import compare
-from workbench.session.diff.summary import summary
-from workbench.session.report import markdown
-from workbench.session.report.blocks import Block, Heading, Paragraph
 
 
 @click.command()

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from workbench.cli import output
 from workbench.core.text import abridged, visible
-from workbench.session.report.blocks import Block, Heading, Items, Paragraph, Plot, Table, Verbatim, Versus
+from workbench.report.blocks import Block, Heading, Items, Paragraph, Plot, Table, Verbatim, Versus
 
 _LONGEST_PROMPT = 600
 

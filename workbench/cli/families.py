@@ -13,7 +13,7 @@ from workbench.cli import options, output
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, as_text
 from workbench.core.text import abridged
-from workbench.session import families
+from workbench.findings import families
 from workbench.store.file import Store
 
 

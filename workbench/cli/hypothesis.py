@@ -10,12 +10,12 @@ import click
 
 from workbench.cli import options, output, running
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Hypothesis
+from workbench.core.investigation import Hypothesis
 from workbench.core.text import storable
+from workbench.findings.scope import EVERYWHERE, Scope
 from workbench.session import experiments, setup
 from workbench.session.config import with_profile
 from workbench.session.experiments import Experiment
-from workbench.session.scope import EVERYWHERE, Scope
 from workbench.store.file import Store
 
 _CHANGES = ("system", "temperature", "model", "base_urls")

@@ -10,7 +10,8 @@ import click
 from workbench.cases.logs import read_recorded
 from workbench.cli import options, output, running
 from workbench.core.text import counted
-from workbench.session import control, importing, setup
+from workbench.runs import control
+from workbench.session import importing, setup
 from workbench.store import filters, results, settings, totals
 from workbench.store.file import Store
 

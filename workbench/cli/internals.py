@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from workbench.cli import options, output, running
-from workbench.core.findings import Hypothesis
+from workbench.core.investigation import Hypothesis
 from workbench.experiments.statements import CLAIMS
 from workbench.session import experiments, plans, setup
 from workbench.store import notebook

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from workbench.cli import options, output
-from workbench.session import modes as mode_keeping
+from workbench.findings import upkeep
 from workbench.session import wording
 from workbench.store import modes, results
 from workbench.store.file import Store
@@ -18,9 +18,9 @@ from workbench.store.file import Store
 @options.encoder
 @options.as_json
 def command(session: Path, as_json: bool, run_encoder: str | None) -> None:
-    with mode_keeping.up_to_date(Store.open(session), run_encoder) as store:
+    with upkeep.up_to_date(Store.open(session), run_encoder) as store:
         if as_json:
-            output.print_json([mode_keeping.as_json(store, mode) for mode in modes.every(store)])
+            output.print_json([upkeep.as_json(store, mode) for mode in modes.every(store)])
         elif modes.every(store):
             print_modes(store)
         else:

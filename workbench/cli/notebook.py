@@ -10,7 +10,7 @@ import click
 
 from workbench.cli import options, output
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Hypothesis, HypothesisOutcome
+from workbench.core.investigation import Hypothesis, HypothesisOutcome
 from workbench.session import triage
 from workbench.store import notebook
 from workbench.store.file import Store

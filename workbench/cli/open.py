@@ -11,8 +11,9 @@ from pathlib import Path
 import click
 
 from workbench.cli import options, output
+from workbench.core import home
 from workbench.core.errors import WorkbenchError
-from workbench.session import home, status
+from workbench.session import status
 from workbench.store import locks
 from workbench.store.file import Store
 from workbench.tui import layout

@@ -9,7 +9,7 @@ import click
 
 from workbench.cli import options, output
 from workbench.core.text import counted
-from workbench.session import control
+from workbench.runs import control
 from workbench.store import locks
 from workbench.store.file import Store
 

@@ -12,7 +12,8 @@ from workbench.cli.modes import print_modes
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import Role
 from workbench.core.text import one_line
-from workbench.session import jobs, knowledge, setup
+from workbench.generate.documents import read_documents
+from workbench.session import jobs, setup
 from workbench.store.generation import Documents
 
 
@@ -39,7 +40,7 @@ def command(
     if topic is not None and not topic.strip():
         raise WorkbenchError("The topic is empty.", 'Describe it, as in --topic "interest on loans".')
     inputs = jobs.Inputs.read(given["data"], given["family"], options.reading_from(given))
-    changes, documents = options.changes_from(given), knowledge.read_documents(folder) if folder else {}
+    changes, documents = options.changes_from(given), read_documents(folder) if folder else {}
     running.announce(inputs, changes, session)
     needs: list[Role] = ["target", "generator"] if topic or folder or changes.models["generator"] else ["target"]
     if "generator" in needs and (no_generator or not (topic or inputs.data or session.exists())):

@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from workbench.cli import options, output, running
-from workbench.session import control, setup
+from workbench.runs import control
+from workbench.session import setup
 from workbench.store import totals
 from workbench.store.file import Store
 

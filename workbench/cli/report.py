@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from workbench.cli import options, output
+from workbench.report import contents
 from workbench.session import redaction
-from workbench.session.report import contents
 
 
 @click.command()

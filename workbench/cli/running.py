@@ -13,16 +13,16 @@ import click
 
 from workbench.cli import output
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Run
+from workbench.core.investigation import Run
 from workbench.core.settings import RunSettings
 from workbench.core.text import one_line
-from workbench.session import control
+from workbench.report import repeating
+from workbench.runs import control
+from workbench.runs.clients import Watcher
 from workbench.session.jobs import Inputs
-from workbench.session.report import repeating
 from workbench.session.setup import Changes
 from workbench.store import settings
 from workbench.store.file import Store
-from workbench.worker.clients import Watcher
 from workbench.worker.main import work
 
 if TYPE_CHECKING:

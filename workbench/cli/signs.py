@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 from workbench.cli import options, output, running
-from workbench.session import jobs, setup, signs
-from workbench.session.scope import find_mode
+from workbench.findings import signs
+from workbench.findings.scope import find_mode
+from workbench.session import jobs, setup
 from workbench.signs.catalogue import READINGS
 from workbench.store.file import Store
 

@@ -52,8 +52,8 @@ class Case:
         return digest(self.prompt, [as_text(each) for each in accepted], self.options, self.context, self.tools)
 
     @property
-    def cluster(self) -> str:
-        """Variants of one seed case are not independent, and count as one in every test."""
+    def group(self) -> str:
+        """The id of its group. Variants of one seed case are not independent, and count as one in every test."""
         return self.seed if self.seed and not self.family else self.id
 
     @property

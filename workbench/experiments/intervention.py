@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from workbench.checks.verdict import accepted_answers
 from workbench.core.asking import Ask, each
-from workbench.core.findings import REFUSED, Finding, hit
+from workbench.core.investigation import REFUSED, Finding, hit
 from workbench.core.pairing import Paired
 from workbench.core.records import Case, Result, as_text
 from workbench.core.settings import LEVEL, ModelSettings

@@ -14,7 +14,7 @@ from workbench.cases.family import Family, Prerequisite
 from workbench.cases.features import rule_values
 from workbench.core.asking import Ask, each
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Finding
+from workbench.core.investigation import Finding
 from workbench.core.pairing import Paired
 from workbench.core.records import Case, as_text
 from workbench.core.text import counted, one_line

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from workbench.core import stats
-from workbench.core.findings import HypothesisOutcome
+from workbench.core.investigation import HypothesisOutcome
 from workbench.core.settings import LEVEL
 from workbench.core.stats import Estimate
 from workbench.modes.confirm import FEWEST

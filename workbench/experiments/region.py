@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from workbench.core import stats
-from workbench.core.findings import REFUSED, Finding, hit
+from workbench.core.investigation import REFUSED, Finding, hit
 from workbench.core.records import Result
 from workbench.core.stats import Estimate, Rate
 from workbench.core.text import counted

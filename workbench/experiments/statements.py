@@ -13,7 +13,7 @@ from workbench.cases import tables
 from workbench.checks.choice import as_truth
 from workbench.core import stats
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Finding
+from workbench.core.investigation import Finding
 from workbench.core.settings import LEVEL
 from workbench.core.stats import Estimate, Rate
 from workbench.experiments.outcomes import WORTH_KNOWING, needed, outcome

@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.cases import rules
 from workbench.cases.features import rule_values
-from workbench.core.findings import Mode, hit
+from workbench.core.investigation import Mode, hit
 from workbench.core.records import Result
 from workbench.modes import clusters
 from workbench.modes.clusters import Indices

@@ -10,7 +10,7 @@ from random import Random
 from workbench.cases import draws, rules
 from workbench.cases.family import Family
 from workbench.core import stats
-from workbench.core.findings import NEW_CASES, Mode
+from workbench.core.investigation import NEW_CASES, Mode
 from workbench.core.records import Case
 from workbench.core.settings import LEVEL
 from workbench.modes.candidates import Candidate

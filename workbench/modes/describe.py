@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from workbench.cases import draws, rules
 from workbench.cases.family import Family, Range
-from workbench.core.findings import Mode, hit
+from workbench.core.investigation import Mode, hit
 from workbench.core.records import Case, Result, Values
 from workbench.core.text import one_line
 from workbench.modes.clusters import by_centrality

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 
-from workbench.core.findings import HELD_OUT, Mode
+from workbench.core.investigation import HELD_OUT, Mode
 from workbench.core.records import Case
 from workbench.modes.confirm import Trial
 
@@ -15,9 +15,9 @@ def held_out(cases: Iterable[Case]) -> Callable[[Case], bool]:
 
     A larger set holds out a smaller share. A case that helped to find a mode thus never comes to test one.
     """
-    seeds = len({case.cluster for case in cases})
+    seeds = len({case.group for case in cases})
     share = min(0.5, max(0.25, 600 / max(1, seeds)))
-    return lambda case: int(case.cluster[:8], 16) < share * 16**8
+    return lambda case: int(case.group[:8], 16) < share * 16**8
 
 
 def trial(mode: Mode, held: Sequence[Case], inside: Container[str], answered: Container[str], more: int = 0) -> Trial:
@@ -27,7 +27,7 @@ def trial(mode: Mode, held: Sequence[Case], inside: Container[str], answered: Co
     """
     by_seed: dict[str, list[Case]] = {}
     for case in sorted(held, key=lambda case: (case.id not in answered, case.move is not None, case.id)):
-        by_seed.setdefault(case.cluster, []).append(case)
+        by_seed.setdefault(case.group, []).append(case)
     sides: dict[bool, list[Case]] = {True: [], False: []}
     room = {True: more, False: more}
     for cases in by_seed.values():

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 
 from workbench.cases import draws
 from workbench.cases.family import LEVELS, Family
-from workbench.core.findings import Mode, Node
+from workbench.core.investigation import Mode, Node
 from workbench.core.records import Case, Result, Values
 from workbench.core.stats import Rate
 from workbench.modes import confirm
 from workbench.modes.candidates import Candidate, as_candidate
 from workbench.modes.space import Space
 from workbench.search.coverage import SATURATED, Coverage
-from workbench.search.ground import Ground
 from workbench.search.leads import Leads
 from workbench.search.regions import Region
+from workbench.search.state import Ground
 from workbench.search.tree import Branch
 
 _WORTH_OF_A_FIND = 24.0  # turns a draw's chance of meeting a new weakness into the units of a region's doubt

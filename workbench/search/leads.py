@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from workbench.cases import draws
 from workbench.cases.family import Range
 from workbench.core.records import Case, Result, Values
-from workbench.search.ground import Ground
+from workbench.search.state import Ground
 
 USUAL_RATE = 0.8  # how often a weakness is expected to fail, before it is measured
 _PROMOTE, _DROP = 2.5, -2.4  # log-odds of "a weakness" against "noise", from the neighbours' verdicts

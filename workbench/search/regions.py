@@ -10,8 +10,8 @@ from workbench.core.records import Case, Result
 from workbench.modes.committee import Committee, evidence
 from workbench.modes.fit import Fitted, Observed, conclude, most_typical
 from workbench.modes.grid import Bounds, Floats, Mask
-from workbench.search.ground import Ground
 from workbench.search.leads import USUAL_RATE
+from workbench.search.state import Ground
 from workbench.search.tree import Branch
 
 _SETTLED = 0.35  # with less doubt than this, a region explains the failures inside it

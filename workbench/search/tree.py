@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from workbench.core.findings import Node, Steer
+from workbench.core.investigation import Node, Steer
 from workbench.core.records import Case, Result
 
 EXPLORATION = 0.05

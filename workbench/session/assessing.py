@@ -11,7 +11,8 @@ from typing import Any
 from workbench.assess import pool
 from workbench.cases.scores import read_scores
 from workbench.core.records import Case, digest
-from workbench.session import control, families
+from workbench.findings import families
+from workbench.runs import control
 from workbench.session.jobs import Inputs
 from workbench.store import outcomes, results, settings
 from workbench.store.file import Store

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from workbench.core import home
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ModelSettings
-from workbench.session import home
 
 _PROFILE_FIELDS: dict[str, type | tuple[type, ...]] = {
     "model": str,

@@ -5,11 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Evidence, Hypothesis
+from workbench.core.investigation import Evidence, Hypothesis
 from workbench.core.records import digest
 from workbench.experiments import statements
+from workbench.findings import scope
 from workbench.models import connect
-from workbench.session import scope, setup, trust
+from workbench.session import setup, trust
 from workbench.session.plans import USUAL_BUDGET, Experiment, Plan, plan
 from workbench.store import locks, notebook, results, runs, settings
 from workbench.store.file import Store, to_json

@@ -16,7 +16,8 @@ from workbench.checks.choice import reference_letter
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Result, as_text
 from workbench.core.text import counted
-from workbench.session import outputs, records, redaction, scope
+from workbench.findings import scope
+from workbench.session import outputs, records, redaction
 from workbench.session.redaction import Mask
 from workbench.store import results, settings
 from workbench.store.file import Store
@@ -56,8 +57,8 @@ def _asked(store: Store, wanted: str, mode: int) -> Iterator[Row]:
 
 
 def _draws(store: Store, mode_id: int, count: int) -> Iterator[Row]:
+    from workbench.findings import families
     from workbench.modes.space import draw_where
-    from workbench.session import families
 
     if not mode_id or not (mode := scope.find_mode(store, mode_id)).family:
         raise WorkbenchError("New cases can be drawn only inside a family's mode.", "Give one with --mode ID.")

@@ -15,8 +15,9 @@ from workbench.checks.verdict import checker_for
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Origin, as_text, digest
 from workbench.core.text import counted
+from workbench.findings import families
 from workbench.models import prices
-from workbench.session import control, families
+from workbench.runs import control
 from workbench.store import results, runs, settings, totals
 from workbench.store.file import Store
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
-from workbench.session.report.blocks import Block
+from workbench.report.blocks import Block
 
 DOCUMENTS = (".html", ".htm", ".md")
 _SQLITE = b"SQLite format 3\0"
@@ -40,7 +40,7 @@ def draft_of(path: Path) -> Iterator[Path]:
 
 
 def write_document(blocks: Iterable[Block], path: Path) -> None:
-    from workbench.session.report import html, markdown
+    from workbench.report import html, markdown
 
     text = (markdown if checked(path, DOCUMENTS) == ".md" else html).written(blocks)
     with draft_of(path) as draft:

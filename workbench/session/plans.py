@@ -15,10 +15,11 @@ from workbench.core.records import Case
 from workbench.core.settings import ModelSettings, Stored
 from workbench.core.text import counted, one_line
 from workbench.experiments import intervention, knowledge
+from workbench.findings import families, scope
+from workbench.findings.scope import EVERYWHERE, Scope
 from workbench.models import prices
 from workbench.modes.confirm import FEWEST
-from workbench.session import families, jobs, scope, setup
-from workbench.session.scope import EVERYWHERE, Scope
+from workbench.session import jobs, setup
 from workbench.store import outcomes, results, runs, settings, totals
 from workbench.store.file import Store
 
@@ -127,11 +128,11 @@ def _region(store: Store, experiment: Experiment, place: Scope, rng: Random) -> 
     inside = _side(store, place, count, rng, True, ())
     if not place.family and "move" in rules.names_in(place.rule or EVERYWHERE):
         # A seed can have a case on each side of a rule about moves, and may serve only one.
-        seeds = {case.cluster for case in _side(store, place, _ALL, rng, False, ())}
-        both = [case.id for case in inside if case.cluster in seeds]
+        seeds = {case.group for case in _side(store, place, _ALL, rng, False, ())}
+        both = [case.id for case in inside if case.group in seeds]
         given_up = set(both[max(1, len(seeds) // 2) :])
         inside = [case for case in inside if case.id not in given_up]
-    outside = _side(store, place, count, rng, False, {case.cluster for case in inside}) if inside else []
+    outside = _side(store, place, count, rng, False, {case.group for case in inside}) if inside else []
     if inside and not outside and not whole:
         raise WorkbenchError(f"Every case matches {place}, so there is no outside to compare.", "Narrow the rule.")
     calls = _unasked(store, [*inside, *outside])
@@ -166,16 +167,16 @@ def _intervention(store: Store, experiment: Experiment, place: Scope, rng: Rando
     variant = intervention.step_by_step(variant) if experiment.step_by_step else variant
     if variant == target:
         raise WorkbenchError("That change leaves the target as it is.", "Give a setting that differs from its own.")
-    shown = {case.cluster for case in examples}
+    shown = {case.group for case in examples}
     inside = scope.draw(store, place, max(1, experiment.budget * 3 // 8), rng, but=shown)
     left = experiment.budget - len(inside) - _unasked(store, inside)
     known = [r.case for r in results.first_results(store) if r.origin == "baseline" and r.verified]
-    shown |= {case.cluster for case in inside}
+    shown |= {case.group for case in inside}
     held = scope.is_inside(store, place, known)
-    others = [case for case, is_in in zip(known, held, strict=True) if not is_in and case.cluster not in shown]
+    others = [case for case, is_in in zip(known, held, strict=True) if not is_in and case.group not in shown]
     outside = _half_near(others, {case.source for case in inside}, max(0, min(left, 2 * len(inside))), rng)
     if len(outside) < min(left // 2, 2 * len(inside)):
-        taken = shown | {case.cluster for case in outside}
+        taken = shown | {case.group for case in outside}
         outside += scope.draw(
             store, place, min(2 * len(inside), left - len(outside)) // 2, rng, inside=False, but=taken
         )
@@ -193,7 +194,7 @@ def _half_near(cases: Sequence[Case], sources: Collection[str], count: int, rng:
 def _knowledge(store: Store, experiment: Experiment, place: Scope, rng: Random) -> Plan:
     failures = [result.case for result in results.first_results(store, place.family) if result.failed]
     held = scope.is_inside(store, place, failures)
-    failures = list({case.cluster: case for case, is_in in zip(failures, held, strict=True) if is_in}.values())
+    failures = list({case.group: case for case, is_in in zip(failures, held, strict=True) if is_in}.values())
     if not failures:
         raise WorkbenchError(f"The session has no failures in {place} to explain.", "Probe there first.")
     family = families.current(store, place.family) if place.family else None

@@ -8,8 +8,8 @@ from typing import Any
 
 from workbench.core.profile import CONSISTENCY, MEASURES, Dimension, Probe, Profile, Sampled, Weights
 from workbench.core.stats import Estimate, Rate
-from workbench.session import control
-from workbench.session.report.blocks import Block, Paragraph, Table
+from workbench.report.blocks import Block, Paragraph, Table
+from workbench.runs import control
 from workbench.store import outcomes, settings
 from workbench.store.file import Store
 

@@ -11,13 +11,14 @@ from workbench.checks import conduct
 from workbench.checks.attempt import WITHDRAWN
 from workbench.checks.verdict import checker_for
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
 from workbench.core.records import Result
 from workbench.core.settings import ModelSettings, Role
 from workbench.core.stats import Rate
+from workbench.findings import upkeep
 from workbench.modes import confirm
-from workbench.session import control, setup, trust
-from workbench.session import modes as mode_keeping
+from workbench.runs import control
+from workbench.session import setup, trust
 from workbench.store import modes, notebook, outcomes, results, settings, vectors
 from workbench.store.file import Store
 
@@ -35,7 +36,7 @@ def start(old_path: Path, new_path: Path, changes: setup.Changes, budget: int | 
     with Store.open(old_path, read_only=True) as opened:
         inherited = _inherited(opened, changes)
         asked = _replayable(opened, inherited)
-        with mode_keeping.up_to_date(opened.twin()) as old:
+        with upkeep.up_to_date(opened.twin()) as old:
             new = setup.prepare(new_path, inherited)
             with new.writing():
                 _carry_over(old, new, asked, budget)

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from workbench.checks import registry
+from workbench.core import home
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, Role, RunSettings
 from workbench.models import connect, prices
 from workbench.models.function import load_function
-from workbench.session import home, trust
+from workbench.session import trust
 from workbench.store import locks, notebook, results, settings
 from workbench.store.file import Store
 

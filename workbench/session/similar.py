@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
 from workbench.core.records import Result
 from workbench.core.text import words
 from workbench.store import filters, results

@@ -7,11 +7,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from workbench.core import home
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Run
+from workbench.core.investigation import Run
 from workbench.core.profile import Sampled
 from workbench.core.stats import Rate
-from workbench.session import home, profile
+from workbench.session import profile
 from workbench.store import labels, locks, runs, settings, totals
 from workbench.store.file import Store
 from workbench.store.totals import Totals, Usage

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from workbench.core.findings import Evidence, Mode, Node, Steer
+from workbench.core.investigation import Evidence, Mode, Node, Steer
 from workbench.core.records import Label
 from workbench.core.text import counted
 from workbench.store import labels, modes, notebook, results, tree

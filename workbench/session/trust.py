@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 
 from workbench.checks.registry import CUSTOM
+from workbench.core import home
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, RunSettings, is_loopback
-from workbench.session import home
 from workbench.store import results, settings
 from workbench.store.file import Store
 

@@ -26,11 +26,11 @@ def matched(failures: Sequence[Result], passes: Sequence[Result], count: int, se
     for failure in rng.sample(list(failures), len(failures)):
         if len(pairs) == count:
             break
-        unused = (each for each in free.get(failure.case.source, ()) if each.case.cluster not in used)
-        if failure.case.cluster not in used and (others := list(islice(unused, _CONSIDERED))):
+        unused = (each for each in free.get(failure.case.source, ()) if each.case.group not in used)
+        if failure.case.group not in used and (others := list(islice(unused, _CONSIDERED))):
             nearest = min(others, key=lambda other: _distance(failure.case.text, other.case.text))
             pairs.append((failure, nearest))
-            used |= {failure.case.cluster, nearest.case.cluster}
+            used |= {failure.case.group, nearest.case.group}
     return pairs
 
 

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from workbench.core.findings import REFUSED, Mode
+from workbench.core.investigation import REFUSED, Mode
 from workbench.core.stats import Rate
 from workbench.store.file import Store, to_json
 

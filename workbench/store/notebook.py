@@ -6,7 +6,7 @@ import datetime
 import json
 from typing import Literal
 
-from workbench.core.findings import Event, Evidence, Finding, Hypothesis
+from workbench.core.investigation import Event, Evidence, Finding, Hypothesis
 from workbench.store.file import Store, to_json
 
 

@@ -17,7 +17,7 @@ class Outcome(NamedTuple):
     origin: str
     source: str
     family: str | None
-    cluster: str
+    group: str
     check: str  # the checker that the case names, if it names one
     checked_by: str
     variant: str

@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Mapping
 from typing import Any
 
-from workbench.core.findings import Run
+from workbench.core.investigation import Run
 from workbench.core.records import Reply
 from workbench.store.file import Store, to_json
 from workbench.store.notebook import now

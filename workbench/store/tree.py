@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import astuple
 
-from workbench.core.findings import Node, Steer
+from workbench.core.investigation import Node, Steer
 from workbench.store.file import Store
 
 

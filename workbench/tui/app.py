@@ -18,8 +18,9 @@ from textual.app import App, ComposeResult
 from textual.containers import Container
 from textual.widget import AwaitMount
 
+from workbench.core import home
 from workbench.core.errors import WorkbenchError
-from workbench.session import config, home, status
+from workbench.session import config, status
 from workbench.store import locks
 from workbench.store.file import Store
 from workbench.tui import bars, draw, layout, themes

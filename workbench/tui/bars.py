@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from workbench.core.findings import Run
+from workbench.core.investigation import Run
 from workbench.core.text import one_line
 from workbench.session.status import Status
 from workbench.store.totals import Usage

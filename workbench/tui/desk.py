@@ -6,9 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from workbench.core import home
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import digest
-from workbench.session import control, home, trust
+from workbench.runs import control
+from workbench.session import trust
 from workbench.session.config import Config
 from workbench.session.status import Status
 from workbench.session.triage import Decision

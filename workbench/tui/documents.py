@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from rich.text import Text
 
-from workbench.session.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim, Versus
+from workbench.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim, Versus
 from workbench.tui import draw
 from workbench.tui.widgets.lines import Lines
 

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from workbench.core import home
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import storable, visible
-from workbench.session import control, home
+from workbench.runs import control
 from workbench.tui import draw, keys, themes
 from workbench.tui.desk import Desk
 from workbench.tui.dialogs import Field, Form, Picker, Reader

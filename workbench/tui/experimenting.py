@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Evidence, Hypothesis
+from workbench.core.investigation import Evidence, Hypothesis
 from workbench.experiments.statements import CLAIMS
+from workbench.findings.scope import EVERYWHERE, Scope, resolved
 from workbench.session import experiments, plans, setup
 from workbench.session.config import with_profile
 from workbench.session.experiments import Experiment, Plan
-from workbench.session.scope import EVERYWHERE, Scope, resolved
 from workbench.store import results, settings
 from workbench.store.file import Store
 from workbench.tui.desk import Desk

@@ -5,8 +5,10 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
+from workbench.core import home
 from workbench.core.errors import WorkbenchError
-from workbench.session import config, control, home, jobs, outputs, redaction, setup
+from workbench.runs import control
+from workbench.session import config, jobs, outputs, redaction, setup
 from workbench.store import settings, totals
 from workbench.store.file import Store
 from workbench.tui.desk import Desk
@@ -79,7 +81,7 @@ def write(desk: Desk) -> None:
         def work(store: Store) -> str:
             if suffix in export.FORMATS:
                 return export.export(store, path, wanted, mask=mask)
-            from workbench.session.report import contents
+            from workbench.report import contents
 
             contents.write(store.path, path, mask)
             return f"Wrote {path}."

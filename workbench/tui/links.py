@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Hypothesis, Mode
+from workbench.core.investigation import Hypothesis, Mode
 from workbench.core.records import Result
 from workbench.store import modes, notebook, tree
 from workbench.store.filters import term

@@ -16,7 +16,7 @@ from workbench.tui import charts, draw
 
 if TYPE_CHECKING:
     from workbench.boxes.curves import Curve
-    from workbench.session.boxes.atlas import BoxMap, BoxNode
+    from workbench.findings.boxes.box_maps import BoxMap, BoxNode
 
 Cells = list[list[tuple[str, str]]]
 Area = tuple[int, int, int, int]  # left, top, right and bottom; the last two lie just outside it

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
 from workbench.core.records import Result
-from workbench.session import heat, wording
+from workbench.modes import heat
+from workbench.session import wording
 from workbench.tui import draw
 
 _CELL = 6

@@ -8,12 +8,14 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from workbench.cases.data import DataSet, read_data
+from workbench.core import home
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import as_text
 from workbench.core.settings import ModelSettings
 from workbench.core.text import one_line
 from workbench.models import prices
-from workbench.session import config, control, home, jobs, setup
+from workbench.runs import control
+from workbench.session import config, jobs, setup
 from workbench.store import settings
 from workbench.store.file import Store
 from workbench.tui.desk import Desk

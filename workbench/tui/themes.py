@@ -15,7 +15,7 @@ from textual.color import Color, ColorParseError
 from textual.theme import BUILTIN_THEMES
 from textual.theme import Theme as TextualTheme
 
-from workbench.session import home
+from workbench.core import home
 
 _SHIPPED = Path(str(files("workbench.themes")))
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from rich.text import Text
 
-from workbench.core.findings import Evidence
+from workbench.core.investigation import Evidence
 from workbench.store.file import Store
 from workbench.tui import draw
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbench.core import process
 from workbench.core.errors import WorkbenchError
-from workbench.session.control import READY
+from workbench.runs.control import READY
 from workbench.worker.main import work
 
 

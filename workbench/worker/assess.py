@@ -14,12 +14,13 @@ from workbench.core.profile import Probe, Profile, Sampled
 from workbench.core.records import Case, Result
 from workbench.core.stats import Rate
 from workbench.core.text import counted
+from workbench.findings import families
 from workbench.models.encoder import Encoder
-from workbench.session import families, profile
+from workbench.runs.job import Job
+from workbench.session import profile
 from workbench.session.assessing import SAMPLES
 from workbench.signs.behaviour import answer_of, sampler
 from workbench.store import results, runs, settings
-from workbench.worker.job import Job
 
 _PILOT = 0.25
 _SMALLEST_PILOT = 20

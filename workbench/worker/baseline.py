@@ -9,8 +9,8 @@ from workbench.checks.judge import JUDGE, is_for_judge
 from workbench.core.records import Case, Origin, Result
 from workbench.core.stats import Tally
 from workbench.core.text import counted
+from workbench.runs.job import Job
 from workbench.store import results, settings
-from workbench.worker.job import Job
 
 
 async def baseline(job: Job) -> str:

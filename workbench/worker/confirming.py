@@ -8,18 +8,17 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
 
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
 from workbench.core.records import Case
 from workbench.core.text import counted
+from workbench.findings import families, upkeep
 from workbench.modes.candidates import Candidate
 from workbench.modes.confirm import PAIR_CALLS
 from workbench.modes.describe import just_outside
-from workbench.session import families
-from workbench.session import modes as mode_keeping
-from workbench.session.boundaries import UNMEASURED
+from workbench.runs.job import Job, OutOfBudget
+from workbench.session.mode_edits import UNMEASURED
 from workbench.store import modes, results
 from workbench.worker.freezing import CONFIRMING, plan_trials
-from workbench.worker.job import Job, OutOfBudget
 
 _ANCHORS = 4
 
@@ -42,7 +41,7 @@ async def confirm(job: Job, sources: Sequence[str]) -> None:
         for outcome in await asyncio.gather(*work, return_exceptions=True):
             if isinstance(outcome, BaseException):
                 raise outcome
-    mode_keeping.refresh(store, searched=sources)
+    upkeep.refresh(store, searched=sources)
     job.phase("")
 
 
@@ -68,5 +67,5 @@ async def retest(job: Job) -> str:
 
 async def find_modes(job: Job) -> str:
     job.phase("finding modes")
-    mode_keeping.refresh(job.store, also=job.spec.get("sources", ()))
+    upkeep.refresh(job.store, also=job.spec.get("sources", ()))
     return f"{counted(sum(mode.status == 'confirmed' for mode in modes.every(job.store)), 'confirmed mode')}."

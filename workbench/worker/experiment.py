@@ -7,17 +7,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from workbench.core.findings import Finding
+from workbench.core.investigation import Finding
 from workbench.core.records import Case, digest
 from workbench.core.settings import ModelSettings
 from workbench.experiments import intervention, knowledge, region, statements
 from workbench.experiments.knowledge import Need
+from workbench.findings import families
+from workbench.findings.scope import Scope
 from workbench.generate.generator import Generator, Rejected
-from workbench.session import families
+from workbench.runs.job import Job, OutOfBudget
 from workbench.session.experiments import USUAL_BUDGET, Experiment
-from workbench.session.scope import Scope
 from workbench.store import notebook, results, settings
-from workbench.worker.job import Job, OutOfBudget
 
 _STATEMENTS_AT_ONCE = 100
 

@@ -10,20 +10,19 @@ from random import Random
 
 from workbench.cases import draws, rules
 from workbench.cases.features import rule_values
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
 from workbench.core.records import Case
+from workbench.findings import families, upkeep
+from workbench.findings.population import DataSurvey, survey
 from workbench.generate import moves
 from workbench.modes import confirm, held_out
 from workbench.modes.candidates import Candidate
 from workbench.modes.confirm import Trial
 from workbench.modes.space import Space
-from workbench.session import families
-from workbench.session import modes as mode_keeping
-from workbench.session.boundaries import UNMEASURED
-from workbench.session.survey import DataSurvey, survey
+from workbench.runs.job import Job
+from workbench.session.mode_edits import UNMEASURED
 from workbench.store import modes, results
 from workbench.store.file import Store
-from workbench.worker.job import Job
 from workbench.worker.searching import Search
 
 CONFIRMING = "confirming"
@@ -85,7 +84,7 @@ def _candidates(store: Store, sources: Sequence[str], search: Search, unseen: se
             seen = [result for result in seen if not is_held(result.case)]
         elif source in search.spaces:
             area.space = search.spaces[source]
-        found += mode_keeping.find(area, seen, [each for each in mapped if each.mode.source == source], probing=True)
+        found += upkeep.find(area, seen, [each for each in mapped if each.mode.source == source], probing=True)
     taken = {candidate.mode.id for candidate in found}
     waiting = [m for m in modes.every(store) if m.source in sources and m.status == "candidate" and m.id not in taken]
     return found + [Candidate(mode, *UNMEASURED) for mode in waiting]
@@ -114,7 +113,7 @@ def _keep(job: Job, trials: Sequence[Trial]) -> None:
         for trial in trials:
             fresh = [case for case in (*trial.inside, *trial.outside) if not results.get(store, case.id)]
             results.plan(store, job.run.id, fresh, "confirmation")
-            mode_keeping.store_trial(store, trial)
+            upkeep.store_trial(store, trial)
         job.phase(CONFIRMING)
 
 

@@ -14,15 +14,16 @@ from workbench.checks.attempt import DOUBTFUL_REFERENCE, unverified
 from workbench.core.errors import Paused
 from workbench.core.records import Case, Result
 from workbench.core.text import one_line
+from workbench.findings import families
 from workbench.generate import lifting, singles
 from workbench.generate.generator import Generator, Rejected, text_of
 from workbench.models.encoder import Encoder
 from workbench.modes import clusters
+from workbench.runs.job import Job, OutOfBudget
 from workbench.search.data_source import DataSource
 from workbench.search.written import Written
-from workbench.session import families, jobs, wording
+from workbench.session import jobs, wording
 from workbench.store import generation, modes, notebook, results, settings
-from workbench.worker.job import Job, OutOfBudget
 
 T = TypeVar("T")
 _HOPELESS = 8  # useless offers in a row
@@ -180,7 +181,7 @@ class Generating:
         if not (own := [each for each in self._failures if each.case.source == source]):
             return None
         self._failures.remove(own[0])
-        template = Case("", source=source, seed=own[0].case.cluster, move="generator's edit")
+        template = Case("", source=source, seed=own[0].case.group, move="generator's edit")
         return await self._single("micro", singles.micro_task(own[0]), template)
 
     async def write_like(self, example: Case) -> Case | None:

@@ -11,12 +11,12 @@ from importlib import import_module
 from pathlib import Path
 
 from workbench.core.errors import Paused, WorkbenchError
-from workbench.core.findings import Run
+from workbench.core.investigation import Run
+from workbench.runs.clients import Clients, Watcher
+from workbench.runs.job import Job
 from workbench.session import trust
 from workbench.store import locks, notebook, runs, settings
 from workbench.store.file import NETWORK_NOTE, Store
-from workbench.worker.clients import Clients, Watcher
-from workbench.worker.job import Job
 
 _TICK = 0.25
 # Each kind of run, as the module and function that do it. They are loaded on use: a baseline needs no SciPy.

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from workbench.core.text import counted
-from workbench.session import families
-from workbench.session import modes as mode_keeping
+from workbench.findings import families, upkeep
+from workbench.runs.job import Job
 from workbench.store import modes, runs, settings, totals
 from workbench.worker import confirming, freezing, written_trials
 from workbench.worker.generating import Generating, lifted_in
-from workbench.worker.job import Job
 from workbench.worker.searching import Search, limits
 
 
@@ -30,7 +29,7 @@ async def probe(job: Job) -> str:
         if generating:
             await generating.audit()
             await generating.name_topics(_names(job))
-            mode_keeping.refresh(job.store, searched=_names(job))
+            upkeep.refresh(job.store, searched=_names(job))
         job.total = runs.get(job.store, job.run.id).budget
         if job.total == granted:
             return _summary(job)

@@ -6,13 +6,13 @@ import contextlib
 from collections import Counter
 
 from workbench.core.text import counted
+from workbench.findings import upkeep
 from workbench.modes import confirm
 from workbench.modes.candidates import Candidate
-from workbench.session import modes as mode_keeping
-from workbench.session.boundaries import UNMEASURED
+from workbench.runs.job import Job, OutOfBudget
+from workbench.session.mode_edits import UNMEASURED
 from workbench.store import modes, results, runs, settings
 from workbench.worker import confirming, freezing
-from workbench.worker.job import Job, OutOfBudget
 from workbench.worker.searching import Search
 
 _ASKING, _TESTING, _FOLLOWING = "asking the old cases", "testing the old modes", "following regressions"
@@ -28,7 +28,7 @@ async def replay(job: Job) -> str:
         _plan_old_modes(job)
     if job.run.phase == _TESTING:
         await _ask_planned(job)
-        mode_keeping.refresh(store, searched=mode_keeping.stale_sources(store))
+        upkeep.refresh(store, searched=upkeep.stale_sources(store))
     regressed = _regressions(job)
     counts = Counter(regressed.values())
     sources = [source for source, count in counts.items() if count >= _FEWEST_REGRESSIONS]

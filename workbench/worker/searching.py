@@ -6,18 +6,18 @@ from collections.abc import Container, Sequence
 
 from workbench.cases.family import Family
 from workbench.core.records import Result
+from workbench.findings import families, upkeep
 from workbench.modes import clusters, held_out
 from workbench.modes.candidates import Candidate
 from workbench.modes.space import Space, pool_size
+from workbench.runs.job import Job, OutOfBudget
 from workbench.search.data_source import DataSource
 from workbench.search.family_source import FamilySource, Past
 from workbench.search.loop import search
 from workbench.search.tree import Tree
-from workbench.session import families, jobs
-from workbench.session import modes as mode_keeping
+from workbench.session import jobs
 from workbench.store import modes, notebook, results, settings, tree
 from workbench.worker.generating import Generating
-from workbench.worker.job import Job, OutOfBudget
 from workbench.worker.suspicion import suspect_if_due, withdraw_failures
 
 _KEPT_FOR_DATA = 0.3  # a data set's modes are not known until the search ends, so a fixed share waits for them
@@ -69,11 +69,7 @@ class Search:
         past = Past(
             [result for result in results.first_results(store, family.name) if result.case.family],
             [node for node in self._saved.values() if node.source == family.name],
-            [
-                mode.rule
-                for mode in known
-                if mode.rule and mode.status == "confirmed" and mode_keeping.is_fixed(mode, True)
-            ],
+            [mode.rule for mode in known if mode.rule and mode.status == "confirmed" and upkeep.is_fixed(mode, True)],
             settings.families(store)[family.name].level,
             self._leads,
         )
@@ -112,7 +108,7 @@ class Search:
         if wanted := set(self._job.spec.get("seeds", ())):
             seeds = [case for case in seeds if case.id in wanted]
         if self._job.spec.get("specific_first"):
-            from workbench.session.boxes.making import specific_first  # here, since it loads PyTorch
+            from workbench.findings.boxes.building import specific_first  # here, since it loads PyTorch
 
             seeds = specific_first(self._store, seeds)
         past = list(results.first_results(self._store, name))

@@ -11,11 +11,11 @@ from workbench.checks.verdict import accepted_answers
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.records import Result, as_text
 from workbench.core.settings import ModelSettings
-from workbench.session import families
+from workbench.findings import families
+from workbench.runs.job import Job
 from workbench.signs import behaviour, catalogue
 from workbench.signs.behaviour import Measured
 from workbench.store import results, settings
-from workbench.worker.job import Job
 
 Measure = Callable[[Result], Awaitable[Measured | None]]
 _INSPECTED_PAIRS = 25

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from workbench.checks.attempt import SUSPECT_FAMILY, unverified
 from workbench.core.records import Result
+from workbench.runs.job import Job
 from workbench.store import notebook, results, settings
-from workbench.worker.job import Job
 
 _SUSPECT_AFTER, _SUSPECT_SHARE = 10, 0.8
 

@@ -10,16 +10,16 @@ import numpy as np
 
 from workbench.cases import rules
 from workbench.cases.features import rule_values
-from workbench.core.findings import NEW_CASES, Mode
+from workbench.core.investigation import NEW_CASES, Mode
 from workbench.core.records import Case
+from workbench.findings import upkeep
+from workbench.findings.embedding import embed
+from workbench.findings.population import TEXT_FEATURES, DataSurvey
 from workbench.modes.confirm import FEWEST, Trial
+from workbench.runs.job import Job
 from workbench.session import jobs
-from workbench.session import modes as mode_keeping
-from workbench.session.embedding import embed
-from workbench.session.survey import TEXT_FEATURES, DataSurvey
 from workbench.store import modes, results
 from workbench.worker.generating import Generating
-from workbench.worker.job import Job
 
 _A_SIDE = 16
 
@@ -61,5 +61,5 @@ async def plan(job: Job, generating: Generating) -> None:
         if min(len(inside), len(outside)) >= FEWEST / 2:
             with store.writing():
                 results.plan(store, job.run.id, written, "confirmation")
-                mode_keeping.store_trial(store, Trial(replace(mode, basis=NEW_CASES, why=""), inside, outside))
+                upkeep.store_trial(store, Trial(replace(mode, basis=NEW_CASES, why=""), inside, outside))
                 modes.set_cases(store, mode.id, "member", [*members, *(case.id for case in inside)])

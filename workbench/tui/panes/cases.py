@@ -11,7 +11,7 @@ from typing import Any
 from rich.text import Text
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Evidence
+from workbench.core.investigation import Evidence
 from workbench.core.records import Label, Result, as_text
 from workbench.core.text import one_line
 from workbench.session import triage, wording
@@ -247,7 +247,7 @@ class CasesView(View[int]):
     @action("E")
     def experiment(self) -> None:
         """Start an experiment on its mode, or on a rule of your own"""
-        from workbench.session.scope import Scope
+        from workbench.findings.scope import Scope
         from workbench.tui import experimenting
 
         holding = modes.holding(self.store, self.current or 0)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from workbench.core.findings import Evidence
+from workbench.core.investigation import Evidence
 from workbench.store.file import Store
 from workbench.tui import documents, draw
 from workbench.tui.desk import Desk
@@ -15,7 +15,7 @@ from workbench.tui.keys import action
 from workbench.tui.view import View
 
 if TYPE_CHECKING:
-    from workbench.session.diff.compare import Diff
+    from workbench.diff.compare import Diff
 
 Row = tuple[str, str]  # `summary`, `mode` with its place, or how a case moved with its id
 _SUMMARY: Row = ("summary", "")
@@ -38,7 +38,7 @@ class DiffPane(View[Row]):
 
     def load(self, store: Store) -> Diff:
         """The comparison is made once, as it can take seconds. `r` makes it again."""
-        from workbench.session.diff import compare, sides
+        from workbench.diff import compare, sides
 
         return self._diff or compare.compare(*sides.both(store.path, self._other, self._runs))
 
@@ -69,16 +69,19 @@ class DiffPane(View[Row]):
         return draw.columns(width, (moved, 11), (self.diff.a.result(name).case.prompt, 0))
 
     def detail(self, row: Row, width: int) -> list[Text]:
-        from workbench.session.diff import summary
+        from workbench.report import diff_summary
 
         kind, name = row
         if row == _SUMMARY:
             warnings = [draw.line((f"! {each}", "unverified")) for each in self.diff.warnings]
-            return [*warnings, *documents.lines([*summary.overview(self.diff), *summary.notes(self.diff)], width)]
+            return [
+                *warnings,
+                *documents.lines([*diff_summary.overview(self.diff), *diff_summary.notes(self.diff)], width),
+            ]
         if kind == "mode":
             return self._mode_card(int(name), width)
         reason = self.diff.b.result(name).checked.reason
-        return [*documents.lines([summary.versus(self.diff, name)], width), draw.BLANK, draw.muted(reason)]
+        return [*documents.lines([diff_summary.versus(self.diff, name)], width), draw.BLANK, draw.muted(reason)]
 
     def _mode_card(self, at: int, width: int) -> list[Text]:
         mode, bar = self.diff.modes[at], max(10, min(40, width - 34))

@@ -22,7 +22,7 @@ def edit(desk: Desk, name: str) -> None:
         raise WorkbenchError(f"{name} is a data set, not a family.")
 
     def finish(text: str) -> None:
-        from workbench.session import families
+        from workbench.findings import families
 
         if text != stored.toml:
             desk.say(f"Saved {families.edit(desk.store, text).name}. The next run will use it.")

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from workbench.core import home
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Evidence
+from workbench.core.investigation import Evidence
 from workbench.core.records import digest
 from workbench.core.text import one_line
-from workbench.session import home
 from workbench.session.triage import Decision
 from workbench.store import modes, results, runs, totals
 from workbench.store.file import Store
@@ -25,7 +25,7 @@ from workbench.tui.panes.runs import news
 from workbench.tui.view import View
 
 if TYPE_CHECKING:
-    from workbench.session.boxes.atlas import BoxMap, BoxNode
+    from workbench.findings.boxes.box_maps import BoxMap, BoxNode
 
 Row = tuple[str, int, int]  # a source, a node and its depth
 _Loaded = tuple[str, dict[str, "BoxMap"], bool]  # a mark of what was read, the maps, and whether they are out of date
@@ -34,17 +34,17 @@ _ZOOM = 1.6
 
 
 def make_boxes(desk: Desk) -> None:
-    from workbench.session.boxes import kept
+    from workbench.findings.boxes import storage
 
     def in_memory(store: Store) -> Store:
-        from workbench.session.boxes import making
+        from workbench.findings.boxes import building
 
-        return making.in_memory(store.in_memory_copy())
+        return building.in_memory(store.in_memory_copy())
 
     if desk.store.read_only:
         desk.background("Making boxes in memory…", in_memory, desk.app.adopt)
     else:
-        desk.start(kept.submit)
+        desk.start(storage.submit)
 
 
 class MapView(View[Row]):
@@ -66,7 +66,7 @@ class MapView(View[Row]):
         self._window, self._room, self._curves = Window(), (80, 20), False
 
     def load(self, store: Store) -> _Loaded:
-        from workbench.session.boxes import atlas, kept
+        from workbench.findings.boxes import box_maps, storage
 
         ended = [run.id for run in runs.every(store) if run.state == "done"]
         claims = [(mode.id, mode.rule, mode.status, mode.name) for mode in modes.every(store)]
@@ -75,9 +75,9 @@ class MapView(View[Row]):
         other = None
         if self._other:
             with Store.open(self._other, read_only=True) as second:
-                other = atlas.failures(second)
-        maps = {each.source: each for each in atlas.read(store, other)}
-        return mark, maps, bool(maps and kept.stale(store))
+                other = box_maps.failures(second)
+        maps = {each.source: each for each in box_maps.read(store, other)}
+        return mark, maps, bool(maps and storage.stale(store))
 
     def take(self, loaded: _Loaded) -> None:
         if loaded is self._read and self.loaded:
@@ -125,7 +125,7 @@ class MapView(View[Row]):
         return map_text.areas(found, self._top[1] if self._top else 0, window or self._window, *self._room)
 
     def _curve_lines(self, found: BoxMap, width: int, height: int) -> list[Text]:
-        from workbench.session.report.box_map import errors
+        from workbench.report.box_map import errors
 
         if not found.curves:
             return [draw.line("Only a data set with enough verdicts has these curves. s goes back to the map.")]
@@ -174,7 +174,7 @@ class MapView(View[Row]):
         node = self._node(self.current)
 
         def promoted(store: Store) -> Decision:
-            from workbench.session.boxes.promotion import promote
+            from workbench.session.promotion import promote
 
             return promote(store, node)[1]
 

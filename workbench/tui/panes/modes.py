@@ -8,10 +8,13 @@ from functools import partial
 from rich.text import Text
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Evidence, Mode
+from workbench.core.investigation import Evidence, Mode
 from workbench.core.records import Result
 from workbench.core.text import one_line
-from workbench.session import control, heat, signs, similar, triage
+from workbench.findings import signs
+from workbench.modes import heat
+from workbench.runs import control
+from workbench.session import similar, triage
 from workbench.store import modes, results, settings
 from workbench.store.file import Store
 from workbench.tui import draw, links
@@ -127,7 +130,7 @@ class ModesPane(View[Mode]):
     @action("E", "experiment")
     def experiment(self) -> None:
         """Start an experiment on it"""
-        from workbench.session.scope import Scope
+        from workbench.findings.scope import Scope
         from workbench.tui import experimenting
 
         experimenting.choose(self.desk, Scope(mode=self.selected.id), self.evidence())
@@ -150,7 +153,7 @@ class ModesPane(View[Mode]):
             return
 
         def in_memory(store: Store) -> Store:
-            from workbench.session.modes import up_to_date
+            from workbench.findings.upkeep import up_to_date
 
             return up_to_date(store.twin())
 
@@ -164,9 +167,9 @@ class ModesPane(View[Mode]):
         mode = self.selected
 
         def plan(store: Store, budget: int) -> None:
-            from workbench.session import boundaries  # here, in a thread, since it loads SciPy
+            from workbench.session import mode_edits  # here, in a thread, since it loads SciPy
 
-            boundaries.retest(store, mode, budget)
+            mode_edits.retest(store, mode, budget)
 
         if mode.family or settings.model(self.store):
             starting.spend(self.desk, f"Test mode {mode.id} again", 64, plan)
@@ -188,9 +191,9 @@ class ModesPane(View[Mode]):
         names = ", ".join(next((values for values, _ in self._plotted.get(mode.source, [])), {}))
 
         def redraw(rule: str, store: Store) -> triage.Decision:
-            from workbench.session import boundaries
+            from workbench.session import mode_edits
 
-            return boundaries.redraw(store, mode, rule)
+            return mode_edits.redraw(store, mode, rule)
 
         def submit(rule: str) -> None:
             if rule != (mode.rule or ""):
@@ -226,9 +229,9 @@ class ModesPane(View[Mode]):
         chosen = self.chosen()
 
         def merged(store: Store) -> triage.Decision:
-            from workbench.session import boundaries
+            from workbench.session import mode_edits
 
-            return boundaries.merge(store, chosen)
+            return mode_edits.merge(store, chosen)
 
         self._redraw_boundary(merged)
         self.wanted = min((mode.id for mode in chosen), default=None) if self.marked else None

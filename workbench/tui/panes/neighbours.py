@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from workbench.core.findings import Evidence
+from workbench.core.investigation import Evidence
 from workbench.core.records import Result
 from workbench.session import wording
 from workbench.store import results
@@ -21,7 +21,7 @@ from workbench.tui.panes.runs import news
 from workbench.tui.view import View
 
 if TYPE_CHECKING:
-    from workbench.session.boxes.neighbours import Neighbour
+    from workbench.findings.boxes.neighbours import Neighbour
 
 Row = tuple[str, str, Result]  # how it stands to the case, how surely, and its result
 
@@ -40,7 +40,7 @@ class NeighboursView(View[Row]):
         self._centre, self.wanted = centre, centre.case.id
 
     def load(self, store: Store) -> list[Neighbour] | None:
-        from workbench.session.boxes import neighbours
+        from workbench.findings.boxes import neighbours
 
         return neighbours.of_case(store, self._centre.case)
 

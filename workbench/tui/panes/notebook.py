@@ -15,7 +15,7 @@ from rich.text import Text
 from textual.app import SuspendNotSupported
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Event, Evidence, Hypothesis, HypothesisOutcome
+from workbench.core.investigation import Event, Evidence, Hypothesis, HypothesisOutcome
 from workbench.core.text import one_line
 from workbench.session import triage
 from workbench.store import notebook

@@ -5,9 +5,9 @@ from __future__ import annotations
 from rich.text import Text
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Run
+from workbench.core.investigation import Run
 from workbench.core.text import counted
-from workbench.session import control
+from workbench.runs import control
 from workbench.session.status import Status
 from workbench.store import locks, runs, totals
 from workbench.store.file import Store

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from workbench.core.findings import Node, Run, Steer
+from workbench.core.investigation import Node, Run, Steer
 from workbench.core.text import counted, one_line
-from workbench.session import control, triage
+from workbench.runs import control
+from workbench.session import triage
 from workbench.store import locks, results, tree
 from workbench.store.file import Store
 from workbench.store.filters import term

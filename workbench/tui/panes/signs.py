@@ -8,11 +8,12 @@ from typing import Any
 
 from rich.text import Text
 
-from workbench.core.findings import Evidence, Mode
+from workbench.core.investigation import Evidence, Mode
 from workbench.core.records import Result
 from workbench.core.stats import Estimate
 from workbench.core.text import one_line
-from workbench.session import signs, wording
+from workbench.findings import signs
+from workbench.session import wording
 from workbench.signs.catalogue import READINGS, Sign
 from workbench.store import results
 from workbench.store.file import Store

@@ -10,15 +10,15 @@ import numpy as np
 
 from workbench.cases import rules
 from workbench.cases.features import rule_values
-from workbench.core.findings import Mode, hit
+from workbench.core.investigation import Mode, hit
 from workbench.core.records import Case, Result, Values
+from workbench.findings import families
+from workbench.findings.embedding import embed
 from workbench.modes import candidates, clusters, subjects, topics
 from workbench.modes.candidates import Candidate
 from workbench.modes.describe import describe
 from workbench.modes.grid import Codes, Grid, Mask
 from workbench.modes.space import Space, pool_size
-from workbench.session import families
-from workbench.session.embedding import embed
 from workbench.store import modes, results, settings
 from workbench.store.file import Store
 
@@ -98,7 +98,7 @@ class DataSurvey(Survey):
 
     @cached_property
     def _seeds(self) -> list[Case]:
-        return [case for case in self.cases if case.cluster == case.id or case.cluster not in self._place]
+        return [case for case in self.cases if case.group == case.id or case.group not in self._place]
 
     @cached_property
     def _grid(self) -> tuple[Grid, Codes]:
@@ -117,7 +117,7 @@ class DataSurvey(Survey):
         return self._with_variants(set(modes.case_ids(self.store, mode.id)))
 
     def _with_variants(self, ids: Collection[str]) -> Mask:
-        return np.array([case.id in ids or case.cluster in ids for case in self.cases], dtype=bool)
+        return np.array([case.id in ids or case.group in ids for case in self.cases], dtype=bool)
 
     def find(self, seen: Sequence[Result], known: Sequence[Mode], counts: str) -> Iterator[tuple[Candidate, Mask]]:
         """Rules and topics compete. A rule that only stands in for topics gets what they leave unexplained."""
@@ -129,7 +129,7 @@ class DataSurvey(Survey):
         covered = [(mode.rule, self.covers(mode)) for mode in known if mode.rule]
         found = candidates.find_rules(template, seen, *self._grid, covered, self.seed)
         ruled = [(each, self.covers(each.mode)) for each in found]
-        originals = [result for result in seen if result.case.cluster == result.case.id]
+        originals = [result for result in seen if result.case.group == result.case.id]
         weak = list(self._topics(template, originals))
         places = np.array([self._place[result.case.id] for result in seen])
         failed = np.array([hit(result, counts) for result in seen], dtype=bool)
@@ -168,7 +168,7 @@ class DataSurvey(Survey):
         inside = np.array([rows[self._place[result.case.id]] for result in self.results], dtype=bool)
         prompts = [result.case.prompt for result in self.results]
         vectors = self.vectors(
-            [self.cases[self._place.get(r.case.cluster, self._place[r.case.id])].prompt for r in self.results],
+            [self.cases[self._place.get(r.case.group, self._place[r.case.id])].prompt for r in self.results],
         )
         subject = "" if mode.rule else settings.analysis(self.store, "subject", str(mode.id))
         if not mode.rule and not subject:

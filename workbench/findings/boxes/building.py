@@ -12,9 +12,9 @@ import numpy as np
 from workbench.boxes import embedding, hierarchy, nesting, reading, sne
 from workbench.boxes.geometry import Boxes, Floats
 from workbench.core.records import Case
-from workbench.session.boxes import kept
-from workbench.session.boxes.kept import Placed, Tree
-from workbench.session.survey import FamilySurvey
+from workbench.findings.boxes import storage
+from workbench.findings.boxes.storage import Placed, Tree
+from workbench.findings.population import FamilySurvey
 from workbench.store import settings
 from workbench.store.file import Store
 
@@ -28,13 +28,13 @@ def pushes(heads: Path, prompts: Sequence[str]) -> list[Floats]:
 
 def _fill(store: Store, missing: Sequence[str]) -> None:
     for batch in (missing[start : start + BATCH] for start in range(0, len(missing), BATCH)):
-        kept.keep_boxes(store, dict(zip(batch, pushes(kept.heads(store), batch), strict=True)))
+        storage.keep_boxes(store, dict(zip(batch, pushes(storage.heads(store), batch), strict=True)))
 
 
 def boxes_of(store: Store, cases: Sequence[Case]) -> Boxes:
     prompts = [case.prompt for case in cases]
-    _fill(store, kept.missing(store, prompts))
-    return kept.boxes(store, prompts) or Boxes(np.zeros((0, 2), dtype=np.float32))
+    _fill(store, storage.missing(store, prompts))
+    return storage.boxes(store, prompts) or Boxes(np.zeros((0, 2), dtype=np.float32))
 
 
 def specific_first(store: Store, cases: Sequence[Case]) -> list[Case]:
@@ -44,19 +44,19 @@ def specific_first(store: Store, cases: Sequence[Case]) -> list[Case]:
 def in_memory(store: Store) -> Store:
     """A copy of the session with its map up to date. The store that is given is closed."""
     copy = store.scratch()
-    _fill(copy, kept.unboxed(copy))
-    for source in kept.stale(copy):
-        kept.keep_tree(copy, source, prepared(copy, source)())
+    _fill(copy, storage.unboxed(copy))
+    for source in storage.stale(copy):
+        storage.keep_tree(copy, source, prepared(copy, source)())
     return copy
 
 
 def prepared(store: Store, source: str) -> Callable[[], Tree]:
     """Reads the session now. What it returns does the slow part, and can run in any thread."""
-    mark, seed = kept.mark(store, source), settings.running(store).seed
+    mark, seed = storage.mark(store, source), settings.running(store).seed
     if source not in settings.families(store):
-        cases = kept.seeds(store, source)
+        cases = storage.seeds(store, source)
         return partial(_of_data, mark, cases, boxes_of(store, cases), seed)
-    found, area = kept.ruled(store, source), FamilySurvey(store, source)
+    found, area = storage.ruled(store, source), FamilySurvey(store, source)
     if not found:
         return partial(Tree, mark, [Placed(None, 0, 0)])
     covered = np.array([area.space.covers("True"), *map(area.covers, found)], dtype=float)

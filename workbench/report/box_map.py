@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from workbench.boxes.curves import Curve
 from workbench.core.settings import LEVEL
 from workbench.core.text import one_line
-from workbench.session.boxes.atlas import BoxMap, BoxNode, Rect, within
-from workbench.session.report import plots
-from workbench.session.report.blocks import Block, Heading, Paragraph, Plot, Shape, Table
+from workbench.findings.boxes.box_maps import BoxMap, BoxNode, Rect, within
+from workbench.report import plots
+from workbench.report.blocks import Block, Heading, Paragraph, Plot, Shape, Table
 
 _WIDTH, _HEIGHT = 900, 560
 _LABEL, _LETTER = 15, 6.9  # a label's height, and a letter's width

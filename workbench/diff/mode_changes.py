@@ -7,13 +7,13 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from workbench.core import stats
-from workbench.core.findings import REFUSED
+from workbench.core.investigation import REFUSED
 from workbench.core.pairing import Paired
 from workbench.core.stats import Rate
+from workbench.diff.cases import Shared
+from workbench.diff.regions import AS_A_WHOLE, Boundary, Ground
+from workbench.diff.sides import Side
 from workbench.modes.confirm import FEWEST
-from workbench.session.diff.boundaries import AS_A_WHOLE, Boundary, Ground
-from workbench.session.diff.cases import Shared
-from workbench.session.diff.sides import Side
 
 Change = Literal["fixed", "improved", "unchanged", "worse", "new"]
 _VERDICT = {True: "fail", False: "pass"}
@@ -61,7 +61,7 @@ class ModeChange:
 
 def _hits(side: Side, case_ids: Iterable[str], counts: str) -> dict[str, bool]:
     """Whether each case is what the mode counts, for one case of each seed."""
-    known = {side.outcomes[each].cluster: each for each in sorted(case_ids) if each in side.outcomes}
+    known = {side.outcomes[each].group: each for each in sorted(case_ids) if each in side.outcomes}
     outcomes = {each: side.outcomes[each] for each in known.values()}
     if counts == REFUSED:
         return {each: o.verdict == "unverified" and o.symptom == REFUSED for each, o in outcomes.items()}

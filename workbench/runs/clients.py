@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from workbench.core.asking import Request
 from workbench.core.errors import Paused, PausedByUser
-from workbench.core.findings import Run
+from workbench.core.investigation import Run
 from workbench.core.records import Reply, digest
 from workbench.core.settings import ModelSettings
 from workbench.models.client import Client

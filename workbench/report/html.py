@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 
 from workbench.core.text import abridged, visible
-from workbench.session.report.blocks import Block
+from workbench.report.blocks import Block
 
 _LONGEST = 6_000
 

@@ -8,10 +8,10 @@ from typing import Any
 from workbench.core.pairing import Paired
 from workbench.core.records import as_text
 from workbench.core.text import counted
-from workbench.session.diff import words
-from workbench.session.diff.compare import Diff
+from workbench.diff.compare import Diff
+from workbench.report import word_diff
+from workbench.report.blocks import Block, Heading, Items, Paragraph, Table, Versus
 from workbench.session.profile import accuracy
-from workbench.session.report.blocks import Block, Heading, Items, Paragraph, Table, Versus
 
 MOVES = {"regressed": "Regressed", "lost": "Passed, now unverified", "fixed": "Fixed"}
 SEARCHED_NOTE = "Searched cases were picked for being hard, so their pass rate is not the model's."
@@ -66,7 +66,7 @@ def notes(diff: Diff) -> Iterator[Block]:
 def versus(diff: Diff, case_id: str) -> Versus:
     before, after = diff.a.result(case_id), diff.b.result(case_id)
     labels = (f"{side.name}: {side.outcomes[case_id].verdict}" for side in (diff.a, diff.b))
-    sides = zip(labels, words.marked(before.reply.text, after.reply.text), strict=True)
+    sides = zip(labels, word_diff.marked(before.reply.text, after.reply.text), strict=True)
     reference = "" if before.case.reference is None else as_text(before.case.reference)
     return Versus(before.case.text, reference, tuple(sides))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from workbench.core.pairing import Paired
-from workbench.session.diff.sides import Side
+from workbench.diff.sides import Side
 
 MOVES = {("pass", "fail"): "regressed", ("pass", "unverified"): "lost", ("fail", "pass"): "fixed"}
 
@@ -50,7 +50,7 @@ class Shared:
         clusters: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for case_id in case_ids:
             if case_id in self.verdicts:
-                clusters[self.a.outcomes[case_id].cluster].append(self.verdicts[case_id])
+                clusters[self.a.outcomes[case_id].group].append(self.verdicts[case_id])
         return Paired.of(pairs[0] if len(pairs) == 1 else _on_balance(pairs) for pairs in clusters.values())
 
 

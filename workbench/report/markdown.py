@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from workbench.core.text import abridged, visible
-from workbench.session.report.blocks import Block, Heading, Items, Paragraph, Plot, Table, Verbatim, Versus
+from workbench.report.blocks import Block, Heading, Items, Paragraph, Plot, Table, Verbatim, Versus
 
 _SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?=[\s\-=]|$)|(?<=^\d)[.)](?=\s)")
 _AS_ENTITY = re.compile(r"&(?=[\w#])|<(?![\s=])|^>|@|:(?=//)|(?<=www)\.")

@@ -11,7 +11,7 @@ from workbench.boxes import curves, embedding, hierarchy, weak
 from workbench.boxes.titles import titles
 from workbench.core.stats import Rate
 from workbench.core.text import counted
-from workbench.session.boxes import kept
+from workbench.findings.boxes import storage
 from workbench.store import modes, results, settings
 from workbench.store.file import Store
 from workbench.store.outcomes import verdicts
@@ -99,8 +99,8 @@ def outcomes(ids: Sequence[str], failed: Failed) -> weak.Outcomes:
 
 def read(store: Store, other: Failed | None = None) -> list[BoxMap]:
     failed, families, maps = failures(store), settings.families(store), []
-    for source in kept.sources(store):
-        if tree := kept.tree(store, source):
+    for source in storage.sources(store):
+        if tree := storage.tree(store, source):
             made = (_of_family if source in families else _of_data)(store, source, tree, failed)
             maps.append(made if other is None else _compared(made, failed, other))
     return maps
@@ -110,7 +110,7 @@ def _rate(ids: Sequence[str], failed: Failed) -> Rate:
     return Rate.of(failed[case] for case in ids if case in failed)
 
 
-def _of_data(store: Store, source: str, tree: kept.Tree, failed: Failed) -> BoxMap:
+def _of_data(store: Store, source: str, tree: storage.Tree, failed: Failed) -> BoxMap:
     by_id = {case.id: case.prompt for case in results.cases(store, source)}
     prompts, scored = [by_id.get(case, "") for case in tree.ids], outcomes(tree.ids, failed)
     whole, notes = weak.rate(scored), [embedding.cut_warning(tree.cut)] * bool(tree.cut)
@@ -132,13 +132,13 @@ def _of_data(store: Store, source: str, tree: kept.Tree, failed: Failed) -> BoxM
     return BoxMap(source, False, nodes, fits, notes)
 
 
-def _of_family(store: Store, source: str, tree: kept.Tree, failed: Failed) -> BoxMap:
+def _of_family(store: Store, source: str, tree: storage.Tree, failed: Failed) -> BoxMap:
     """A search seeks failures, so only even draws and each mode's own test count."""
     even = [result.case.id for result in results.first_results(store, source) if result.is_uniform]
     nodes = [BoxNode(source, 0, None, source, tree.nodes[0].rect, 0, even, rate=_rate(even, failed))]
-    if tree.mark != kept.mark(store, source):
+    if tree.mark != storage.mark(store, source):
         return BoxMap(source, True, nodes, notes=[f"The modes of {source} have changed since its map was made."])
-    found = {mode.id: mode for mode in kept.ruled(store, source)}
+    found = {mode.id: mode for mode in storage.ruled(store, source)}
     members = [set(even), *(set(modes.case_ids(store, each.mode)) for each in tree.nodes[1:])]
     confirmed = [at for at, each in enumerate(tree.nodes) if at and found[each.mode].status == "confirmed"]
     for at, each in enumerate(tree.nodes[1:], 1):

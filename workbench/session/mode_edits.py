@@ -8,13 +8,13 @@ from itertools import count
 
 from workbench.cases import rules
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
 from workbench.core.text import counted
+from workbench.findings.population import DataSurvey, survey
+from workbench.findings.upkeep import store_trial
 from workbench.modes.candidates import Candidate
 from workbench.modes.confirm import Trial, sizes
-from workbench.session import control
-from workbench.session.modes import store_trial
-from workbench.session.survey import DataSurvey, survey
+from workbench.runs import control
 from workbench.session.triage import Decision
 from workbench.store import modes, notebook
 from workbench.store.file import Store

@@ -6,13 +6,13 @@ from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from workbench.core.findings import NEW_CASES, REFUSED, Mode
+from workbench.core.investigation import NEW_CASES, REFUSED, Mode
 from workbench.core.records import Result
 from workbench.core.stats import Rate
+from workbench.findings.population import DataSurvey, FamilySurvey, survey
 from workbench.modes import confirm, held_out
 from workbench.modes.candidates import Candidate, same_mode
 from workbench.modes.confirm import Trial
-from workbench.session.survey import DataSurvey, FamilySurvey, survey
 from workbench.store import locks, modes, notebook, settings, totals
 from workbench.store.file import Store
 

@@ -8,9 +8,9 @@ from functools import cache
 
 from workbench.cases import rules
 from workbench.cases.features import rule_values
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
 from workbench.core.records import Values
-from workbench.session.diff.cases import Shared
+from workbench.diff.cases import Shared
 from workbench.store import modes, results
 
 AS_A_WHOLE = " as a whole"

@@ -36,17 +36,17 @@ class Session:
 
     def modes(self) -> list[dict[str, Any]]:
         """Modes that are missing or stale are computed in memory."""
-        from workbench.session import modes as mode_keeping
+        from workbench.findings import upkeep
 
-        with mode_keeping.up_to_date(self._store.twin()) as store:
-            return [_plain(mode_keeping.as_json(store, mode)) for mode in modes.every(store)]
+        with upkeep.up_to_date(self._store.twin()) as store:
+            return [_plain(upkeep.as_json(store, mode)) for mode in modes.every(store)]
 
     def notebook(self) -> list[dict[str, Any]]:
         return [_plain(asdict(each)) for each in notebook.hypotheses(self._store)]
 
     def diff(self, other: Session | str | PathLike[str]) -> dict[str, Any]:
         """What changed from this session to the other."""
-        from workbench.session.diff import compare, sides
+        from workbench.diff import compare, sides
 
         with sides.opened(self.path, other.path if isinstance(other, Session) else Path(other)) as both:
             return dict(_plain(compare.compare(*both).as_json()))

@@ -8,7 +8,7 @@ from typing import Literal
 
 from workbench.boxes.nesting import implies
 from workbench.core.records import Case, Result
-from workbench.session.boxes import kept
+from workbench.findings.boxes import storage
 from workbench.store import modes, results
 from workbench.store.file import Store
 
@@ -33,9 +33,9 @@ def of_case(store: Store, case: Case) -> list[Neighbour] | None:
     origin = (case.seed and results.case(store, case.seed)) or case
     if origin.source != case.source:
         return of_case(store, origin)
-    seeds = {each.id for each in kept.seeds(store, case.source)} - {origin.id}
+    seeds = {each.id for each in storage.seeds(store, case.source)} - {origin.id}
     others = [each for each in answered if each.case.id in seeds]
-    if not (boxes := kept.boxes(store, [*(each.case.prompt for each in others), origin.prompt])):
+    if not (boxes := storage.boxes(store, [*(each.case.prompt for each in others), origin.prompt])):
         return None
     sides = zip(_RELATIONS, boxes.neighbours(len(others), _SHOWN), strict=True)
     return [Neighbour(relation, degree, others[at]) for relation, found in sides for at, degree in found]
@@ -43,7 +43,7 @@ def of_case(store: Store, case: Case) -> list[Neighbour] | None:
 
 def _by_rules(store: Store, case: Case, others: Sequence[Result]) -> list[Neighbour]:
     """A family's case is the more specific for each further rule that it meets."""
-    ruled = [mode for mode in kept.ruled(store, case.source) if not implies("True", mode.rule or "")]
+    ruled = [mode for mode in storage.ruled(store, case.source) if not implies("True", mode.rule or "")]
     members = {mode.id: set(modes.case_ids(store, mode.id)) for mode in ruled}
     met = {
         each.id: {mode for mode, ids in members.items() if each.id in ids} for each in (case, *(r.case for r in others))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator, Sequence
 
-from workbench.session.report.blocks import Block, Heading, Paragraph, Verbatim
+from workbench.report.blocks import Block, Heading, Paragraph, Verbatim
 from workbench.store import runs, settings
 from workbench.store.file import Store
 

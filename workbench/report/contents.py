@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
 from workbench.core.records import Result, as_text
 from workbench.core.settings import LEVEL, ROLES
 from workbench.core.stats import Tally
 from workbench.core.text import counted
-from workbench.session import heat, outputs, profile, records, redaction, signs, status, wording
-from workbench.session.boxes import atlas
-from workbench.session.diff.summary import setting
-from workbench.session.modes import up_to_date
-from workbench.session.report import box_map, plots, repeating
-from workbench.session.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim
+from workbench.findings import signs
+from workbench.findings.boxes import box_maps
+from workbench.findings.upkeep import up_to_date
+from workbench.modes import heat
+from workbench.report import box_map, plots, repeating
+from workbench.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim
+from workbench.report.diff_summary import setting
+from workbench.session import outputs, profile, records, redaction, status, wording
 from workbench.store import labels, modes, notebook, results, settings, totals
 from workbench.store.file import Store
 from workbench.store.filters import term
@@ -55,7 +57,7 @@ def _report(store: Store) -> Iterator[Block]:
     yield from _baseline(store, now)
     yield from _profile(store)
     yield from _modes(store, found)
-    yield from box_map.section(atlas.read(store))
+    yield from box_map.section(box_maps.read(store))
     yield from _hypotheses(store)
     yield from _unverified(store, now)
     yield from repeating.section(store)

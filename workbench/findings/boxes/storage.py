@@ -13,9 +13,9 @@ from workbench.boxes.embedding import SHIPPED
 from workbench.boxes.geometry import Boxes, Floats
 from workbench.boxes.hierarchy import Span
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
 from workbench.core.records import Case, digest
-from workbench.session import control
+from workbench.runs import control
 from workbench.store import modes, results, settings, vectors
 from workbench.store.file import Store
 
@@ -45,7 +45,7 @@ def seeds(store: Store, source: str) -> list[Case]:
     """A data set's cases, asked or not. A reworded one counts with its seed."""
     cases = results.cases(store, source)
     held = {case.id for case in cases}
-    return [case for case in cases if case.cluster == case.id or case.cluster not in held]
+    return [case for case in cases if case.group == case.id or case.group not in held]
 
 
 def ruled(store: Store, family: str) -> list[Mode]:

@@ -9,12 +9,12 @@ from random import Random
 from workbench.cases import rules
 from workbench.cases.features import rule_values
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
 from workbench.core.records import Case
 from workbench.core.settings import Stored
+from workbench.findings import families
 from workbench.modes import held_out
 from workbench.modes.space import draw_where
-from workbench.session import families
 from workbench.store import modes, outcomes, results, settings
 from workbench.store.file import Store
 
@@ -91,12 +91,12 @@ def draw(
     side = [
         c
         for c, held in zip(cases, is_inside(store, scope, cases), strict=True)
-        if held == inside and c.cluster not in but
+        if held == inside and c.group not in but
     ]
     ordered = sorted(rng.sample(side, len(side)), key=lambda case: (case.move is not None, case.id in asked))
     by_seed: dict[str, Case] = {}
     for case in ordered:
-        by_seed.setdefault(case.cluster, case)
+        by_seed.setdefault(case.group, case)
     return list(by_seed.values())[:count]
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from workbench.core.stats import Estimate, Rate
 from workbench.core.text import one_line
-from workbench.session.heat import HeatMap
-from workbench.session.report.blocks import Plot, Shape, Table
+from workbench.modes.heat import HeatMap
+from workbench.report.blocks import Plot, Shape, Table
 
 _ROW, _LABELS, _SCALE = 22, 190, 400
 _CELL = 52

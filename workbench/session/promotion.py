@@ -8,11 +8,11 @@ import numpy as np
 
 from workbench.boxes import weak
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
+from workbench.findings.boxes import box_maps, storage
+from workbench.findings.upkeep import store_trial
 from workbench.modes import confirm, held_out
 from workbench.modes.describe import describe
-from workbench.session.boxes import atlas, kept
-from workbench.session.modes import store_trial
 from workbench.session.triage import Decision
 from workbench.store import modes, notebook, results, settings
 from workbench.store.file import Store
@@ -21,20 +21,20 @@ _UNTESTED = "It is weak only with the held-out cases counted, so they cannot als
 _FLATTERED = "Held-out cases helped to choose it on the map, so a later test on them flatters it."
 
 
-def promote(store: Store, node: atlas.BoxNode) -> tuple[int, Decision]:
+def promote(store: Store, node: box_maps.BoxNode) -> tuple[int, Decision]:
     """It is tested on the held-out cases, provided that the other cases alone show it to be weak."""
     if node.mode:
         raise WorkbenchError(f"It is mode {node.mode} already.")
-    if not node.kind or not (tree := kept.tree(store, node.source)):
+    if not node.kind or not (tree := storage.tree(store, node.source)):
         raise WorkbenchError("Only a weak node can become a mode.", "Those are marked ●.")
     cases, seeds = results.cases(store, node.source), set(node.ids)
-    members = {case.id for case in cases if case.id in seeds or case.cluster in seeds}
+    members = {case.id for case in cases if case.id in seeds or case.group in seeds}
     for mode in modes.every(store):
         if mode.own and set(modes.case_ids(store, mode.id)) == members:
             raise WorkbenchError(f"It is mode {mode.id} already.")
-    held, failed = list(filter(held_out.held_out(cases), cases)), atlas.failures(store)
+    held, failed = list(filter(held_out.held_out(cases), cases)), box_maps.failures(store)
     others = {case: failed[case] for case in failed.keys() - {case.id for case in held}}
-    stands = node.at in weak.significant(tree.nodes, atlas.outcomes(tree.ids, others))
+    stands = node.at in weak.significant(tree.nodes, box_maps.outcomes(tree.ids, others))
     subject = f"prompts with {node.title} ({node.kind})"
     mode = _described(
         store, Mode(node.source, None, None, share=len(seeds) / len(tree.ids), own=True), members, subject
@@ -63,8 +63,8 @@ def promote(store: Store, node: atlas.BoxNode) -> tuple[int, Decision]:
 
 def _described(store: Store, mode: Mode, members: set[str], subject: str) -> Mode:
     seen = list(results.first_results(store, mode.source))
-    prompts = {case.id: case.prompt for case in kept.seeds(store, mode.source)}
-    boxes = kept.boxes(store, [prompts.get(result.case.cluster, result.case.prompt) for result in seen])
+    prompts = {case.id: case.prompt for case in storage.seeds(store, mode.source)}
+    boxes = storage.boxes(store, [prompts.get(result.case.group, result.case.prompt) for result in seen])
     centres = boxes.centre - 0.5 if boxes else np.zeros((len(seen), 1))
     return describe(mode, seen, [result.case.id in members for result in seen], centres, subject)
 

@@ -11,11 +11,11 @@ from workbench.core.pairing import Paired
 from workbench.core.profile import Dimension
 from workbench.core.settings import LEVEL
 from workbench.core.text import counted
+from workbench.diff import mode_changes, regions, regressions
+from workbench.diff.cases import Shared
+from workbench.diff.mode_changes import ModeChange
+from workbench.diff.sides import Side
 from workbench.session import profile
-from workbench.session.diff import boundaries, modes, regressions
-from workbench.session.diff.cases import Shared
-from workbench.session.diff.modes import ModeChange
-from workbench.session.diff.sides import Side
 from workbench.store import notebook
 
 # The totals and the modes each get half of the level, so that the gate as a whole keeps it.
@@ -69,11 +69,11 @@ def compare(a: Side, b: Side) -> Diff:
     shared = Shared.of(a, b)
     baseline = {each for each in shared.verdicts if shared.is_baseline(each)}
     groups = {"baseline": shared.paired(baseline), "searched": shared.paired(shared.verdicts.keys() - baseline)}
-    ground = boundaries.Ground(shared)
-    known = boundaries.matched(ground)
+    ground = regions.Ground(shared)
+    known = regions.matched(ground)
     explained = frozenset().union(*(each.inside for each in known))
-    tried = [*known, *regressions.groups(shared, ground, explained), *boundaries.whole_sources(shared)]
-    changes = modes.decided([modes.measured(shared, each) for each in tried], shared, ground, _HALF)
+    tried = [*known, *regressions.groups(shared, ground, explained), *regions.whole_sources(shared)]
+    changes = mode_changes.decided([mode_changes.measured(shared, each) for each in tried], shared, ground, _HALF)
     worse = [
         f"{each.title}: {each.change}; {each.rates}. {each.note}".strip()
         for each in changes

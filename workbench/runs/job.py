@@ -12,14 +12,14 @@ from workbench.checks.attempt import unverified
 from workbench.checks.verdict import checker_for, decide
 from workbench.core.asking import Model, Request, each
 from workbench.core.errors import Paused, WorkbenchError
-from workbench.core.findings import Run
+from workbench.core.investigation import Run
 from workbench.core.records import Case, Origin, Reply, Result, Verdict, digest
 from workbench.core.settings import ModelSettings, Role
 from workbench.models import cluster
+from workbench.runs.clients import Clients
 from workbench.session import trust
 from workbench.store import results, runs, settings
 from workbench.store.file import Store
-from workbench.worker.clients import Clients
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -9,10 +9,10 @@ from random import Random
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Result
+from workbench.diff.cases import Shared
+from workbench.diff.regions import Boundary, Ground
+from workbench.findings.population import DataSurvey, FamilySurvey
 from workbench.modes import lexical, subjects, topics
-from workbench.session.diff.boundaries import Boundary, Ground
-from workbench.session.diff.cases import Shared
-from workbench.session.survey import DataSurvey, FamilySurvey
 
 _FEWEST = 10  # regressions; half are held out, and fewer than five could never be significant
 _SAMPLED = 1_500  # of the cases that changed, and as many again of those that still pass
@@ -59,7 +59,7 @@ def _in_source(shared: Shared, ground: Ground, source: str, case_ids: Sequence[s
     if isinstance(area, DataSurvey):
         area.cases = [result.case for result in sample]
     # With the cases that passed on neither side left out, every failure here is a regression.
-    seen = [r for r in sample if "pass" in shared.verdicts[r.case.id] and not _is_held(r.case.cluster)]
+    seen = [r for r in sample if "pass" in shared.verdicts[r.case.id] and not _is_held(r.case.group)]
     comparable = frozenset(case_ids)
     for candidate, rows in area.find(seen, [], "fail"):
         mode, note = candidate.mode, ""
@@ -70,7 +70,7 @@ def _in_source(shared: Shared, ground: Ground, source: str, case_ids: Sequence[s
             place = subjects.subject([result.case.prompt for result in sample], rows)
             note = _ON_A_SAMPLE * (len(sample) < len(case_ids))
         place = f"{source} everywhere" if mode.rule == "True" else place
-        fair = frozenset(each for each in inside if _is_held(after.outcomes[each].cluster))
+        fair = frozenset(each for each in inside if _is_held(after.outcomes[each].group))
         yield Boundary(replace(mode, heading=_title(place, sample, inside)), inside, fair, note=note)
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Mode
-from workbench.session import control
+from workbench.core.investigation import Mode
+from workbench.runs import control
 from workbench.signs.catalogue import READINGS, Sign
 from workbench.signs.matching import matched
 from workbench.store import modes, results, settings

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Mode
+from workbench.core.investigation import Mode
 from workbench.core.records import Result
 from workbench.core.settings import ModelSettings
 from workbench.session import status
@@ -33,9 +33,9 @@ class Side:
 
     def find_modes(self) -> None:
         """Brings stale modes up to date, in memory."""
-        from workbench.session import modes as mode_keeping
+        from workbench.findings import upkeep
 
-        counts, stale = totals.totals(self.store), mode_keeping.stale_sources(self.store)
+        counts, stale = totals.totals(self.store), upkeep.stale_sources(self.store)
         sizes = {name: sum(t[name].total for t in (counts.baseline, counts.searched) if name in t) for name in stale}
         drawn = settings.families(self.store)
         large = [name for name in stale if sizes[name] > (_MOST_OF_A_FAMILY if name in drawn else _MOST_OF_A_DATA_SET)]
@@ -44,7 +44,7 @@ class Side:
         if len(large) < len(stale):
             self.store = self.store.scratch()
             try:
-                mode_keeping.refresh(self.store, but=large)
+                upkeep.refresh(self.store, but=large)
             except WorkbenchError as error:
                 self.warnings.append(f"The modes of {self.name} are out of date. {error.cause}")
 
