@@ -93,5 +93,5 @@ def test_a_probe_can_ask_the_most_specific_prompts_first(cli, server, write, tmp
     flags = "--budget", 12, "--concurrency", 1, "--specific-first"
     cli("probe", "s.db", server.flags(), "--data", write("stories.jsonl", listed), *flags)
     with Store.open(tmp_path / "s.db") as store:
-        asked = [each.case.prompt for each in results.first_results(store) if (each.node or "").endswith("macro")]
+        asked = [each.case.prompt for each in results.first_results(store) if each.leaf and each.leaf.uniform]
     assert asked and all(HARD in prompt for prompt in asked)

@@ -149,17 +149,28 @@ def next_release(write, monkeypatch):
 def test_an_older_session_is_migrated_once_and_keeps_its_rows(filled, next_release):
     version = next_release("ALTER TABLE cases ADD COLUMN note TEXT DEFAULT 'a;b';\nCREATE TABLE more (x);\n")
     for _ in range(2):
-        Store.open(filled).close()
+        with Store.open(filled) as store:
+            settings.put(store, "written", 1)
     assert sql(filled, "SELECT note, count(*) FROM cases") == [("a;b", 40)]
     assert sql(filled, "PRAGMA user_version") == [(version,)]
 
 
-def test_an_older_session_that_is_only_read_is_migrated_in_memory(path, next_release):
+@pytest.mark.parametrize("read_only", [True, False])
+def test_an_older_session_that_is_only_read_is_migrated_in_memory(path, next_release, read_only):
     before = path.read_bytes()
     next_release("CREATE TABLE more (x);\n")
-    with Store.open(path, read_only=True) as store:
+    with Store.open(path, read_only) as store:
         assert store.value("SELECT count(*) FROM more") == 0
+        assert store.read_only == read_only
     assert path.read_bytes() == before
+
+
+def test_a_reader_of_an_older_session_sees_what_is_written_after_its_migration(path, next_release):
+    next_release("CREATE TABLE more (x);\n")
+    with Store.open(path, read_only=True) as reader, Store.open(path) as writer:
+        before = reader.revision
+        settings.put(writer, "written", 1)
+        assert reader.revision != before and settings.get(reader, "written") == 1
 
 
 def test_a_migration_that_fails_changes_nothing(path, next_release):

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from workbench.core.records import Case, Message, Origin, Reply, Result
+from workbench.core.records import Case, Leaf, Message, Origin, Reply, Result
 from workbench.core.settings import ModelSettings
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Ask(Protocol):
         case: Case,
         origin: Origin,
         *,
-        node: str | None = None,
+        leaf: Leaf | None = None,
         variant: ModelSettings | None = None,
         repeat: int = 0,
         logprobs: bool = False,

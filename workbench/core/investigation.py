@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Literal
 
 from workbench.core.records import Label, Result
@@ -11,10 +12,29 @@ from workbench.core.stats import Rate
 
 RunState = Literal["queued", "running", "paused", "failed", "done", "cancelled"]
 ModeStatus = Literal["candidate", "confirmed", "rejected"]
+NodeKind = Literal["root", "source", "macro", "micro", "leads", "region", "move", "generated"]
 Steer = Literal["focus", "pruned"]
 NEW_CASES = "new cases"
 HELD_OUT = "held-out cases"
 REFUSED = "refused"
+
+
+class Stage(StrEnum):
+    """How far a run has come, and so where it resumes. Most kinds of run never leave the start."""
+
+    START = "start"
+    TESTING = "testing"  # modes that were known before it began
+    SEARCHING = "searching"
+    FINDING = "finding"
+    CONFIRMING = "confirming"
+
+
+class RegionState(StrEnum):
+    MAPPING = "mapping"
+    MAPPED = "mapped"
+    MERGED = "merged"
+    NOISE = "noise"
+    CONFIRMED = "confirmed"
 
 
 @dataclass(frozen=True)
@@ -25,7 +45,8 @@ class Run:
     state: RunState = "queued"
     budget: int = 0  # the target's replies that it may buy
     used: int = 0
-    phase: str = ""
+    stage: Stage = Stage.START
+    phase: str = ""  # what it is doing, in words
     waiting: str = ""
     cause: str = ""
     remedy: str = ""
@@ -39,9 +60,9 @@ class Node:
     """A node of the search tree. Its key is its path, as in `addition/micro/region 2`."""
 
     key: str
-    kind: str  # source, macro, micro, leads, region or move
+    kind: NodeKind
     label: str
-    state: str = ""
+    state: str = ""  # a `RegionState` for a region, and a remark for any other node
     anchor: str | None = None  # the id of the failure that opened a region
     score: float | None = None  # its UCB score; None when it has nothing to offer
     in_flight: int = 0

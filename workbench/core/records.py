@@ -101,6 +101,14 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class Leaf:
+    """The node of the search tree that proposed a case."""
+
+    key: str
+    uniform: bool = False  # it draws without regard to any verdict
+
+
+@dataclass(frozen=True)
 class Result:
     """A case with one reply to it."""
 
@@ -109,7 +117,7 @@ class Result:
     checked: Verdict
     label: Label | None = None
     origin: Origin = "baseline"
-    node: str | None = None
+    leaf: Leaf | None = None
 
     @property
     def verdict(self) -> Outcome:
@@ -129,7 +137,7 @@ class Result:
     @property
     def is_uniform(self) -> bool:
         """Whether the case was drawn without regard to any verdict."""
-        return self.origin == "baseline" or (self.node or "").endswith("/macro")
+        return self.origin == "baseline" or bool(self.leaf and self.leaf.uniform)
 
     @property
     def symptom(self) -> str:

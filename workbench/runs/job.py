@@ -12,8 +12,8 @@ from workbench.checks.attempt import unverified
 from workbench.checks.verdict import checker_for, decide
 from workbench.core.asking import Model, Request, each
 from workbench.core.errors import Paused, WorkbenchError
-from workbench.core.investigation import Run
-from workbench.core.records import Case, Origin, Reply, Result, Verdict, digest
+from workbench.core.investigation import Run, Stage
+from workbench.core.records import Case, Leaf, Origin, Reply, Result, Verdict, digest
 from workbench.core.settings import ModelSettings, Role
 from workbench.models import cluster
 from workbench.runs.clients import Clients
@@ -53,9 +53,10 @@ class Job:
             raise WorkbenchError("This session has no target to ask.", "Give one with --model.")
         return self._target
 
-    def phase(self, name: str) -> None:
-        self.run = replace(self.run, phase=name)
-        runs.update(self.store, self.run.id, phase=name)
+    def phase(self, words: str, stage: Stage | None = None) -> None:
+        """Says what the run is doing. With a `stage`, that is also where it will resume."""
+        self.run = replace(self.run, phase=words, stage=stage or self.run.stage)
+        runs.update(self.store, self.run.id, phase=words, stage=self.run.stage)
         self.clients.progress(self.run, self.used, self.total)
 
     async def each(self, items: Iterable[T], work: Callable[[T], Awaitable[R]]) -> list[R]:
@@ -76,7 +77,7 @@ class Job:
         case: Case,
         origin: Origin,
         *,
-        node: str | None = None,
+        leaf: Leaf | None = None,
         variant: ModelSettings | None = None,
         repeat: int = 0,
         logprobs: bool = False,
@@ -91,8 +92,8 @@ class Job:
         done = self._in_flight[case.id, key, repeat] = asyncio.get_running_loop().create_future()
         try:
             if held and held[0].origin in ("aside", "pool") and origin != "aside":
-                results.put_in_force(self.store, results.add_case(self.store, case, origin, node))
-            result = held[0] if held else await self._buy(case, origin, node, variant, key, repeat, logprobs)
+                results.put_in_force(self.store, results.add_case(self.store, case, origin, leaf))
+            result = held[0] if held else await self._buy(case, origin, leaf, variant, key, repeat, logprobs)
             if (verdict := await self.finish_check(result)) != result.checked:
                 results.set_verdict(self.store, results.seq_of(self.store, case.id) or 0, verdict, key, repeat)
             return replace(result, case=case, checked=verdict)
@@ -104,7 +105,7 @@ class Job:
         self,
         case: Case,
         origin: Origin,
-        node: str | None,
+        leaf: Leaf | None,
         variant: ModelSettings | None,
         key: str,
         repeat: int,
@@ -127,9 +128,9 @@ class Job:
         with self.store.writing():
             if variant:
                 settings.add_variant(self.store, variant)
-            seq = results.add_case(self.store, case, origin, node)
+            seq = results.add_case(self.store, case, origin, leaf)
             results.add_reply(self.store, seq, reply, verdict, self.run.id, key, repeat, logprobs)
-        return Result(case, reply, verdict, None, origin, node)
+        return Result(case, reply, verdict, None, origin, leaf)
 
     async def check(self, case: Case, reply: Reply) -> Verdict:
         trust.require(self.store, trust.of_checker(case.check))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from workbench.cases import draws
 from workbench.cases.family import LEVELS, Family
-from workbench.core.investigation import Mode, Node
+from workbench.core.investigation import Mode, Node, RegionState
 from workbench.core.records import Case, Result, Values
 from workbench.core.stats import Rate
 from workbench.modes import confirm
@@ -120,9 +120,10 @@ class FamilySource:
             if node.kind == "region" and (anchor := cases.get(node.anchor or "")):
                 branch = self._micro.grow(node.key.rpartition("/")[2], "region", node.label)
                 branch.state, branch.anchor, branch.visits = node.state, node.anchor, node.visits
-                if node.state in ("mapping", "mapped") and self._ground.in_confirmed([anchor.values])[0]:
-                    branch.state = "confirmed"
-                elif node.state in ("mapping", "mapped"):
+                is_open = node.state in (RegionState.MAPPING, RegionState.MAPPED)
+                if is_open and self._ground.in_confirmed([anchor.values])[0]:
+                    branch.state = RegionState.CONFIRMED
+                elif is_open:
                     self._map(anchor, branch)
         followed = {result.case.seed for result in past.results}
         failures = [result for result in past.results if result.failed]
@@ -149,7 +150,7 @@ class FamilySource:
         for older, newer in itertools.combinations([each for each in self._regions if each.settled], 2):
             first, second = older.rows, newer.rows
             if older.alive and newer.alive and (first & second).sum() > 0.5 * min(first.sum(), second.sum()) > 0:
-                newer.close("merged")
+                newer.close(RegionState.MERGED)
                 older.refit(sweeps=4)
         self._regions = [region for region in self._regions if region.alive]
         self._all_explained = any(region.settled and region.rows.mean() > 0.97 for region in self._regions)

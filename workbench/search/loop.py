@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from typing import Any, Protocol
 
 from workbench.core.asking import Ask
-from workbench.core.records import Result
+from workbench.core.records import Leaf, Result
 from workbench.modes import confirm
 from workbench.search.tree import Branch, Tree
 
@@ -69,7 +69,7 @@ async def search(
                 break
             if case := leaf.arm.propose():
                 leaf.depart()
-                task = asyncio.ensure_future(ask(case, "search", node=leaf.key))
+                task = asyncio.ensure_future(ask(case, "search", leaf=Leaf(leaf.key, uniform=leaf.kind == "macro")))
                 task.add_done_callback(arrived.put_nowait)
                 flying[task] = leaf
                 return True

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from workbench.core.investigation import RegionState
 from workbench.core.records import Case, Result
 from workbench.modes.committee import Committee, evidence
 from workbench.modes.fit import Fitted, Observed, conclude, most_typical
@@ -70,12 +71,12 @@ class Region:
         self.doubt = doubt if sweeps > 1 else (self.doubt + doubt) / 2
         bounds = self._committee.member(typical)
         self.branch.label = space.grid.rule(bounds)
-        self.branch.state = "mapped" if self.doubt < 0.15 else "mapping"
+        self.branch.state = RegionState.MAPPED if self.doubt < 0.15 else RegionState.MAPPING
         self._settle(bounds if (self.doubt < _SETTLED and visits >= 8) or visits > 60 else None)
         if visits >= 18 and failures < min(6, visits / 7):
-            self.close("noise")
+            self.close(RegionState.NOISE)
 
-    def close(self, state: str) -> None:
+    def close(self, state: RegionState) -> None:
         self.alive, self.branch.state = False, state
         self._settle(None)
 
@@ -105,7 +106,7 @@ class Region:
             self._untried[at] = False
             if case := ground.claim(ground.space.pool[at], self._anchor.id, "map the edge"):
                 return case
-        self.doubt, self.branch.state = 0.0, "mapped"
+        self.doubt, self.branch.state = 0.0, RegionState.MAPPED
         return None
 
     def observe(self, result: Result) -> None:

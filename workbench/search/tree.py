@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from workbench.core.investigation import Node, Steer
+from workbench.core.investigation import Node, NodeKind, Steer
 from workbench.core.records import Case, Result
 
 EXPLORATION = 0.05
@@ -27,7 +27,7 @@ class Arm(Protocol):
 @dataclass(eq=False)
 class Branch:
     key: str
-    kind: str
+    kind: NodeKind
     label: str
     arm: Arm | None = None
     parent: Branch | None = None
@@ -39,7 +39,7 @@ class Branch:
     failures: int = 0
     in_flight: int = 0
 
-    def grow(self, name: str, kind: str, label: str = "", arm: Arm | None = None) -> Branch:
+    def grow(self, name: str, kind: NodeKind, label: str = "", arm: Arm | None = None) -> Branch:
         child = Branch(f"{self.key}/{name}".lstrip("/"), kind, label or name, arm, self)
         self.children.append(child)
         return child

@@ -95,7 +95,7 @@ def _carry_over(old: Store, new: Store, asked: Sequence[Result], budget: int | N
     chosen = _within(budget, asked, carried, tested, Random(settings.running(new).seed))
     for result in chosen:
         # The old tree's regions mean nothing here, but it still matters which cases were drawn uniformly.
-        results.add_case(new, result.case, result.origin, result.node if result.is_uniform else None)
+        results.add_case(new, result.case, result.origin, result.leaf if result.is_uniform else None)
     answered = outcomes.verdicts(old)
     for source in results.data_sets(old):
         for case in results.cases(old, source):

@@ -45,7 +45,7 @@ class Status:
             "stability": self.stability,
             "generator_offers": self.proposals,
             "usage": {role: asdict(usage) for role, usage in self.usage.items()},
-            "run": self.run and {k: v for k, v in asdict(self.run).items() if k != "spec"},
+            "run": self.run and {k: v for k, v in asdict(self.run).items() if k not in ("spec", "stage")},
         }
 
 

@@ -39,7 +39,7 @@ def provenance(result: Result, family: Mapping[str, Any] | None = None) -> list[
     )
     lines = [
         ("Values", values),
-        ("Origin", f"{result.origin}{f' at {result.node}' if result.node else ''}{made}"),
+        ("Origin", f"{result.origin}{f' at {result.leaf.key}' if result.leaf else ''}{made}"),
         ("Answer", as_text(case.provenance.get("answer", answer))),
         *(
             (name.capitalize(), as_text(value))

@@ -55,11 +55,15 @@ def _may_write(path: Path) -> bool:
 
 
 class Store:
-    """One connection to a session. Opening it changes nothing in the file."""
+    """One connection to a session. Opening it changes nothing in the file.
+
+    A session of an older format is read through a migrated copy in memory, until a write migrates the file itself.
+    """
 
     def __init__(self, path: Path, connection: sqlite3.Connection, read_only: bool, in_memory: bool = False) -> None:
         self.path, self.connection, self.read_only, self.in_memory = path, connection, read_only, in_memory
         self._lock: int | None = None
+        self._older_file: sqlite3.Connection | None = None
         connection.row_factory = sqlite3.Row
         for setting in ("trusted_schema = OFF", "foreign_keys = ON", "synchronous = NORMAL"):
             connection.execute(f"PRAGMA {setting}")
@@ -86,21 +90,24 @@ class Store:
             store.close()
             raise WorkbenchError(f"{path} was written by a newer release (format {version}).", "Upgrade workbench.")
         if version < len(migrations.STEPS):
-            store = store.scratch() if store.read_only else store
-            store._upgrade()
+            store._older_file, store.connection = store.connection, store.in_memory_copy().connection
+            store._migrate(store.connection)
         return store
 
-    def _upgrade(self) -> None:
+    def _migrate(self, connection: sqlite3.Connection) -> None:
         try:
-            with self._turn():
-                migrations.migrate(self.connection)
+            migrations.migrate(connection)
         except sqlite3.Error as error:
-            self.close()
             raise explain(error, self.path) from None
+
+    def _follow_migration(self) -> None:
+        """Drops the copy in memory once the file has the current format, whoever migrated it."""
+        if self._older_file and migrations.version(self._older_file) == len(migrations.STEPS):
+            self.connection, self._older_file = self._older_file, None
 
     @classmethod
     def create(cls, path: Path) -> Store:
-        """The file is built under another name, so a crash cannot leave half a session."""
+        """Makes a new session. It is built under another name, so a crash cannot leave half of one."""
         if not path.resolve().parent.is_dir():
             raise WorkbenchError(f"The folder {path.parent} does not exist.", "Create it, or check the path.")
         draft = locks.sidecar(path, f"new{os.getpid()}")
@@ -122,7 +129,10 @@ class Store:
 
     def in_memory_copy(self) -> Store:
         memory = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        self.connection.backup(memory)
+        try:
+            self.connection.backup(memory)
+        except sqlite3.Error as error:
+            raise explain(error, self.path) from None
         return Store(self.path, memory, read_only=False, in_memory=True)
 
     def scratch(self) -> Store:
@@ -135,8 +145,9 @@ class Store:
         return self if self.in_memory else Store.open(self.path, self.read_only)
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
-        """Always read to the end: a half-read cursor would block checkpoints."""
+        """All the rows of a query. A half-read cursor would block checkpoints."""
         try:
+            self._follow_migration()
             return self.connection.execute(sql, parameters).fetchall()
         except sqlite3.DatabaseError as error:
             if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
@@ -189,6 +200,9 @@ class Store:
             raise explain(error, self.path) from None
         fcntl.flock(self._lock, fcntl.LOCK_EX)
         try:
+            if self._older_file:
+                self._migrate(self._older_file)
+                self._follow_migration()
             if first and locks.on_network(self.path):
                 # A session that was moved here still has its WAL. Only a lone connection can switch it off.
                 with contextlib.suppress(sqlite3.OperationalError):
@@ -213,7 +227,8 @@ class Store:
     def close(self) -> None:
         if self._lock is not None:
             fcntl.flock(self._lock, fcntl.LOCK_EX)
-        self.connection.close()
+        for connection in filter(None, (self.connection, self._older_file)):
+            connection.close()
         if self._lock is not None:
             os.close(self._lock)
             self._lock = None

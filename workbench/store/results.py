@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 from typing import Any
 
-from workbench.core.records import Case, Origin, Reply, Result, Token, Verdict
+from workbench.core.records import Case, Leaf, Origin, Reply, Result, Token, Verdict
 from workbench.store.file import Parameters, Store, to_json
 
 TARGET = ""  # the variant key of the target itself
@@ -16,7 +16,7 @@ _PAGE = 5_000
 _CASE = 'c.seq, c.prompt, c.reference, c.checker, c.source, c.family, c."values", c.seed, c.move, c.extras, c.id'
 _RESULT = f"""SELECT {_CASE}, c.origin, c.node, r.id AS reply, r.variant, r.repeat,
            r.text, r.finish_reason, r.reasoning, r.input_tokens, r.output_tokens, r.cost, r.seconds, r.tokens, r.score,
-           v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, l.label
+           v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, l.label, c.uniform
     FROM cases c CROSS JOIN replies r ON r.case_seq = c.seq JOIN verdicts v ON v.reply = r.id
     LEFT JOIN labels l ON l.case_seq = c.seq AND r.variant = '' AND r.repeat = 0"""
 _FIRST = "r.variant = '' AND r.repeat = 0"
@@ -37,17 +37,20 @@ def _case(row: sqlite3.Row) -> Case:
 def _result(row: sqlite3.Row) -> Result:
     tokens = tuple(Token(text, logprob, tuple(top)) for text, logprob, top in json.loads(row["tokens"] or "[]"))
     said: list[Any] = [*row[16:23], tokens, row["score"]]
-    return Result(_case(row), Reply(*said), Verdict(*row[25:30]), row["label"], row["origin"], row["node"])
+    leaf = Leaf(row["node"], bool(row["uniform"])) if row["node"] else None
+    return Result(_case(row), Reply(*said), Verdict(*row[25:30]), row["label"], row["origin"], leaf)
 
 
-def add_case(store: Store, case: Case, origin: Origin, node: str | None = None) -> int:
-    """Its place in the session. A case that was only waiting, or set aside, takes the new origin."""
+def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None) -> int:
+    """Adds a case, and gives its place in the session. One that was waiting, or set aside, takes the new origin."""
     extras = {name: value for name in ("options", "context", "tools", "provenance") if (value := getattr(case, name))}
+    place = (leaf.key, leaf.uniform) if leaf else (None, False)
     rows = store.change(
         """INSERT INTO cases
-               (id, source, family, origin, node, seed, move, checker, reference, "values", prompt, extras)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+               (id, source, family, origin, node, uniform, seed, move, checker, reference, "values", prompt, extras)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
            ON CONFLICT (id) DO UPDATE SET origin = excluded.origin, node = coalesce(node, excluded.node),
+               uniform = iif(node IS NULL, excluded.uniform, uniform),
                source = iif(origin = 'aside', excluded.source, source),
                family = iif(origin = 'aside', excluded.family, family),
                seed = iif(origin = 'aside', excluded.seed, seed), move = iif(origin = 'aside', excluded.move, move),
@@ -56,7 +59,16 @@ def add_case(store: Store, case: Case, origin: Origin, node: str | None = None) 
              AND (origin IN ('pool', 'aside') OR excluded.origin = 'baseline')
            RETURNING seq""",
         [
-            *(case.id, case.source, case.family, origin, node, case.seed, case.move, case.check),
+            *(
+                case.id,
+                case.source,
+                case.family,
+                origin,
+                *place,
+                case.seed,
+                case.move,
+                case.check,
+            ),
             *(to_json(case.reference), to_json(dict(case.values)), case.prompt, to_json(extras) if extras else None),
         ],
     )

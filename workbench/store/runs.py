@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Mapping
 from typing import Any
 
-from workbench.core.investigation import Run
+from workbench.core.investigation import Run, Stage
 from workbench.core.records import Reply
 from workbench.store.file import Store, to_json
 from workbench.store.notebook import now
@@ -19,7 +19,7 @@ _UNFINISHED = """state IN ('queued', 'running', 'paused')
 
 
 def _run(row: sqlite3.Row) -> Run:
-    return Run(**{**row, "spec": json.loads(row["spec"])})
+    return Run(**{**row, "spec": json.loads(row["spec"]), "stage": Stage(row["stage"])})
 
 
 def add(store: Store, kind: str, spec: Mapping[str, Any], budget: int) -> int:
@@ -36,7 +36,7 @@ def every(store: Store) -> list[Run]:
 
 
 def unfinished(store: Store) -> list[Run]:
-    """A run that failed is worth another try only until a later one has been started."""
+    """The runs that `resume` would take. One that failed is among them only until a later one has been started."""
     return [_run(row) for row in store.rows(f"{_SELECT} WHERE {_UNFINISHED} ORDER BY id")]
 
 

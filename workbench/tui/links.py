@@ -65,8 +65,8 @@ def of_case(desk: Desk, seq: int, result: Result) -> Links:
         for m in modes.every(desk.store)
         if m.id in holding
     }
-    if result.node:
-        links[f"Its node in the search: {result.node}"] = partial(_show, desk, _SEARCH, result.node)
+    if result.leaf:
+        links[f"Its node in the search: {result.leaf.key}"] = partial(_show, desk, _SEARCH, result.leaf.key)
     if case.seed:
         links["The case that it was made from"] = cases(desk, term("id", case.seed), "seed")
     links["The cases made from it"] = cases(desk, term("seed", case.id), "made from it")

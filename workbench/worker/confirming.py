@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
 
-from workbench.core.investigation import Mode
+from workbench.core.investigation import Mode, Stage
 from workbench.core.records import Case
 from workbench.core.text import counted
 from workbench.findings import families, upkeep
@@ -18,7 +18,7 @@ from workbench.modes.describe import just_outside
 from workbench.runs.job import Job, OutOfBudget
 from workbench.session.mode_edits import UNMEASURED
 from workbench.store import modes, results
-from workbench.worker.freezing import CONFIRMING, plan_trials
+from workbench.worker.freezing import plan_trials
 
 _ANCHORS = 4
 
@@ -42,7 +42,7 @@ async def confirm(job: Job, sources: Sequence[str]) -> None:
             if isinstance(outcome, BaseException):
                 raise outcome
     upkeep.refresh(store, searched=sources)
-    job.phase("")
+    job.phase("", Stage.START)
 
 
 async def _seek_pair(job: Job, mode: Mode, inside: Sequence[Case], known: set[str], spare: Iterator[int]) -> None:
@@ -57,7 +57,7 @@ async def _seek_pair(job: Job, mode: Mode, inside: Sequence[Case], known: set[st
 async def retest(job: Job) -> str:
     """Tests one mode again, on new cases."""
     wanted = [mode for mode in modes.every(job.store) if mode.id == job.spec["mode"]]
-    if wanted and job.run.phase != CONFIRMING:
+    if wanted and job.run.stage is not Stage.CONFIRMING:
         plan_trials(job, [Candidate(wanted[0], *UNMEASURED)])
     await confirm(job, [mode.source for mode in wanted])
     return " ".join(

@@ -10,7 +10,7 @@ from random import Random
 
 from workbench.cases import draws, rules
 from workbench.cases.features import rule_values
-from workbench.core.investigation import Mode
+from workbench.core.investigation import Mode, Stage
 from workbench.core.records import Case
 from workbench.findings import families, upkeep
 from workbench.findings.population import DataSurvey, survey
@@ -24,8 +24,6 @@ from workbench.session.mode_edits import UNMEASURED
 from workbench.store import modes, results
 from workbench.store.file import Store
 from workbench.worker.searching import Search
-
-CONFIRMING = "confirming"
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ def _means(job: Job) -> _Means:
 
 async def freeze(job: Job, sources: Sequence[str], search: Search) -> None:
     """A control sample is drawn evenly whatever the rules will be, so it keeps the target busy meanwhile."""
-    job.phase("finding modes")
+    job.phase("finding modes", Stage.FINDING)
     controlled, means, known = search.with_regions, _means(job), results.known_ids(job.store)
     count = confirm.early_controls(job.total, means.calls, len(controlled))
     early = {
@@ -114,7 +112,7 @@ def _keep(job: Job, trials: Sequence[Trial]) -> None:
             fresh = [case for case in (*trial.inside, *trial.outside) if not results.get(store, case.id)]
             results.plan(store, job.run.id, fresh, "confirmation")
             upkeep.store_trial(store, trial)
-        job.phase(CONFIRMING)
+        job.phase("confirming", Stage.CONFIRMING)
 
 
 def _held_out_trials(area: DataSurvey, sized: Sequence[tuple[Mode, int]]) -> list[Trial]:

@@ -12,7 +12,7 @@ from typing import TypeVar
 from workbench.cases.family import Family
 from workbench.checks.attempt import DOUBTFUL_REFERENCE, unverified
 from workbench.core.errors import Paused
-from workbench.core.records import Case, Result
+from workbench.core.records import Case, Leaf, Result
 from workbench.core.text import one_line
 from workbench.findings import families
 from workbench.generate import lifting, singles
@@ -113,7 +113,7 @@ class Generating:
 
     async def _ask_macro(self, source: str) -> None:
         if case := await self._macro(source):
-            await self._job.ask(case, "search", node=f"{source.replace('/', ' ')}/written")
+            await self._job.ask(case, "search", leaf=Leaf(f"{source.replace('/', ' ')}/written"))
 
     def _seeds(self) -> list[Case]:
         """One untried seed of each shape, failures first."""

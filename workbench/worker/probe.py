@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from workbench.core.investigation import Stage
 from workbench.core.text import counted
 from workbench.findings import families, upkeep
 from workbench.runs.job import Job
@@ -15,7 +16,7 @@ async def probe(job: Job) -> str:
     generating = Generating(job) if job.spec.get("generate") else None
     while True:
         granted = job.total
-        if job.run.phase != freezing.CONFIRMING:
+        if job.run.stage is not Stage.CONFIRMING:
             if generating:
                 await generating.lift_seeds()
             searching = Search(job, _families(job), job.spec["data"], generating)

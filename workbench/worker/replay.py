@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections import Counter
 
+from workbench.core.investigation import Stage
 from workbench.core.text import counted
 from workbench.findings import upkeep
 from workbench.modes import confirm
@@ -15,28 +16,27 @@ from workbench.store import modes, results, runs, settings
 from workbench.worker import confirming, freezing
 from workbench.worker.searching import Search
 
-_ASKING, _TESTING, _FOLLOWING = "asking the old cases", "testing the old modes", "following regressions"
 _CALLS_A_SOURCE = 1_000  # far more than its regressions need, so that the search ends by running out of them
 _FEWEST_REGRESSIONS = 2
 
 
 async def replay(job: Job) -> str:
     store = job.store
-    if job.run.phase in ("", _ASKING):
-        job.phase(_ASKING)
+    if job.run.stage is Stage.START:
+        job.phase("asking the old cases")
         await _ask_planned(job)
         _plan_old_modes(job)
-    if job.run.phase == _TESTING:
+    if job.run.stage is Stage.TESTING:
         await _ask_planned(job)
         upkeep.refresh(store, searched=upkeep.stale_sources(store))
     regressed = _regressions(job)
     counts = Counter(regressed.values())
     sources = [source for source, count in counts.items() if count >= _FEWEST_REGRESSIONS]
-    if job.run.phase == _TESTING:
+    if job.run.stage is Stage.TESTING:
         with store.writing():
             _allow(job, _CALLS_A_SOURCE * len(sources))
-            job.phase(_FOLLOWING)
-    if job.run.phase != freezing.CONFIRMING:
+            job.phase("following regressions", Stage.SEARCHING)
+    if job.run.stage is not Stage.CONFIRMING:
         search = Search(job, [name for name in sources if name in settings.families(store)], leads=regressed)
         await search.run()
         await freezing.freeze(job, sources, search)
@@ -67,7 +67,7 @@ def _plan_old_modes(job: Job) -> None:
     with job.store.writing():
         _allow(job, confirm.full_cost(drawn))
         freezing.plan_trials(job, [Candidate(mode, *UNMEASURED) for mode in drawn])
-        job.phase(_TESTING)
+        job.phase("testing the old modes", Stage.TESTING)
 
 
 def _regressions(job: Job) -> dict[str, str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Sequence
 
 from workbench.cases.family import Family
+from workbench.core.investigation import Stage
 from workbench.core.records import Result
 from workbench.findings import families, upkeep
 from workbench.modes import clusters, held_out
@@ -143,7 +144,7 @@ class Search:
         clusters.preload()
         job.on_command["around"] = self._around
         job.on_tick.append(self._save)
-        job.phase("searching")
+        job.phase("searching", Stage.SEARCHING)
         self._save()
         # A topic's cases are all written for this probe, so none waits to be asked in confirmation.
         data = [name for name in self._data if name != job.spec.get("topic")]

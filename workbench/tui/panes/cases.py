@@ -11,7 +11,7 @@ from typing import Any
 from rich.text import Text
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Evidence
+from workbench.core.investigation import Evidence, Stage
 from workbench.core.records import Label, Result, as_text
 from workbench.core.text import one_line
 from workbench.session import triage, wording
@@ -269,7 +269,12 @@ class CasesView(View[int]):
         run = status.run if status and status.state == "running" else None
         if case.source == "edited":
             raise WorkbenchError("An edited case has no neighbours.", "Enter leads to the case that it was made from.")
-        if run and run.phase == "searching" and case.source in (*run.spec["families"], *run.spec["data"]):
+        if (
+            run
+            and run.kind == "probe"
+            and run.stage is Stage.SEARCHING
+            and case.source in (*run.spec["families"], *run.spec["data"])
+        ):
             runs.send(self.store, "around", case.id)
             self.desk.say("The running probe will look around it.")
         else:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from workbench.core.investigation import Node, Run, Steer
+from workbench.core.investigation import Node, RegionState, Run, Steer
 from workbench.core.text import counted, one_line
 from workbench.runs import control
 from workbench.session import triage
@@ -90,7 +90,7 @@ class SearchPane(View[Node]):
         return draw.columns(width, ("", 1), ("node", 0), ("state", 9), ("visits", -6), ("yield", -5), ("UCB", -5))
 
     def row(self, row: Node, width: int) -> Text:
-        spent = row.state == "noise" or f"{row.key}/".startswith(self._pruned)
+        spent = row.state == RegionState.NOISE or f"{row.key}/".startswith(self._pruned)
         style = "muted" if spent else "heading" if row.kind == "source" else ""
         guide = self._guides[row.key] + "+ " * (row.key in self._folded)
         state = _STEERS.get(row.steer or "", (row.state.split(" ")[0], "muted"))
