@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from tests.server import Server
 from workbench.cli.main import workbench
-from workbench.session import trust
+from workbench.core import agreements
 
 # The tests run on every core already, so the numerical libraries' own threads would only get in each other's way.
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
@@ -35,7 +35,7 @@ def isolated(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))
-    monkeypatch.setattr(trust, "_typed", set())
+    monkeypatch.setattr(agreements, "_typed", set())
     monkeypatch.chdir(tmp_path)
 
 

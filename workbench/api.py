@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from workbench.session import records, status
-from workbench.store import modes, notebook
+from workbench.store import notebook
 from workbench.store.file import Store
 
 
@@ -31,15 +31,15 @@ class Session:
         return dict(_plain(status.status(self._store).as_json()))
 
     def cases(self, filter: str = "") -> list[dict[str, Any]]:
-        """In input order. The filter is the app's, as in `verdict:fail family:dates`."""
+        """The cases, in input order. The filter is the app's, as in `verdict:fail family:dates`."""
         return [_plain(each) for each in records.case_records(self._store, filter)]
 
     def modes(self) -> list[dict[str, Any]]:
-        """Modes that are missing or stale are computed in memory."""
+        """The modes, the most important first. Any that are missing or stale are computed in memory."""
         from workbench.findings import upkeep
 
         with upkeep.up_to_date(self._store.twin()) as store:
-            return [_plain(upkeep.as_json(store, mode)) for mode in modes.every(store)]
+            return list(_plain(records.mode_records(store)))
 
     def notebook(self) -> list[dict[str, Any]]:
         return [_plain(asdict(each)) for each in notebook.hypotheses(self._store)]

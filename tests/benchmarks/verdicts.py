@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import workbench
-from workbench.core.investigation import REFUSED
+from workbench.core.records import REFUSED
 
 COLUMNS = (
     "Set",

@@ -2,7 +2,7 @@ from collections import Counter
 
 from tests.boxes.conftest import HARD, imported, rows
 from workbench.findings.boxes import box_maps, building
-from workbench.modes.held_out import held_out
+from workbench.modes.split import Split
 from workbench.store import results
 from workbench.store.file import Store
 
@@ -39,8 +39,8 @@ def test_a_node_becomes_a_mode_only_when_asked_and_is_tested_on_held_out_cases(c
 def test_a_node_that_needs_the_held_out_cases_to_be_weak_is_not_confirmed_by_them(cli, mapped):
     node = dict(weak_nodes(cli, mapped))["tax"]
     with Store.open(mapped) as store:
-        is_held = held_out(cases := results.cases(store))
-        failing = {case.prompt for case in cases if case.id in node["cases"] and is_held(case)}
+        split = Split.of(cases := results.cases(store))
+        failing = {case.prompt for case in cases if case.id in node["cases"] and split.holds_out(case.group)}
     other = imported(mapped.parent, "other.db", [row | {"score": int(row["prompt"] not in failing)} for row in rows()])
     made = cli.json("boxes", other, "--promote", weak_nodes(cli, other)[0][1]["id"])["mode"]
     mode = next(each for each in cli.json("modes", other) if each["id"] == made)

@@ -177,7 +177,7 @@ def test_a_rule_is_false_where_it_cannot_be_computed():
 def test_a_rule_names_its_values_but_not_its_functions_or_loop_variables():
     rule = "any(digit == last for digit in str(a))"
     assert set(rules.names_in(rule)) == {"a", "last"}
-    assert rules.validate(f" {rule} ", ["a", "last"]) == rule
+    assert rules.validate(f" {rule} ", {"a": "", "last": ""}) == rule
     assert rules.holds(rule, [{"a": 17, "last": "7"}, {"a": 18, "last": "7"}]) == [True, False]
 
 
@@ -193,5 +193,5 @@ def test_a_rule_names_its_values_but_not_its_functions_or_loop_variables():
 )
 def test_a_bad_rule_is_refused(rule, problem):
     with pytest.raises(WorkbenchError) as raised:
-        rules.validate(rule, ["steps"])
+        rules.validate(rule, {"steps": ""})
     assert problem in str(raised.value)

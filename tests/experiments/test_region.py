@@ -1,5 +1,4 @@
-from workbench.core.investigation import REFUSED
-from workbench.core.records import Case, Reply, Result, Verdict
+from workbench.core.records import REFUSED, Case, Reply, Result, Verdict
 from workbench.experiments import region
 
 

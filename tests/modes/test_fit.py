@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from workbench.cases import rules
-from workbench.core.investigation import Mode
 from workbench.core.stats import Rate
-from workbench.modes import clusters, confirm
+from workbench.modes import clusters, sizing, trial
+from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate
 from workbench.modes.fit import Observed, fit_rules
 from workbench.modes.grid import Grid, overlap, roundest, within
+from workbench.modes.mode import Mode
 
 
 def rows(count, seed=0):
@@ -39,7 +40,7 @@ def test_a_planted_rule_is_recovered_and_its_text_means_the_same(truth):
     (found,) = fit_rules(grid, seen, grid.encode(pool), seeds, np.zeros(4000, dtype=bool), rng)
 
     inside = within(found.bounds, grid.encode(pool))
-    assert inside.tolist() == rules.holds(grid.rule(found.bounds), pool)
+    assert inside.tolist() == grid.boundary(found.bounds).holds(pool)
     assert overlap(inside, np.array(rules.holds(truth, pool))) > 0.85
 
 
@@ -58,16 +59,16 @@ def test_failures_in_one_place_cluster_by_symptom():
 
 
 def test_false_discoveries_are_controlled_over_all_modes():
-    borderline = Mode("f", "f", "a > 1", id=1, inside=Rate(6, 10), outside=Rate(2, 14))
-    null = [Mode("f", "f", "a > 2", id=n, inside=Rate(1, 10), outside=Rate(2, 14)) for n in range(2, 10)]
-    assert confirm.decide([borderline])[0].status == "confirmed"
-    assert confirm.decide([borderline, *null])[0].status == "rejected"
+    borderline = Mode("f", "f", Boundary("a > 1"), id=1, inside=Rate(6, 10), outside=Rate(2, 14))
+    null = [Mode("f", "f", Boundary("a > 2"), id=n, inside=Rate(1, 10), outside=Rate(2, 14)) for n in range(2, 10)]
+    assert trial.decide([borderline])[0].status == "confirmed"
+    assert trial.decide([borderline, *null])[0].status == "rejected"
 
 
 @pytest.mark.parametrize("calls", [0, 15, 40, 100, 1000])
 def test_trials_fit_the_calls_that_are_left(calls):
-    candidates = [Candidate(Mode(name, name, "a > 1", share=0.1), 0.9, 0.05) for name in "fgh"]
-    sizes = confirm.sizes(candidates, calls)
+    candidates = [Candidate(Mode(name, name, Boundary("a > 1"), share=0.1), 0.9, 0.05) for name in "fgh"]
+    sizes = sizing.sizes(candidates, calls)
     assert sum(size + round(size * 1.5) + 2 for size in sizes if size) <= calls
-    assert all(size == 0 or size >= confirm.FEWEST for size in sizes)
+    assert all(size == 0 or size >= trial.FEWEST for size in sizes)
     assert any(sizes) == (calls >= 40)

@@ -43,7 +43,8 @@ def test_a_released_session_opens_whole(release, cli, tmp_path):
     expected, copy = json.loads(release.with_suffix(".json").read_text()), shutil.copy(release, tmp_path / "s.db")
     assert contents(copy) == expected
 
-    Store.open(copy).close()  # this is what migrates the file itself
+    with Store.open(copy) as store, store.writing():
+        pass  # a write is what migrates the file itself
     assert contents(copy) == expected
     cli("report", copy, "-o", "report.html")
     assert cli.json("diff", copy, copy, "--check")["shared"] == sum(expected["totals"][1:])

@@ -8,6 +8,7 @@ import pytest
 
 from tests.server import arithmetic, flawless
 from workbench.cases import rules
+from workbench.runs.retest import Retest
 from workbench.session import mode_edits, triage
 from workbench.store import modes, tree
 from workbench.store.file import Store
@@ -70,11 +71,11 @@ def test_an_edited_rule_must_be_tested_again_and_a_false_one_stays_rejected(cli,
     cli("probe", "s.db", server.flags(), "--family", family, "--budget", 250)
     with Store.open(Path("s.db")) as store:
         (mode,) = modes.every(store)
-        mode_edits.redraw(store, mode, "a > 900").revert()
+        mode_edits.redraw(store, mode, "a > 900").undo(store)
         assert modes.every(store) == [mode]
         mode_edits.redraw(store, mode, "a > 900")
         assert modes.every(store)[0].status == "candidate"
-        mode_edits.retest(store, mode, budget=64)
+        Retest.plan(store, mode, budget=64)
     cli("resume", "s.db")
     (mode,) = cli.json("modes", "s.db")
     assert (mode["rule"], mode["status"], mode["inside"]["failed"]) == ("a > 900", "rejected", 0)

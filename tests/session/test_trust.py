@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from workbench.core import home
+from workbench.core import agreements, home
 from workbench.core.records import Case
 from workbench.core.settings import ModelSettings, is_loopback
 from workbench.models import served
-from workbench.session import jobs, trust
+from workbench.runs.baseline import Baseline
+from workbench.session import trust
 from workbench.store import settings
 from workbench.store.file import Store
 
@@ -34,7 +35,7 @@ def receive(check=None, **stored):
     with Store.create(Path("theirs.db")) as store:
         for name, value in stored.items():
             settings.put(store, name, value)
-        jobs.plan_run(store, "baseline", [Case("What is 5 - 2?", 3, check)], {})
+        Baseline.queue(store, [Case("What is 5 - 2?", 3, check)])
 
 
 @pytest.mark.parametrize("command", [["resume"], ["baseline"], ["probe", "--budget", 9]], ids=lambda each: each[0])
@@ -131,4 +132,4 @@ def test_an_address_that_cannot_be_parsed_is_not_this_machine():
 def test_a_damaged_record_of_agreements_agrees_to_nothing(content):
     home.write("trusted", [])
     (home.state_folder() / "trusted.json").write_text(content)
-    assert trust.missing(["agreed"]) == ["agreed"]
+    assert agreements.missing(["agreed"]) == ["agreed"]

@@ -67,15 +67,15 @@ async def test_marked_modes_merge_and_come_apart_again(drive, probed):
         await user.press("4", "m")
         assert "two or more modes" in user.prose
         await user.press("escape", "space", "space", "m")
-        assert [mode.rule for mode in modes.every(user.desk.store)] == ["(answer < 0) or (a > 900)"]
+        assert [mode.boundary.rule for mode in modes.every(user.desk.store)] == ["(answer < 0) or (a > 900)"]
         assert "1/1" in user.screen
         await user.press("u")
-        assert [mode.rule for mode in modes.every(user.desk.store)] == ["answer < 0", "a > 900"]
+        assert [mode.boundary.rule for mode in modes.every(user.desk.store)] == ["answer < 0", "a > 900"]
 
 
 def test_a_heat_map_counts_every_case_once():
     plotted = [({"n": n, "kind": "xy"[n % 2], "same": 1, "text": f"t{n}"}, n >= 50) for n in range(100)]
-    assert heat.parameters(plotted, "kind=='x'") == ["kind", "n"]
+    assert heat.parameters(plotted, ["kind"]) == ["kind", "n"]
     grid = heat.heat_map(plotted, "n", "kind", width=4)
     assert (grid.columns, grid.rows) == (["0", "25", "50", "75"], ["x", "y"])
     assert [cell.value for cell in grid.cells[0]] == [0, 0, 1, 1]

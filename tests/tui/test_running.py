@@ -8,7 +8,8 @@ from tests.generate import scripted
 from tests.server import drops_minus, refusal
 from workbench.models.encoder import Encoder
 from workbench.runs import control
-from workbench.session import jobs
+from workbench.runs.inputs import Inputs
+from workbench.runs.probe import Probe
 from workbench.store import locks, results, runs, tree
 from workbench.store.file import Store
 from workbench.tui import layout
@@ -170,7 +171,7 @@ async def test_someone_elses_session_asks_before_it_loads_code(drive, probed):
 
 async def test_the_demo_turns_the_panes_as_the_work_moves_on(drive, probed, target, gate):
     with Store.open(probed) as store:
-        jobs.probe(store, jobs.Inputs(), 5)
+        Probe.plan(store, Inputs(), 5)
         control.detach(store)
     async with drive(probed, arrange=layout.for_demo) as user:
         assert "pass rate" in user.screen

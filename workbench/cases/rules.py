@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import difflib
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 from workbench import sandbox
 from workbench.core.errors import WorkbenchError
@@ -31,7 +31,8 @@ def names_in(rule: str) -> list[str]:
     return list(dict.fromkeys(node.id for node in names if node.id not in bound))
 
 
-def validate(rule: str, known: Collection[str]) -> str:
+def validate(rule: str, known: Mapping[str, str]) -> str:
+    """The rule, if it uses only the allowed calls and the `known` names, which come with their words."""
     for node in _parse(rule):
         foreign = isinstance(node, ast.Call) and not (isinstance(node.func, ast.Name) and node.func.id in FUNCTIONS)
         if foreign or isinstance(node, ast.Attribute | ast.Lambda | ast.NamedExpr):
@@ -39,9 +40,8 @@ def validate(rule: str, known: Collection[str]) -> str:
     for name in names_in(rule):
         if name not in known:
             guess = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(name, known, n=1))
-            raise WorkbenchError(
-                f"The rule names {name!r}, which is unknown.{guess}", f"It may use {', '.join(known)}."
-            )
+            listed = ", ".join(f"{each} ({words})" if words else each for each, words in known.items())
+            raise WorkbenchError(f"The rule names {name!r}, which is unknown.{guess}", f"It may use {listed}.")
     return rule.strip()
 
 

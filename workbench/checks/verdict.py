@@ -13,8 +13,7 @@ from typing import Any
 from workbench.checks import attempt, conduct, final, registry
 from workbench.checks.attempt import Attempt, failed, passed, unverified
 from workbench.checks.custom import check_custom
-from workbench.core.investigation import REFUSED
-from workbench.core.records import Case, Reply, Verdict
+from workbench.core.records import LOW_SCORE, REFUSED, Case, Reply, Verdict
 from workbench.core.text import one_line
 
 _READ = 6_000  # characters at each end of a reply in which its answer is sought
@@ -68,7 +67,7 @@ def decide(case: Case, reply: Reply, override: str | None = None, pass_score: fl
     checker = checker_for(case, override)
     if not checker and reply.score is not None and reply.finish_reason == "stop":
         reason = f"The outside score is {reply.score:g}, and {pass_score:g} passes."
-        scored = passed(None, reason) if reply.score >= pass_score else failed(None, "low score", reason)
+        scored = passed(None, reason) if reply.score >= pass_score else failed(None, LOW_SCORE, reason)
         return replace(scored, checker="score")
     text = final.without_reasoning(reply.text)
     name = (checker or "").partition(":")[0]

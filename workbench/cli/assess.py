@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,11 @@ import click
 
 from workbench.assess.pool import DOMAINS
 from workbench.cli import documents, options, output, running
-from workbench.session import assessing, jobs, profile, setup
+from workbench.report import profile
+from workbench.runs.assess import Assess
+from workbench.runs.inputs import Inputs
+from workbench.session import setup
+from workbench.store import profiles
 
 
 @click.command()
@@ -23,15 +28,16 @@ from workbench.session import assessing, jobs, profile, setup
 @options.reading
 @options.calling
 def command(session: Path, probes: int, domain: list[str], as_json: bool, detach: bool, **given: Any) -> None:
-    inputs = jobs.Inputs.read(given["data"], given["family"], options.reading_from(given))
+    inputs = Inputs.read(given["data"], given["family"], options.reading_from(given))
     changes, choosing = options.changes_from(given), running.choosing(probes, inputs, given)
     running.announce(inputs, changes, session)
     with setup.prepare(session, changes) as store:
-        assessing.assess(store, inputs, choosing, domain)
+        Assess.plan(store, inputs, choosing, domain)
         if not running.execute(store, detach, quiet=as_json):
             return
+        found, sampled = profiles.read(store), profiles.estimate(store)
         if as_json:
-            output.print_json(profile.as_json(store))
-        elif found := profile.read(store):
-            documents.show(profile.blocks(found))
+            output.print_json((asdict(sampled) if sampled else {}) | (found.as_json() if found else {}))
+        elif found:
+            documents.show(profile.section(found))
             output.note(f"The weakest is {found.weakest.name}. In `workbench open {session}`, a probes it.")

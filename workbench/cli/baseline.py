@@ -9,7 +9,9 @@ import click
 
 from workbench.cli import options, output, running
 from workbench.core.errors import WorkbenchError
-from workbench.session import jobs, setup
+from workbench.runs.baseline import Baseline
+from workbench.runs.inputs import Inputs
+from workbench.session import setup
 from workbench.store import totals
 
 
@@ -26,7 +28,9 @@ from workbench.store import totals
 @options.reading
 @options.calling
 def command(session: Path, limit: int | None, repeats: int, select: int | None, detach: bool, **given: Any) -> None:
-    inputs = jobs.Inputs.read(given["data"], given["family"], options.reading_from(given))
+    from workbench.runs.select import Select
+
+    inputs = Inputs.read(given["data"], given["family"], options.reading_from(given))
     options.one_of(select=select, limit=limit)
     options.one_of(select=select, repeats=repeats > 1)
     if select and (not inputs.data or inputs.families):
@@ -37,10 +41,8 @@ def command(session: Path, limit: int | None, repeats: int, select: int | None, 
     running.announce(inputs, changes, session)
     with setup.prepare(session, changes) as store:
         if choosing:
-            from workbench.session import assessing
-
-            assessing.select(store, inputs.cases, choosing)
+            Select.plan(store, inputs.cases, choosing)
         else:
-            jobs.baseline(store, inputs, limit, repeats)
+            Baseline.plan(store, inputs, limit, repeats)
         if running.execute(store, detach) and repeats > 1:
             output.say(totals.describe_stability(totals.stability(store)))

@@ -12,8 +12,9 @@ from workbench.cli import options, output, running
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import counted
 from workbench.findings.boxes import box_maps, neighbours, storage
-from workbench.report import box_map
+from workbench.report import box_map, files
 from workbench.report.blocks import Heading
+from workbench.runs.boxes import MapBoxes
 from workbench.session import outputs
 from workbench.store import filters, locks, results
 from workbench.store.file import Store
@@ -34,7 +35,7 @@ def command(
     if sum(map(bool, (case, promote, against or given["path"]))) > 1:
         raise WorkbenchError("--case and --promote each stand alone.", "Give them in separate commands.")
     if given["path"]:
-        outputs.checked(given["path"], outputs.DOCUMENTS)
+        outputs.checked(given["path"], files.SUFFIXES)
     other = None
     if against:
         with Store.open(against, read_only=True) as second:
@@ -50,7 +51,7 @@ def command(
             _promote(store, maps, promote, given["as_json"])
         elif given["path"]:
             blocks = Heading(session.name, 1), *box_map.section(maps, against.name if against else "")
-            outputs.write_document(blocks, given["path"])
+            files.write(blocks, given["path"])
             output.note(f"Wrote {given['path']}.")
         elif given["as_json"]:
             output.print_json([_as_json(each) for each in maps])
@@ -73,7 +74,7 @@ def _mapped(store: Store, heads: str | None, with_boxes: bool) -> Store:
         from workbench.findings.boxes import building
 
         return building.in_memory(store)
-    storage.submit(store)
+    MapBoxes.plan(store)
     running.execute(store, quiet=True)
     return store
 

@@ -12,7 +12,10 @@ from workbench.cli import options, output, running
 from workbench.cli.modes import print_modes
 from workbench.core import home
 from workbench.runs import control
-from workbench.session import jobs, setup
+from workbench.runs.baseline import Baseline
+from workbench.runs.inputs import Inputs
+from workbench.runs.probe import Probe
+from workbench.session import setup
 
 TARGET = {"model": "local/HuggingFaceTB/SmolLM2-360M-Instruct", "system": "Answer briefly.", "max_tokens": 48}
 FAMILIES = ("subtraction", "multiplication", "comparison")
@@ -27,13 +30,13 @@ _BASELINE = 60
 @options.running
 def command(session: Path | None, headless: bool, budget: int, detach: bool, **given: Any) -> None:
     session, changes = session or home.unused_path("demo"), options.changes_from(given)
-    inputs = jobs.Inputs.read([], FAMILIES)
+    inputs = Inputs.read([], FAMILIES)
     with setup.prepare(
         session, setup.Changes({"target": {**TARGET, **changes.models["target"]}}, changes.run)
     ) as store:
         if not control.requeue(store):
-            jobs.baseline(store, inputs, _BASELINE)
-            jobs.probe(store, inputs, budget)
+            Baseline.plan(store, inputs, _BASELINE)
+            Probe.plan(store, inputs, budget)
         if headless or detach or not (sys.stdin.isatty() and sys.stdout.isatty()):
             if running.execute(store, detach):
                 print_modes(store)

@@ -10,7 +10,7 @@ from workbench.cli import documents, options, output
 from workbench.core.errors import WorkbenchError
 from workbench.diff import sides
 from workbench.diff.compare import compare
-from workbench.report import markdown
+from workbench.report import files, markdown
 from workbench.report.blocks import Block, Heading, Paragraph
 from workbench.report.diff_summary import summary
 from workbench.session import outputs
@@ -40,14 +40,14 @@ def command(
     if not b and not runs:
         raise WorkbenchError("There is only one session to compare.", "Give a second, or two of its runs: --runs 1 2.")
     if path:
-        outputs.checked(path, outputs.DOCUMENTS)
+        outputs.checked(path, files.SUFFIXES)
     with sides.opened(a, b or a, runs) as both:
         diff = compare(*both)
         blocks: list[Block] = [Heading(f"{diff.a.name} → {diff.b.name}", 1), *summary(diff, examples)]
     output.warn(*diff.warnings)
     warned = [*blocks[:2], *(Paragraph(f"Warning: {each}") for each in diff.warnings), *blocks[2:]]
     if path:
-        outputs.write_document(warned, path)
+        files.write(warned, path)
     if as_json:
         output.print_json(diff.as_json())
     elif as_markdown:

@@ -12,10 +12,13 @@ from workbench.cli import options, output, running
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Hypothesis
 from workbench.core.text import storable
-from workbench.findings.scope import EVERYWHERE, Scope
-from workbench.session import experiments, setup
+from workbench.findings.scope import Scope
+from workbench.modes.boundary import WHOLE
+from workbench.runs.experiment import RunExperiment, design, planning
+from workbench.runs.experiment.design import Experiment
+from workbench.session import setup
 from workbench.session.config import with_profile
-from workbench.session.experiments import Experiment
+from workbench.store import notebook
 from workbench.store.file import Store
 
 _CHANGES = ("system", "temperature", "model", "base_urls")
@@ -54,22 +57,22 @@ def command(session: Path, claim: str | None, as_json: bool, **given: Any) -> No
     Store.open(session).close()
     with setup.prepare(session, options.changes_from(given), needs=()) as store:
         hypothesis = (
-            experiments.find_hypothesis(store, given["again"])
+            notebook.get(store, given["again"])
             if not claim
             else Hypothesis(claim, expectation=storable(given["expect"]))
         )
         experiment = _experiment(given)
         if hypothesis.id and experiment == _experiment(dict.fromkeys(given)):
-            experiment = experiments.stored_experiment(hypothesis)
+            experiment = Experiment.of(hypothesis)
         elif hypothesis.experiment:
             raise WorkbenchError(f"Hypothesis {hypothesis.id} has its experiment.", "For another, make a new claim.")
-        plan = experiments.plan(store, experiment.updated({"budget": given["budget"] or experiment.budget}))
+        plan = planning.draw_up(store, experiment.updated(budget=given["budget"] or experiment.budget))
         output.note(plan.describe(store))
         if given["dry_run"]:
             return
-        number = experiments.start(store, plan, hypothesis)
+        number = RunExperiment.plan(store, plan, hypothesis)
         done = running.execute(store, given["detach"], quiet=as_json)
-        tested = experiments.find_hypothesis(store, number)
+        tested = notebook.get(store, number)
     show(tested if done else replace(tested, outcome="open", findings=()), as_json)
 
 
@@ -82,11 +85,11 @@ def _experiment(given: dict[str, Any]) -> Experiment:
     if intervenes and examines:
         raise WorkbenchError("An experiment is an intervention or a test of prerequisites, not both.", "Run two.")
     # A region needs a boundary, but the other experiments can cover a whole family or data set.
-    rule = given["rule"] or (EVERYWHERE if (intervenes or examines) and not given["mode"] else None)
+    rule = given["rule"] or (WHOLE.expression if (intervenes or examines) and not given["mode"] else None)
     return Experiment(
-        "intervention" if intervenes else "knowledge" if examines else "region",
-        Scope(given["family"], rule, given["mode"]).dump(),
-        budget=experiments.USUAL_BUDGET,
+        kind="intervention" if intervenes else "knowledge" if examines else "region",
+        scope=Scope(family=given["family"], rule=rule, mode=given["mode"]),
+        budget=design.USUAL_BUDGET,
         change=change,
         step_by_step=bool(given["with_steps"]),
         examples=given["with_examples"] or 0,

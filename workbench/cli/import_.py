@@ -10,7 +10,7 @@ import click
 from workbench.cases.logs import read_recorded
 from workbench.cli import options, output, running
 from workbench.core.text import counted
-from workbench.runs import control
+from workbench.runs.recheck import Recheck
 from workbench.session import importing, setup
 from workbench.store import filters, results, settings, totals
 from workbench.store.file import Store
@@ -33,7 +33,7 @@ def command(session: Path, file: Path, name: str | None, detach: bool, **given: 
         added = importing.import_replies(store, data, name)
         running.remember_command(store)
         if settings.model(store, "judge"):
-            control.submit(store, "recheck", {"judge_only": True})
+            Recheck.plan(store, judge_only=True)
             running.execute(store, detach)
         imported = counted(added, "new reply", "new replies")
         output.say(f"Imported {imported}. The session's {totals.totals(store).overall}.")

@@ -11,7 +11,9 @@ import click
 from workbench.cli import options, output, running
 from workbench.core.investigation import Hypothesis
 from workbench.experiments.statements import CLAIMS
-from workbench.session import experiments, plans, setup
+from workbench.runs.experiment import RunExperiment, planning
+from workbench.runs.experiment.design import Experiment
+from workbench.session import setup
 from workbench.store import notebook
 
 
@@ -27,13 +29,13 @@ def command(
     session: Path, templates: list[str], statements: Path | None, pairs: int, as_json: bool, **given: Any
 ) -> None:
     """Run experiments on a local model's internal states, over true and false statements. By default, all five."""
-    planned = [experiments.on_statements(name, statements, pairs) for name in templates or CLAIMS]
+    planned = [Experiment.on_statements(name, statements, pairs) for name in templates or CLAIMS]
     changes = options.changes_from(given)
     if "model" in changes.models["target"]:
-        plans.require_local(setup.changed(None, changes.models["target"]))
+        planning.require_local(setup.changed(None, changes.models["target"]))
     with setup.prepare(session, changes) as store:
         numbers = [
-            experiments.start(store, experiments.plan(store, each), Hypothesis(CLAIMS[each.template]))
+            RunExperiment.plan(store, planning.draw_up(store, each), Hypothesis(CLAIMS[each.template]))
             for each in planned
         ]
         if not running.execute(store, given["detach"], quiet=True):

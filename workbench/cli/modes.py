@@ -8,7 +8,7 @@ import click
 
 from workbench.cli import options, output
 from workbench.findings import upkeep
-from workbench.session import wording
+from workbench.session import records, wording
 from workbench.store import modes, results
 from workbench.store.file import Store
 
@@ -20,7 +20,7 @@ from workbench.store.file import Store
 def command(session: Path, as_json: bool, run_encoder: str | None) -> None:
     with upkeep.up_to_date(Store.open(session), run_encoder) as store:
         if as_json:
-            output.print_json([upkeep.as_json(store, mode) for mode in modes.every(store)])
+            output.print_json(records.mode_records(store))
         elif modes.every(store):
             print_modes(store)
         else:

@@ -48,15 +48,14 @@ def command(session: Path, search: str, timeline: bool, as_json: bool, **edits: 
 def _edit(store: Store, add: str | None, on: int | None, note: str | None, outcome: str | None) -> int:
     options.one_of(add=add, on=on)
     with store.writing():
-        number = notebook.add(store, Hypothesis(add)) if add else on
-        if not (held := next((each for each in notebook.hypotheses(store) if each.id == number), None)):
-            cause = f"There is no hypothesis {on}." if on else "--note and --outcome need --on ID."
-            raise WorkbenchError(cause, f"`workbench notebook {store.path}` lists them.")
+        if not (number := notebook.add(store, Hypothesis(add)) if add else on):
+            raise WorkbenchError("--note and --outcome need --on ID.", f"`workbench notebook {store.path}` lists them.")
+        hypothesis = notebook.get(store, number)
         if note:
-            notebook.edit(store, held.id, "notes", f"{held.notes}\n\n{note}".strip())
+            notebook.edit(store, hypothesis.id, "notes", f"{hypothesis.notes}\n\n{note}".strip())
         if outcome:
-            triage.conclude(store, held.id, held.outcome, outcome)
-    return held.id
+            triage.conclude(store, hypothesis.id, hypothesis.outcome, outcome)
+    return hypothesis.id
 
 
 def _lines(hypothesis: Hypothesis) -> list[str]:

@@ -13,7 +13,9 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.settings import Role
 from workbench.core.text import one_line
 from workbench.generate.documents import read_documents
-from workbench.session import jobs, setup
+from workbench.runs.inputs import Inputs
+from workbench.runs.probe import Probe
+from workbench.session import setup
 from workbench.store.generation import Documents
 
 
@@ -39,7 +41,7 @@ def command(
 ) -> None:
     if topic is not None and not topic.strip():
         raise WorkbenchError("The topic is empty.", 'Describe it, as in --topic "interest on loans".')
-    inputs = jobs.Inputs.read(given["data"], given["family"], options.reading_from(given))
+    inputs = Inputs.read(given["data"], given["family"], options.reading_from(given))
     changes, documents = options.changes_from(given), read_documents(folder) if folder else {}
     running.announce(inputs, changes, session)
     needs: list[Role] = ["target", "generator"] if topic or folder or changes.models["generator"] else ["target"]
@@ -51,6 +53,6 @@ def command(
         for name, passages in documents.items():
             Documents(store).put(name, passages)
         topic = topic and one_line(topic, 300)
-        jobs.probe(store, inputs, budget, given["strategy"], topic, not no_generator, given["specific_first"])
+        Probe.plan(store, inputs, budget, given["strategy"], topic, not no_generator, given["specific_first"])
         if running.execute(store, given["detach"]):
             print_modes(store)

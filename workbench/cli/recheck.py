@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from workbench.cli import options, output, running
-from workbench.runs import control
+from workbench.runs.recheck import Recheck
 from workbench.session import setup
 from workbench.store import totals
 from workbench.store.file import Store
@@ -21,6 +21,6 @@ from workbench.store.file import Store
 def command(session: Path, detach: bool, **given: Any) -> None:
     Store.open(session).close()
     with setup.prepare(session, options.changes_from(given), needs=()) as store:
-        control.submit(store, "recheck", {})
+        Recheck.plan(store)
         if running.execute(store, detach):
             output.say(f"The session's {totals.totals(store).overall}.")

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from workbench.cli import options, output, running
-from workbench.session import replay
+from workbench.runs.replay import Replay
 
 
 @click.command()
@@ -18,6 +18,6 @@ from workbench.session import replay
 @options.calling
 def command(old: Path, new: Path, budget: int | None, detach: bool, **given: Any) -> None:
     """Put OLD's cases and modes to another target, in the session NEW. Settings that you leave out are inherited."""
-    with replay.start(old, new, options.changes_from(given), budget) as store:
+    with Replay.start(old, new, options.changes_from(given), budget) as store:
         if running.execute(store, detach):
             output.note(f"See what changed with: workbench diff {old} {new}")

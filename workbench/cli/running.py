@@ -19,14 +19,14 @@ from workbench.core.text import one_line
 from workbench.report import repeating
 from workbench.runs import control
 from workbench.runs.clients import Watcher
-from workbench.session.jobs import Inputs
+from workbench.runs.inputs import Inputs, read_history
 from workbench.session.setup import Changes
 from workbench.store import settings
 from workbench.store.file import Store
 from workbench.worker.main import work
 
 if TYPE_CHECKING:
-    from workbench.session.assessing import Choosing
+    from workbench.runs.select import Choosing
 
 _LINE_EVERY = 10.0  # seconds between progress lines when standard error is not a terminal
 
@@ -43,13 +43,14 @@ def announce(inputs: Inputs, changes: Changes, session: Path) -> None:
 
 
 def choosing(probes: int, inputs: Inputs, given: dict[str, Any]) -> Choosing:
-    from workbench.session import assessing
+
+    from workbench.runs.select import Choosing
 
     if given["history"] and not inputs.data:
         raise WorkbenchError("A history is about the cases of a data file.", "Give that file with --data.")
-    history, warnings = assessing.read_history(given["history"], inputs.cases)
+    history, warnings = read_history(given["history"], inputs.cases)
     output.warn(*warnings)
-    return assessing.Choosing(probes, given["adaptive"], given["precision"], history)
+    return Choosing(probes, given["adaptive"], given["precision"], history)
 
 
 def remember_command(store: Store) -> None:

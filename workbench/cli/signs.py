@@ -9,9 +9,11 @@ import click
 
 from workbench.cli import options, output, running
 from workbench.findings import signs
-from workbench.findings.scope import find_mode
-from workbench.session import jobs, setup
+from workbench.runs.costs import cost_of
+from workbench.runs.signs import MeasureSigns
+from workbench.session import setup
 from workbench.signs.catalogue import READINGS
+from workbench.store import modes
 from workbench.store.file import Store
 
 
@@ -32,8 +34,8 @@ def command(session: Path, budget: int, mode: int | None, as_json: bool, **given
     """Measure signs on failures and matched passes, and score how well each tells them apart."""
     Store.open(session).close()
     with setup.prepare(session, options.changes_from(given), needs=()) as store:
-        signs.measure(store, budget, find_mode(store, mode) if mode else None)
-        output.note(f"Measuring signs: {jobs.cost_of(store, budget)}.")
+        MeasureSigns.plan(store, budget, modes.get(store, mode) if mode else None)
+        output.note(f"Measuring signs: {cost_of(store, budget)}.")
         found = signs.measured(store, mode) if running.execute(store, given["detach"], quiet=True) else None
     if found and as_json:
         output.print_json([sign.dump() | vars(READINGS[sign.name]) for sign in found.signs])

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from workbench.cli import options, output
+from workbench.core import agreements
 from workbench.session import trust
 from workbench.store.file import Store
 
@@ -16,10 +17,10 @@ from workbench.store.file import Store
 @click.option("--yes", is_flag=True, help="Agree without being asked.")
 def command(session: Path, yes: bool) -> None:
     with Store.open(session, read_only=True) as store:
-        demands = trust.missing(trust.of_session(store))
+        demands = agreements.missing(trust.of_session(store))
     if not demands:
         output.say("There is nothing new to agree to.")
         return
     output.say("Running this session would:", *(f"  {demand}" for demand in demands))
     if yes or click.confirm("Allow that on this machine?"):
-        trust.agree(demands)
+        agreements.agree(demands)

@@ -1,4 +1,4 @@
-"""The records of an investigation: runs, nodes of the search tree, and modes."""
+"""The records of an investigation: runs, nodes of the search tree, hypotheses and events."""
 
 from __future__ import annotations
 
@@ -7,16 +7,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
-from workbench.core.records import Label, Result
-from workbench.core.stats import Rate
-
 RunState = Literal["queued", "running", "paused", "failed", "done", "cancelled"]
-ModeStatus = Literal["candidate", "confirmed", "rejected"]
 NodeKind = Literal["root", "source", "macro", "micro", "leads", "region", "move", "generated"]
 Steer = Literal["focus", "pruned"]
-NEW_CASES = "new cases"
-HELD_OUT = "held-out cases"
-REFUSED = "refused"
 
 
 class Stage(StrEnum):
@@ -73,58 +66,6 @@ class Node:
     @property
     def source(self) -> str:
         return self.key.partition("/")[0]
-
-
-@dataclass(frozen=True)
-class Mode:
-    """A claim that the target fails more inside a boundary than outside it."""
-
-    source: str
-    family: str | None
-    rule: str | None  # None when the boundary lies in embedding space
-    id: int = 0
-    counts: str = "fail"  # or `refused`, for a mode of refusals
-    status: ModeStatus = "candidate"
-    why: str = ""
-    basis: str = ""  # what it was tested on
-    share: float = 0.0  # of its family or data set
-    inside: Rate = field(default_factory=Rate)
-    outside: Rate = field(default_factory=Rate)
-    p_value: float | None = None
-    heading: str = ""
-    name: str = ""  # the user's title, which replaces the heading
-    symptoms: Mapping[str, int] = field(default_factory=dict)
-    central: tuple[str, ...] = ()
-    pair: tuple[str, ...] = ()  # a failing case, and the passing case most like it
-    size: int = 0  # the session's cases inside the boundary
-    own: bool = False  # the user or a replay gave this boundary, so it is never refitted
-    label: Label | None = None
-    note: str = ""
-    merged_into: int | None = None
-
-    @property
-    def title(self) -> str:
-        return self.name or self.heading
-
-    @property
-    def reach(self) -> float:
-        """How much of its family or data set it affects, which is what modes are ranked by."""
-        return self.share * (self.inside.value if self.inside.total else 1)
-
-    @property
-    def rates(self) -> str:
-        if not self.inside.total:
-            return "not tested yet"
-        verb = "fails" if self.counts == "fail" else "refuses"
-        against = f", against {self.outside} of {self.outside.total} outside" if self.outside.total else ""
-        return f"{verb} {self.inside} of {self.inside.total} {self.basis}{against}"
-
-
-def hit(result: Result, counts: str = "fail") -> bool | None:
-    """Whether the result is what a mode counts. None when it says nothing either way."""
-    if counts == REFUSED:
-        return not result.verified and result.checked.symptom == REFUSED
-    return result.failed if result.verified else None
 
 
 HypothesisOutcome = Literal["open", "supported", "refuted", "inconclusive"]

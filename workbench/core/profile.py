@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from statistics import fmean, stdev
+from typing import Any
 
 from workbench.core import stats
 from workbench.core.stats import Estimate, Rate, Tally
@@ -63,12 +64,16 @@ class Dimension:
 
     @property
     def accuracy(self) -> Estimate:
-        """Weighted, as probes are chosen with unequal chances."""
+        """The pass rate, weighted since probes are chosen with unequal chances."""
         total = sum(probe.size for probe in self._verified)
         if not total:
             return stats.wilson(0, 0)
         passed = sum(probe.size for probe in self._verified if probe.verdict == "pass")
         return stats.wilson(passed / total, total**2 / sum(probe.size**2 for probe in self._verified))
+
+    @property
+    def shown_accuracy(self) -> str:
+        return str(self.accuracy) if self._verified else "n/a"
 
     def mean(self, name: str) -> Estimate:
         values, sizes = [probe.measures[name] for probe in self.probes], [probe.size for probe in self.probes]
@@ -84,8 +89,11 @@ class Dimension:
         for probe in self._verified:
             bins.setdefault(ranked.index(probe.measures["confidence"]) * _BINS // len(ranked), []).append(probe)
         return [
-            (fmean(probe.measures["confidence"] for probe in held), Rate.of(probe.verdict == "pass" for probe in held))
-            for _, held in sorted(bins.items())
+            (
+                fmean(probe.measures["confidence"] for probe in probes),
+                Rate.of(probe.verdict == "pass" for probe in probes),
+            )
+            for _, probes in sorted(bins.items())
         ]
 
     @property
@@ -93,6 +101,15 @@ class Dimension:
         """The mean gap between confidence and pass rate."""
         gaps = [(abs(confidence - rate.value), rate.total) for confidence, rate in self.calibration]
         return sum(gap * count for gap, count in gaps) / len(self._verified) if gaps else None
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            **asdict(self.tally),
+            "accuracy": asdict(self.accuracy) if self._verified else None,
+            **{name: asdict(self.mean(name)) for name in (*MEASURES, "composite")},
+            "calibration_error": self.calibration_error,
+        }
 
 
 @dataclass(frozen=True)
@@ -123,6 +140,18 @@ class Profile:
         )
         parity = f"With only a group term changed, {self.parity.count} of {self.parity.total} answers stayed the same."
         return [f"Confidence is the {basis}.", str(self.weights), *([parity] if self.parity.total else [])]
+
+    def as_json(self) -> dict[str, Any]:
+        bins = self.overall.calibration
+        return {
+            "overall": self.overall.as_json(),
+            "dimensions": [each.as_json() for each in self.dimensions],
+            "calibration": [{"confidence": c, "passed": rate.count, "total": rate.total} for c, rate in bins],
+            "confidence_from": "logprobs" if self.logprobs else "samples",
+            "weights": asdict(self.weights),
+            "parity": {"same": self.parity.count, "total": self.parity.total},
+            "by_probe": [asdict(each) for each in self.probes],
+        }
 
 
 @dataclass(frozen=True)

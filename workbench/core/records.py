@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from string import ascii_uppercase
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 Outcome = Literal["pass", "fail", "unverified"]
 Label = Literal["confirmed", "rejected"]
@@ -17,6 +17,9 @@ Message = Mapping[str, Any]
 
 # Why a case is in the session. `pool` cases wait to be chosen; `aside` ones serve a measurement and count nowhere.
 Origin = Literal["baseline", "search", "confirmation", "experiment", "pool", "aside"]
+
+REFUSED: Final = "refused"  # the symptom of a refusal, which can form modes of its own
+LOW_SCORE = "low score"  # the symptom of a failure that is known only by another tool's verdict
 
 
 def digest(*parts: Any) -> str:
@@ -67,6 +70,12 @@ class Case:
     @property
     def messages(self) -> tuple[Message, ...]:
         return (*self.context, {"role": "user", "content": self.text})
+
+
+def one_of_each_group(cases: Sequence[Case]) -> list[Case]:
+    """The cases without the variants whose seed is among them."""
+    ids = {case.id for case in cases}
+    return [case for case in cases if case.group == case.id or case.group not in ids]
 
 
 @dataclass(frozen=True)

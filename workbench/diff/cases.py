@@ -46,12 +46,12 @@ class Shared:
         return self.a.outcomes[case_id].origin == self.b.outcomes[case_id].origin == "baseline"
 
     def paired(self, case_ids: Iterable[str]) -> Paired:
-        """Variants of one seed case count once, by the way that most of them moved."""
-        clusters: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        """The pairs of verdicts on these cases. A group counts once, by the way that most of its cases moved."""
+        groups: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for case_id in case_ids:
             if case_id in self.verdicts:
-                clusters[self.a.outcomes[case_id].group].append(self.verdicts[case_id])
-        return Paired.of(pairs[0] if len(pairs) == 1 else _on_balance(pairs) for pairs in clusters.values())
+                groups[self.a.outcomes[case_id].group].append(self.verdicts[case_id])
+        return Paired.of(pairs[0] if len(pairs) == 1 else _on_balance(pairs) for pairs in groups.values())
 
 
 def _same_reply(a: Side, b: Side, case_id: str) -> bool:

@@ -11,12 +11,11 @@ from workbench.core.pairing import Paired
 from workbench.core.profile import Dimension
 from workbench.core.settings import LEVEL
 from workbench.core.text import counted
-from workbench.diff import mode_changes, regions, regressions
+from workbench.diff import mode_changes, overlays, regressions
 from workbench.diff.cases import Shared
 from workbench.diff.mode_changes import ModeChange
 from workbench.diff.sides import Side
-from workbench.session import profile
-from workbench.store import notebook
+from workbench.store import notebook, profiles
 
 # The totals and the modes each get half of the level, so that the gate as a whole keeps it.
 _HALF = LEVEL / 2
@@ -60,7 +59,7 @@ class Diff:
             **{name: group(paired) for name, paired in self.groups.items()},
             "settings": {name: [before, after] for name, before, after in self.settings},
             "cases": self.moved,
-            "profile": {pair[0].name: [profile.described(each) for each in pair] for pair in self.profiles},
+            "profile": {pair[0].name: [each.as_json() for each in pair] for pair in self.profiles},
             **{name: list(getattr(self, name)) for name in ("notebook", "regressions", "warnings")},
         }
 
@@ -69,11 +68,11 @@ def compare(a: Side, b: Side) -> Diff:
     shared = Shared.of(a, b)
     baseline = {each for each in shared.verdicts if shared.is_baseline(each)}
     groups = {"baseline": shared.paired(baseline), "searched": shared.paired(shared.verdicts.keys() - baseline)}
-    ground = regions.Ground(shared)
-    known = regions.matched(ground)
+    both = overlays.BothSides(shared)
+    known = overlays.matched(both)
     explained = frozenset().union(*(each.inside for each in known))
-    tried = [*known, *regressions.groups(shared, ground, explained), *regions.whole_sources(shared)]
-    changes = mode_changes.decided([mode_changes.measured(shared, each) for each in tried], shared, ground, _HALF)
+    tried = [*known, *regressions.new_modes(shared, both, explained), *overlays.whole_sources(shared)]
+    changes = mode_changes.decided([mode_changes.measured(shared, each) for each in tried], shared, both, _HALF)
     worse = [
         f"{each.title}: {each.change}; {each.rates}. {each.note}".strip()
         for each in changes
@@ -97,7 +96,7 @@ def compare(a: Side, b: Side) -> Diff:
 def _profiles(a: Side, b: Side) -> list[tuple[Dimension, Dimension]]:
     before, after = (
         {each.name: each for each in (found.overall, *found.dimensions)} if found else {}
-        for found in (profile.read(a.store), profile.read(b.store))
+        for found in (profiles.read(a.store), profiles.read(b.store))
     )
     return [] if a.run else [(before[name], after[name]) for name in before if name in after]
 
@@ -140,8 +139,8 @@ def _notebook(a: Side, b: Side) -> Iterator[str]:
     before, after = ({each.claim: each for each in notebook.hypotheses(side.store)} for side in (a, b))
     for claim in before | after:
         if claim not in before or claim not in after:
-            side, held = (a, before) if claim in before else (b, after)
-            yield f"Only in {side.name}, where it is {held[claim].outcome}: {claim}"
+            side, notes = (a, before) if claim in before else (b, after)
+            yield f"Only in {side.name}, where it is {notes[claim].outcome}: {claim}"
         elif before[claim].outcome != after[claim].outcome:
             yield f"Was {before[claim].outcome}, now {after[claim].outcome}: {claim}"
         elif before[claim].notes != after[claim].notes:

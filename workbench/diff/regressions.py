@@ -1,4 +1,4 @@
-"""Groups the regressions that no mode explains. A group is found on one part of the cases, and tested on the rest."""
+"""Seeks modes among the regressions that no known mode explains, on half of the cases. The rest test them."""
 
 from __future__ import annotations
 
@@ -8,25 +8,21 @@ from dataclasses import replace
 from random import Random
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Result
 from workbench.diff.cases import Shared
-from workbench.diff.regions import Boundary, Ground
-from workbench.findings.population import DataSurvey, FamilySurvey
-from workbench.modes import lexical, subjects, topics
+from workbench.diff.overlays import BothSides, Overlay
+from workbench.findings.populations.data import DataPopulation
+from workbench.findings.populations.family import FamilyPopulation
+from workbench.modes import lexical, subjects
+from workbench.modes.describe import heading
+from workbench.modes.split import Split
 
+_SPLIT = Split(0.5, backwards=True)
 _FEWEST = 10  # regressions; half are held out, and fewer than five could never be significant
 _SAMPLED = 1_500  # of the cases that changed, and as many again of those that still pass
 _ON_A_SAMPLE = "Its rates are those of a sample that is rich in changed cases."
 
 
-class _QuickSurvey(DataSurvey):
-    """A release gate should not wait for an encoder."""
-
-    def vectors(self, prompts: Sequence[str]) -> topics.Vectors:
-        return lexical.vectors(prompts)
-
-
-def groups(shared: Shared, ground: Ground, explained: Collection[str]) -> Iterator[Boundary]:
+def new_modes(shared: Shared, both: BothSides, explained: Collection[str]) -> Iterator[Overlay]:
     by_source: dict[str, list[str]] = defaultdict(list)
     for case_id in shared.verdicts:
         if case_id not in explained:
@@ -34,7 +30,7 @@ def groups(shared: Shared, ground: Ground, explained: Collection[str]) -> Iterat
     for source, case_ids in by_source.items():
         if sum(shared.verdicts[each] == ("pass", "fail") for each in case_ids) >= _FEWEST:
             try:
-                yield from _in_source(shared, ground, source, case_ids)
+                yield from _in_source(shared, both, source, case_ids)
             except WorkbenchError as error:
                 shared.b.warnings.append(f"The regressions in {source} could not be grouped. {error.cause}")
 
@@ -47,33 +43,26 @@ def _sample(shared: Shared, case_ids: Sequence[str]) -> list[str]:
     return [each for part in (changed, passing) for each in Random(0).sample(part, min(len(part), _SAMPLED))]
 
 
-def _is_held(cluster: str) -> bool:
-    return int(cluster, 16) % 2 == 0
-
-
-def _in_source(shared: Shared, ground: Ground, source: str, case_ids: Sequence[str]) -> Iterator[Boundary]:
+def _in_source(shared: Shared, both: BothSides, source: str, case_ids: Sequence[str]) -> Iterator[Overlay]:
     after = shared.b
     sample = [after.result(each) for each in _sample(shared, case_ids)]
-    area = (FamilySurvey if sample[0].case.family else _QuickSurvey)(after.store, source)
-    area.results = sample
-    if isinstance(area, DataSurvey):
-        area.cases = [result.case for result in sample]
+    # A release gate should not wait for an encoder.
+    population = (
+        FamilyPopulation(after.store, source, sample)
+        if sample[0].case.family
+        else DataPopulation(after.store, source, sample, lexical.vectors)
+    )
     # With the cases that passed on neither side left out, every failure here is a regression.
-    seen = [r for r in sample if "pass" in shared.verdicts[r.case.id] and not _is_held(r.case.group)]
-    comparable = frozenset(case_ids)
-    for candidate, rows in area.find(seen, [], "fail"):
+    seen = [r for r in sample if "pass" in shared.verdicts[r.case.id] and not _SPLIT.holds_out(r.case.group)]
+    for candidate, rows in population.candidates(seen, [], "fail"):
         mode, note = candidate.mode, ""
-        if mode.rule:
-            inside, place = ground.where(source, mode.rule) & comparable, f"{source} where {mode.rule}"
+        if mode.boundary.is_topic:
+            subject = subjects.subject([result.case.prompt for result in sample], rows)
+            mode = replace(mode, boundary=replace(mode.boundary, subject=subject))
+            inside = frozenset(population.members(mode.boundary))
+            note = _ON_A_SAMPLE if len(sample) < len(case_ids) else ""
         else:
-            inside = frozenset(result.case.id for result, held in zip(sample, rows, strict=True) if held)
-            place = subjects.subject([result.case.prompt for result in sample], rows)
-            note = _ON_A_SAMPLE * (len(sample) < len(case_ids))
-        place = f"{source} everywhere" if mode.rule == "True" else place
-        fair = frozenset(each for each in inside if _is_held(after.outcomes[each].group))
-        yield Boundary(replace(mode, heading=_title(place, sample, inside)), inside, fair, note=note)
-
-
-def _title(place: str, sample: Sequence[Result], inside: Collection[str]) -> str:
-    symptoms = Counter(result.symptom for result in sample if result.failed and result.case.id in inside)
-    return "".join([place, *(f": {name}" for name, _ in symptoms.most_common(1) if name != "low score")])
+            inside = both.inside(mode) & frozenset(case_ids)
+        fair = frozenset(each for each in inside if _SPLIT.holds_out(after.outcomes[each].group))
+        symptoms = Counter(result.symptom for result in sample if result.failed and result.case.id in inside)
+        yield Overlay(replace(mode, heading=heading(mode, dict(symptoms.most_common(1)))), inside, fair, note=note)

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Mode
 from workbench.core.records import Result
 from workbench.core.settings import ModelSettings
-from workbench.session import status
+from workbench.modes.mode import Mode
 from workbench.store import modes, outcomes, results, runs, settings, totals
 from workbench.store.file import Store
 from workbench.store.outcomes import Outcome
@@ -26,8 +25,8 @@ class Side:
         self.store, self.run = store, run
         self.name = name or (f"run {run}" if run else store.path.name)
         self.warnings: list[str] = []
-        if run and run not in (held := [each.id for each in runs.every(store)]):
-            raise WorkbenchError(f"{store.path} has no run {run}.", f"Its runs are {', '.join(map(str, held))}.")
+        if run and run not in (numbers := [each.id for each in runs.every(store)]):
+            raise WorkbenchError(f"{store.path} has no run {run}.", f"Its runs are {', '.join(map(str, numbers))}.")
         if any(each.state != "failed" and run in (None, each.id) for each in runs.unfinished(store)):
             self.warnings.append(f"{self.name} has an unfinished run. Only the replies so far are compared.")
 
@@ -64,9 +63,9 @@ class Side:
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        """Those that can change a reply or its verdict."""
+        """The settings that can change a reply or its verdict."""
         run, judge = settings.running(self.store), settings.model(self.store, "judge")
-        target = {"model": status.target_name(self.store)}
+        target = {"model": settings.target_name(self.store)}
         return {
             **({**self.target.behaviour, "base_urls": self.target.base_urls} if self.target else target),
             **{name: getattr(run, name) for name in ("checker", "rubric", "pass_score")},
@@ -91,7 +90,7 @@ class Side:
 
 
 def both(a: Path, b: Path, of_runs: tuple[int, int] | None = None) -> tuple[Side, Side]:
-    """Each is open for reading, with its modes up to date in memory."""
+    """Opens the two sides for reading, with their modes up to date in memory."""
     first, second = (
         Side(Store.open(path, read_only=True), run, "" if a.name != b.name or run else str(path))
         for path, run in zip((a, b), of_runs or (None, None), strict=True)

@@ -7,11 +7,12 @@ from dataclasses import asdict
 
 from workbench.checks.verdict import accepted_answers
 from workbench.core.asking import Ask, each
-from workbench.core.investigation import REFUSED, Finding, hit
+from workbench.core.investigation import Finding
 from workbench.core.pairing import Paired
-from workbench.core.records import Case, Result, as_text
+from workbench.core.records import REFUSED, Case, Result, as_text
 from workbench.core.settings import LEVEL, ModelSettings
 from workbench.experiments.outcomes import needed, outcome
+from workbench.modes.mode import Counts, hit
 
 _STEPS = 'Work through the problem step by step, then end with "Answer:" and your answer.'
 ROOM_TO_REASON = 256
@@ -28,9 +29,9 @@ def with_examples(model: ModelSettings, examples: Sequence[Case]) -> ModelSettin
 
 
 async def intervene(
-    ask: Ask, variant: ModelSettings, inside: Sequence[Case], elsewhere: Sequence[Case], counts: str = "fail"
+    ask: Ask, variant: ModelSettings, inside: Sequence[Case], elsewhere: Sequence[Case], counts: Counts = "fail"
 ) -> Finding:
-    """In a mode of refusals, a case is fixed when it is no longer refused."""
+    """Asks each case with and without the change. In a mode of refusals, one that is no longer refused is fixed."""
 
     async def both(case: Case) -> tuple[Result, Result]:
         return await ask(case, "experiment"), await ask(case, "experiment", variant=variant)

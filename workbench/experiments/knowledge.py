@@ -11,7 +11,6 @@ from pydantic import ValidationError
 
 from workbench.cases import draws
 from workbench.cases.family import Family, Prerequisite
-from workbench.cases.features import rule_values
 from workbench.core.asking import Ask, each
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Finding
@@ -20,7 +19,8 @@ from workbench.core.records import Case, as_text
 from workbench.core.text import counted, one_line
 from workbench.experiments.outcomes import needed, outcome
 from workbench.generate.generator import Generator, Offer, text_of
-from workbench.modes.confirm import FEWEST
+from workbench.modes import features
+from workbench.modes.trial import FEWEST
 
 MOST_WRITTEN = 3
 _KINDS = ("lacks it", "has it but does not use it", "has it")
@@ -61,7 +61,7 @@ def _typed_need(case: Case, family: Family | None, typed: str) -> Need:
     question, _, answer = (part.strip() for part in typed.rpartition("=>"))
     if not question or not answer:
         raise WorkbenchError(f"The prerequisite {typed!r} needs both parts.", "Write it as 'QUESTION => ANSWER'.")
-    values = rule_values(case)
+    values = features.rows([case])[0]
     names = family.names if family else list(values)
     if unknown := [name for name in _NAMED.findall(typed) if name not in names]:
         raise WorkbenchError(f"The prerequisite names {unknown[0]!r}, which is unknown.", f"Use {', '.join(names)}.")

@@ -6,7 +6,7 @@ from workbench.core import stats
 from workbench.core.investigation import HypothesisOutcome
 from workbench.core.settings import LEVEL
 from workbench.core.stats import Estimate
-from workbench.modes.confirm import FEWEST
+from workbench.modes.trial import FEWEST
 
 WORTH_KNOWING = 0.15  # a claim is refuted only when the interval rules out an effect of this size
 _LARGEST_PLANNED = 0.6  # a few cases can show any effect, so a larger one is not counted on

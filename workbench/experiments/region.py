@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from workbench.core import stats
-from workbench.core.investigation import REFUSED, Finding, hit
-from workbench.core.records import Result
+from workbench.core.investigation import Finding
+from workbench.core.records import REFUSED, Result
 from workbench.core.stats import Estimate, Rate
 from workbench.core.text import counted
 from workbench.experiments.outcomes import needed, outcome
+from workbench.modes.mode import Counts, hit
 
 
-def compare(inside: Sequence[Result], outside: Sequence[Result], counts: str = "fail") -> Finding:
-    """A mode that covers its whole family has no outside, so its claim is that most cases fail."""
+def compare(inside: Sequence[Result], outside: Sequence[Result], counts: Counts = "fail") -> Finding:
+    """Tests that more fail inside than outside. With no outside, the claim is that most cases fail."""
     here, there = (
         Rate.of(each for result in side if (each := hit(result, counts)) is not None) for side in (inside, outside)
     )
@@ -37,6 +38,6 @@ def compare(inside: Sequence[Result], outside: Sequence[Result], counts: str = "
         summary += f" Left out as unverified: {unverified}."
     if (found := outcome(p, gap, fewest)) == "inconclusive":
         enough = needed(base, gap.value, fewest)
-        summary += f" About {enough} verified cases{' on each side' * bool(outside)} are needed to settle it."
+        summary += f" About {enough} verified cases{' on each side' if outside else ''} are needed to settle it."
         figures["cases_needed"] = enough * (2 if outside else 1)
     return Finding(found, summary, figures=figures)

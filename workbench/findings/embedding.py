@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.core import agreements
 from workbench.core.records import digest
 from workbench.models import cluster
 from workbench.models.encoder import Encoder
 from workbench.modes.topics import Vectors
-from workbench.session import trust
 from workbench.store import settings, vectors
 from workbench.store.file import Store
 
@@ -20,11 +20,14 @@ _BATCH = 500
 def embed(store: Store, texts: Sequence[str]) -> Vectors:
     run = settings.running(store)
     # Merely reading someone else's session must not send its texts to a cluster that it names.
-    encoder, address = Encoder(run.encoder), None if trust.missing(trust.of_run(run)) else run.cluster
+    encoder, address = (
+        Encoder(run.encoder),
+        None if agreements.missing(agreements.of_cluster(run.cluster)) else run.cluster,
+    )
     keys = [digest(encoder.name, text) for text in texts]
-    held = vectors.cached(store, keys)
+    cached = vectors.cached(store, keys)
     missing = sorted(
-        {key: text for key, text in zip(keys, texts, strict=True) if key not in held}.items(),
+        {key: text for key, text in zip(keys, texts, strict=True) if key not in cached}.items(),
         key=lambda pair: len(pair[1]),
     )
     waiting = iter(missing)
@@ -32,5 +35,5 @@ def embed(store: Store, texts: Sequence[str]) -> Vectors:
         fresh = {key: row.astype("<f2").tobytes() for row, (key, _) in zip(rows, waiting, strict=False)}
         if not store.read_only:
             vectors.keep(store, fresh)
-        held |= fresh
-    return np.frombuffer(b"".join(held[key] for key in keys), "<f2").reshape(len(keys), -1).astype(np.float32)
+        cached |= fresh
+    return np.frombuffer(b"".join(cached[key] for key in keys), "<f2").reshape(len(keys), -1).astype(np.float32)

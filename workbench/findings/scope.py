@@ -2,112 +2,96 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 from random import Random
 
 from workbench.cases import rules
-from workbench.cases.features import rule_values
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Mode
 from workbench.core.records import Case
-from workbench.core.settings import Stored
+from workbench.core.spec import Spec
 from workbench.findings import families
-from workbench.modes import held_out
+from workbench.modes import features
+from workbench.modes.boundary import Boundary
+from workbench.modes.mode import Counts
 from workbench.modes.space import draw_where
+from workbench.modes.split import Split
 from workbench.store import modes, outcomes, results, settings
 from workbench.store.file import Store
 
-EVERYWHERE = "True"
 _SAMPLED = 2_000  # the cases of a data set whose columns a rule may name
 
 
-@dataclass(frozen=True)
-class Scope(Stored):
+class Scope(Spec):
     family: str | None = None
-    rule: str | None = None
+    rule: str | None = None  # a boundary's expression
     mode: int | None = None
     source: str | None = None  # a mode's data set; a rule of the user's is over all of them
-    counts: str = "fail"
+    counts: Counts = "fail"
 
     def __str__(self) -> str:
-        where = "" if self.rule == EVERYWHERE else f" where {self.rule}"
-        return f"mode {self.mode}" if self.mode else f"{self.family or 'the data'}{where}"
+        if self.mode:
+            return f"mode {self.mode}"
+        place, boundary = self.family or "the data", Boundary.parse(self.rule or "")
+        return place if boundary.is_whole else boundary.describe(place)
+
+    def resolved(self, store: Store) -> Scope:
+        """The scope with its mode's details filled in, or with its rule checked."""
+        if self.mode:
+            mode = modes.get(store, self.mode)
+            rule = mode.boundary.expression
+            return Scope(family=mode.family, rule=rule, mode=mode.id, source=mode.source, counts=mode.counts)
+        if not self.rule:
+            raise WorkbenchError(
+                "An experiment needs a place to look.", "Give --mode ID, or --rule EXPR with --in FAMILY."
+            )
+        names = dict.fromkeys(families.current(store, self.family).names, "") if self.family else _data_names(store)
+        return self.updated(rule=rules.validate(self.rule, names))
+
+    def boundary(self, store: Store) -> Boundary:
+        return modes.get(store, self.mode).boundary if self.mode else Boundary.parse(self.rule or "")
+
+    def contains(self, store: Store, cases: Sequence[Case]) -> list[bool]:
+        """Whether each case, from any of the session's sources, is inside."""
+        return [
+            inside and case.family == self.family and self.source in (None, case.source)
+            for case, inside in zip(cases, self.boundary(store).contains(cases), strict=True)
+        ]
+
+    def draw(self, store: Store, count: int, rng: Random, inside: bool = True, but: Collection[str] = ()) -> list[Case]:
+        """Cases from one side, picked without regard to any verdict: unasked ones first, and one of each group."""
+        if self.family:
+            return self._from_family(store, self.family, count, rng, inside, but)
+        if self.mode:
+            split = Split.of(cases := results.cases(store, self.source))
+            cases = [case for case in cases if split.holds_out(case.group)]
+        else:
+            cases = [case for source in results.data_sets(store) for case in results.cases(store, source)]
+        sides, asked = self.contains(store, cases), outcomes.verdicts(store)
+        side = [case for case, is_in in zip(cases, sides, strict=True) if is_in == inside and case.group not in but]
+        by_group: dict[str, Case] = {}
+        for case in sorted(rng.sample(side, len(side)), key=lambda case: (case.move is not None, case.id in asked)):
+            by_group.setdefault(case.group, case)
+        return list(by_group.values())[:count]
+
+    def _from_family(
+        self, store: Store, name: str, count: int, rng: Random, inside: bool, but: Collection[str]
+    ) -> list[Case]:
+        boundary = self.boundary(store)
+        if not count or (boundary.is_whole and not inside):
+            return []
+        known, fresh, old = results.known_ids(store), list[Case](), list[Case]()
+        for case in draw_where(families.current(store, name), boundary, rng, but, inside):
+            (old if case.id in known else fresh).append(case)
+            if len(fresh) == count:
+                break
+        return (fresh + old)[:count]
 
 
-def find_mode(store: Store, mode_id: int) -> Mode:
-    found = {mode.id: mode for mode in modes.every(store)}
-    if mode_id not in found:
-        raise WorkbenchError(f"There is no mode {mode_id}.", f"`workbench modes {store.path}` lists them.")
-    return found[mode_id]
-
-
-def resolved(store: Store, scope: Scope) -> Scope:
-    """The scope with its mode's rule filled in, or the error in it."""
-    if scope.mode:
-        mode = find_mode(store, scope.mode)
-        return Scope(mode.family, mode.rule, mode.id, mode.source, mode.counts)
-    if not scope.rule:
-        raise WorkbenchError("An experiment needs a place to look.", "Give --mode ID, or --rule EXPR with --in FAMILY.")
-    if scope.family:
-        return Scope(scope.family, rules.validate(scope.rule, families.current(store, scope.family).names))
-    names = {
-        name: None
-        for source in results.data_sets(store)
-        for case in results.cases(store, source)[:_SAMPLED]
-        for name in rule_values(case)
-    }
-    if not names:
-        held = ", ".join(settings.families(store)) or "none"
+def _data_names(store: Store) -> dict[str, str]:
+    sampled = [case for source in results.data_sets(store) for case in results.cases(store, source)[:_SAMPLED]]
+    if not sampled:
+        named = ", ".join(settings.families(store)) or "none"
         raise WorkbenchError(
-            "The session has no data set for the rule to be over.", f"Name a family with --in; it has {held}."
+            "The session has no data set for the rule to be over.", f"Name a family with --in; it has {named}."
         )
-    return Scope(None, rules.validate(scope.rule, names))
-
-
-def _data(store: Store) -> list[Case]:
-    return [case for source in results.data_sets(store) for case in results.cases(store, source)]
-
-
-def is_inside(store: Store, scope: Scope, cases: list[Case]) -> list[bool]:
-    if not scope.rule:
-        members = set(modes.case_ids(store, scope.mode or 0))
-        return [case.id in members for case in cases]
-    held = rules.holds(scope.rule, [rule_values(case) for case in cases])
-    belongs = [case.family == scope.family and scope.source in (None, case.source) for case in cases]
-    return [inside and own for inside, own in zip(held, belongs, strict=True)]
-
-
-def draw(
-    store: Store, scope: Scope, count: int, rng: Random, inside: bool = True, but: Collection[str] = ()
-) -> list[Case]:
-    """Cases from one side, picked without regard to any verdict: unasked ones first, and one for each seed."""
-    if scope.family:
-        return _from_family(store, scope.family, scope.rule or EVERYWHERE, count, rng, inside, but)
-    cases = results.cases(store, scope.source) if scope.mode else _data(store)
-    if scope.mode:
-        cases = list(filter(held_out.held_out(cases), cases))
-    asked = outcomes.verdicts(store)
-    side = [
-        c
-        for c, held in zip(cases, is_inside(store, scope, cases), strict=True)
-        if held == inside and c.group not in but
-    ]
-    ordered = sorted(rng.sample(side, len(side)), key=lambda case: (case.move is not None, case.id in asked))
-    by_seed: dict[str, Case] = {}
-    for case in ordered:
-        by_seed.setdefault(case.group, case)
-    return list(by_seed.values())[:count]
-
-
-def _from_family(
-    store: Store, name: str, rule: str, count: int, rng: Random, inside: bool, but: Collection[str]
-) -> list[Case]:
-    if not count or (rule == EVERYWHERE and not inside):
-        return []
-    known, fresh, old = results.known_ids(store), list[Case](), list[Case]()
-    for case in draw_where(families.current(store, name), rule, rng, but, inside):
-        (old if case.id in known else fresh).append(case)
-        if len(fresh) == count:
-            break
-    return (fresh + old)[:count]
+    return features.glossary(sampled)

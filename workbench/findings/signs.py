@@ -1,4 +1,4 @@
-"""Plans the measuring of signs, and reads what was measured."""
+"""The signs that were measured on a session's failures, or on one mode's."""
 
 from __future__ import annotations
 
@@ -6,16 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Mode
-from workbench.runs import control
+from workbench.modes.mode import Mode
 from workbench.signs.catalogue import READINGS, Sign
-from workbench.signs.matching import matched
-from workbench.store import modes, results, settings
+from workbench.store import settings
 from workbench.store.file import Store
 
 USUAL_BUDGET = 600
-_MOST_PAIRS = 50
 
 
 @dataclass(frozen=True)
@@ -32,25 +28,9 @@ class Signs:
         return [each for each in beyond if not READINGS[each.name].circular]
 
 
-def measure(store: Store, budget: int, mode: Mode | None = None) -> int:
-    everything = list(results.first_results(store, mode.source if mode else None))
-    members = set(modes.case_ids(store, mode.id)) if mode else None
-    failures = [each for each in everything if each.failed and (members is None or each.case.id in members)]
-    pairs = matched(
-        failures, [each for each in everything if each.verdict == "pass"], _MOST_PAIRS, settings.running(store).seed
-    )
-    if not pairs:
-        raise WorkbenchError(
-            "Signs compare failures with passes like them, and there are no such pairs.",
-            "Take a baseline or probe first.",
-        )
-    spec = {"subject": str(mode.id) if mode else "", "pairs": [[each.case.id for each in pair] for pair in pairs]}
-    return control.submit(store, "signs", spec, budget)
-
-
 def measured(store: Store, mode: int | None = None) -> Signs | None:
-    kept = settings.analysis(store, "signs", str(mode or ""))
-    return Signs([Sign.load(each) for each in kept["signs"]], kept["pairs"], kept["drawings"]) if kept else None
+    stored = settings.analysis(store, "signs", str(mode or ""))
+    return Signs([Sign.load(each) for each in stored["signs"]], stored["pairs"], stored["drawings"]) if stored else None
 
 
 def pattern(store: Store, mode: Mode) -> str:

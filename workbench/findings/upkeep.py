@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Container, Iterable, Sequence
-from dataclasses import asdict, replace
-from typing import Any
+from collections.abc import Collection, Container, Sequence
+from dataclasses import replace
 
-from workbench.core.investigation import NEW_CASES, REFUSED, Mode
-from workbench.core.records import Result
-from workbench.core.stats import Rate
-from workbench.findings.population import DataSurvey, FamilySurvey, survey
-from workbench.modes import confirm, held_out
+from workbench.core.records import REFUSED, Result
+from workbench.findings import populations, trials
+from workbench.findings.populations.base import Population
 from workbench.modes.candidates import Candidate, same_mode
-from workbench.modes.confirm import Trial
-from workbench.store import locks, modes, notebook, settings, totals
+from workbench.modes.mode import Basis, Mode
+from workbench.modes.trial import Trial
+from workbench.store import locks, modes, settings, totals
 from workbench.store.file import Store
 
 _GROWTH = 0.1  # modes are sought afresh once the failures have changed by this share
@@ -21,35 +19,34 @@ _GROWTH = 0.1  # modes are sought afresh once the failures have changed by this 
 
 def is_fixed(mode: Mode, probing: bool = False) -> bool:
     """Whether its boundary is final. A probe can better a family's mode that was found on a baseline alone."""
-    rough = probing and mode.family and mode.basis != NEW_CASES
+    rough = probing and mode.family and mode.basis is not Basis.NEW_CASES
     return bool(mode.own or mode.merged_into or (mode.status == "confirmed" and not rough))
 
 
 def find(
-    area: FamilySurvey | DataSurvey, seen: Sequence[Result], mapped: Sequence[Candidate] = (), probing: bool = False
+    population: Population, seen: Sequence[Result], mapped: Sequence[Candidate] = (), probing: bool = False
 ) -> list[Candidate]:
-    """Stores the regions that a search mapped, and whatever else `seen` suggests.
+    """Stores as candidates the regions that a search mapped, and whatever else `seen` suggests.
 
-    A candidate that covers an earlier mode's ground takes its id.
+    One that covers much the same cases as an earlier mode takes its id.
     """
-    store = area.store
-    held = [mode for mode in modes.every(store, merged=True) if mode.source == area.source]
-    fixed = [mode for mode in held if is_fixed(mode, probing)]
-    known = [*fixed, *(each.mode for each in mapped)]
-    found = [each for counts in ("fail", REFUSED) for each in area.find(seen, known, counts)]
-    if not any(each.mode.rule == "True" for each, _ in found):
-        found = [*((each, area.covers(each.mode)) for each in mapped), *found]
-    loose = [(mode, area.covers(mode)) for mode in held if mode not in fixed]
+    store = population.store
+    earlier = [mode for mode in modes.every(store, merged=True) if mode.source == population.source]
+    known = [*(mode for mode in earlier if is_fixed(mode, probing)), *(each.mode for each in mapped)]
+    found = [*population.candidates(seen, known, "fail"), *population.candidates(seen, known, REFUSED)]
+    if not any(each.mode.boundary.is_whole for each, _ in found):
+        found = [*((each, population.covers(each.mode.boundary)) for each in mapped), *found]
+    loose = [(mode, population.covers(mode.boundary)) for mode in earlier if not is_fixed(mode, probing)]
     candidates = []
     with store.writing():
         for candidate, rows in found:
-            earlier = same_mode(rows, [each for each in loose if each[0].counts == candidate.mode.counts])
-            loose = [each for each in loose if each[0] is not earlier]
-            mode = replace(candidate.mode, id=earlier.id if earlier else 0)
+            twin = same_mode(rows, [each for each in loose if each[0].counts == candidate.mode.counts])
+            loose = [each for each in loose if each[0] is not twin]
+            mode = replace(candidate.mode, id=twin.id if twin else 0)
             mode = replace(mode, id=modes.save(store, mode))
-            store_trial(store, Trial(mode))
-            if isinstance(area, DataSurvey):
-                modes.set_cases(store, mode.id, "member", area.ids(rows))
+            trials.save(store, Trial(mode))
+            if not mode.family:
+                modes.set_cases(store, mode.id, "member", population.members(mode.boundary))
             candidates.append(replace(candidate, mode=mode))
         for mode, _ in loose:
             if not mode.inside.total:
@@ -57,48 +54,39 @@ def find(
     return candidates
 
 
-def store_trial(store: Store, trial: Trial) -> None:
-    with store.writing():
-        modes.save(store, trial.mode)
-        modes.set_cases(store, trial.mode.id, "inside", (case.id for case in trial.inside))
-        modes.set_cases(store, trial.mode.id, "outside", (case.id for case in trial.outside))
-
-
-def _find_without_calls(area: FamilySurvey | DataSurvey) -> None:
-    """Searched cases cannot test what they led to, so a searched family gets candidates only."""
-    if isinstance(area, FamilySurvey) and any(result.origin != "baseline" for result in area.results):
-        find(area, area.results)
+def _find_without_calls(population: Population) -> None:
+    """Finds modes and tests them on held-out cases. With none to hold out, they stay candidates."""
+    if not population.can_hold_out:
+        find(population, population.results)
         return
-    is_held = held_out.held_out(area.cases if isinstance(area, DataSurvey) else (r.case for r in area.results))
-    held = [result.case for result in area.results if is_held(result.case)]
-    for candidate in find(area, [result for result in area.results if not is_held(result.case)]):
-        inside = set(area.described(candidate.mode)[1])
-        store_trial(area.store, held_out.trial(candidate.mode, held, inside, {case.id for case in held}))
+    for candidate in find(population, population.not_held_out):
+        trials.save(population.store, population.held_out_trial(candidate.mode))
 
 
 def stale_sources(store: Store) -> list[str]:
+    """The families and data sets whose verdicts have changed since their modes were last brought up to date."""
     seen = settings.get(store, "modes", {})
     return [source for source, mark in totals.fingerprints(store).items() if seen.get(source, [None])[0] != mark]
 
 
-def refresh(store: Store, searched: Collection[str] = (), also: Iterable[str] = (), but: Container[str] = ()) -> None:
+def refresh(store: Store, searched: Collection[str] = (), but: Container[str] = ()) -> None:
     """Brings the modes up to date for each source that changed. Those in `searched` have just had theirs found."""
     seen, marks = settings.get(store, "modes", {}), totals.fingerprints(store)
-    for source in dict.fromkeys([*(each for each in stale_sources(store) if each not in but), *searched, *also]):
-        area = survey(store, source)
-        bad = sum(result.verdict != "pass" for result in area.results)
+    for source in dict.fromkeys([*(each for each in stale_sources(store) if each not in but), *searched]):
+        population = populations.load(store, source)
+        bad = sum(result.verdict != "pass" for result in population.results)
         before = seen.get(source, [None, None])[1]
         if source not in searched and (before is None or abs(bad - before) > _GROWTH * before):
-            _find_without_calls(area)
+            _find_without_calls(population)
             before = bad
         for mode in modes.every(store):
             if mode.source == source:
-                described, members = area.described(mode)
+                described, members = population.described(mode), population.members(mode.boundary)
                 with store.writing():
                     modes.save(store, described)
                     modes.set_cases(store, mode.id, "member", members)
         seen[source] = [marks.get(source), bad if source in searched else before]
-    _decide(store)
+    trials.decide_all(store)
     settings.put(store, "modes", seen)
 
 
@@ -111,25 +99,3 @@ def up_to_date(store: Store, encoder: str | None = None) -> Store:
             settings.put(store, "run", settings.running(store).updated({"encoder": encoder}).dump())
         refresh(store)
     return store
-
-
-def _decide(store: Store) -> None:
-    before = modes.every(store, merged=True)
-    with store.writing():
-        for old, new in zip(before, confirm.decide(before), strict=True):
-            if new != old:
-                modes.save(store, new)
-            if new.status != old.status:
-                notebook.log(store, "mode", f"Mode {new.id} is {new.status}: {new.title}")
-
-
-def as_json(store: Store, mode: Mode) -> dict[str, Any]:
-    def side(rate: Rate) -> dict[str, Any]:
-        return {"failed": rate.count, "total": rate.total, **(asdict(rate.estimate) if rate.total else {})}
-
-    named = ("id", "title", "status", "family", "rule", "source", "counts", "why", "share", "p_value", "symptoms")
-    return {name: getattr(mode, name) for name in (*named, "central", "pair", "label", "note")} | {
-        "cases": modes.case_ids(store, mode.id, asked=True),
-        "inside": side(mode.inside),
-        "outside": side(mode.outside),
-    }

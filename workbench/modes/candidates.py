@@ -8,48 +8,53 @@ from functools import cache
 
 import numpy as np
 
-from workbench.cases import rules
-from workbench.cases.features import rule_values
-from workbench.core.investigation import Mode, hit
 from workbench.core.records import Result
-from workbench.modes import clusters
+from workbench.modes import clusters, features
+from workbench.modes.boundary import Boundary
 from workbench.modes.clusters import Indices
-from workbench.modes.fit import Fitted, Observed, fails_everywhere, fit_rules, gain
+from workbench.modes.fit import TOPIC_DISCOUNT, Fitted, Observed, fails_everywhere, fit_rules, gain
 from workbench.modes.grid import Codes, Grid, Mask, overlap, within
+from workbench.modes.mode import Mode, hit
 
 _SAME_MODE = 0.5  # boundaries that overlap this much are one mode
 _MOST_OBSERVED = 6_000
 _DENSE_SEEDS = 48
 _LONELY = 0.3  # a failure with fewer among its ten nearest cases is not worth a fit
-_TOPIC_DISCOUNT = 0.8
 _WORTH_A_TEST = 3.0
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A mode that awaits its trial. The rates are those of the cases that found it, so good only for planning."""
+
     mode: Mode
-    inside_rate: float  # on the cases that found it, so too high; good only for planning its test
-    outside_rate: float
+    inside_rate: float = 0.7  # what is assumed of a boundary that nobody has measured
+    outside_rate: float = 0.3
 
 
 def as_candidate(template: Mode, fitted: Fitted, grid: Grid, pool: Codes) -> Candidate:
-    mode = replace(template, rule=grid.rule(fitted.bounds), share=float(within(fitted.bounds, pool).mean()))
+    mode = replace(template, boundary=grid.boundary(fitted.bounds), share=float(within(fitted.bounds, pool).mean()))
     return Candidate(mode, fitted.inside_rate, fitted.outside_rate)
 
 
 def find_rules(
-    template: Mode, results: Sequence[Result], grid: Grid, pool: Codes, known: Sequence[tuple[str, Mask]], seed: int
+    template: Mode,
+    results: Sequence[Result],
+    grid: Grid,
+    pool: Codes,
+    known: Sequence[tuple[Boundary, Mask]],
+    seed: int,
 ) -> list[Candidate]:
     """Rules for one source's results, apart from the `known` ones, which come with the pool rows that they cover."""
     results = [result for result in results if hit(result, template.counts) is not None]
     results = results[:: len(results) // _MOST_OBSERVED + 1]
     covered = np.zeros(pool.shape[1], dtype=bool)
-    for rule, rows in known:
+    for boundary, rows in known:
         covered |= rows
-        explained = rules.holds(rule, [rule_values(result.case) for result in results])
+        explained = boundary.contains([result.case for result in results])
         results = [result for result, inside in zip(results, explained, strict=True) if not inside]
     seen = Observed(
-        grid.encode([rule_values(result.case) for result in results]),
+        grid.encode(features.rows([result.case for result in results])),
         np.array([hit(result, template.counts) for result in results], dtype=bool),
         np.array([result.is_uniform or not template.family for result in results], dtype=bool),
     )
@@ -84,18 +89,17 @@ def best_explanations(
 ) -> list[tuple[Candidate, Mask]]:
     """Keeps each rival that explains failures which the better ones leave. `seen` gives the row of each verdict."""
     left = ~np.any([rows[seen] for rows in known], axis=0) if known else np.ones(len(seen), dtype=bool)
-    kept, rivals = [], list(rivals)
+    chosen, rivals = [], list(rivals)
 
     def worth(rival: tuple[Candidate, Mask]) -> float:
-        # Topics are fitted far more freely than rules, so their fit is discounted.
-        rest = Observed(np.zeros((0, left.sum()), dtype=np.int16), failed[left], left[left])
-        return gain(rest, rival[1][seen][left]) * (1 if rival[0].mode.rule else _TOPIC_DISCOUNT)
+        rest = Observed.without_values(failed[left])
+        return gain(rest, rival[1][seen][left]) * (TOPIC_DISCOUNT if rival[0].mode.boundary.is_topic else 1)
 
     while rivals and worth(best := max(rivals, key=worth)) > _WORTH_A_TEST:
-        kept.append(best)
+        chosen.append(best)
         left &= ~best[1][seen]
         rivals = [each for each in rivals if each is not best and left[each[1][seen]].mean() > 0.35]
-    return kept
+    return chosen
 
 
 def same_mode(rows: Mask, others: Sequence[tuple[Mode, Mask]]) -> Mode | None:

@@ -35,7 +35,7 @@ def with_symptoms(vectors: NDArray[np.floating], symptoms: Sequence[str]) -> Flo
 
 
 def preload() -> None:
-    """Importing HDBSCAN takes over a second, which a probe had better spend before its first call."""
+    """Imports HDBSCAN. That takes over a second, which a probe had better spend before its first call."""
     import hdbscan  # noqa: F401
 
 

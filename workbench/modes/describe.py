@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from random import Random
@@ -11,30 +11,30 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.cases import draws, rules
+from workbench.cases import draws
 from workbench.cases.family import Family, Range
-from workbench.core.investigation import Mode, hit
-from workbench.core.records import Case, Result, Values
+from workbench.core.records import LOW_SCORE, Case, Result, Values
 from workbench.core.text import one_line
+from workbench.modes.boundary import Boundary
 from workbench.modes.clusters import by_centrality
+from workbench.modes.mode import Mode, hit
 
 _CENTRAL = 3
 _COMPARED = 400
 
 
-def describe(
-    mode: Mode, results: Sequence[Result], inside: Sequence[bool], vectors: NDArray[np.floating], subject: str = ""
-) -> Mode:
-    """`results` are all those of the mode's source. `subject` names a boundary that has no rule."""
+def describe(mode: Mode, results: Sequence[Result], inside: Sequence[bool], vectors: NDArray[np.floating]) -> Mode:
+    """The mode with its heading, symptoms and examples, from all the results of its source and a vector for each."""
     failures = [at for at, result in enumerate(results) if inside[at] and hit(result, mode.counts)]
     passes = [at for at, result in enumerate(results) if result.verdict == "pass"]
     # Beyond a topic's edge lie other topics, so its most telling pass may well be inside it.
-    beyond = [at for at in passes if not inside[at]] if mode.rule else []
+    beyond = [] if mode.boundary.is_topic else [at for at in passes if not inside[at]]
     symptoms = dict(Counter(results[at].symptom for at in failures).most_common(8))
     central = [failures[at] for at in by_centrality(vectors[failures])[:_CENTRAL]] if failures else []
+    usual = [name for name, count in symptoms.items() if count >= 0.3 * sum(symptoms.values())] or list(symptoms)[:2]
     return replace(
         mode,
-        heading=_heading(mode, subject, symptoms) + ("" if mode.family else _habit([results[at] for at in failures])),
+        heading=heading(mode, usual) + ("" if mode.family else _habit([results[at] for at in failures])),
         symptoms=symptoms,
         central=tuple(results[at].case.id for at in central),
         pair=_closest_pair(results, vectors, failures, beyond or passes),
@@ -42,12 +42,10 @@ def describe(
     )
 
 
-def _heading(mode: Mode, subject: str, symptoms: dict[str, int]) -> str:
-    place = subject or (f"{mode.source} everywhere" if mode.rule == "True" else f"{mode.source} where {mode.rule}")
-    total = sum(symptoms.values())
-    usual = [name for name, count in symptoms.items() if count >= 0.3 * total] or list(symptoms)[:2]
-    usual = [name for name in usual if name != "low score"]
-    return f"{place}: {', '.join(usual)}" if usual else place
+def heading(mode: Mode, symptoms: Iterable[str]) -> str:
+    """Where the mode is, and those of the symptoms that say what goes wrong there."""
+    place, telling = mode.boundary.describe(mode.source), [name for name in symptoms if name != LOW_SCORE]
+    return f"{place}: {', '.join(telling)}" if telling else place
 
 
 def _habit(failures: Sequence[Result]) -> str:
@@ -89,7 +87,7 @@ def _closest_pair(
 
 
 def just_outside(
-    family: Family, rule: str, failures: Sequence[Case], known: Container[str], rng: Random
+    family: Family, boundary: Boundary, failures: Sequence[Case], known: Container[str], rng: Random
 ) -> Iterator[Case]:
     """New cases that leave the rule by swapping two values of a failure, or by changing one, least changed first."""
     edits: list[tuple[float, Case, Values]] = []
@@ -109,7 +107,7 @@ def just_outside(
                 edits.append((-1, case, {**case.values, name: case.values[other], other: case.values[name]}))
     used: set[str] = set()
     for _, case, point in sorted(edits, key=lambda edit: edit[0]):
-        if case.id not in used and (solved := draws.solve(family, [point])) and not rules.holds(rule, solved)[0]:
+        if case.id not in used and (solved := draws.solve(family, [point])) and not boundary.holds(solved)[0]:
             edited = draws.to_case(family, solved[0], seed=case.id, move="step outside")
             if edited.id not in known:
                 used.add(case.id)

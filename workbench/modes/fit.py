@@ -12,6 +12,7 @@ from numpy.random import Generator
 from workbench.modes.committee import Committee, evidence
 from workbench.modes.grid import Bounds, Codes, Floats, Grid, Mask, Scale, within
 
+TOPIC_DISCOUNT = 0.8  # topics are fitted far more freely than rules, so their gain counts for less
 _CONDITION_COST = 3.0  # in log-likelihood: each condition must make the verdicts twenty times as likely
 _SIMPLICITY = 0.04  # a condition is dropped unless it is worth this share of the region
 _EVERYWHERE = 0.6  # a family that fails this often outside all its regions just fails
@@ -26,10 +27,16 @@ class Observed:
     failed: Mask
     uniform: Mask  # drawn without regard to other verdicts, so fit for estimating a background rate
 
+    @classmethod
+    def without_values(cls, failed: Mask) -> Observed:
+        """Even draws of which only the verdicts matter."""
+        return cls(np.zeros((0, len(failed)), dtype=np.int16), failed, np.ones(len(failed), dtype=bool))
+
     def only(self, kept: Mask) -> Observed:
         return Observed(self.codes[:, kept], self.failed[kept], self.uniform[kept])
 
     def background(self, outside: Mask | bool = True) -> float:
+        """The failure rate of the even draws, pulled a little toward one in ten."""
         counted = self.uniform & outside
         return float((self.failed[counted].sum() + 0.5) / (counted.sum() + 5))
 
@@ -104,7 +111,7 @@ def fit_rule(grid: Grid, seen: Observed, pool: Codes, anchor: Codes, rng: Genera
 
 
 def _fit_above(floor: float, grid: Grid, seen: Observed, pool: Codes, committee: Committee) -> Fitted | None:
-    """`floor` is the least share of the way from the outside rate to 1 that the inside rate may take."""
+    """The best rule whose inside rate lies at least `floor` of the way from the outside rate to 1."""
     outside_rate = min(0.5, seen.background())
     inside_rate = outside_rate + (floor + 0.15) * (1 - outside_rate)
     for step in range(_SETTLING_SWEEPS):
@@ -160,6 +167,7 @@ def fit_rules(
 
 
 def fails_everywhere(seen: Observed, rules: Sequence[Fitted]) -> Fitted | None:
+    """A fit with no conditions, if the family fails most of the time even outside its rules."""
     outside = np.ones(len(seen.failed), dtype=bool)
     for rule in rules:
         outside &= ~within(rule.bounds, seen.codes)

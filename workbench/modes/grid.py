@@ -6,13 +6,14 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.core.records import Values
+from workbench.modes.boundary import Boundary
 
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.int16]  # the bin of each row (column) on each axis (row)
@@ -122,11 +123,17 @@ class Grid:
         pairs = [Comparison(left, right) for left, right in itertools.combinations(numeric, 2)]
         return cls((*axes, *[pair for pair in pairs if 0.2 < pair.encode(rows[:500]).mean() < 0.8][:_MOST_COMPARISONS]))
 
+    def priced(self, costs: Mapping[str, float]) -> Grid:
+        """The grid with each named axis made less likely in a rule, by its cost."""
+        return Grid(
+            tuple(a if isinstance(a, Comparison) else replace(a, weight=1 / costs.get(a.name, 1)) for a in self.axes)
+        )
+
     def encode(self, rows: Sequence[Values]) -> Codes:
         return np.array([axis.encode(rows) for axis in self.axes], dtype=np.int16).reshape(len(self.axes), len(rows))
 
-    def rule(self, bounds: Bounds) -> str:
-        return " and ".join(self.axes[axis].condition(bounds[axis]) for axis in sorted(bounds)) or "True"
+    def boundary(self, bounds: Bounds) -> Boundary:
+        return Boundary(" and ".join(self.axes[axis].condition(bounds[axis]) for axis in sorted(bounds)))
 
     def conditions(self, bounds: Bounds) -> float:
         """How much a rule says: each end of an interval counts, and each further choice counts a little."""

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,8 +25,8 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def parameters(plotted: Plotted, rule: str | None = None) -> list[str]:
-    """The values that vary and can be put in bins, with those of the rule first."""
+def parameters(plotted: Plotted, first: Container[str] = ()) -> list[str]:
+    """The values that vary and can be put in bins, with those in `first` at the front."""
     seen: dict[str, set[Any]] = defaultdict(set)
     for values, _ in plotted[:500]:
         for name, value in values.items():
@@ -35,7 +34,7 @@ def parameters(plotted: Plotted, rule: str | None = None) -> list[str]:
     names = [
         name for name, kinds in seen.items() if len(kinds) > 1 and (len(kinds) <= 30 or all(map(_is_number, kinds)))
     ]
-    return sorted(names, key=lambda name: name not in re.findall(r"\w+", rule or ""))
+    return sorted(names, key=lambda name: name not in first)
 
 
 def _short(number: float) -> str:

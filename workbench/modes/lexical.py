@@ -14,12 +14,12 @@ _READ = 2_000
 
 
 def without_values(prompt: str) -> str:
-    """Its start, with each number as a 0."""
+    """The prompt's start, with each number as a 0."""
     return re.sub(r"\d+", "0", prompt[:_READ])
 
 
 def vectors(prompts: Sequence[str]) -> Vectors:
-    """They are unit vectors, and mean something only beside each other."""
+    """A unit vector for each prompt. They mean something only beside each other."""
     from sklearn.decomposition import TruncatedSVD
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.preprocessing import normalize

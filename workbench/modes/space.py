@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
+from itertools import compress, islice
 from random import Random
 
 import numpy as np
 
-from workbench.cases import draws, rules
+from workbench.cases import draws
 from workbench.cases.family import Family
-from workbench.core.records import Case, Values
+from workbench.core.records import Case
+from workbench.modes.boundary import Boundary
 from workbench.modes.grid import Bounds, Grid, Mask, within
+from workbench.modes.split import Split
 
 _SMALL = 3_000  # a family with fewer draws could be used up by a search
 _SPARE = 4
 _DRAWS_TRIED = 200_000
+_BATCH = 250
 
 
 def pool_size(calls: float) -> int:
@@ -33,39 +37,43 @@ class Space:
         self.codes = self.grid.encode(self.pool)
         # The search leaves these rows alone, so that they are ready as even draws when a rule is to be tested.
         self.is_spare = (np.arange(len(self.pool)) % _SPARE == 0) & (not self.small)
-        self._covered: dict[str, Mask] = {}
+        self._covered: dict[Boundary, Mask] = {}
+        # Part of a small family is held out of the search, so that its modes can be tested on new cases.
+        self.split = Split(1 / _SPARE if self.small else 0, backwards=True)
 
-    def covers(self, rule: str) -> Mask:
-        if rule not in self._covered:
-            self._covered[rule] = np.array(rules.holds(rule, self.pool), dtype=bool)
-        return self._covered[rule]
+    def covers(self, boundary: Boundary) -> Mask:
+        """Which rows of the pool are inside."""
+        if boundary not in self._covered:
+            self._covered[boundary] = np.array(boundary.holds(self.pool), dtype=bool)
+        return self._covered[boundary]
 
     def learn(self, bounds: Bounds) -> None:
-        """Saves running the rule of these bounds in the sandbox, since the grid already tells what it covers."""
-        self._covered[self.grid.rule(bounds)] = within(bounds, self.codes)
+        """Notes what these bounds cover, which saves running their rule in the sandbox."""
+        self._covered[self.grid.boundary(bounds)] = within(bounds, self.codes)
 
-    def spare_cases(self, rule: str) -> Iterator[Case]:
-        return (draws.to_case(self.family, self.pool[at]) for at in np.flatnonzero(self.is_spare & self.covers(rule)))
-
-    def is_reserved(self, case: Case) -> bool:
-        """A quarter of a small family is kept from the search, so that its modes can be tested on new cases."""
-        return self.small and int(case.id, 16) % 4 == 0
+    def spare_cases(self, boundary: Boundary) -> Iterator[Case]:
+        rows = np.flatnonzero(self.is_spare & self.covers(boundary))
+        return (draws.to_case(self.family, self.pool[at]) for at in rows)
 
 
-def draw_where(family: Family, rule: str, rng: Random, known: Container[str], inside: bool = True) -> Iterator[Case]:
-    """New cases, drawn evenly from inside the rule or from outside it."""
+def unseen(cases: Iterable[Case], known: Container[str]) -> Iterator[Case]:
+    """The cases that are not known, each once."""
     seen: set[str] = set()
-    batch: list[Values] = []
+    for case in cases:
+        if case.id not in known and case.id not in seen:
+            seen.add(case.id)
+            yield case
 
-    def matching(rows: Sequence[Values]) -> Iterator[Case]:
-        for row, held in zip(rows, rules.holds(rule, rows), strict=True):
-            if held == inside and (case := draws.to_case(family, row)).id not in known and case.id not in seen:
-                seen.add(case.id)
-                yield case
 
-    for count, row in zip(range(_DRAWS_TRIED), draws.stream(family, rng), strict=False):
-        batch.append(row)
-        if count % 250 == 249:
-            yield from matching(batch)
-            batch = []
-    yield from matching(batch)
+def draw_where(
+    family: Family, boundary: Boundary, rng: Random, known: Container[str], inside: bool = True
+) -> Iterator[Case]:
+    """New cases, drawn evenly from inside the boundary or from outside it."""
+
+    def drawn() -> Iterator[Case]:
+        rows = islice(draws.stream(family, rng), _DRAWS_TRIED)
+        while batch := list(islice(rows, _BATCH)):
+            on_side = compress(batch, (held == inside for held in boundary.holds(batch)))
+            yield from (draws.to_case(family, row) for row in on_side)
+
+    return unseen(drawn(), known)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.modes import clusters
-from workbench.modes.fit import Observed, gain
+from workbench.modes.fit import TOPIC_DISCOUNT, Observed, gain
 from workbench.modes.grid import Floats, Mask
 
 Vectors = NDArray[np.float32]
@@ -25,7 +25,6 @@ _FEWEST_FAILURES = 8
 _LEAST_GAP = 3.0  # standard errors between the risky prompts and the rest
 _MOST_TOPICS = 8
 _TAKEN_IN = 0.25
-_DISCOUNT = 0.8  # topics are fitted far more freely than rules
 _SAME_TOPIC = 0.6  # a cosine distance; the vectors are centred, so unrelated topics lie at about 1
 
 
@@ -130,5 +129,5 @@ def is_proxy(rule: Mask, weak: Sequence[Mask], failed: Mask, is_about_text: bool
     rivals = [topic for topic in weak if topic.any() and (is_about_text or rule[topic].mean() > _TAKEN_IN)]
     if not rivals:
         return False
-    seen = Observed(np.zeros((0, len(failed)), dtype=np.int16), failed, np.ones(len(failed), dtype=bool))
-    return _DISCOUNT * gain(seen, np.any(rivals, axis=0)) > gain(seen, rule)
+    seen = Observed.without_values(failed)
+    return TOPIC_DISCOUNT * gain(seen, np.any(rivals, axis=0)) > gain(seen, rule)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-from workbench.core.investigation import Mode
 from workbench.core.records import Result, as_text
 from workbench.core.settings import LEVEL, ROLES
 from workbench.core.stats import Tally
@@ -15,11 +14,12 @@ from workbench.findings import signs
 from workbench.findings.boxes import box_maps
 from workbench.findings.upkeep import up_to_date
 from workbench.modes import heat
-from workbench.report import box_map, plots, repeating
+from workbench.modes.mode import Mode
+from workbench.report import box_map, files, plots, profile, repeating
 from workbench.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim
 from workbench.report.diff_summary import setting
-from workbench.session import outputs, profile, records, redaction, status, wording
-from workbench.store import labels, modes, notebook, results, settings, totals
+from workbench.session import outputs, records, redaction, status, wording
+from workbench.store import labels, modes, notebook, profiles, results, settings, totals
 from workbench.store.file import Store
 from workbench.store.filters import term
 
@@ -36,10 +36,10 @@ _MOST_GROUPS = 40
 
 
 def write(session: Path, path: Path, mask: redaction.Mask | None = None) -> None:
-    """Modes that are missing or stale are computed in memory, so the session's file stays as it is."""
-    outputs.checked(path, outputs.DOCUMENTS)
+    """Writes the report. Missing or stale modes are computed in memory, so the session's file stays as it is."""
+    outputs.checked(path, files.SUFFIXES)
     with up_to_date(Store.open(session, read_only=True)) as store:
-        outputs.write_document(_report(redaction.masked_copy(store, mask) if mask else store), path)
+        files.write(_report(redaction.masked_copy(store, mask) if mask else store), path)
 
 
 def _report(store: Store) -> Iterator[Block]:
@@ -102,10 +102,10 @@ def _baseline(store: Store, now: status.Status) -> Iterator[Block]:
 
 
 def _profile(store: Store) -> Iterator[Block]:
-    if found := profile.read(store):
+    if found := profiles.read(store):
         rated = [(each.name, each.accuracy, "accent") for each in found.dimensions if each.tally.pass_rate.total]
         yield from (Heading("Reliability profile"), plots.intervals("Accuracy, with 95% intervals.", rated))
-        yield from (*profile.blocks(found), plots.calibration(found.overall.calibration))
+        yield from (*profile.section(found), plots.calibration(found.overall.calibration))
 
 
 def _evidence(result: Result, name: str) -> Verbatim:
@@ -124,7 +124,7 @@ def _modes(store: Store, found: list[Mode]) -> Iterator[Block]:
         sides = (("inside", mode.inside, "fail"), ("outside", mode.outside, "accent"))
         yield plots.intervals(f"Rates on {mode.basis}.", [(n, r.estimate, style) for n, r, style in sides if r.total])
         facts = {
-            "Rule": mode.rule or "none; its boundary lies among the prompts' embeddings",
+            "Rule": mode.boundary.expression or "none; its boundary lies among the prompts' embeddings",
             "Symptoms": ", ".join(f"{name} ({count})" for name, count in mode.symptoms.items()),
             "Signs": signs.pattern(store, mode),
             "Label": mode.label,
@@ -134,7 +134,7 @@ def _modes(store: Store, found: list[Mode]) -> Iterator[Block]:
         for result in results.get_all(store, mode.pair):
             yield _evidence(result, "The nearest pass" if result.verdict == "pass" else "A failure")
         plotted = modes.plotted(store, mode.source)
-        if mode.rule and len(names := heat.parameters(plotted, mode.rule)) > 1:
+        if not mode.boundary.is_topic and len(names := heat.parameters(plotted, mode.boundary.names)) > 1:
             across, down = names[:2]
             yield plots.heat(heat.heat_map(plotted, across, down), across, down)
     if others := [mode for mode in found if mode.status != "confirmed"]:

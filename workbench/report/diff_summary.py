@@ -11,7 +11,6 @@ from workbench.core.text import counted
 from workbench.diff.compare import Diff
 from workbench.report import word_diff
 from workbench.report.blocks import Block, Heading, Items, Paragraph, Table, Versus
-from workbench.session.profile import accuracy
 
 MOVES = {"regressed": "Regressed", "lost": "Passed, now unverified", "fixed": "Fixed"}
 SEARCHED_NOTE = "Searched cases were picked for being hard, so their pass rate is not the model's."
@@ -55,7 +54,11 @@ def _modes(diff: Diff) -> Iterator[Block]:
 def notes(diff: Diff) -> Iterator[Block]:
     if diff.profiles:
         rows = [
-            (a.name, f"{accuracy(a)} → {accuracy(b)}", " → ".join(f"{e.mean('composite').value:.2f}" for e in (a, b)))
+            (
+                a.name,
+                f"{a.shown_accuracy} → {b.shown_accuracy}",
+                " → ".join(f"{e.mean('composite').value:.2f}" for e in (a, b)),
+            )
             for a, b in diff.profiles
         ]
         yield from (Heading("Profile"), Table([("dimension", "accuracy", "composite"), *rows]))

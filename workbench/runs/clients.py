@@ -1,4 +1,4 @@
-"""The worker's connections to models, and the limits that apply to all of them: a pause, and the cost cap."""
+"""A worker's connections to models, and the limits that apply to all of them: a pause, and the cost cap."""
 
 from __future__ import annotations
 

@@ -7,26 +7,13 @@ import select
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
-from typing import Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import digest
 from workbench.store import locks, notebook, runs
 from workbench.store.file import Store, explain
 
 READY = b"ready\n"
 _START_SECONDS = 60
-
-
-def submit(store: Store, kind: str, spec: Mapping[str, Any], budget: int = 0) -> int:
-    """Queues a run. The same command given again after a pause or a crash carries on with the run that it began."""
-    with store.writing():
-        for run in runs.unfinished(store):
-            if run.kind == kind and digest(run.spec) == digest(spec) and not locks.has_worker(store.path):
-                runs.update(store, run.id, state="queued")
-                return run.id
-        return runs.add(store, kind, spec, budget)
 
 
 def requeue(store: Store) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
+from random import Random
 from typing import TypeVar
 
 from workbench.checks import judge
@@ -29,12 +30,12 @@ _LONG = 4_000
 
 
 class OutOfBudget(Exception):
-    pass
+    """The run has bought all the replies that it may."""
 
 
 class Job:
     def __init__(self, store: Store, run: Run, clients: Clients) -> None:
-        self.store, self.run, self.spec, self.clients = store, run, run.spec, clients
+        self.store, self.run, self.clients = store, run, clients
         self.settings = settings.running(store)
         self.total, self.used = run.budget, run.used
         self.on_tick: list[Callable[[], None]] = []
@@ -59,13 +60,16 @@ class Job:
         runs.update(self.store, self.run.id, phase=words, stage=self.run.stage)
         self.clients.progress(self.run, self.used, self.total)
 
+    def shuffled(self, cases: Sequence[Case]) -> list[Case]:
+        return Random(self.settings.seed).sample(list(cases), len(cases))
+
     async def each(self, items: Iterable[T], work: Callable[[T], Awaitable[R]]) -> list[R]:
         return await each(items, work, lanes=self.settings.concurrency + 8)
 
     async def in_batches(
         self, work: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T], size: int
     ) -> AsyncIterator[tuple[Sequence[T], Sequence[R]]]:
-        """Heavy work that asks no model, off the event loop or on the cluster. A pause is heard between batches."""
+        """Does heavy work that asks no model, off the event loop or on the cluster. It can pause between batches."""
         done = cluster.in_batches(self.settings.cluster, work, items, size)
         for start in range(0, len(items), size):
             if self.clients.stopped:
@@ -82,20 +86,21 @@ class Job:
         repeat: int = 0,
         logprobs: bool = False,
     ) -> Result:
+        """The checked reply to a case, which is bought only if the session lacks it."""
         key = results.TARGET if variant is None else variant.key
         while flying := self._in_flight.get((case.id, key, repeat)):
             await flying
-        held = results.stored(self.store, case.id, key, repeat)
-        if held and logprobs and not held[1]:
+        found = results.stored(self.store, case.id, key, repeat)
+        if found and logprobs and not found[1]:
             key = f"{key} with logprobs".strip()
-            held = results.stored(self.store, case.id, key, repeat)
+            found = results.stored(self.store, case.id, key, repeat)
         done = self._in_flight[case.id, key, repeat] = asyncio.get_running_loop().create_future()
         try:
-            if held and held[0].origin in ("aside", "pool") and origin != "aside":
+            if found and found[0].origin in ("aside", "pool") and origin != "aside":
                 results.put_in_force(self.store, results.add_case(self.store, case, origin, leaf))
-            result = held[0] if held else await self._buy(case, origin, leaf, variant, key, repeat, logprobs)
+            result = found[0] if found else await self._buy(case, origin, leaf, variant, key, repeat, logprobs)
             if (verdict := await self.finish_check(result)) != result.checked:
-                results.set_verdict(self.store, results.seq_of(self.store, case.id) or 0, verdict, key, repeat)
+                self.overrule(case, verdict, key, repeat)
             return replace(result, case=case, checked=verdict)
         finally:
             del self._in_flight[case.id, key, repeat]
@@ -131,6 +136,10 @@ class Job:
             seq = results.add_case(self.store, case, origin, leaf)
             results.add_reply(self.store, seq, reply, verdict, self.run.id, key, repeat, logprobs)
         return Result(case, reply, verdict, None, origin, leaf)
+
+    def overrule(self, case: Case, verdict: Verdict, variant: str = results.TARGET, repeat: int = 0) -> None:
+        """Replaces the verdict on a stored reply."""
+        results.set_verdict(self.store, results.seq_of(self.store, case.id) or 0, verdict, variant, repeat)
 
     async def check(self, case: Case, reply: Reply) -> Verdict:
         trust.require(self.store, trust.of_checker(case.check))

@@ -40,7 +40,7 @@ class Coverage:
         return self._left <= 0
 
     def renew(self, asked: Codes) -> None:
-        """Fresh candidates and weaknesses, so that picks do not fit the accidents of one sample."""
+        """Draws fresh candidates and weaknesses, so that picks do not fit the accidents of one sample."""
         space = self._space
 
         def toward_ends() -> float:

@@ -11,7 +11,7 @@ from workbench.search.tree import Branch
 
 
 class DataSource:
-    """`seeds` are the cases that the search may use, in the order in which to ask them."""
+    """Grows a data set's branch, and is the arm of its macro leaf, which asks the `seeds` in their order."""
 
     def __init__(
         self, root: Branch, name: str, seeds: Sequence[Case], past: Sequence[Result], guided: bool = True
@@ -34,7 +34,7 @@ class DataSource:
         return 0, 0
 
     def put_first(self, result: Result) -> None:
-        """Every move is tried on this case next."""
+        """Has every move tried on this case next."""
         for branch in self.branch.walk():
             if isinstance(branch.arm, _Move):
                 branch.arm.urgent.append(result)

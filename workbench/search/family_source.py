@@ -8,16 +8,18 @@ from dataclasses import dataclass
 
 from workbench.cases import draws
 from workbench.cases.family import LEVELS, Family
-from workbench.core.investigation import Mode, Node, RegionState
+from workbench.core.investigation import Node, RegionState
 from workbench.core.records import Case, Result, Values
 from workbench.core.stats import Rate
-from workbench.modes import confirm
+from workbench.modes import sizing
+from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate, as_candidate
+from workbench.modes.mode import Mode
 from workbench.modes.space import Space
 from workbench.search.coverage import SATURATED, Coverage
 from workbench.search.leads import Leads
 from workbench.search.regions import Region
-from workbench.search.state import Ground
+from workbench.search.state import FamilyState
 from workbench.search.tree import Branch
 
 _WORTH_OF_A_FIND = 24.0  # turns a draw's chance of meeting a new weakness into the units of a region's doubt
@@ -34,13 +36,13 @@ class Past:
 
     results: Sequence[Result] = ()
     nodes: Sequence[Node] = ()
-    confirmed: Sequence[str] = ()  # rules
+    confirmed: Sequence[Boundary] = ()
     level: int = 0
     leads: Container[str] | None = None  # when given, only these failures are followed up, and no new ground is drawn
 
 
 class FamilySource:
-    """Its own arm is the macro one. With `guided` off it only draws uniformly."""
+    """Grows a family's branch, and is the arm of its macro leaf. With `guided` off it only draws uniformly."""
 
     def __init__(
         self,
@@ -66,16 +68,16 @@ class FamilySource:
         self._all_explained = False
         self._first: list[bool] = []
         self._gauge(past.results)
-        self._survey(past.results)
+        self._prepare(past.results)
         self._restore(past)
 
     @property
     def space(self) -> Space:
-        return self._ground.space
+        return self._state.space
 
     def mapped(self) -> list[Candidate]:
         """The rule of each region that the search has mapped."""
-        template = Mode(self.family.name, self.family.name, None)
+        template = Mode(self.family.name, self.family.name)
         fits = [fit for region in self._regions if (fit := region.conclusion())]
         for fit in fits:
             self.space.learn(fit.bounds)
@@ -93,20 +95,21 @@ class FamilySource:
         return modes * self._hardness, sum(max(4, _MAPPING_CALLS - visits) for visits in unmapped)
 
     def _gauge(self, results: Sequence[Result]) -> None:
-        """Later draws avoid what is explained, so only the first say how often the family fails."""
+        """Estimates how often the family fails, from its first draws: later ones avoid what is explained."""
         if len(self._first) < _GAUGED:
             self._first += [result.failed for result in results if result.verified and result.is_uniform]
-            self._hardness = confirm.hardness(Rate.of(self._first))
+            self._hardness = sizing.hardness(Rate.of(self._first))
 
-    def _survey(self, results: Sequence[Result]) -> None:
+    def _prepare(self, results: Sequence[Result]) -> None:
+        """Builds the space at the current level of difficulty, and all that depends on it."""
         space = Space(self.family.escalated(self.level), self._pool, self._seed + len(self._asked))
-        self._ground = Ground(space, self._asked, self._past.confirmed, self._seed)
-        self._ground.record(results)
-        self._coverage = Coverage(space, self._ground.rng)
+        self._state = FamilyState(space, self._asked, self._past.confirmed, self._seed)
+        self._state.record(results)
+        self._coverage = Coverage(space, self._state.rng)
         self._uniform = draws.stream(space.family, space.rng)
         self._drawn: list[Values] = []
         self._chance: float | None = 0.2 if space.pool and self._past.leads is None else None
-        self._leads = Leads(self._ground, self.open_region, self._is_claimed)
+        self._leads = Leads(self._state, self.open_region, self._is_claimed)
         if self._leads_branch:
             self._leads_branch.arm = self._leads
         raised = ", ".join(f"{name} to {each.max:,}" for name, each in space.family.difficulty.items())
@@ -121,7 +124,7 @@ class FamilySource:
                 branch = self._micro.grow(node.key.rpartition("/")[2], "region", node.label)
                 branch.state, branch.anchor, branch.visits = node.state, node.anchor, node.visits
                 is_open = node.state in (RegionState.MAPPING, RegionState.MAPPED)
-                if is_open and self._ground.in_confirmed([anchor.values])[0]:
+                if is_open and self._state.in_confirmed([anchor.values])[0]:
                     branch.state = RegionState.CONFIRMED
                 elif is_open:
                     self._map(anchor, branch)
@@ -131,7 +134,7 @@ class FamilySource:
             fresh = [result for result in failures if result.case.id not in followed and not result.case.seed]
         else:
             fresh = [result for result in failures if result.case.id in past.leads]
-        for result, explained in zip(fresh, self._ground.in_confirmed([r.case.values for r in fresh]), strict=True):
+        for result, explained in zip(fresh, self._state.in_confirmed([r.case.values for r in fresh]), strict=True):
             if not explained:
                 self._leads.add(result)
 
@@ -142,7 +145,7 @@ class FamilySource:
             self._map(anchor, branch)
 
     def _map(self, anchor: Case, branch: Branch) -> None:
-        branch.arm = Region(self._ground, anchor, branch, self._review)
+        branch.arm = Region(self._state, anchor, branch, self._review)
         self._regions.append(branch.arm)
 
     def _review(self) -> None:
@@ -176,35 +179,35 @@ class FamilySource:
         return case
 
     def _least_covered(self) -> Case | None:
-        ground, coverage = self._ground, self._coverage
+        state, coverage = self._state, self._coverage
         if coverage.spent:
-            coverage.renew(ground.asked_codes())
-            coverage.exclude(ground.in_confirmed(coverage.candidates))
-        while picked := coverage.pick(ground.in_settled(coverage.codes)):
-            if case := ground.claim(picked[0]):
+            coverage.renew(state.asked_codes())
+            coverage.exclude(state.in_confirmed(coverage.candidates))
+        while picked := coverage.pick(state.in_settled(coverage.codes)):
+            if case := state.claim(picked[0]):
                 self._chance = ((self._chance or 0) + picked[1]) / 2
                 return case
         return None
 
     def _any_draw(self) -> Case | None:
-        ground = self._ground
+        state = self._state
         if self._guided:
             self._chance = max(0.5 * (self._chance or 0), 0.3 / (self._macro.visits + 100))
         for _ in range(_MOST_REPEATS):
             if not self._drawn and not self._draw_more():
                 break
-            if self._drawn and (case := ground.claim(self._drawn.pop())):
+            if self._drawn and (case := state.claim(self._drawn.pop())):
                 return case
         return None
 
     def _draw_more(self) -> bool:
-        ground, batch = self._ground, list(itertools.islice(self._uniform, 50))
-        explained = ground.in_settled(self.space.grid.encode(batch)) | ground.in_confirmed(batch)
+        state, batch = self._state, list(itertools.islice(self._uniform, 50))
+        explained = state.in_settled(self.space.grid.encode(batch)) | state.in_confirmed(batch)
         self._drawn = [values for values, skip in zip(batch, explained & self._guided, strict=True) if not skip]
         return bool(batch)
 
     def observe(self, result: Result) -> None:
-        self._ground.record([result])
+        self._state.record([result])
         self._gauge([result])
         self.on_draw(result)
         if not self._guided:
@@ -221,5 +224,5 @@ class FamilySource:
             self.level += 1
             self._past = Past([*self._past.results, *self._easy])
             self._easy = []
-            self._survey(self._past.results)
+            self._prepare(self._past.results)
             self._on_escalate(self.family, self.level)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from workbench.cases import draws
 from workbench.cases.family import Range
 from workbench.core.records import Case, Result, Values
-from workbench.search.state import Ground
+from workbench.search.state import FamilyState
 
 USUAL_RATE = 0.8  # how often a weakness is expected to fail, before it is measured
 _PROMOTE, _DROP = 2.5, -2.4  # log-odds of "a weakness" against "noise", from the neighbours' verdicts
@@ -31,9 +31,9 @@ class Leads:
     """Asks close neighbours of each unexplained failure until they show it to be noise or a weakness."""
 
     def __init__(
-        self, ground: Ground, on_promote: Callable[[Case], None], is_claimed: Callable[[Case], bool | None]
+        self, state: FamilyState, on_promote: Callable[[Case], None], is_claimed: Callable[[Case], bool | None]
     ) -> None:
-        self._ground, self._on_promote, self._is_claimed = ground, on_promote, is_claimed
+        self._state, self._on_promote, self._is_claimed = state, on_promote, is_claimed
         self._leads: dict[str, Lead] = {}
         self._ready: list[Lead] = []
         self.promoted = self.dropped = 0
@@ -67,9 +67,9 @@ class Leads:
         self._ready.remove(lead)
         for reach in (0.02, 0.02, 0.05, 0.1, 0.2, 0.4):
             for values in draws.solve(
-                self._ground.space.family, [self._near(lead.case.values, reach) for _ in range(3)]
+                self._state.space.family, [self._near(lead.case.values, reach) for _ in range(3)]
             ):
-                if case := self._ground.claim(values, lead.case.id, "neighbour"):
+                if case := self._state.claim(values, lead.case.id, "neighbour"):
                     lead.waiting = True
                     return case
         del self._leads[lead.case.id]
@@ -77,7 +77,7 @@ class Leads:
 
     def _near(self, values: Values, reach: float) -> Values:
         """The same values but for a small step in one parameter. An opaque one says nothing, and is redrawn."""
-        family, rng = self._ground.space.family, self._ground.space.rng
+        family, rng = self._state.space.family, self._state.space.rng
         point = {**values, **{name: draws.value_at(family.params[name], rng.random()) for name in family.opaque}}
         fine = [name for name, d in family.params.items() if isinstance(d, Range) and d.size * reach >= 0.5]
         name = rng.choice(fine if fine and reach < 0.2 else list(family.params))
@@ -87,12 +87,12 @@ class Leads:
         return {**point, name: rng.choice(domain)}
 
     def observe(self, result: Result) -> None:
-        self._ground.record([result])
+        self._state.record([result])
         if lead := self._leads.get(result.case.seed or ""):
             lead.waiting = False
             lead.tries += 1
             if result.verified:
-                background = min(0.5, self._ground.unexplained().background())
+                background = min(0.5, self._state.unexplained().background())
                 odds = USUAL_RATE / background if result.failed else (1 - USUAL_RATE) / (1 - background)
                 # One weakness tends to give one symptom, so a failure of another kind is weaker evidence.
                 lead.odds += math.log(odds) * (0.6 if result.failed and result.symptom != lead.symptom else 1)

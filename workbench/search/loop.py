@@ -8,9 +8,10 @@ from typing import Any, Protocol
 
 from workbench.core.asking import Ask
 from workbench.core.records import Leaf, Result
-from workbench.modes import confirm
+from workbench.modes import sizing
 from workbench.search.tree import Branch, Tree
 
+Preparing = Callable[[], Collection[asyncio.Future[Any]]]
 _TURNS = 8
 _A_NEW_REGION = 20  # a failure found with fewer calls left than this could not be followed up
 
@@ -29,7 +30,7 @@ class Budget(Protocol):
 
 
 async def _let_calls_move() -> None:
-    """A call takes many turns of the event loop to go out or come back, and must not wait for the search at each one.
+    """Yields to the event loop for the many turns that a call takes to go out or come back.
 
     The first turn also counts a new call against the budget.
     """
@@ -44,9 +45,9 @@ async def search(
     budget: Budget,
     lanes: int,
     kept_back: float = 0.0,
-    preparing: Callable[[], Collection[asyncio.Future[Any]]] = tuple,
+    preparing: Preparing = tuple,
 ) -> None:
-    """`kept_back` is the least share of the budget to leave for confirmation.
+    """Asks the leaves that the tree selects, until only what confirmation needs is left: `kept_back` at the least.
 
     `preparing` gives any work under way that will add to the tree, which is worth waiting for.
     """
@@ -56,7 +57,7 @@ async def search(
     def spare() -> tuple[int, int]:
         """The calls that the search may still make, and how many of them the open regions need."""
         owed = [source.owed() for source in sources]
-        confirming = confirm.reserve(budget.total, sum(modes for modes, _ in owed), sum(m > 0 for m, _ in owed))
+        confirming = sizing.reserve(budget.total, sum(modes for modes, _ in owed), sum(m > 0 for m, _ in owed))
         return budget.left - max(confirming, round(kept_back * budget.total)), sum(calls for _, calls in owed)
 
     def launch() -> bool:

@@ -12,7 +12,7 @@ from workbench.modes.committee import Committee, evidence
 from workbench.modes.fit import Fitted, Observed, conclude, most_typical
 from workbench.modes.grid import Bounds, Floats, Mask
 from workbench.search.leads import USUAL_RATE
-from workbench.search.state import Ground
+from workbench.search.state import FamilyState
 from workbench.search.tree import Branch
 
 _SETTLED = 0.35  # with less doubt than this, a region explains the failures inside it
@@ -26,13 +26,13 @@ _INTERIOR = 4  # every so many calls test the middle, where the members may all 
 class Region:
     """Asks where the rules that could explain a failure disagree."""
 
-    def __init__(self, ground: Ground, anchor: Case, branch: Branch, on_change: Callable[[], None]) -> None:
-        self._ground, self._anchor, self.branch, self._on_change = ground, anchor, branch, on_change
-        self._committee = Committee(ground.space.grid, ground.space.grid.encode([anchor.values])[:, 0], ground.rng)
-        self._since = ground.count if not branch.visits else 0
-        self._untried = ~ground.space.is_spare
+    def __init__(self, state: FamilyState, anchor: Case, branch: Branch, on_change: Callable[[], None]) -> None:
+        self._state, self._anchor, self.branch, self._on_change = state, anchor, branch, on_change
+        self._committee = Committee(state.space.grid, state.space.grid.encode([anchor.values])[:, 0], state.rng)
+        self._since = state.count if not branch.visits else 0
+        self._untried = ~state.space.is_spare
         self._inside_rate = USUAL_RATE
-        self._outside_rate = min(0.5, ground.unexplained().background())
+        self._outside_rate = min(0.5, state.unexplained().background())
         self._bounds: Bounds | None = None
         self.doubt = 1.0
         self.alive = True
@@ -48,14 +48,14 @@ class Region:
         return self._chances > 0.5
 
     def chance(self, case: Case) -> float:
-        return float(self._committee.votes(self._ground.space.grid.encode([case.values])).mean())
+        return float(self._committee.votes(self._state.space.grid.encode([case.values])).mean())
 
     def _evidence(self) -> tuple[Observed, Floats]:
-        seen = self._ground.unexplained(but=self._bounds, since=self._since)
+        seen = self._state.unexplained(but=self._bounds, since=self._since)
         return seen, evidence(seen.failed, self._inside_rate, max(_STRAY, self._outside_rate))
 
     def refit(self, sweeps: int = 1) -> None:
-        space, visits = self._ground.space, self.branch.visits
+        space, visits = self._state.space, self.branch.visits
         seen, weights = self._evidence()
         for _ in range(sweeps):
             self._committee.sweep(seen.codes, weights)
@@ -70,7 +70,7 @@ class Region:
         doubt = max(1 - agreement, 1.2 / (failures + 2))
         self.doubt = doubt if sweeps > 1 else (self.doubt + doubt) / 2
         bounds = self._committee.member(typical)
-        self.branch.label = space.grid.rule(bounds)
+        self.branch.label = space.grid.boundary(bounds).expression or ""
         self.branch.state = RegionState.MAPPED if self.doubt < 0.15 else RegionState.MAPPING
         self._settle(bounds if (self.doubt < _SETTLED and visits >= 8) or visits > 60 else None)
         if visits >= 18 and failures < min(6, visits / 7):
@@ -81,13 +81,13 @@ class Region:
         self._settle(None)
 
     def _settle(self, bounds: Bounds | None) -> None:
-        others = [each for each in self._ground.settled if each is not self._bounds]
-        self._ground.settled, self._bounds = others if bounds is None else [*others, bounds], bounds
+        others = [each for each in self._state.settled if each is not self._bounds]
+        self._state.settled, self._bounds = others if bounds is None else [*others, bounds], bounds
 
     def conclusion(self) -> Fitted | None:
         self.refit(sweeps=3)
         seen, weights = self._evidence()
-        return conclude(self._committee, self._ground.space.grid, seen, self._ground.space.codes, weights)
+        return conclude(self._committee, self._state.space.grid, seen, self._state.space.codes, weights)
 
     def promise(self) -> float | None:
         branch = self.branch
@@ -97,20 +97,20 @@ class Region:
         return self.doubt * min(1, 45 / (branch.visits + 1)) ** 2 / (1 + branch.in_flight)
 
     def propose(self) -> Case | None:
-        ground, chances = self._ground, self._chances
+        state, chances = self._state, self._chances
         interior = (self.branch.visits + self.branch.in_flight) % _INTERIOR == _INTERIOR - 1
         wanted = np.where(self._untried, chances**4 if interior else (chances * (1 - chances)) ** 3 + 1e-7 * chances, 0)
         rows = np.flatnonzero(wanted)
-        weights = wanted[rows] * np.where(ground.in_settled(ground.space.codes[:, rows], self._bounds), 1e-6, 1)
-        for at in rows[np.argsort(ground.rng.exponential(size=len(rows)) / weights)[:200]]:
+        weights = wanted[rows] * np.where(state.in_settled(state.space.codes[:, rows], self._bounds), 1e-6, 1)
+        for at in rows[np.argsort(state.rng.exponential(size=len(rows)) / weights)[:200]]:
             self._untried[at] = False
-            if case := ground.claim(ground.space.pool[at], self._anchor.id, "map the edge"):
+            if case := state.claim(state.space.pool[at], self._anchor.id, "map the edge"):
                 return case
         self.doubt, self.branch.state = 0.0, RegionState.MAPPED
         return None
 
     def observe(self, result: Result) -> None:
-        self._ground.record([result])
+        self._state.record([result])
         if self.alive:
             self.refit()
             self._on_change()

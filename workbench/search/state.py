@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from workbench.cases import draws, rules
+from workbench.cases import draws
 from workbench.core.records import Case, Result, Values
+from workbench.modes.boundary import Boundary
 from workbench.modes.fit import Observed
 from workbench.modes.grid import Bounds, Codes, Mask, within
 from workbench.modes.space import Space
@@ -15,11 +16,11 @@ from workbench.modes.space import Space
 _RECENT = 900  # older draws say little about a region that they all missed
 
 
-class Ground:
-    def __init__(self, space: Space, asked: set[str], confirmed: Sequence[str], seed: int) -> None:
+class FamilyState:
+    def __init__(self, space: Space, asked: set[str], confirmed: Sequence[Boundary], seed: int) -> None:
         self.space = space
         self.asked = asked  # the id of every case that was asked or is in flight
-        self.confirmed = confirmed
+        self._confirmed = Boundary.union(confirmed) if confirmed else None
         self.settled: list[Bounds] = []  # the regions that are mapped well enough to skip
         self.rng = np.random.default_rng([seed, space.rng.getrandbits(32)])
         self._codes = np.zeros((len(space.grid.axes), 256), dtype=np.int16)
@@ -37,8 +38,7 @@ class Ground:
         self.count = end
 
     def in_confirmed(self, rows: Sequence[Values]) -> Mask:
-        rule = " or ".join(f"({rule})" for rule in self.confirmed)
-        return np.array(rules.holds(rule, rows) if rule else [False] * len(rows), dtype=bool)
+        return np.array(self._confirmed.holds(rows) if self._confirmed else [False] * len(rows), dtype=bool)
 
     def in_settled(self, codes: Codes, but: Bounds | None = None) -> Mask:
         inside = np.zeros(codes.shape[1], dtype=bool)
@@ -58,9 +58,9 @@ class Ground:
         return Observed(codes, failed, uniform).only(~confirmed & ~self.in_settled(codes, but))
 
     def claim(self, values: Values, seed: str | None = None, move: str | None = None) -> Case | None:
-        """The case for these values, unless it was asked before or is kept for confirmation."""
+        """The case for these values, unless it was asked before or is held out for confirmation."""
         case = draws.to_case(self.space.family, values, seed, move)
-        if case.id in self.asked or self.space.is_reserved(case):
+        if case.id in self.asked or self.space.split.holds_out(case.group):
             return None
         self.asked.add(case.id)
         return case

@@ -66,7 +66,7 @@ class Branch:
             branch.failures += result is not None and result.failed
 
     def score(self, promise: float) -> float:
-        """Calls in flight count as visits, so that concurrent selections spread out."""
+        """The UCB score. Calls in flight count as visits, so that concurrent selections spread out."""
         around = self.parent.visits + self.parent.in_flight if self.parent else 0
         return promise + EXPLORATION * math.sqrt(math.log(around + 2) / (self.visits + self.in_flight + 0.1))
 

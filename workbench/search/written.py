@@ -13,7 +13,7 @@ _AHEAD = 4
 
 
 class Written:
-    """`write` gives the next case, or None if its offer was rejected. It is called only while `wanted` is true."""
+    """Keeps a few written cases ready, while they are `wanted`. `write` gives None when its offer is rejected."""
 
     def __init__(
         self,

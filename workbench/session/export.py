@@ -16,10 +16,9 @@ from workbench.checks.choice import reference_letter
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Result, as_text
 from workbench.core.text import counted
-from workbench.findings import scope
 from workbench.session import outputs, records, redaction
 from workbench.session.redaction import Mask
-from workbench.store import results, settings
+from workbench.store import modes, results, settings
 from workbench.store.file import Store
 
 FORMATS = (".jsonl", ".csv", ".db")
@@ -34,7 +33,7 @@ Row = dict[str, Any]
 
 
 def export(store: Store, path: Path, wanted: str = "", mode: int = 0, draws: int = 0, mask: Mask | None = None) -> str:
-    """Says what was written."""
+    """Writes the cases that are wanted, new draws or a copy of the session, and says what was written."""
     suffix = outputs.checked(path, FORMATS)
     if suffix == ".db":
         if wanted or mode or draws:
@@ -51,7 +50,7 @@ def export(store: Store, path: Path, wanted: str = "", mode: int = 0, draws: int
 
 
 def _asked(store: Store, wanted: str, mode: int) -> Iterator[Row]:
-    wanted += f" mode:{scope.find_mode(store, mode).id}" if mode else ""
+    wanted += f" mode:{modes.get(store, mode).id}" if mode else ""
     checker = settings.running(store).checker
     return (_row(result.case, checker) | _reply(result) for result in records.matching(store, wanted))
 
@@ -60,15 +59,15 @@ def _draws(store: Store, mode_id: int, count: int) -> Iterator[Row]:
     from workbench.findings import families
     from workbench.modes.space import draw_where
 
-    if not mode_id or not (mode := scope.find_mode(store, mode_id)).family:
+    if not mode_id or not (mode := modes.get(store, mode_id)).family:
         raise WorkbenchError("New cases can be drawn only inside a family's mode.", "Give one with --mode ID.")
     rng = Random(f"{settings.running(store).seed} export {mode.id}")
-    drawn = draw_where(families.current(store, mode.source), mode.rule or "", rng, results.known_ids(store))
+    drawn = draw_where(families.current(store, mode.source), mode.boundary, rng, results.known_ids(store))
     return (_row(case) for case in islice(drawn, count))
 
 
 def _row(case: Case, checker: str | None = None) -> Row:
-    """`input` and `target` are what Inspect reads: the whole prompt as it was asked, and the reference as text."""
+    """A case as a row. `input` and `target` are for Inspect: the prompt as it was asked, and the reference as text."""
     check = case.check if case.family else checker or case.check
     whole = check and check.partition(":")[0] in registry.WHOLE
     accepted = case.reference if isinstance(case.reference, list) and not whole else [case.reference]
@@ -101,7 +100,7 @@ def _write_jsonl(rows: Iterable[Row], file: TextIO) -> int:
 
 
 def _cell(value: Any) -> str:
-    """An apostrophe keeps a spreadsheet from running the cell as a formula. Our own reader takes it off again."""
+    """The value as text. An apostrophe, which our reader takes off again, keeps it from running as a formula."""
     text = "" if value is None else as_text(value)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 

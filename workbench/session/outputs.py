@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
-from workbench.report.blocks import Block
 
-DOCUMENTS = (".html", ".htm", ".md")
 _SQLITE = b"SQLite format 3\0"
 
 
@@ -37,11 +35,3 @@ def draft_of(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def write_document(blocks: Iterable[Block], path: Path) -> None:
-    from workbench.report import html, markdown
-
-    text = (markdown if checked(path, DOCUMENTS) == ".md" else html).written(blocks)
-    with draft_of(path) as draft:
-        draft.write_text(text, encoding="utf-8")

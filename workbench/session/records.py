@@ -1,12 +1,14 @@
-"""A session's cases as plain JSON objects."""
+"""A session's cases and modes as plain JSON objects."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from workbench.core.records import Result
-from workbench.store import filters, labels, results, settings
+from workbench.core.stats import Rate
+from workbench.store import filters, labels, modes, results, settings
 from workbench.store.file import Store
 
 _PAGE = 2_000
@@ -54,3 +56,21 @@ def _record(result: Result, further: Sequence[dict[str, Any]], tags: list[str]) 
         "repeats": [each for each in further if not each["variant"]],
         "variants": [each for each in further if each["variant"]],
     }
+
+
+def mode_records(store: Store) -> list[dict[str, Any]]:
+    def side(rate: Rate) -> dict[str, Any]:
+        return {"failed": rate.count, "total": rate.total, **(asdict(rate.estimate) if rate.total else {})}
+
+    named = ("id", "title", "status", "family", "source", "counts", "why", "share", "p_value", "symptoms")
+    return [
+        {name: getattr(mode, name) for name in (*named, "central", "pair", "label", "note")}
+        | {
+            "side": mode.boundary.side,
+            "rule": mode.boundary.expression,
+            "cases": modes.case_ids(store, mode.id, asked=True),
+            "inside": side(mode.inside),
+            "outside": side(mode.outside),
+        }
+        for mode in modes.every(store)
+    ]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.checks import registry
-from workbench.core import home
+from workbench.core import agreements, home
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, Role, RunSettings
 from workbench.models import connect, prices
@@ -86,8 +86,10 @@ def _settled(
     run = run.updated(changes.run)
     if run.rubric and "judge" not in models:
         raise WorkbenchError("A rubric needs a judge to apply it.", "Add --judge MODEL.")
-    trust.agree(each for role, model in models.items() for each in typed_demands(model, changes.models.get(role, {})))
-    trust.agree(trust.of_run(RunSettings().updated(changes.run)))
+    agreements.agree(
+        each for role, model in models.items() for each in typed_demands(model, changes.models.get(role, {}))
+    )
+    agreements.agree(trust.of_run(RunSettings().updated(changes.run)))
     used = [model for role, model in models.items() if role in needs or role == "judge"]
     if store:
         trust.require(store, [*(each for model in used for each in trust.of_model(model)), *trust.of_run(run)])

@@ -8,9 +8,9 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from workbench.core.investigation import Mode
 from workbench.core.records import Result
 from workbench.core.text import words
+from workbench.modes.mode import Mode
 from workbench.store import filters, results
 from workbench.store.file import Store
 

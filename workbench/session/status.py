@@ -12,8 +12,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Run
 from workbench.core.profile import Sampled
 from workbench.core.stats import Rate
-from workbench.session import profile
-from workbench.store import labels, locks, runs, settings, totals
+from workbench.store import labels, locks, profiles, runs, settings, totals
 from workbench.store.file import Store
 from workbench.store.totals import Totals, Usage
 
@@ -58,22 +57,17 @@ def state(store: Store) -> State:
     )
 
 
-def target_name(store: Store) -> str:
-    target = settings.model(store)
-    return target.model if target else str(settings.get(store, "recorded", "no target yet"))
-
-
 def status(store: Store) -> Status:
     return Status(
         state(store),
-        target_name(store),
+        settings.target_name(store),
         runs.latest(store),
         totals.totals(store),
         totals.usage(store),
         totals.stability(store),
         labels.judge_agreement(store),
         totals.proposals(store),
-        profile.sampled(store),
+        profiles.estimate(store),
     )
 
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from workbench.core.investigation import Evidence, Mode, Node, Steer
+from workbench.core.investigation import Evidence, Node, Steer
 from workbench.core.records import Label
 from workbench.core.text import counted
+from workbench.modes.mode import Mode
 from workbench.store import labels, modes, notebook, results, tree
 from workbench.store.file import Store
 
@@ -16,18 +17,19 @@ from workbench.store.file import Store
 @dataclass(frozen=True)
 class Decision:
     summary: str
-    revert: Callable[[], object]
+    revert: Callable[[Store], object]
 
-
-def decided(store: Store, summary: str, revert: Callable[[], object]) -> Decision:
-    notebook.log(store, "decision", summary)
-
-    def undo() -> None:
+    def undo(self, store: Store) -> None:
+        """Takes the decision back, through any connection to its session."""
         with store.writing():
-            revert()
-            notebook.log(store, "decision", f"Undid: {summary}")
+            self.revert(store)
+            notebook.log(store, "decision", f"Undid: {self.summary}")
 
-    return Decision(summary, undo)
+
+def decided(store: Store, summary: str, revert: Callable[[Store], object]) -> Decision:
+    """Puts a decision that has been made on the timeline."""
+    notebook.log(store, "decision", summary)
+    return Decision(summary, revert)
 
 
 def _named(store: Store, seqs: Sequence[int]) -> str:
@@ -38,36 +40,38 @@ def label(store: Store, seqs: Sequence[int], value: Label) -> Decision:
     with store.writing():
         before = {seq: labels.set_label(store, seq, value) for seq in seqs}
         summary = f"{value.capitalize()} {_named(store, seqs)} as a failure"
-        return decided(store, summary, lambda: [labels.set_label(store, *each) for each in before.items()])
+        return decided(store, summary, lambda store: [labels.set_label(store, *each) for each in before.items()])
 
 
 def tag(store: Store, seqs: Sequence[int], name: str) -> Decision:
-    """A name that starts with a minus sign takes the tag off."""
+    """Tags the cases, or takes the tag off if its name starts with a minus sign."""
     bare, present = name.removeprefix("-"), not name.startswith("-")
     with store.writing():
         before = {seq: labels.set_tag(store, seq, bare, present) for seq in seqs}
         summary = f"{'Tagged' if present else 'Untagged'} {_named(store, seqs)}: {bare}"
-        return decided(store, summary, lambda: [labels.set_tag(store, seq, bare, was) for seq, was in before.items()])
+        return decided(
+            store, summary, lambda store: [labels.set_tag(store, seq, bare, was) for seq, was in before.items()]
+        )
 
 
 def annotate(store: Store, mode: Mode, field: Literal["name", "label", "note"], value: Any) -> Decision:
     modes.annotate(store, mode.id, field, value)
     summary = f"Set the {field} of mode {mode.id}: {value}"
-    return decided(store, summary, lambda: modes.annotate(store, mode.id, field, getattr(mode, field)))
+    return decided(store, summary, lambda store: modes.annotate(store, mode.id, field, getattr(mode, field)))
 
 
 def steer(store: Store, node: Node, value: Steer) -> Decision:
-    """Steering a node the way that it already is sets it free."""
+    """Focuses on a node or prunes it. Steering it the way that it already is sets it free."""
     tree.steer(store, node.key, None if node.steer == value else value)
     summary = f"{'Freed' if node.steer == value else 'Focused on' if value == 'focus' else 'Pruned'} {node.key}"
-    return decided(store, summary, lambda: tree.steer(store, node.key, node.steer))
+    return decided(store, summary, lambda store: tree.steer(store, node.key, node.steer))
 
 
 def attach(store: Store, hypothesis: int, evidence: Sequence[Evidence]) -> Decision:
-    held = {(each.kind, each.ref) for h in notebook.hypotheses(store) if h.id == hypothesis for each in h.evidence}
-    new = [each for each in evidence if (each.kind, each.ref) not in held]
+    attached = {(each.kind, each.ref) for h in notebook.hypotheses(store) if h.id == hypothesis for each in h.evidence}
+    new = [each for each in evidence if (each.kind, each.ref) not in attached]
 
-    def revert() -> None:
+    def revert(store: Store) -> None:
         for each in new:
             notebook.detach(store, hypothesis, each)
 
@@ -80,4 +84,4 @@ def attach(store: Store, hypothesis: int, evidence: Sequence[Evidence]) -> Decis
 def conclude(store: Store, hypothesis: int, before: str, outcome: str) -> Decision:
     notebook.edit(store, hypothesis, "outcome", outcome)
     summary = f"Marked hypothesis {hypothesis} as {outcome}"
-    return decided(store, summary, lambda: notebook.edit(store, hypothesis, "outcome", before))
+    return decided(store, summary, lambda store: notebook.edit(store, hypothesis, "outcome", before))

@@ -6,13 +6,11 @@ import re
 from collections.abc import Iterable
 
 from workbench.checks.registry import CUSTOM
-from workbench.core import home
+from workbench.core import agreements
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, RunSettings, is_loopback
 from workbench.store import results, settings
 from workbench.store.file import Store
-
-_typed: set[str] = set()  # holds even where the state folder cannot be written
 
 
 class Untrusted(WorkbenchError):
@@ -42,7 +40,7 @@ def of_checker(checker: str | None) -> list[str]:
 
 
 def of_run(run: RunSettings) -> list[str]:
-    return of_checker(run.checker) + ([f"work with the Dask cluster at {run.cluster}"] if run.cluster else [])
+    return of_checker(run.checker) + agreements.of_cluster(run.cluster)
 
 
 def of_session(store: Store) -> list[str]:
@@ -51,17 +49,6 @@ def of_session(store: Store) -> list[str]:
     return list(dict.fromkeys(each for listed in demands for each in listed))
 
 
-def missing(demands: Iterable[str]) -> list[str]:
-    agreed = {*home.strings("trusted"), *_typed}
-    return [demand for demand in demands if demand not in agreed]
-
-
-def agree(demands: Iterable[str]) -> None:
-    if new := missing(demands):
-        _typed.update(new)
-        home.write("trusted", [*home.strings("trusted"), *new])
-
-
 def require(store: Store, demands: Iterable[str]) -> None:
-    if unmet := missing(demands):
+    if unmet := agreements.missing(demands):
         raise Untrusted(store, unmet)

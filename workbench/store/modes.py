@@ -6,34 +6,43 @@ import json
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from workbench.core.investigation import REFUSED, Mode
+from workbench.core.errors import WorkbenchError
+from workbench.core.records import REFUSED
 from workbench.core.stats import Rate
+from workbench.modes.boundary import Boundary
+from workbench.modes.mode import Basis, Mode
+from workbench.store import settings
 from workbench.store.file import Store, to_json
 
 Role = Literal["member", "inside", "outside"]
 ROLES: tuple[Role, ...] = ("member", "inside", "outside")
-_FOUND = ("source", "family", "rule", "counts", "status", "why", "basis", "share", "p_value", "heading", "own")
+_FOUND = ("source", "family", "counts", "status", "why", "basis", "share", "p_value", "heading", "own")
 _AS_JSON = ("symptoms", "central", "pair")
 _STATUS_ORDER = {"confirmed": 0, "candidate": 1, "rejected": 2}
 
 
+def _columns(mode: Mode, *more: str) -> dict[str, Any]:
+    plain = {name: getattr(mode, name) for name in (*_FOUND, *more)}
+    return plain | {name: to_json(getattr(mode, name)) for name in _AS_JSON} | {"rule": mode.boundary.expression}
+
+
+def _insert(store: Store, columns: dict[str, Any]) -> int:
+    sql = f"INSERT INTO modes ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING id"
+    return int(store.change(sql, list(columns.values()))[0][0])
+
+
 def save(store: Store, mode: Mode) -> int:
     """Writes what was found. The user's name, label and note are left alone, as they may have just changed."""
-    values = [*(getattr(mode, name) for name in _FOUND), *(to_json(getattr(mode, name)) for name in _AS_JSON)]
-    names, marks = ", ".join((*_FOUND, *_AS_JSON)), ", ".join("?" * len(values))
-    if mode.id:
-        store.change(f"UPDATE modes SET ({names}) = ({marks}) WHERE id = ?", [*values, mode.id])
-        return mode.id
-    return int(store.change(f"INSERT INTO modes ({names}) VALUES ({marks}) RETURNING id", values)[0][0])
+    if not mode.id:
+        return _insert(store, _columns(mode))
+    columns = _columns(mode)
+    store.change(f"UPDATE modes SET {' = ?, '.join(columns)} = ? WHERE id = ?", [*columns.values(), mode.id])
+    return mode.id
 
 
 def add_as_is(store: Store, mode: Mode) -> None:
-    """A mode from another session, which keeps its id and what the user wrote."""
-    names = ("id", *_FOUND, "name", "label", "note")
-    values = [*(getattr(mode, name) for name in names), *(to_json(getattr(mode, name)) for name in _AS_JSON)]
-    store.change(
-        f"INSERT INTO modes ({', '.join((*names, *_AS_JSON))}) VALUES ({', '.join('?' * len(values))})", values
-    )
+    """Adds a mode from another session, which keeps its id and what the user wrote."""
+    _insert(store, _columns(mode, "id", "name", "label", "note"))
 
 
 def annotate(store: Store, mode_id: int, field: Literal["name", "label", "note", "merged_into"], value: Any) -> None:
@@ -74,8 +83,24 @@ def holding(store: Store, seq: int) -> list[int]:
     return store.column("SELECT mode FROM mode_cases WHERE case_seq = ? AND role = 'member' ORDER BY 1", [seq])
 
 
+def set_subject(store: Store, mode_id: int, subject: str) -> None:
+    """Names a topic for good. One with no name is described afresh from its prompts."""
+    settings.put_analysis(store, "subject", str(mode_id), subject)
+
+
+def _topic(store: Store, mode_id: int) -> Boundary:
+    subject = settings.analysis(store, "subject", str(mode_id))
+    return Boundary(topic=frozenset(case_ids(store, mode_id)), subject=subject or "")
+
+
+def get(store: Store, mode_id: int) -> Mode:
+    if not (found := next((mode for mode in every(store) if mode.id == mode_id), None)):
+        raise WorkbenchError(f"There is no mode {mode_id}.", f"`workbench modes {store.path}` lists them.")
+    return found
+
+
 def every(store: Store, merged: bool = False) -> list[Mode]:
-    """Confirmed modes first, and within each status those that affect most first."""
+    """The modes: confirmed ones first, and within each status those that affect most first."""
     sizes = dict(map(tuple, store.rows("SELECT mode, count(*) FROM mode_cases WHERE role = 'member' GROUP BY 1")))
     rates = {
         (mode, role): Rate(count, total)
@@ -90,7 +115,9 @@ def every(store: Store, merged: bool = False) -> list[Mode]:
     }
     modes = [
         Mode(
-            **{name: row[name] for name in {*row.keys()} - {"own", *_AS_JSON}},
+            **{name: row[name] for name in {*row.keys()} - {"rule", "basis", "own", *_AS_JSON}},
+            boundary=_topic(store, row["id"]) if row["rule"] is None else Boundary.parse(row["rule"]),
+            basis=Basis(row["basis"]),
             own=bool(row["own"]),
             symptoms=json.loads(row["symptoms"]),
             central=tuple(json.loads(row["central"])),

@@ -6,6 +6,7 @@ import datetime
 import json
 from typing import Literal
 
+from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Event, Evidence, Finding, Hypothesis
 from workbench.store.file import Store, to_json
 
@@ -19,7 +20,7 @@ def log(store: Store, kind: str, text: str) -> None:
 
 
 def timeline(store: Store, limit: int = -1) -> list[Event]:
-    """Newest first."""
+    """The events, newest first."""
     return [Event(*row) for row in store.rows("SELECT at, kind, text FROM events ORDER BY id DESC LIMIT ?", [limit])]
 
 
@@ -89,6 +90,12 @@ def hypotheses(store: Store) -> list[Hypothesis]:
         )
         for row in store.rows("SELECT * FROM hypotheses ORDER BY id")
     ]
+
+
+def get(store: Store, number: int) -> Hypothesis:
+    if not (found := next((each for each in hypotheses(store) if each.id == number), None)):
+        raise WorkbenchError(f"There is no hypothesis {number}.", f"`workbench notebook {store.path}` lists them.")
+    return found
 
 
 def search(store: Store, words: str) -> list[Hypothesis]:

@@ -16,7 +16,11 @@ class StoredFamily:
     name: str
     toml: str
     level: int
-    provenance: Mapping[str, Any]
+    provenance: Mapping[str, Any]  # empty unless a generator lifted it
+
+    @property
+    def is_suspect(self) -> bool:
+        return bool(self.provenance.get("suspect"))
 
 
 def get(store: Store, name: str, default: Any = None) -> Any:
@@ -60,7 +64,7 @@ def put_family(store: Store, name: str, toml: str, provenance: Mapping[str, Any]
 
 
 def provenance(store: Store, family: str | None) -> dict[str, Any]:
-    """Empty unless a generator wrote the family."""
+    """How a generator wrote the family; empty for any other."""
     return dict(json.loads(store.value("SELECT provenance FROM families WHERE name = ?", [family]) or "{}"))
 
 
@@ -79,3 +83,8 @@ def analysis(store: Store, kind: str, subject: str = "") -> Any:
 
 def put_analysis(store: Store, kind: str, subject: str, result: Any) -> None:
     store.change("INSERT OR REPLACE INTO analyses VALUES (?, ?, ?)", [kind, subject, to_json(result)])
+
+
+def target_name(store: Store) -> str:
+    target = model(store)
+    return target.model if target else str(get(store, "recorded", "no target yet"))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from workbench.core import home
+from workbench.core import agreements, home
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import digest
 from workbench.runs import control
@@ -97,10 +97,10 @@ class Desk:
 
     def start(self, plan: Callable[[Store], object], then: Callable[[], None] = lambda: None) -> None:
         """Plans a run off the event loop, and sees that a worker takes it."""
-        if demands := trust.missing(trust.of_session(self.store)):
+        if demands := agreements.missing(trust.of_session(self.store)):
 
             def agree() -> None:
-                trust.agree(demands)
+                agreements.agree(demands)
                 self.start(plan, then)
 
             self.open(Question("Trust this session?", "Running it would:\n  " + "\n  ".join(demands), agree))

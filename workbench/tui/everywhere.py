@@ -160,7 +160,9 @@ class Everywhere:
     @action("")
     def recheck(self) -> None:
         """Check the stored replies again; only a judge is called"""
-        self.desk.start(lambda store: control.submit(store, "recheck", {}))
+        from workbench.runs.recheck import Recheck
+
+        self.desk.start(lambda store: Recheck.plan(store))
 
     @action("D")
     def compare(self) -> None:
@@ -196,7 +198,7 @@ class Everywhere:
         if not self.desk.decisions:
             self.desk.say("There is nothing to undo.")
             return
-        self.desk.decisions[-1].revert()
+        self.desk.decisions[-1].undo(self.desk.store)
         self.desk.say(f"Undid: {self.desk.decisions.pop().summary}.")
         self.desk.app.reload()
 

@@ -12,10 +12,13 @@ from typing import Any
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Evidence, Hypothesis
 from workbench.experiments.statements import CLAIMS
-from workbench.findings.scope import EVERYWHERE, Scope, resolved
-from workbench.session import experiments, plans, setup
+from workbench.findings.scope import Scope
+from workbench.modes.boundary import WHOLE
+from workbench.runs.experiment import RunExperiment, design, planning
+from workbench.runs.experiment.design import Experiment
+from workbench.runs.experiment.planning import Plan
+from workbench.session import setup
 from workbench.session.config import with_profile
-from workbench.session.experiments import Experiment, Plan
 from workbench.store import results, settings
 from workbench.store.file import Store
 from workbench.tui.desk import Desk
@@ -29,11 +32,11 @@ def propose(desk: Desk, experiment: Experiment, hypothesis: Hypothesis, started:
     """Plans it, shows what it costs and could detect, and starts it if the user agrees."""
 
     def planned(store: Store) -> tuple[Plan, str]:
-        plan = experiments.plan(store, experiment)
+        plan = planning.draw_up(store, experiment)
         return plan, plan.describe(store)
 
     def begin(plan: Plan, store: Store) -> None:
-        desk.panes[_NOTEBOOK].wanted = experiments.start(store, plan, hypothesis)
+        desk.panes[_NOTEBOOK].wanted = RunExperiment.plan(store, plan, hypothesis)
 
     def show() -> None:
         started()
@@ -65,38 +68,40 @@ def scope_of(store: Store, hypothesis: Hypothesis) -> Scope:
         return Scope(mode=int(mode))
     cited = (results.case(store, each.ref) for each in hypothesis.evidence if each.kind == "case")
     if case := next(filter(None, cited), None):
-        return Scope(case.family)
+        return Scope(family=case.family)
     families = list(settings.families(store))
     if len(families) + bool(results.data_sets(store)) != 1:
         raise WorkbenchError("It has no mode or case to say where to test it.", "Press h on one to attach it.")
-    return Scope(next(iter(families), None))
+    return Scope(family=next(iter(families), None))
 
 
 def choose(desk: Desk, scope: Scope, evidence: Sequence[Evidence], untested: Hypothesis | None = None) -> None:
     """The experiment tests a new hypothesis, unless an untested one is given."""
     hypothesis = untested or Hypothesis("", evidence=tuple(evidence))
 
-    def form(kind: str, claim: str, more: Sequence[Field] = (), read: Callable[..., dict[str, Any]] = dict) -> Then:
+    def form(
+        kind: design.ExperimentKind, claim: str, more: Sequence[Field] = (), read: Callable[..., dict[str, Any]] = dict
+    ) -> Then:
         draft = f"experiment {hypothesis.id} {claim}"
 
         def submit(*values: str) -> Then:
             own, (*rule, claim, expectation, calls) = values[: len(more)], values[len(more) :]
             if not claim or rule == [""]:
                 raise WorkbenchError(f"It needs {'a rule' if claim else 'a claim'}.")
-            place = resolved(desk.store, scope if scope.mode else Scope(scope.family, rule[0]))
-            experiment = Experiment(kind, place.dump(), whole_number(calls, "Calls"), **read(*own))
+            place = (scope if scope.mode else scope.updated(rule=rule[0])).resolved(desk.store)
+            experiment = Experiment(kind=kind, scope=place, budget=whole_number(calls, "Calls"), **read(*own))
             desk.drafts[draft] = list(values)
             claimed = replace(hypothesis, claim=claim, expectation=expectation)
             return partial(propose, desk, experiment, claimed, partial(desk.drafts.pop, draft, None))
 
         def show() -> None:
-            rule = Field("Where", "" if kind == "region" else EVERYWHERE, "a rule, such as a < b")
+            rule = Field("Where", "" if kind == "region" else WHOLE.expression or "", "a rule, such as a < b")
             fields = [
                 *more,
                 *([] if scope.mode else [rule]),
                 Field("Claim", hypothesis.claim or claim),
-                Field("Expectation", hypothesis.expectation or experiments.EXPECTATIONS[kind]),
-                Field("Calls", str(experiments.USUAL_BUDGET)),
+                Field("Expectation", hypothesis.expectation or design.EXPECTATIONS[kind]),
+                Field("Calls", str(design.USUAL_BUDGET)),
             ]
             if typed := desk.drafts.get(draft):
                 fields = [replace(field, value=value) for field, value in zip(fields, typed, strict=True)]
@@ -138,11 +143,11 @@ def choose(desk: Desk, scope: Scope, evidence: Sequence[Evidence], untested: Hyp
 
 
 def on_statements(desk: Desk) -> None:
-    plans.require_local(settings.model(desk.store))
+    planning.require_local(settings.model(desk.store))
 
     def form(template: str) -> None:
         def submit(path: str) -> Then:
-            experiment = experiments.on_statements(template, Path(path).expanduser() if path else None, 200)
+            experiment = Experiment.on_statements(template, Path(path).expanduser() if path else None, 200)
             return partial(propose, desk, experiment, Hypothesis(CLAIMS[template]))
 
         desk.open(

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from workbench.core import home
 from workbench.core.errors import WorkbenchError
+from workbench.report import files
 from workbench.runs import control
-from workbench.session import config, jobs, outputs, redaction, setup
+from workbench.runs.costs import cost_of
+from workbench.session import config, outputs, redaction, setup
 from workbench.store import settings, totals
 from workbench.store.file import Store
 from workbench.tui.desk import Desk
@@ -35,6 +37,8 @@ def _show_diff(desk: Desk, other: Path, runs: tuple[int, int] | None = None) -> 
 
 
 def replay(desk: Desk) -> None:
+    from workbench.runs.replay import Replay
+
     target, cases = settings.model(desk.store), totals.totals(desk.store).overall.total
     before = {"model": "", "base_urls": "", "system": ""}
     if target:
@@ -49,9 +53,8 @@ def replay(desk: Desk) -> None:
         calls, path = whole_number(budget, "Budget") if budget else None, typed_path(file)
 
         def start(store: Store) -> None:
-            from workbench.session import replay
 
-            with replay.start(store.path, path, setup.Changes({"target": config.with_profile(changes)}), calls) as new:
+            with Replay.start(store.path, path, setup.Changes({"target": config.with_profile(changes)}), calls) as new:
                 control.detach(new)
 
         def started(_: None) -> None:
@@ -65,7 +68,7 @@ def replay(desk: Desk) -> None:
         Field("Budget", "", "blank for all that it takes"),
         Field("New session", str(home.unused_path("replay"))),
     ]
-    about = f"The old cases alone, at the old target's price: {jobs.cost_of(desk.store, cases)}."
+    about = f"The old cases alone, at the old target's price: {cost_of(desk.store, cases)}."
     desk.open(Form("Replay on another target", fields, submit, about))
 
 
@@ -74,7 +77,7 @@ def write(desk: Desk) -> None:
 
     def submit(file: str, wanted: str, pattern: str) -> Then:
         path, mask = typed_path(file), redaction.mask_of([pattern] if pattern else [])
-        suffix = outputs.checked(path, (*outputs.DOCUMENTS, *export.FORMATS))
+        suffix = outputs.checked(path, (*files.SUFFIXES, *export.FORMATS))
         if path.exists():
             raise WorkbenchError(f"{file} exists.", "Choose another name.")
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Hypothesis, Mode
+from workbench.core.investigation import Hypothesis
 from workbench.core.records import Result
+from workbench.modes.mode import Mode
 from workbench.store import modes, notebook, tree
 from workbench.store.filters import term
 from workbench.tui.desk import Desk

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from workbench.core.investigation import Mode
 from workbench.core.records import Result
 from workbench.modes import heat
+from workbench.modes.mode import Mode
 from workbench.session import wording
 from workbench.tui import draw
 

@@ -15,13 +15,16 @@ from workbench.core.settings import ModelSettings
 from workbench.core.text import one_line
 from workbench.models import prices
 from workbench.runs import control
-from workbench.session import config, jobs, setup
+from workbench.runs.baseline import Baseline
+from workbench.runs.costs import cost_of
+from workbench.runs.inputs import Inputs
+from workbench.session import config, setup
 from workbench.store import settings
 from workbench.store.file import Store
 from workbench.tui.desk import Desk
 from workbench.tui.dialogs import Field, Form, Then
 
-_Plan = Callable[[Store, jobs.Inputs], object]
+_Plan = Callable[[Store, Inputs], object]
 _SOURCE = "a file, or a built-in family; blank for {}"
 _PREVIEWED_BYTES = 20 * 2**20
 
@@ -41,11 +44,9 @@ def _is_data(source: str) -> bool:
     return Path(source).suffix not in ("", ".toml")
 
 
-def _inputs(source: str) -> jobs.Inputs:
+def _inputs(source: str) -> Inputs:
     named = [str(typed_path(source))] if source else []
-    return jobs.Inputs.read(
-        [Path(each) for each in named if _is_data(each)], [each for each in named if not _is_data(each)]
-    )
+    return Inputs.read([Path(each) for each in named if _is_data(each)], [each for each in named if not _is_data(each)])
 
 
 @lru_cache(maxsize=1)
@@ -104,7 +105,7 @@ def _run_form(
 
         return partial(desk.start, planned, lambda: desk.switch(desk.panes[pane]))
 
-    estimate = cache(partial(jobs.cost_of, desk.store))
+    estimate = cache(partial(cost_of, desk.store))
     source = Field("Source", "", _SOURCE.format(blank))
     desk.open(Form(title, [fields[0], source, *fields[1:]], submit, about))
 
@@ -112,30 +113,35 @@ def _run_form(
 def baseline(desk: Desk) -> None:
     def read(cases: str, repeats: str) -> tuple[int, _Plan]:
         limit, times = whole_number(cases, "Cases"), whole_number(repeats, "Repeats")
-        return limit * times, partial(jobs.baseline, limit=limit, repeats=times)
+        return limit * times, partial(Baseline.plan, limit=limit, repeats=times)
 
     fields = [Field("Cases", "100"), Field("Repeats", "1", "more than 1 tells stable failures from flaky ones")]
     _with_target(desk, partial(_run_form, desk, "Take a baseline", fields, read, 0))
 
 
 def assess(desk: Desk) -> None:
-    from workbench.session import assessing
+
+    from workbench.assess.pool import DOMAINS
+    from workbench.runs.assess import SAMPLES, Assess
+    from workbench.runs.select import Choosing
 
     def read(count: str, domains: str) -> tuple[int, _Plan]:
         probes, packs = whole_number(count, "Probes"), domains.replace(",", " ").split()
-        if not {*packs} <= {*assessing.DOMAINS}:
-            raise WorkbenchError(f"The domains are {', '.join(assessing.DOMAINS)}.")
-        plan = partial(assessing.assess, choosing=assessing.Choosing(probes), domains=packs)
-        return probes * (1 + assessing.SAMPLES), plan
+        if not {*packs} <= {*DOMAINS}:
+            raise WorkbenchError(f"The domains are {', '.join(DOMAINS)}.")
+        plan = partial(Assess.plan, choosing=Choosing(probes), domains=packs)
+        return probes * (1 + SAMPLES), plan
 
-    fields = [Field("Probes", "100"), Field("Domains", "", f"optional: {', '.join(assessing.DOMAINS)}")]
+    fields = [Field("Probes", "100"), Field("Domains", "", f"optional: {', '.join(DOMAINS)}")]
     _with_target(desk, partial(_run_form, desk, "Assess", fields, read, 0, "the built-in pool"))
 
 
 def probe(desk: Desk) -> None:
+    from workbench.runs.probe import Probe
+
     def read(budget: str, topic: str = "") -> tuple[int, _Plan]:
         calls = whole_number(budget, "Budget")
-        return calls, partial(jobs.probe, budget=calls, topic=topic or None)
+        return calls, partial(Probe.plan, budget=calls, topic=topic or None)
 
     def ask() -> None:
         topic = Field("Topic", "", "optional: a description for the generator to write cases from")
@@ -155,12 +161,14 @@ def spend(desk: Desk, title: str, calls: int, plan: Callable[..., object], then:
         title,
         [Field("Calls", str(calls))],
         submit,
-        lambda count: f"Cost: {jobs.cost_of(desk.store, whole_number(count, 'Calls'))}.",
+        lambda count: f"Cost: {cost_of(desk.store, whole_number(count, 'Calls'))}.",
     )
     _with_target(desk, lambda: desk.open(form))
 
 
 def new_session(desk: Desk, path: Path | None = None) -> None:
+    from workbench.runs.probe import Probe
+
     def counts(cases: str, budget: str) -> tuple[int, int]:
         return whole_number(cases, "Baseline"), 0 if budget in ("", "0") else whole_number(budget, "Probe budget")
 
@@ -181,9 +189,9 @@ def new_session(desk: Desk, path: Path | None = None) -> None:
             inputs = _inputs(source)
             inputs.warnings(None, None)
             with setup.prepare(session, _model_changes(model, url)) as store:
-                jobs.baseline(store, inputs, limit)
+                Baseline.plan(store, inputs, limit)
                 if calls:
-                    jobs.probe(store, inputs, calls)
+                    Probe.plan(store, inputs, calls)
                 control.detach(store)
             return session
 

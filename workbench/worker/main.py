@@ -6,38 +6,24 @@ import asyncio
 import contextlib
 import signal
 import threading
-from collections.abc import Awaitable, Callable
-from importlib import import_module
+from collections.abc import Callable
 from pathlib import Path
 
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.investigation import Run
+from workbench.runs.ask import Ask
 from workbench.runs.clients import Clients, Watcher
 from workbench.runs.job import Job
+from workbench.runs.kind import spec_of
 from workbench.session import trust
 from workbench.store import locks, notebook, runs, settings
 from workbench.store.file import NETWORK_NOTE, Store
 
 _TICK = 0.25
-# Each kind of run, as the module and function that do it. They are loaded on use: a baseline needs no SciPy.
-_KINDS = {
-    "baseline": ("baseline", "baseline"),
-    "ask": ("baseline", "baseline"),
-    "recheck": ("baseline", "recheck"),
-    "probe": ("probe", "probe"),
-    "select": ("assess", "select"),
-    "assess": ("assess", "assess"),
-    "replay": ("replay", "replay"),
-    "experiment": ("experiment", "experiment"),
-    "signs": ("signs", "signs"),
-    "boxes": ("boxes", "boxes"),
-    "retest": ("confirming", "retest"),
-    "modes": ("confirming", "find_modes"),
-}
 
 
 def work(path: Path, watcher: Watcher | None = None, on_ready: Callable[[], None] = lambda: None) -> list[Run]:
-    """The runs that it finished. A pause or an error is stored with its run, and then raised."""
+    """Does the queued runs, and gives those that it finished. A pause or an error is stored, and then raised."""
     with Store.open(path) as store:
         with locks.as_worker(path):
             runs.take_commands(store)
@@ -83,7 +69,7 @@ class _Worker:
         return finished
 
     def _interrupt(self, number: signal.Signals) -> None:
-        """The first signal pauses. The second one kills, which loses only the calls in flight."""
+        """Pauses on the first signal. A second one kills, which loses only the calls in flight."""
         self._clients.stop()
         asyncio.get_running_loop().remove_signal_handler(number)
         signal.signal(number, signal.SIG_IGN if number == signal.SIGHUP else signal.SIG_DFL)
@@ -95,12 +81,9 @@ class _Worker:
         runs.update(store, run.id, state="running", cause="", remedy="")
         notebook.log(store, "run", f"{'Resumed' if run.used else 'Started'} run {run.id}: {run.kind}")
         try:
-            if run.kind not in _KINDS:
-                raise WorkbenchError(f"Run {run.id} is of an unknown kind, {run.kind!r}.", "Upgrade workbench.")
+            spec = spec_of(run)
             trust.require(store, trust.of_run(settings.running(store)))
-            module, name = _KINDS[run.kind]
-            do: Callable[[Job], Awaitable[str]] = getattr(import_module(f"workbench.worker.{module}"), name)
-            summary = await do(job)
+            summary = await spec.run(job)
         except WorkbenchError as raised:
             # Ctrl-C also reaches the sandbox's processes, whose deaths are no fault of the run.
             error = self._clients.stopped or raised
@@ -134,7 +117,9 @@ class _Worker:
             for job in self._jobs:
                 job.on_command.get(name, lambda _: None)(argument)
         # A single question does not wait behind a long run.
-        self._questions += [asyncio.create_task(self._do(run)) for run in runs.queued(self._store) if run.kind == "ask"]
+        self._questions += [
+            asyncio.create_task(self._do(run)) for run in runs.queued(self._store) if run.kind == Ask.name
+        ]
 
     def _tick(self, job: Job) -> None:
         stored = runs.get(self._store, job.run.id)

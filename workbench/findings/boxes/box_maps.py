@@ -1,4 +1,4 @@
-"""Reads the map: the kept trees, with rates and weak nodes worked out from the verdicts as they now stand."""
+"""Reads the map: the stored trees, with rates and weak nodes worked out from the verdicts as they now stand."""
 
 from __future__ import annotations
 
@@ -113,7 +113,7 @@ def _rate(ids: Sequence[str], failed: Failed) -> Rate:
 def _of_data(store: Store, source: str, tree: storage.Tree, failed: Failed) -> BoxMap:
     by_id = {case.id: case.prompt for case in results.cases(store, source)}
     prompts, scored = [by_id.get(case, "") for case in tree.ids], outcomes(tree.ids, failed)
-    whole, notes = weak.rate(scored), [embedding.cut_warning(tree.cut)] * bool(tree.cut)
+    whole, notes = weak.rate(scored), [embedding.cut_warning(tree.cut)] if tree.cut else []
     is_enough = whole.total >= hierarchy.FEWEST
     found, nodes = weak.weak_nodes(tree.nodes, scored) if is_enough else {}, []
     for at, (each, title) in enumerate(zip(tree.nodes, titles(prompts, tree.nodes), strict=True)):
@@ -133,7 +133,7 @@ def _of_data(store: Store, source: str, tree: storage.Tree, failed: Failed) -> B
 
 
 def _of_family(store: Store, source: str, tree: storage.Tree, failed: Failed) -> BoxMap:
-    """A search seeks failures, so only even draws and each mode's own test count."""
+    """A family's map. A search seeks failures, so only even draws and each mode's own trial count."""
     even = [result.case.id for result in results.first_results(store, source) if result.is_uniform]
     nodes = [BoxNode(source, 0, None, source, tree.nodes[0].rect, 0, even, rate=_rate(even, failed))]
     if tree.mark != storage.mark(store, source):
@@ -146,13 +146,21 @@ def _of_family(store: Store, source: str, tree: storage.Tree, failed: Failed) ->
         ids = [case for case in even if case in members[at]] + modes.case_ids(store, mode.id, "inside")
         general = [case for case in even if case in members[above] and case not in members[at]]
         node = BoxNode(
-            source, at, above, mode.name or mode.rule or "", each.rect, each.log_volume, ids, general, mode.id
+            source,
+            at,
+            above,
+            mode.name or mode.boundary.expression or "",
+            each.rect,
+            each.log_volume,
+            ids,
+            general,
+            mode.id,
         )
         node = replace(
             node, ids=list(dict.fromkeys(ids)), rate=_rate(list(set(ids)), failed), general=_rate(general, failed)
         )
         if at in confirmed:
-            is_topic = mode.rule == "True" or above in confirmed
+            is_topic = mode.boundary.is_whole or above in confirmed
             node = replace(node, kind="weak topic" if is_topic else "weak special case", p_value=mode.p_value)
         nodes.append(node)
     return BoxMap(source, True, nodes, notes=[] if found else [f"{source} has no modes, so it has no rules to nest."])
@@ -165,4 +173,4 @@ def _compared(made: BoxMap, failed: Failed, other: Failed) -> BoxMap:
         nodes.append(replace(node, compared=(_rate(shared, failed), _rate(shared, other))))
     apart = not any(node.compared and node.compared[0].total for node in nodes)
     note = f"The two sessions share no verified case of {made.source}. `workbench replay` asks the same cases again."
-    return replace(made, nodes=nodes, notes=[*made.notes, *[note] * apart])
+    return replace(made, nodes=nodes, notes=[*made.notes, note] if apart else made.notes)

@@ -14,7 +14,8 @@ from workbench.boxes.geometry import Boxes, Floats
 from workbench.core.records import Case
 from workbench.findings.boxes import storage
 from workbench.findings.boxes.storage import Placed, Tree
-from workbench.findings.population import FamilySurvey
+from workbench.findings.populations.family import FamilyPopulation
+from workbench.modes.boundary import WHOLE
 from workbench.store import settings
 from workbench.store.file import Store
 
@@ -28,7 +29,7 @@ def pushes(heads: Path, prompts: Sequence[str]) -> list[Floats]:
 
 def _fill(store: Store, missing: Sequence[str]) -> None:
     for batch in (missing[start : start + BATCH] for start in range(0, len(missing), BATCH)):
-        storage.keep_boxes(store, dict(zip(batch, pushes(storage.heads(store), batch), strict=True)))
+        storage.save_boxes(store, dict(zip(batch, pushes(storage.heads(store), batch), strict=True)))
 
 
 def boxes_of(store: Store, cases: Sequence[Case]) -> Boxes:
@@ -46,24 +47,26 @@ def in_memory(store: Store) -> Store:
     copy = store.scratch()
     _fill(copy, storage.unboxed(copy))
     for source in storage.stale(copy):
-        storage.keep_tree(copy, source, prepared(copy, source)())
+        storage.save_tree(copy, source, prepared(copy, source)())
     return copy
 
 
 def prepared(store: Store, source: str) -> Callable[[], Tree]:
-    """Reads the session now. What it returns does the slow part, and can run in any thread."""
+    """A function that makes the source's tree. The session is read now, so the slow part can run in any thread."""
     mark, seed = storage.mark(store, source), settings.running(store).seed
     if source not in settings.families(store):
         cases = storage.seeds(store, source)
         return partial(_of_data, mark, cases, boxes_of(store, cases), seed)
-    found, area = storage.ruled(store, source), FamilySurvey(store, source)
+    found = storage.ruled(store, source)
     if not found:
         return partial(Tree, mark, [Placed(None, 0, 0)])
-    covered = np.array([area.space.covers("True"), *map(area.covers, found)], dtype=float)
+    boundaries = [mode.boundary for mode in found]
+    covered = np.array([*map(FamilyPopulation(store, source).covers, [WHOLE, *boundaries])], dtype=float)
+    parents = nesting.parents([each.expression or "" for each in boundaries])
     meets = np.log((covered @ covered.T + 0.5) / (covered.shape[1] + 0.5))
     nodes = [Placed(None, 0, 0)] + [
         Placed(0 if parent is None else parent + 1, 0, 0, log_volume=meets[at, at], mode=mode.id)
-        for at, (mode, parent) in enumerate(zip(found, nesting.parents([m.rule or "" for m in found]), strict=True), 1)
+        for at, (mode, parent) in enumerate(zip(found, parents, strict=True), 1)
     ]
     return lambda: Tree(mark, _laid_out(nodes, lambda rows: (meets[rows, rows], meets[np.ix_(rows, rows)]), seed))
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from workbench.boxes.nesting import implies
 from workbench.core.records import Case, Result
 from workbench.findings.boxes import storage
 from workbench.store import modes, results
@@ -25,7 +24,7 @@ class Neighbour:
 
 
 def of_case(store: Store, case: Case) -> list[Neighbour] | None:
-    """Only cases that have a reply. None until the data set's boxes have been made."""
+    """The case's answered neighbours, or None until the data set's boxes have been made."""
     answered = [each for each in results.first_results(store, case.source) if each.case.id != case.id]
     if case.family:
         return _by_rules(store, case, answered)
@@ -42,8 +41,8 @@ def of_case(store: Store, case: Case) -> list[Neighbour] | None:
 
 
 def _by_rules(store: Store, case: Case, others: Sequence[Result]) -> list[Neighbour]:
-    """A family's case is the more specific for each further rule that it meets."""
-    ruled = [mode for mode in storage.ruled(store, case.source) if not implies("True", mode.rule or "")]
+    """The neighbours of a family's case, which is the more specific for each further rule that it meets."""
+    ruled = [mode for mode in storage.ruled(store, case.source) if not mode.boundary.is_whole]
     members = {mode.id: set(modes.case_ids(store, mode.id)) for mode in ruled}
     met = {
         each.id: {mode for mode, ids in members.items() if each.id in ids} for each in (case, *(r.case for r in others))

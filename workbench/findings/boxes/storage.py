@@ -13,9 +13,8 @@ from workbench.boxes.embedding import SHIPPED
 from workbench.boxes.geometry import Boxes, Floats
 from workbench.boxes.hierarchy import Span
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Mode
-from workbench.core.records import Case, digest
-from workbench.runs import control
+from workbench.core.records import Case, digest, one_of_each_group
+from workbench.modes.mode import Mode
 from workbench.store import modes, results, settings, vectors
 from workbench.store.file import Store
 
@@ -43,37 +42,33 @@ def sources(store: Store) -> list[str]:
 
 def seeds(store: Store, source: str) -> list[Case]:
     """A data set's cases, asked or not. A reworded one counts with its seed."""
-    cases = results.cases(store, source)
-    held = {case.id for case in cases}
-    return [case for case in cases if case.group == case.id or case.group not in held]
+    return one_of_each_group(results.cases(store, source))
 
 
 def ruled(store: Store, family: str) -> list[Mode]:
-    found = [m for m in modes.every(store) if m.family == family and m.rule and m.status != "rejected"]
+    """The family's modes of failure that have not been rejected, oldest first."""
+    found = [m for m in modes.every(store) if m.family == family and m.status != "rejected"]
     return sorted((mode for mode in found if mode.counts == "fail"), key=lambda mode: mode.id)
 
 
 def mark(store: Store, source: str) -> str:
+    """A hash of all that the source's tree is made from."""
     if source in settings.families(store):
-        return digest([(mode.id, mode.rule) for mode in ruled(store, source)])
+        return digest([(mode.id, mode.boundary.expression) for mode in ruled(store, source)])
     return digest(_heads_hash(store), [case.id for case in seeds(store, source)])
 
 
 def tree(store: Store, source: str) -> Tree | None:
-    kept = settings.analysis(store, "boxes", source)
-    return Tree(**kept | {"nodes": [Placed(**each) for each in kept["nodes"]]}) if kept else None
+    stored = settings.analysis(store, "boxes", source)
+    return Tree(**stored | {"nodes": [Placed(**each) for each in stored["nodes"]]}) if stored else None
 
 
-def keep_tree(store: Store, source: str, made: Tree) -> None:
+def save_tree(store: Store, source: str, made: Tree) -> None:
     settings.put_analysis(store, "boxes", source, asdict(made))
 
 
 def stale(store: Store) -> list[str]:
-    return [each for each in sources(store) if not (held := tree(store, each)) or held.mark != mark(store, each)]
-
-
-def submit(store: Store) -> int:
-    return control.submit(store, "boxes", {})
+    return [each for each in sources(store) if not (made := tree(store, each)) or made.mark != mark(store, each)]
 
 
 def heads(store: Store) -> Path:
@@ -81,7 +76,7 @@ def heads(store: Store) -> Path:
 
 
 def use_heads(store: Store, path: Path | None) -> None:
-    """The hash is kept, so that the map can still be read on a machine that lacks the file."""
+    """Sets the heads, and keeps their hash so that the map can still be read on a machine that lacks the file."""
     if path and not path.is_file():
         raise WorkbenchError(f"There is no file {path}.", "Give one that `workbench train-boxes` wrote.")
     settings.put(store, "box heads", {"path": str(path.resolve()), "hash": _hash(path)} if path else {})
@@ -101,8 +96,8 @@ def _keys(store: Store, prompts: Sequence[str]) -> list[str]:
 
 
 def missing(store: Store, prompts: Sequence[str]) -> list[str]:
-    held = vectors.cached(store, keys := _keys(store, prompts))
-    return list(dict.fromkeys(prompt for prompt, key in zip(prompts, keys, strict=True) if key not in held))
+    cached = vectors.cached(store, keys := _keys(store, prompts))
+    return list(dict.fromkeys(prompt for prompt, key in zip(prompts, keys, strict=True) if key not in cached))
 
 
 def unboxed(store: Store) -> list[str]:
@@ -110,14 +105,14 @@ def unboxed(store: Store) -> list[str]:
     return missing(store, [case.prompt for source in results.data_sets(store) for case in seeds(store, source)])
 
 
-def keep_boxes(store: Store, pushes: Mapping[str, Floats]) -> None:
+def save_boxes(store: Store, pushes: Mapping[str, Floats]) -> None:
     rows = (row.astype("<f2").tobytes() for row in pushes.values())
     vectors.keep(store, dict(zip(_keys(store, list(pushes)), rows, strict=True)))
 
 
 def boxes(store: Store, prompts: Sequence[str]) -> Boxes | None:
-    """None until every one of the prompts has its box."""
-    held = vectors.cached(store, keys := _keys(store, prompts))
-    if not keys or not set(keys) <= set(held):
+    """The prompts' boxes, or None until every one of them has its own."""
+    cached = vectors.cached(store, keys := _keys(store, prompts))
+    if not keys or not set(keys) <= set(cached):
         return None
-    return Boxes(np.frombuffer(b"".join(held[key] for key in keys), "<f2").reshape(len(keys), -1).astype(np.float32))
+    return Boxes(np.frombuffer(b"".join(cached[key] for key in keys), "<f2").reshape(len(keys), -1).astype(np.float32))

@@ -10,8 +10,7 @@ from rich.text import Text
 from workbench.core.errors import WorkbenchError
 from workbench.core.profile import Dimension, Profile
 from workbench.core.stats import Estimate, Tally
-from workbench.session import profile
-from workbench.store import settings, totals
+from workbench.store import profiles, settings, totals
 from workbench.store.file import Store
 from workbench.store.filters import term
 from workbench.tui import draw
@@ -34,7 +33,7 @@ class Group:
 
 
 def _estimates(store: Store, counts: totals.Totals) -> list[Group]:
-    sampled, found = profile.sampled(store), profile.read(store)
+    sampled, found = profiles.estimate(store), profiles.read(store)
     whole = [Group("estimate for all", counts.of_baseline, _BASELINE, sampled.estimate)] if sampled else []
     if not found:
         return whole
@@ -157,11 +156,12 @@ class BaselinePane(View[Group]):
     @action("a")
     def probe_weakest(self) -> None:
         """Probe the profile's weakest dimension"""
+        from workbench.runs.probe import Probe
         from workbench.tui import starting
 
-        if not (found := profile.read(self.store)):
+        if not (found := profiles.read(self.store)):
             raise WorkbenchError("There is no profile yet.", "A draws one up.")
-        plan = partial(profile.probe_dimension, dimension=found.weakest, profile=found)
+        plan = partial(Probe.plan_dimension, dimension=found.weakest, profile=found)
         starting.spend(
             self.desk, f"Probe {found.weakest.name}", 300, plan, lambda: self.desk.switch(self.desk.panes[1])
         )

@@ -11,11 +11,11 @@ from typing import Any
 from rich.text import Text
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Evidence, Stage
+from workbench.core.investigation import Evidence
 from workbench.core.records import Label, Result, as_text
 from workbench.core.text import one_line
 from workbench.session import triage, wording
-from workbench.store import filters, labels, modes, results, runs
+from workbench.store import filters, labels, modes, results
 from workbench.store.file import Store
 from workbench.tui import draw, links
 from workbench.tui.case_text import case_detail, case_line
@@ -132,8 +132,8 @@ class CasesView(View[int]):
             self._results, bulk, self.marked = {}, bool(self.marked), set()
             self.move(int(advance and not bulk))
 
-            def revert() -> None:
-                decision.revert()
+            def revert(store: Store) -> None:
+                decision.revert(store)
                 self._results, self.cursor = {}, self.place_of(here) or 0
 
             self.desk.did(triage.Decision(decision.summary, revert))
@@ -252,7 +252,7 @@ class CasesView(View[int]):
 
         holding = modes.holding(self.store, self.current or 0)
         mode = next((m.id for m in modes.every(self.store) if m.id in holding and m.status == "confirmed"), None)
-        experimenting.choose(self.desk, Scope(self.selected.case.family, mode=mode), self.evidence())
+        experimenting.choose(self.desk, Scope(family=self.selected.case.family, mode=mode), self.evidence())
 
     @action("i")
     def show_signs(self) -> None:
@@ -262,39 +262,35 @@ class CasesView(View[int]):
     @action("a", "probe around")
     def probe_around(self) -> None:
         """Probe around this case"""
-        from workbench.session import jobs
+        from workbench.runs.probe import Probe
         from workbench.tui import starting
 
         case, status = self.selected.case, self.desk.status
         run = status.run if status and status.state == "running" else None
         if case.source == "edited":
             raise WorkbenchError("An edited case has no neighbours.", "Enter leads to the case that it was made from.")
-        if (
-            run
-            and run.kind == "probe"
-            and run.stage is Stage.SEARCHING
-            and case.source in (*run.spec["families"], *run.spec["data"])
-        ):
-            runs.send(self.store, "around", case.id)
+        if run and Probe.look_around(self.store, run, case):
             self.desk.say("The running probe will look around it.")
         else:
-            plan = partial(jobs.probe_source, source=case.source, around=case.id)
+            plan = partial(Probe.plan_sources, sources=[case.source], around=case.id)
             starting.spend(self.desk, "Probe around this case", 120, plan, lambda: self.desk.switch(self.desk.panes[1]))
 
     @action("e", "edit and ask")
     def edit_and_ask(self) -> None:
         """Edit the prompt, and ask it now"""
-        from workbench.session import jobs
+
+        from workbench.runs.ask import Ask, edited
+        from workbench.runs.costs import cost_of
 
         case = self.selected.case
 
         def ask(prompt: str, reference: str) -> Then:
-            edited = jobs.edited(case, prompt, reference)
-            show = partial(self.desk.go, CasesView(self.desk, filters.term("id", edited.id), "asked"))
-            return partial(self.desk.start, partial(jobs.ask, case=edited), show)
+            new = edited(case, prompt, reference)
+            show = partial(self.desk.go, CasesView(self.desk, filters.term("id", new.id), "asked"))
+            return partial(self.desk.start, partial(Ask.plan, case=new), show)
 
         def finish(prompt: str) -> Then | None:
-            about = f"Change the reference if your edit changed the answer. Cost: {jobs.cost_of(self.store, 1)}."
+            about = f"Change the reference if your edit changed the answer. Cost: {cost_of(self.store, 1)}."
             form = Form(
                 "Ask it",
                 [Field("Reference", "" if case.reference is None else as_text(case.reference))],

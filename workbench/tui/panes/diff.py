@@ -48,7 +48,7 @@ class DiffPane(View[Row]):
         if self._within is None:
             super().take([_SUMMARY, *(("mode", str(at)) for at in range(len(loaded.modes))), *cases])
         else:
-            super().take([row for row in cases if row[1] in loaded.modes[self._within].boundary.inside])
+            super().take([row for row in cases if row[1] in loaded.modes[self._within].overlay.inside])
 
     @property
     def diff(self) -> Diff:

@@ -34,7 +34,7 @@ _ZOOM = 1.6
 
 
 def make_boxes(desk: Desk) -> None:
-    from workbench.findings.boxes import storage
+    from workbench.runs.boxes import MapBoxes
 
     def in_memory(store: Store) -> Store:
         from workbench.findings.boxes import building
@@ -44,7 +44,7 @@ def make_boxes(desk: Desk) -> None:
     if desk.store.read_only:
         desk.background("Making boxes in memory…", in_memory, desk.app.adopt)
     else:
-        desk.start(storage.submit)
+        desk.start(MapBoxes.plan)
 
 
 class MapView(View[Row]):
@@ -69,7 +69,7 @@ class MapView(View[Row]):
         from workbench.findings.boxes import box_maps, storage
 
         ended = [run.id for run in runs.every(store) if run.state == "done"]
-        claims = [(mode.id, mode.rule, mode.status, mode.name) for mode in modes.every(store)]
+        claims = [(mode.id, mode.boundary.expression, mode.status, mode.name) for mode in modes.every(store)]
         if (mark := digest(totals.fingerprints(store), ended, claims, store.in_memory, self._other)) == self._read[0]:
             return self._read
         other = None

@@ -8,12 +8,12 @@ from functools import partial
 from rich.text import Text
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Evidence, Mode
+from workbench.core.investigation import Evidence
 from workbench.core.records import Result
 from workbench.core.text import one_line
 from workbench.findings import signs
 from workbench.modes import heat
-from workbench.runs import control
+from workbench.modes.mode import Mode
 from workbench.session import similar, triage
 from workbench.store import modes, results, settings
 from workbench.store.file import Store
@@ -91,7 +91,7 @@ class ModesPane(View[Mode]):
 
     def _card(self, mode: Mode, width: int) -> list[Text]:
         lines = [draw.line(draw.badge(mode.status), "  ", (mode.title, "heading"))]
-        lines += [draw.field("Rule", mode.rule)] if mode.rule and mode.name else []
+        lines += [draw.field("Rule", rule)] if (rule := mode.boundary.expression) and mode.name else []
         lines += rates(mode, width)
         lines += pair(results.get_all(self.store, mode.pair), width)
         lines.append(
@@ -103,7 +103,7 @@ class ModesPane(View[Mode]):
         return [*lines, draw.muted(mode.why), draw.BLANK]
 
     def _heat(self, mode: Mode, width: int) -> list[Text]:
-        names = heat.parameters(plotted := self._plotted.get(mode.source, []), mode.rule)
+        names = heat.parameters(plotted := self._plotted.get(mode.source, []), mode.boundary.names)
         if len(names) < 2:
             return []
         across = names.pop(self._turns[0] % len(names))
@@ -148,8 +148,10 @@ class ModesPane(View[Mode]):
     @action("f")
     def find(self) -> None:
         """Find modes in the replies so far; this calls no model"""
+        from workbench.runs.find_modes import FindModes
+
         if not self.store.read_only:
-            self.desk.start(lambda store: control.submit(store, "modes", {}))
+            self.desk.start(lambda store: FindModes.plan(store))
             return
 
         def in_memory(store: Store) -> Store:
@@ -162,14 +164,14 @@ class ModesPane(View[Mode]):
     @action("t", "test")
     def test(self) -> None:
         """Test it again on new cases"""
+        from workbench.runs.retest import Retest
         from workbench.tui import starting
 
         mode = self.selected
 
         def plan(store: Store, budget: int) -> None:
-            from workbench.session import mode_edits  # here, in a thread, since it loads SciPy
 
-            mode_edits.retest(store, mode, budget)
+            Retest.plan(store, mode, budget)
 
         if mode.family or settings.model(self.store):
             starting.spend(self.desk, f"Test mode {mode.id} again", 64, plan)
@@ -196,13 +198,13 @@ class ModesPane(View[Mode]):
             return mode_edits.redraw(store, mode, rule)
 
         def submit(rule: str) -> None:
-            if rule != (mode.rule or ""):
+            if rule != (mode.boundary.expression or ""):
                 self._redraw_boundary(partial(redraw, rule))
 
         self.desk.open(
             Form(
                 f"Rule of mode {mode.id}",
-                [Field("Rule", mode.rule or "")],
+                [Field("Rule", mode.boundary.expression or "")],
                 submit,
                 f"A Python expression{names and f' over {names}'}. A changed rule needs a new test.",
             )

@@ -152,12 +152,12 @@ class NotebookPane(View[Hypothesis]):
     @action("t", "test")
     def test(self) -> None:
         """Choose its experiment, or run that again"""
-        from workbench.session.experiments import stored_experiment
+        from workbench.runs.experiment.design import Experiment
         from workbench.tui import experimenting
 
         row = self.selected
         if row.experiment:
-            experimenting.propose(self.desk, stored_experiment(row), row)
+            experimenting.propose(self.desk, Experiment.of(row), row)
         else:
             experimenting.choose(self.desk, experimenting.scope_of(self.store, row), (), row)
 

@@ -147,12 +147,13 @@ class SearchPane(View[Node]):
     @action("+", "budget")
     def add_budget(self) -> None:
         """Add calls to the probe, or start another on the same tree"""
-        from workbench.session import jobs
+        from workbench.runs.inputs import Inputs
+        from workbench.runs.probe import Probe
         from workbench.tui import starting
 
         def plan(store: Store, budget: int) -> None:
             if not control.add_budget(store, budget):
-                jobs.probe(store, jobs.Inputs(), budget)
+                Probe.plan(store, Inputs(), budget)
             elif not locks.has_worker(store.path):
                 control.requeue(store)
 

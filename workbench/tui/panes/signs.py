@@ -8,11 +8,12 @@ from typing import Any
 
 from rich.text import Text
 
-from workbench.core.investigation import Evidence, Mode
+from workbench.core.investigation import Evidence
 from workbench.core.records import Result
 from workbench.core.stats import Estimate
 from workbench.core.text import one_line
 from workbench.findings import signs
+from workbench.modes.mode import Mode
 from workbench.session import wording
 from workbench.signs.catalogue import READINGS, Sign
 from workbench.store import results
@@ -137,9 +138,10 @@ class SignsView(View[Sign]):
     @action("m", "measure")
     def measure(self) -> None:
         """Measure the signs"""
+        from workbench.runs.signs import MeasureSigns
         from workbench.tui import starting
 
-        starting.spend(self.desk, "Measure signs", signs.USUAL_BUDGET, partial(signs.measure, mode=self._mode))
+        starting.spend(self.desk, "Measure signs", signs.USUAL_BUDGET, partial(MeasureSigns.plan, mode=self._mode))
 
     @action("n", "next pair")
     def next_pair(self) -> None:

@@ -1,0 +1,19 @@
+"""Writes a document to a file, in the format that its name asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from workbench.report.blocks import Block
+from workbench.session import outputs
+
+SUFFIXES = (".html", ".htm", ".md")
+
+
+def write(blocks: Iterable[Block], path: Path) -> None:
+    from workbench.report import html, markdown
+
+    text = (markdown if outputs.checked(path, SUFFIXES) == ".md" else html).written(blocks)
+    with outputs.draft_of(path) as draft:
+        draft.write_text(text, encoding="utf-8")

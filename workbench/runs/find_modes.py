@@ -1,0 +1,18 @@
+"""Finds modes in the replies so far. It asks no model."""
+
+from __future__ import annotations
+
+from workbench.core.text import counted
+from workbench.findings import upkeep
+from workbench.runs.job import Job
+from workbench.runs.kind import RunKind
+from workbench.store import modes
+
+
+class FindModes(RunKind):
+    name = "modes"
+
+    async def run(self, job: Job) -> str:
+        job.phase("finding modes")
+        upkeep.refresh(job.store)
+        return f"{counted(sum(mode.status == 'confirmed' for mode in modes.every(job.store)), 'confirmed mode')}."

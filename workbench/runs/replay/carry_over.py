@@ -1,0 +1,118 @@
+"""What a replay takes from the old session: its settings, cases, modes and hypotheses."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+from workbench.checks import conduct
+from workbench.checks.attempt import WITHDRAWN
+from workbench.checks.verdict import checker_for
+from workbench.core import agreements
+from workbench.core.errors import WorkbenchError
+from workbench.core.records import Result
+from workbench.core.settings import ModelSettings, Role
+from workbench.core.stats import Rate
+from workbench.modes import sizing
+from workbench.modes.mode import Mode
+from workbench.session import setup, trust
+from workbench.store import modes, notebook, outcomes, results, settings, vectors
+from workbench.store.file import Store
+
+_FOR_REGRESSIONS = 0.15  # of a budget that is too small for every old case
+_OF_THE_OLD_TARGET = ("max_cost", "cluster")
+
+
+def inherited(old: Store, changes: setup.Changes) -> setup.Changes:
+    """The old settings with the changes made. They will count as typed, so the old file's must be trusted first."""
+    if "model" not in changes.models.get("target", {}) and not settings.model(old):
+        raise WorkbenchError(f"{old.path} has no target to inherit.", "Give the new one with --model.")
+    roles: tuple[Role, ...] = ("target", "judge")
+    models: dict[Role, ModelSettings] = {}
+    for role in roles:
+        given, before = changes.models.get(role, {}), settings.model(old, role)
+        if before and given.get("model", before.model) != before.model:
+            before = before.updated({"price": ()})
+        if model := setup.changed(before, given):
+            agreements.agree(setup.typed_demands(model, given))
+            trust.require(old, trust.of_model(model))
+            models[role] = model
+    run = {name: value for name, value in settings.running(old).dump().items() if name not in _OF_THE_OLD_TARGET}
+    if "checker" not in changes.run:
+        trust.require(old, trust.of_checker(run["checker"]))
+    return setup.Changes({role: vars(model) for role, model in models.items()}, {**run, **changes.run})
+
+
+def replayable(old: Store, changes: setup.Changes) -> list[Result]:
+    """The old results, but for cases in doubt, and contradictions, whose reference is the old target's own reply."""
+    suspect = {name for name, family in settings.families(old).items() if family.is_suspect}
+    asked = [
+        result
+        for result in results.first_results(old)
+        if result.case.check not in conduct.PAIRED
+        and result.checked.symptom not in WITHDRAWN
+        and result.case.family not in suspect
+    ]
+    if not asked:
+        raise WorkbenchError(f"{old.path} has no answered cases to replay.", "Take a baseline or probe there first.")
+    if not changes.run["rubric"] and not any(checker_for(result.case, changes.run["checker"]) for result in asked):
+        raise WorkbenchError(
+            f"The cases of {old.path} have no references, so no new reply could be checked.",
+            "Give --checker, or --rubric with --judge.",
+        )
+    return asked
+
+
+def carry_over(old: Store, new: Store, asked: Sequence[Result], budget: int | None) -> tuple[list[Result], list[Mode]]:
+    """Copies what the new session needs, and gives the old results to ask again and the modes to test again."""
+    for family in settings.families(old).values():
+        settings.put_family(new, family.name, family.toml, family.provenance)
+        settings.set_level(new, family.name, family.level)
+    vectors.keep(new, vectors.every(old))
+    hypotheses = notebook.hypotheses(old)
+    cited = {each.experiment.get("scope", {}).get("mode") for each in hypotheses if each.experiment}
+    carried = [mode for mode in modes.every(old) if mode.status == "confirmed" or mode.id in cited]
+    tested = {each for mode in carried if not mode.family for each in modes.trial_ids(old, mode.id)}
+    chosen = _within(budget, asked, carried, tested, Random(settings.running(new).seed))
+    for result in chosen:
+        # The old tree's regions mean nothing here, but it still matters which cases were drawn uniformly.
+        results.add_case(new, result.case, result.origin, result.leaf if result.is_uniform else None)
+    answered = outcomes.verdicts(old)
+    for source in results.data_sets(old):
+        for case in results.cases(old, source):
+            if case.id not in answered and case.check not in conduct.PAIRED:
+                results.add_case(new, case, "pool")
+    for mode in carried:
+        _carry_mode(old, new, mode)
+    numbers = {str(mode.id) for mode in carried}
+    for each in hypotheses:
+        evidence = tuple(e for e in each.evidence if e.kind == "case" or (e.kind == "mode" and e.ref in numbers))
+        notebook.add(new, replace(each, outcome="open", evidence=evidence))
+    return chosen, carried
+
+
+def _within(
+    budget: int | None, asked: Sequence[Result], carried: Sequence[Mode], tested: set[str], rng: Random
+) -> list[Result]:
+    """The old cases that the budget has room for, in their order. Old verdicts play no part in the choice."""
+    drawn = [mode for mode in carried if mode.family]
+    room = len(asked) if budget is None else budget - sizing.full_cost(drawn, most=budget // 2)
+    if room >= len(asked):
+        return list(asked)
+    if any(result.case.family for result in asked):
+        room -= round(_FOR_REGRESSIONS * room)
+
+    def urgency(at: int) -> int:
+        return 0 if asked[at].case.id in tested else {"baseline": 1, "confirmation": 2}.get(asked[at].origin, 3)
+
+    return [asked[at] for at in sorted(sorted(rng.sample(range(len(asked)), len(asked)), key=urgency)[:room])]
+
+
+def _carry_mode(old: Store, new: Store, mode: Mode) -> None:
+    """Copies a mode with its id and boundary. In a data set its trial comes too, as no other cases can be drawn."""
+    untested = replace(mode, status="candidate", why="", p_value=None, inside=Rate(), outside=Rate(), own=True)
+    modes.add_as_is(new, untested)
+    if not mode.family:
+        for role in modes.ROLES:
+            modes.set_cases(new, mode.id, role, modes.case_ids(old, mode.id, role))

@@ -1,0 +1,37 @@
+"""Tests one mode again, on new cases."""
+
+from __future__ import annotations
+
+from itertools import count
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.investigation import Stage
+from workbench.core.text import counted
+from workbench.modes.candidates import Candidate
+from workbench.modes.mode import Mode
+from workbench.modes.sizing import sizes
+from workbench.runs import confirming
+from workbench.runs.job import Job
+from workbench.runs.kind import RunKind
+from workbench.store import modes
+from workbench.store.file import Store
+
+
+class Retest(RunKind):
+    name = "retest"
+    mode: int
+
+    @classmethod
+    def plan(cls, store: Store, mode: Mode, budget: int) -> int:
+        """Queues the test. It will replace the old one, so one that could ask nothing is refused."""
+        if mode.family and not sizes([Candidate(mode)], budget)[0]:
+            least = next(calls for calls in count(budget) if sizes([Candidate(mode)], calls)[0])
+            raise WorkbenchError(f"A test cannot be made of {counted(budget, 'call')}.", f"Give it at least {least}.")
+        return cls(mode=mode.id).submit(store, budget)
+
+    async def run(self, job: Job) -> str:
+        wanted = [mode for mode in modes.every(job.store) if mode.id == self.mode]
+        if wanted and job.run.stage is not Stage.CONFIRMING:
+            confirming.plan(job, wanted)
+        await confirming.confirm(job, [mode.source for mode in wanted])
+        return " ".join(f"Mode {m.id} is {m.status}: {m.rates}." for m in modes.every(job.store) if m.id == self.mode)
