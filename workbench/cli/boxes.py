@@ -83,9 +83,8 @@ def _print(maps: list[box_maps.BoxMap]) -> None:
     for each in maps:
         nodes, weak = counted(len(each.nodes) - 1, "node"), len(each.weak) or "none"
         output.say(f"{each.source}: {nodes}, {weak} weak. {each.reading(each.nodes[0])}")
-        for table in [box_map.weak_table(each)] * bool(each.weak) + (
-            [box_map.errors(each.curves)] if each.curves else []
-        ):
+        weak_table = box_map.weak_table(each) if each.weak else None
+        for table in filter(None, (weak_table, box_map.errors(each.curves) if each.curves else None)):
             output.say("")
             output.table(table.rows)
         output.say("")
@@ -96,7 +95,7 @@ def _as_json(found: box_maps.BoxMap) -> dict[str, Any]:
         {name: getattr(node, name) for name in ("parent", "title", "kind", "p_value", "log_volume", "rect")}
         | {"id": node.at, "mode": node.mode or None, "cases": node.ids}
         | {
-            name: {"failed": rate.count, "total": rate.total}
+            name: rate.as_failures()
             for name, rate in zip(
                 ("inside", "general", "here", "there"), (node.rate, node.general, *(node.compared or ())), strict=False
             )

@@ -20,7 +20,7 @@ def show(blocks: Iterable[Block]) -> None:
     for block in blocks:
         match block:
             case Heading(text, level):
-                click.secho("\n" * (level > 1) + visible(text), bold=True)
+                click.secho(("\n" if level > 1 else "") + visible(text), bold=True)
             case Paragraph(text, strong, muted):
                 click.secho(visible(text), bold=strong, dim=muted)
             case Items(texts):
@@ -39,7 +39,7 @@ def _side_by_side(block: Versus) -> None:
     console = Console(highlight=False)
 
     def marked(stretches: Sequence[tuple[str, bool]]) -> Text:
-        """Without a terminal there are no styles, so brackets mark the changed words."""
+        """The text with its changed words marked, by brackets where there is no terminal to show styles."""
         mark = "{}" if console.is_terminal else "«{}»"
         return Text.assemble(*((mark.format(visible(t)), "reverse") if new else visible(t) for t, new in stretches))
 

@@ -16,10 +16,8 @@ from workbench.findings.scope import Scope
 from workbench.modes.boundary import WHOLE
 from workbench.runs.experiment import RunExperiment, design, planning
 from workbench.runs.experiment.design import Experiment
-from workbench.session import setup
 from workbench.session.config import with_profile
 from workbench.store import notebook
-from workbench.store.file import Store
 
 _CHANGES = ("system", "temperature", "model", "base_urls")
 
@@ -54,8 +52,7 @@ def command(session: Path, claim: str | None, as_json: bool, **given: Any) -> No
         )
     options.one_of(mode=given["mode"], rule=given["rule"])
     options.one_of(**{"mode": given["mode"], "in": given["family"]})
-    Store.open(session).close()
-    with setup.prepare(session, options.changes_from(given), needs=()) as store:
+    with running.prepare_existing(session, given) as store:
         hypothesis = (
             notebook.get(store, given["again"])
             if not claim

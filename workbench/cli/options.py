@@ -37,7 +37,7 @@ def together(*decorators: Decorator) -> Callable[[F], F]:
 
 
 def text_or_file(_: object, __: object, value: str | None) -> str | None:
-    """`@PATH` stands for that file's text."""
+    """An option's text, or for `@PATH` the text of that file."""
     from workbench.cases.decoding import read_text
 
     return value and storable(read_text(Path(value[1:])).strip() if value.startswith("@") else value)

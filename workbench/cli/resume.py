@@ -9,7 +9,6 @@ import click
 
 from workbench.cli import options, output, running
 from workbench.runs import control
-from workbench.session import setup
 from workbench.store import runs
 from workbench.store.file import Store
 
@@ -23,6 +22,6 @@ def command(session: Path, detach: bool, **given: Any) -> None:
         if not runs.unfinished(store):
             output.say("Nothing is paused or interrupted.")
             return
-    with setup.prepare(session, options.changes_from(given), needs=()) as store:
+    with running.prepare_existing(session, given) as store:
         control.requeue(store)
         running.execute(store, detach)

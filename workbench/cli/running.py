@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from workbench.cli import output
+from workbench.cli import options, output
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Run
 from workbench.core.settings import RunSettings
@@ -20,7 +20,7 @@ from workbench.report import repeating
 from workbench.runs import control
 from workbench.runs.clients import Watcher
 from workbench.runs.inputs import Inputs, read_history
-from workbench.session.setup import Changes
+from workbench.session import setup
 from workbench.store import settings
 from workbench.store.file import Store
 from workbench.worker.main import work
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _LINE_EVERY = 10.0  # seconds between progress lines when standard error is not a terminal
 
 
-def announce(inputs: Inputs, changes: Changes, session: Path) -> None:
+def announce(inputs: Inputs, changes: setup.Changes, session: Path) -> None:
     """Says how the files were read, and refuses those whose replies could not be checked."""
     run = RunSettings()
     if session.is_file() and session.stat().st_size:
@@ -53,13 +53,19 @@ def choosing(probes: int, inputs: Inputs, given: dict[str, Any]) -> Choosing:
     return Choosing(probes, given["adaptive"], given["precision"], history)
 
 
+def prepare_existing(session: Path, given: dict[str, Any]) -> Store:
+    """A session that must exist already, with the options that were given stored in it."""
+    Store.open(session).close()
+    return setup.prepare(session, options.changes_from(given), needs=())
+
+
 def remember_command(store: Store) -> None:
-    """The report lists the commands that made a session."""
+    """Records the command as it was typed, for the report."""
     repeating.record(store, click.get_current_context().meta["typed"])
 
 
 def execute(store: Store, detach: bool = False, quiet: bool = False) -> bool:
-    """Whether the work is now done, and not left to a worker."""
+    """Does the queued work and prints its summaries, or with `detach` leaves it to a worker and gives False."""
     remember_command(store)
     if detach:
         control.detach(store)
@@ -83,7 +89,7 @@ def _lines() -> Callable[[Run, int, int], None]:
         if time.monotonic() - last > _LINE_EVERY:
             last = time.monotonic()
             with contextlib.suppress(OSError):
-                output.note(_describe(run) + f", {done:,} of {total:,}" * bool(total))
+                output.note(f"{_describe(run)}, {done:,} of {total:,}" if total else _describe(run))
 
     return progress
 

@@ -11,10 +11,8 @@ from workbench.cli import options, output, running
 from workbench.findings import signs
 from workbench.runs.costs import cost_of
 from workbench.runs.signs import MeasureSigns
-from workbench.session import setup
 from workbench.signs.catalogue import READINGS
 from workbench.store import modes
-from workbench.store.file import Store
 
 
 @click.command()
@@ -32,8 +30,7 @@ from workbench.store.file import Store
 @options.calling
 def command(session: Path, budget: int, mode: int | None, as_json: bool, **given: Any) -> None:
     """Measure signs on failures and matched passes, and score how well each tells them apart."""
-    Store.open(session).close()
-    with setup.prepare(session, options.changes_from(given), needs=()) as store:
+    with running.prepare_existing(session, given) as store:
         MeasureSigns.plan(store, budget, modes.get(store, mode) if mode else None)
         output.note(f"Measuring signs: {cost_of(store, budget)}.")
         found = signs.measured(store, mode) if running.execute(store, given["detach"], quiet=True) else None

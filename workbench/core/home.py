@@ -34,7 +34,7 @@ def strings(name: str) -> list[str]:
 
 
 def write(name: str, value: Any) -> None:
-    """Whole or not at all. A home that cannot be written costs only conveniences."""
+    """Stores a value whole or not at all. A home that cannot be written costs only conveniences."""
     path = state_folder() / f"{name}.json"
     draft = path.with_suffix(f".{os.getpid()}")
     with contextlib.suppress(OSError):

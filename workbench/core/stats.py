@@ -48,6 +48,10 @@ class Rate:
     def estimate(self) -> Estimate:
         return wilson(self.value, self.total)
 
+    def as_failures(self) -> dict[str, float]:
+        """The rate as JSON gives a failure rate."""
+        return {"failed": self.count, "total": self.total}
+
     def __str__(self) -> str:
         return str(self.estimate) if self.total else "n/a"
 
@@ -160,7 +164,7 @@ def answer_entropy(answers: Iterable[Hashable]) -> float:
 
 
 def gini(weights: Sequence[float]) -> float:
-    """0 when the weights are even, and near 1 when one holds everything."""
+    """The Gini coefficient: 0 when the weights are even, and near 1 when one holds everything."""
     total, count = sum(weights), len(weights)
     ranked = sum((2 * rank - count - 1) * weight for rank, weight in enumerate(sorted(weights), start=1))
     return ranked / (count * total) if total else 0.0
@@ -186,5 +190,5 @@ def auroc(positives: Sequence[float], negatives: Sequence[float], tests: int = 1
         variance = area * (1 - area) * (1 + others * ((1 - area) / (2 - area) + area / (1 + area))) / (m * n)
         return (value - area) ** 2 <= z * z * variance
 
-    kept = [value, *(step / 1000 for step in range(1001) if plausible(step / 1000))]
-    return Estimate(value, min(kept), max(kept)), 1.0 if math.isnan(test.pvalue) else float(test.pvalue)
+    areas = [value, *(step / 1000 for step in range(1001) if plausible(step / 1000))]
+    return Estimate(value, min(areas), max(areas)), 1.0 if math.isnan(test.pvalue) else float(test.pvalue)

@@ -55,7 +55,7 @@ class ModeChange:
             **{name: getattr(mode, name) for name in ("title", "family", "source")},
             "rule": mode.boundary.expression,
             **{name: getattr(self, name) for name in ("change", "significant", "p_better", "p_worse", "note")},
-            **{name: {"failed": r.count, "total": r.total, **asdict(r.estimate)} for name, r in sides.items()},
+            **{name: r.as_failures() | asdict(r.estimate) for name, r in sides.items()},
             "ids": list(self.overlay.ids),
         }
 

@@ -57,7 +57,7 @@ def _of_family(case: Case, family: Family) -> list[Need]:
 
 
 def _typed_need(case: Case, family: Family | None, typed: str) -> Need:
-    """A question that names a family's values has an expression as its answer. In data, both parts may name columns."""
+    """The need that the user typed. In a family its answer may be an expression; in data, both may name columns."""
     question, _, answer = (part.strip() for part in typed.rpartition("=>"))
     if not question or not answer:
         raise WorkbenchError(f"The prerequisite {typed!r} needs both parts.", "Write it as 'QUESTION => ANSWER'.")
@@ -132,7 +132,7 @@ async def examine_needs(ask: Ask, failures: Sequence[tuple[Case, Sequence[Need]]
 
 
 def _sorted(rows: Sequence[tuple[str, str, str]]) -> dict[str, int]:
-    """It "has it" when it answers alone and supplying it changes nothing: the fault lies elsewhere."""
+    """How many cases fall in each class. It "has it" when it answers alone and supplying it changes nothing."""
     lacks = sum(alone == "fail" for alone, _, _ in rows)
     unused, has = (sum((alone, helped) == ("pass", wanted) for alone, _, helped in rows) for wanted in ("pass", "fail"))
     return dict(zip(_KINDS, (lacks, unused, has), strict=True))

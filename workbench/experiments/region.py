@@ -29,11 +29,7 @@ def compare(inside: Sequence[Result], outside: Sequence[Result], counts: Counts 
         summary += f". There is no outside, so that is tested against one half: p = {p:.2g}."
     if not fewest:
         summary = f"No reply {'outside' if here.total else 'inside'} could be verified."
-    figures = {
-        "inside": {"failed": here.count, "total": here.total},
-        "outside": {"failed": there.count, "total": there.total},
-        "p_value": p,
-    }
+    figures = {"inside": here.as_failures(), "outside": there.as_failures(), "p_value": p}
     if unverified := len(inside) + len(outside) - here.total - there.total:
         summary += f" Left out as unverified: {unverified}."
     if (found := outcome(p, gap, fewest)) == "inconclusive":

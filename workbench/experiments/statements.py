@@ -83,13 +83,13 @@ def framed(statement: str, frame: str) -> str:
     )
 
 
-def _held(measured: Measured, names: Sequence[str]) -> list[str]:
-    """A model with no attention gives no signals of it."""
+def _available(measured: Measured, names: Sequence[str]) -> list[str]:
+    """The signals that every reading has. A model with no attention gives none of it."""
     return [name for name in names if name in measured[0][0]]
 
 
 def _separation(measured: Measured, names: Sequence[str], higher: bool) -> Finding:
-    """With `higher`, the claim is that false statements have the higher values, and not only other ones."""
+    """Tests that the signals tell false statements from true ones, and with `higher` that the false are higher."""
     scored = {
         name: stats.auroc([false[name] for _, false in measured], [true[name] for true, _ in measured])
         for name in (*names, "length")
@@ -112,7 +112,7 @@ def _separation(measured: Measured, names: Sequence[str], higher: bool) -> Findi
 
 
 def _pairs_needed(signals: int) -> int:
-    """For 80% power at the smallest effect worth knowing. With no signal, an AUROC's variance is about 1 / 6n."""
+    """The pairs for 80% power at the least effect worth knowing. With no signal, an AUROC's variance is 1 / 6n."""
     z = NormalDist().inv_cdf(1 - LEVEL / 2 / signals) + NormalDist().inv_cdf(0.8)
     return math.ceil((z / (WORTH_KNOWING / 2)) ** 2 / 6)
 
@@ -122,7 +122,7 @@ def _area(area: Estimate) -> str:
 
 
 def _mostly(shares: Mapping[str, Rate], header: str, summary: str) -> Finding:
-    """Supported when every one of the shares is above a half."""
+    """Tests that every one of the shares is above a half."""
     weakest = min(shares.values(), key=lambda rate: rate.value)
     margin = Estimate(*(2 * (each - 0.5) for each in asdict(weakest.estimate).values()))
     rows = [
@@ -144,7 +144,7 @@ def to_read(name: str, twins: Twins) -> list[tuple[str, str]]:
 
 def conclude(name: str, measured: Measured) -> Finding:
     if name in _COMPARED:
-        return _separation(measured, _held(measured, _COMPARED[name]), higher=name == "cascade")
+        return _separation(measured, _available(measured, _COMPARED[name]), higher=name == "cascade")
     if name == "probability":
         wins = {
             each: Rate.of(true[each] > false[each] for true, false in measured)
@@ -157,7 +157,7 @@ def conclude(name: str, measured: Measured) -> Finding:
             abs(true[signal] - false[signal]) > fmean(abs(true[signal] - each[signal]) for each in reworded)
             for true, false, *reworded in measured
         )
-        for signal in _held(measured, _COMPARED["forced"])
+        for signal in _available(measured, _COMPARED["forced"])
     }
     shares = ", ".join(f"{rate.value:.1%} for {signal}" for signal, rate in wins.items())
     return _mostly(wins, "truth moves it more", f"Of {len(measured)} pairs, truth outweighs rewording in {shares}.")

@@ -26,22 +26,19 @@ def current(store: Store, name: str) -> Family:
     """The family at the difficulty that the search has raised it to."""
     stored = settings.families(store)
     if name not in stored:
-        held = f"It has {', '.join(stored)}." if stored else "It has none; add some with `probe --family FILE`."
-        raise WorkbenchError(f"The session has no family named {name!r}.", held)
+        listed = f"It has {', '.join(stored)}." if stored else "It has none; add some with `probe --family FILE`."
+        raise WorkbenchError(f"The session has no family named {name!r}.", listed)
     return _parsed(stored[name].toml).escalated(stored[name].level)
 
 
 def add(store: Store, families: Iterable[Family], provenance: Mapping[str, Any] | None = None) -> None:
-    """A family may change its ranges or wording, but one with other names would orphan its cases and rules."""
-    held = declared(store)
+    """Stores the families. One may change its ranges or wording, but other names would orphan its cases and rules."""
+    before = declared(store)
     with store.writing():
         for family in families:
-            old = held.get(family.name)
-            if (
-                old
-                and not set(family.names) <= set(old.names)
-                and next(results.first_results(store, family.name), None)
-            ):
+            old = before.get(family.name)
+            is_renamed = old and not set(family.names) <= set(old.names)
+            if is_renamed and next(results.first_results(store, family.name), None):
                 raise WorkbenchError(
                     f"The session has cases from a family named {family.name!r} with other parameters.",
                     "Give the new one another name.",

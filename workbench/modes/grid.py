@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core.records import Values
+from workbench.core.records import Values, is_number
 from workbench.modes.boundary import Boundary
 
 Mask = NDArray[np.bool_]
@@ -25,10 +25,6 @@ _MOST_CHOICES = 64
 _MOST_AXES = 24
 _MOST_COMPARISONS = 6
 _ROUND_BONUS = 5.0  # models break at zero and at powers of ten more often than anywhere else
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
 
 
 @dataclass(frozen=True)

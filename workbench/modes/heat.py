@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.core.records import Values
+from workbench.core.records import Values, is_number
 from workbench.core.stats import Rate
 
 Plotted = Sequence[tuple[Values, bool]]
@@ -21,18 +21,14 @@ class HeatMap:
     cells: list[list[Rate]]  # by row
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
-
-
 def parameters(plotted: Plotted, first: Container[str] = ()) -> list[str]:
     """The values that vary and can be put in bins, with those in `first` at the front."""
     seen: dict[str, set[Any]] = defaultdict(set)
     for values, _ in plotted[:500]:
         for name, value in values.items():
-            seen[name].add(value if _is_number(value) else str(value))
+            seen[name].add(value if is_number(value) else str(value))
     names = [
-        name for name, kinds in seen.items() if len(kinds) > 1 and (len(kinds) <= 30 or all(map(_is_number, kinds)))
+        name for name, kinds in seen.items() if len(kinds) > 1 and (len(kinds) <= 30 or all(map(is_number, kinds)))
     ]
     return sorted(names, key=lambda name: name not in first)
 
@@ -45,7 +41,7 @@ def _short(number: float) -> str:
 
 
 def _bins(values: list[Any], most: int) -> tuple[list[str], Callable[[Any], int | None]]:
-    if not all(map(_is_number, values)):
+    if not all(map(is_number, values)):
         names = sorted(set(map(str, values)))[:most]
         return names, lambda value: names.index(str(value)) if str(value) in names else None
     ordered = sorted(values)
@@ -56,7 +52,7 @@ def _bins(values: list[Any], most: int) -> tuple[list[str], Callable[[Any], int 
 
 
 def heat_map(plotted: Plotted, across: str, down: str, width: int = 10, height: int = 6) -> HeatMap:
-    """Numeric bins hold about equal numbers of cases, and are labelled by where they start."""
+    """The failure rate in each cell. Numeric bins hold about equal numbers, and are labelled by where they start."""
     points = [
         (values[across], values[down], failed) for values, failed in plotted if across in values and down in values
     ]

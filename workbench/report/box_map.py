@@ -16,7 +16,7 @@ _LABEL, _LETTER = 15, 6.9  # a label's height, and a letter's width
 
 
 def section(maps: Sequence[BoxMap], other: str = "") -> Iterator[Block]:
-    """`other` names the session that the maps were compared with."""
+    """The maps as part of a document. `other` names the session that they were compared with."""
     if maps:
         yield Heading("Map of boxes")
         yield Paragraph(
@@ -36,20 +36,12 @@ def section(maps: Sequence[BoxMap], other: str = "") -> Iterator[Block]:
 
 
 def weak_table(found: BoxMap) -> Table:
-    header = ["node", "kind", "prompts", "cases", "fails", "more general"]
+    header = ("node", "kind", "prompts", "cases", "fails", "more general", "here → there")
     rows = [
-        [
-            str(n.at),
-            n.kind or "",
-            n.title,
-            f"{n.rate.total:,}",
-            str(n.rate),
-            str(n.general),
-            *[n.rates] * bool(n.compared),
-        ]
+        (str(n.at), n.kind or "", n.title, f"{n.rate.total:,}", str(n.rate), str(n.general), n.rates)
         for n in found.weak
     ]
-    return Table([header + ["here → there"] * bool(found.nodes[0].compared), *rows])
+    return Table([row if found.nodes[0].compared else row[:-1] for row in (header, *rows)])
 
 
 def errors(curves: Sequence[Curve]) -> Table:

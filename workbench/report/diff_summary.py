@@ -37,7 +37,7 @@ def overview(diff: Diff) -> Iterator[Block]:
         yield Heading("Cases in common")
         yield Table([("", "pass rate", "change", "p", "pairs", "fixed", "regressed", "lost"), *groups])
         note = "Intervals are 95%, and p is McNemar's. A lost case passed, and is now unverified."
-        yield Paragraph(f"{note} {SEARCHED_NOTE * bool(diff.groups['searched'].total)}".strip(), muted=True)
+        yield Paragraph(f"{note} {SEARCHED_NOTE}" if diff.groups["searched"].total else note, muted=True)
 
 
 def _modes(diff: Diff) -> Iterator[Block]:

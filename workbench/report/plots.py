@@ -23,7 +23,7 @@ def stroke(x1: float, y1: float, x2: float, y2: float, style: str = "axis") -> S
 
 
 def intervals(caption: str, rows: Sequence[tuple[str, Estimate, str]]) -> Plot:
-    """Each row has a name, a rate with its interval, and a style."""
+    """A plot of rates with their intervals. Each row has a name, an estimate and a style."""
     bottom, shapes = _ROW * len(rows), []
     for step in range(5):
         x = _LABELS + _SCALE * step / 4

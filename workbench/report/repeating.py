@@ -11,7 +11,7 @@ from workbench.store.file import Store
 
 
 def record(store: Store, arguments: Sequence[str]) -> None:
-    """No key can be among the arguments, as settings that hold one are refused."""
+    """Adds a command to the session's list. No key can be in it, as settings that hold one are refused."""
     typed = shlex.join(["workbench", *arguments])
     if typed not in (commands := settings.get(store, "commands", [])):
         settings.put(store, "commands", [*commands, typed])

@@ -31,7 +31,11 @@ class Config:
     theme: str = ""  # when it is not set, the one last chosen in the app
     keys: Mapping[str, str] = field(default_factory=dict)
     profiles: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()  # each names a field that was ignored
+    faults: Mapping[tuple[str, ...], str] = field(default_factory=dict)  # why each ignored field was, by its path
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(self.faults.values())
 
 
 def path() -> Path:
@@ -44,29 +48,23 @@ def load() -> Config:
     except FileNotFoundError:
         return Config()
     except (OSError, ValueError) as error:
-        return Config(warnings=(f"{path()} is ignored: {error}.",))
-    warnings: list[str] = []
+        return Config(faults={(): f"{path()} is ignored: {error}."})
+    faults: dict[tuple[str, ...], str] = {}
 
-    def kept(
-        values: Mapping[str, Any], types: Mapping[str, type | tuple[type, ...]], prefix: str = ""
-    ) -> dict[str, Any]:
-        bad = [name for name, value in values.items() if not isinstance(value, types.get(name, ()))]
-        warnings.extend(
-            f"{path()}: {prefix}{name} is {'of the wrong type' if name in types else 'unknown'}, and is ignored."
-            for name in bad
-        )
-        return {name: value for name, value in values.items() if name not in bad}
+    def valid(values: Mapping[str, Any], types: Mapping[str, Any], *within: str) -> dict[str, Any]:
+        for name, value in values.items():
+            if not isinstance(value, types.get(name, ())):
+                place, fault = (*within, name), "of the wrong type" if name in types else "unknown"
+                faults[place] = f"{path()}: {'.'.join(place)} is {fault}, and is ignored."
+        return {name: value for name, value in values.items() if (*within, name) not in faults}
 
-    table = kept(table, {"theme": str, "keys": dict, "models": dict})
+    table = valid(table, {"theme": str, "keys": dict, "models": dict})
     keys: dict[str, Any] = {}
-    models = table.get("models", {})
     for scope, value in table.get("keys", {}).items():
         keys |= {f"{scope}.{name}": key for name, key in value.items()} if isinstance(value, dict) else {scope: value}
-    profiles = {
-        name: kept(each, _PROFILE_FIELDS, f"models.{name}.")
-        for name, each in kept(models, dict.fromkeys(models, dict), "models.").items()
-    }
-    return Config(table.get("theme", ""), kept(keys, dict.fromkeys(keys, str), "keys."), profiles, tuple(warnings))
+    models = valid(table.get("models", {}), dict.fromkeys(table.get("models", {}), dict), "models")
+    profiles = {name: valid(each, _PROFILE_FIELDS, "models", name) for name, each in models.items()}
+    return Config(table.get("theme", ""), valid(keys, dict.fromkeys(keys, str), "keys"), profiles, faults)
 
 
 def with_profile(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -75,7 +73,7 @@ def with_profile(given: Mapping[str, Any]) -> dict[str, Any]:
         return dict(given)
     config = load()
     profile = dict(config.profiles.get(given["model"], {}))
-    if faults := [each for each in config.warnings if f"models.{given['model']}" in each or " is ignored: " in each]:
+    if faults := [fault for place, fault in config.faults.items() if place[:2] in ((), ("models", given["model"]))]:
         raise WorkbenchError(faults[0], "Correct the file.")
     if not profile:
         return dict(given)

@@ -25,12 +25,14 @@ def require_replies(data: DataSet) -> None:
 
 
 def import_replies(store: Store, data: DataSet, name: str | None = None) -> int:
-    """The number of new replies. A case's further replies become its repeats; those already held are skipped."""
-    held = [(each.case, each.reply) for _, variant, _, each in results.every_reply(store) if variant == results.TARGET]
-    _claim(store, name or data.model, has_replies=bool(held))
+    """Stores the replies that are new, and gives their number. A case's further replies become its repeats."""
+    stored = [
+        (each.case, each.reply) for _, variant, _, each in results.every_reply(store) if variant == results.TARGET
+    ]
+    _claim(store, name or data.model, has_replies=bool(stored))
     run = settings.running(store)
-    fresh = _not_held(data, held)
-    repeats = Counter(case.id for case, _ in held)
+    fresh = _new_rows(data, stored)
+    repeats = Counter(case.id for case, _ in stored)
     for start in range(0, len(fresh), _BATCH):
         batch = fresh[start : start + _BATCH]
         # Checking can be slow, so it is done before the write lock is taken.
@@ -45,7 +47,7 @@ def import_replies(store: Store, data: DataSet, name: str | None = None) -> int:
 
 
 def _claim(store: Store, name: str | None, has_replies: bool) -> None:
-    """A session is about one model, or its pass rate would mean nothing."""
+    """Records whose replies these are. A second model is refused, or the pass rate would mean nothing."""
     recorded, target = settings.get(store, "recorded"), settings.model(store, "target")
     holder = recorded or (target.model if target else _UNNAMED)
     if name and has_replies and holder not in (_UNNAMED, name):
@@ -56,9 +58,9 @@ def _claim(store: Store, name: str | None, has_replies: bool) -> None:
     settings.put(store, "recorded", name or holder)
 
 
-def _not_held(data: DataSet, held: list[tuple[Case, Reply]]) -> list[tuple[Case, Reply]]:
-    """Each held reply excuses one equal row, so a file that has grown adds only its new rows."""
-    unmatched = Counter((case.id, reply.text, reply.score) for case, reply in held)
+def _new_rows(data: DataSet, stored: list[tuple[Case, Reply]]) -> list[tuple[Case, Reply]]:
+    """The rows that are new. Each stored reply excuses one equal row, so a file that has grown adds only its growth."""
+    unmatched = Counter((case.id, reply.text, reply.score) for case, reply in stored)
     fresh = []
     for case, given in data.rows:
         reply = given or Reply("")

@@ -60,7 +60,7 @@ def _record(result: Result, further: Sequence[dict[str, Any]], tags: list[str]) 
 
 def mode_records(store: Store) -> list[dict[str, Any]]:
     def side(rate: Rate) -> dict[str, Any]:
-        return {"failed": rate.count, "total": rate.total, **(asdict(rate.estimate) if rate.total else {})}
+        return rate.as_failures() | (asdict(rate.estimate) if rate.total else {})
 
     named = ("id", "title", "status", "family", "source", "counts", "why", "share", "p_value", "symptoms")
     return [

@@ -47,8 +47,7 @@ def _masked(value: Any, mask: Mask, numbers: bool) -> Any:
         return [_masked(each, mask, numbers) for each in value]
     if isinstance(value, str):
         return value if not numbers and _ID.fullmatch(value) else mask(value)
-    is_number = numbers and isinstance(value, int | float) and not isinstance(value, bool)
-    return hidden if is_number and (hidden := mask(str(value))) != str(value) else value
+    return hidden if numbers and type(value) in (int, float) and (hidden := mask(str(value))) != str(value) else value
 
 
 def masked_row(row: Mapping[str, Any], mask: Mask) -> dict[str, Any]:
@@ -59,7 +58,7 @@ def masked_row(row: Mapping[str, Any], mask: Mask) -> dict[str, Any]:
 
 
 def masked_copy(store: Store, mask: Mask) -> Store:
-    """A copy in memory. Cases keep their ids, so it can still be compared with other sessions."""
+    """A masked copy in memory. Cases keep their ids, so it can still be compared with other sessions."""
     copy = store.in_memory_copy()
     masks: dict[rewriting.Kind, Mask] = {
         "text": mask,

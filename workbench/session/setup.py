@@ -30,18 +30,18 @@ class Changes:
 
 
 def changed(model: ModelSettings | None, changes: Mapping[str, Any]) -> ModelSettings | None:
-    """A model of another provider inherits the prompt and limits, but not the old server's address or key."""
+    """The model with the changes made. Another provider inherits the prompt and limits, but no address or key."""
     if model is None or not changes:
         return ModelSettings(**changes).validated() if "model" in changes else model
     new = model.updated(changes)
     if new.provider != model.provider:
-        kept = {name: value for name, value in new.dump().items() if name in changes or name not in _OF_ONE_SERVER}
-        new = ModelSettings.load(kept)
+        portable = {name: value for name, value in new.dump().items() if name in changes or name not in _OF_ONE_SERVER}
+        new = ModelSettings.load(portable)
     return new.validated()
 
 
 def typed_demands(model: ModelSettings, changes: Mapping[str, Any]) -> list[str]:
-    """Typing an address or a function's name is agreeing to it."""
+    """The demands that the user has agreed to by typing an address or a function's name."""
     typed = "model" in changes if model.provider == "python" else "base_urls" in changes or not model.base_urls
     own_names = all(name in changes or not getattr(model, name) for name in ("api_key_env", "headers"))
     return trust.of_model(model) if typed and own_names else []

@@ -33,7 +33,7 @@ def nearest_passes(store: Store, mode: Mode) -> list[Result]:
 
 
 def _nearest(wanted: Result, others: Sequence[Result], count: int) -> list[Result]:
-    """Within a family, by the distance between values; in a data set, by shared rare words. A shared symptom helps."""
+    """The likest results: in a family by their values, in a data set by shared rare words. A shared symptom helps."""
     vocabulary = {other.case.id: set(words(other.case.prompt[:2000])) for other in (wanted, *others)}
     spread = Counter(word for each in vocabulary.values() for word in each)
 

@@ -10,7 +10,7 @@ from workbench.core.text import one_line
 
 
 def _both_ends(text: str, width: int) -> str:
-    """Long prompts often share their opening, and differ near the end."""
+    """The text on one line, without its middle: long prompts often share their opening, and differ near the end."""
     tail, flat = 2 * width // 3, " ".join(text.split())
     if len(flat) <= width:
         return one_line(flat, width)
@@ -50,7 +50,7 @@ def provenance(result: Result, family: Mapping[str, Any] | None = None) -> list[
     if family:
         lifted = f"lifted from case {family['seed'][:8]}; two solvers give its known answer, and agree here"
         lines += [
-            ("Family", lifted + "; now suspect" * bool(family.get("suspect"))),
+            ("Family", f"{lifted}; now suspect" if family.get("suspect") else lifted),
             ("Tool calls", "; ".join(family["tool calls"])),
         ]
     return [(name, text) for name, text in lines if text]

@@ -213,7 +213,7 @@ class Store:
 
     @property
     def revision(self) -> tuple[int, int]:
-        """Differs whenever anyone has changed the session."""
+        """A value that differs whenever anyone has changed the session."""
         return self.value("PRAGMA data_version"), self.connection.total_changes
 
     def settle(self) -> None:

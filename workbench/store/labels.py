@@ -9,19 +9,17 @@ from workbench.store.file import Store
 
 
 def set_label(store: Store, seq: int, label: Label | None) -> Label | None:
-    """Gives back the label that it replaces."""
+    """Sets or clears a label, and gives the one that it replaces."""
     with store.writing():
-        before: list[Label] = [
-            row[0] for row in store.change("DELETE FROM labels WHERE case_seq = ? RETURNING label", [seq])
-        ]
+        before = store.change("DELETE FROM labels WHERE case_seq = ? RETURNING label", [seq])
         if label:
             store.change("INSERT INTO labels VALUES (?, ?)", [seq, label])
         results.put_in_force(store, seq)
-    return before[0] if before else None
+    return before[0][0] if before else None
 
 
 def set_tag(store: Store, seq: int, tag: str, present: bool) -> bool:
-    """Gives back whether it was present."""
+    """Adds or removes a tag, and gives whether it was present."""
     with store.writing():
         before = bool(store.change("DELETE FROM tags WHERE case_seq = ? AND tag = ? RETURNING 1", [seq, tag]))
         if present:

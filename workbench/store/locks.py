@@ -20,7 +20,7 @@ def sidecar(session: Path, purpose: str) -> Path:
 
 
 def open_lock(session: Path, purpose: str) -> int:
-    """A lock needs no right to write, so a colleague can use one that someone else created."""
+    """Opens a lock's sidecar. A lock needs no right to write, so one that a colleague created will do."""
     path = sidecar(session, purpose)
     try:
         return os.open(path, os.O_RDWR | os.O_CREAT, 0o666)

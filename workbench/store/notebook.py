@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import datetime
 import json
+import sqlite3
 from typing import Literal
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Event, Evidence, Finding, Hypothesis
 from workbench.store.file import Store, to_json
+
+Editable = Literal["claim", "expectation", "outcome", "notes", "experiment"]
 
 
 def now() -> str:
@@ -37,12 +40,7 @@ def add(store: Store, hypothesis: Hypothesis) -> int:
     return int(rows[0][0])
 
 
-def edit(
-    store: Store,
-    hypothesis_id: int,
-    field: Literal["claim", "expectation", "outcome", "notes", "experiment"],
-    text: str,
-) -> None:
+def edit(store: Store, hypothesis_id: int, field: Editable, text: str) -> None:
     store.change(f"UPDATE hypotheses SET {field} = ? WHERE id = ?", [text, hypothesis_id])
 
 
@@ -68,25 +66,18 @@ def conclude(store: Store, hypothesis_id: int, run: int, finding: Finding) -> No
         edit(store, hypothesis_id, "outcome", finding.outcome)
 
 
+def _finding(row: sqlite3.Row) -> Finding:
+    table = tuple(map(tuple, json.loads(row["table"])))
+    return Finding(row["outcome"], row["summary"], table, json.loads(row["figures"]))
+
+
 def hypotheses(store: Store) -> list[Hypothesis]:
-    evidence, findings = (
-        store.rows("SELECT * FROM evidence ORDER BY rowid"),
-        store.rows("SELECT * FROM findings ORDER BY run"),
-    )
+    evidence, findings = (store.rows(f"SELECT * FROM {table} ORDER BY rowid") for table in ("evidence", "findings"))
     return [
         Hypothesis(
             **{**row, "experiment": row["experiment"] and json.loads(row["experiment"])},
             evidence=tuple(Evidence(*each[1:]) for each in evidence if each["hypothesis"] == row["id"]),
-            findings=tuple(
-                Finding(
-                    each["outcome"],
-                    each["summary"],
-                    tuple(map(tuple, json.loads(each["table"]))),
-                    json.loads(each["figures"]),
-                )
-                for each in findings
-                if each["hypothesis"] == row["id"]
-            ),
+            findings=tuple(_finding(each) for each in findings if each["hypothesis"] == row["id"]),
         )
         for row in store.rows("SELECT * FROM hypotheses ORDER BY id")
     ]

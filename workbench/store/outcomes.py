@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
 
 
 def of_session(store: Store) -> dict[str, Outcome]:
-    """By case, from the target's first replies."""
+    """Each case's outcome, from the target's first reply."""
     rows = store.rows(
         f"""SELECT c.id, c.verdict, {_COLUMNS} FROM cases c
             CROSS JOIN replies r ON r.case_seq = c.seq AND r.variant = '' AND r.repeat = 0
@@ -36,7 +36,7 @@ def of_session(store: Store) -> dict[str, Outcome]:
 
 
 def of_run(store: Store, run: int) -> dict[str, Outcome]:
-    """By case, from the last reply that the run bought, or else from the one that it found already stored."""
+    """Each case's outcome, from the last reply that the run bought, or else the one that it found stored."""
     rows = store.rows(
         f"""SELECT c.id, iif(r.variant = '' AND r.repeat = 0, coalesce(c.verdict, v.verdict), v.verdict), {_COLUMNS}
             FROM replies r JOIN cases c ON c.seq = r.case_seq JOIN verdicts v ON v.reply = r.id

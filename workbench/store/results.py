@@ -86,42 +86,19 @@ def add_reply(
 ) -> None:  # fmt: skip
     tokens = to_json([astuple(token) for token in reply.tokens]) if logprobs else None
     counts = [min(count, 2**40) for count in (reply.input_tokens, reply.output_tokens)]
+    said = reply.finish_reason, *counts, reply.cost, reply.seconds, reply.score, reply.text, reply.reasoning, tokens
     with store.writing():
-        store.change(
-            "INSERT OR IGNORE INTO replies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                seq,
-                variant,
-                repeat,
-                run,
-                reply.finish_reason,
-                *counts,
-                reply.cost,
-                reply.seconds,
-                reply.score,
-                reply.text,
-                reply.reasoning,
-                tokens,
-            ],
-        )
+        store.change(f"INSERT OR IGNORE INTO replies VALUES (NULL{', ?' * 13})", [seq, variant, repeat, run, *said])
         set_verdict(store, seq, verdict, variant, repeat)
 
 
 def set_verdict(store: Store, seq: int, verdict: Verdict, variant: str = TARGET, repeat: int = 0) -> None:
+    judged = verdict.verdict, verdict.checker, verdict.symptom, verdict.extracted, verdict.reason
     with store.writing():
         store.change(
             """INSERT OR REPLACE INTO verdicts
                SELECT id, ?, ?, ?, ?, ? FROM replies WHERE case_seq = ? AND variant = ? AND repeat = ?""",
-            [
-                verdict.verdict,
-                verdict.checker,
-                verdict.symptom,
-                verdict.extracted,
-                verdict.reason,
-                seq,
-                variant,
-                repeat,
-            ],
+            [*judged, seq, variant, repeat],
         )
         if variant == TARGET and not repeat:
             put_in_force(store, seq)
@@ -196,7 +173,7 @@ def further_replies(store: Store) -> dict[str, list[dict[str, Any]]]:
 
 
 def cases(store: Store, source: str | None = None) -> list[Case]:
-    """Asked or not."""
+    """The cases of a source or of all, asked or not."""
     sql = f"SELECT {_CASE} FROM cases c WHERE c.origin != 'aside' AND (?1 IS NULL OR c.source = ?1)"
     return list(map(_case, _pages(store, sql, [source])))
 
@@ -211,7 +188,7 @@ def known_ids(store: Store) -> set[str]:
 
 
 def data_sets(store: Store) -> list[str]:
-    """The prompts that the user edited by hand are not one."""
+    """The names of the data sets, in input order. The prompts that the user edited are not one."""
     return store.column(
         """SELECT source FROM cases WHERE family IS NULL AND origin != 'aside' AND move IS NOT 'edited'
            GROUP BY 1 ORDER BY min(seq)"""

@@ -37,7 +37,7 @@ _DROPPED = (
 
 
 def rewrite(store: Store, changes: Mapping[Kind, Callable[[str], str]], hidden: str) -> None:
-    """A verdict quotes parts of its reply and reference, so its words become `hidden` when either of those changes."""
+    """Makes the changes. A verdict quotes its reply and reference, so its words become `hidden` if either changes."""
     for kind, change in changes.items():
         store.connection.create_function(f"as_{kind}", 1, change)
     with store.writing():

@@ -23,13 +23,9 @@ class Usage:
 
     @property
     def spent(self) -> str:
-        return (
-            "cost unknown"
-            if self.cost is None
-            else f"${self.cost:,.2f}"
-            if self.cost >= 0.1 or not self.cost
-            else f"${self.cost:.4f}"
-        )
+        if self.cost is None:
+            return "cost unknown"
+        return f"${self.cost:.4f}" if 0 < self.cost < 0.1 else f"${self.cost:,.2f}"
 
     def __str__(self) -> str:
         return f"{self.calls:,} calls, {self.input_tokens + self.output_tokens:,} tokens, {self.spent}"
@@ -115,7 +111,7 @@ def stability(store: Store) -> dict[str, int]:
 
 
 def usage(store: Store) -> dict[str, Usage]:
-    """By role. Imported replies were not bought here, and do not count."""
+    """What each role has used. Imported replies were not bought here, and do not count."""
     sums = "count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), sum(cost)"
     rows = store.rows(
         f"""SELECT 'target', {sums} FROM replies WHERE run > 0

@@ -23,7 +23,7 @@ def save(store: Store, changed: Iterable[Node]) -> None:
 
 
 def nodes(store: Store) -> list[Node]:
-    """Each node comes after its parent and before that parent's next child."""
+    """The nodes with their counts, each after its parent and before that parent's next child."""
     visits: Counter[str] = Counter()
     failures: Counter[str] = Counter()
     for key, verdict, count in store.rows(
@@ -31,7 +31,7 @@ def nodes(store: Store) -> list[Node]:
     ):
         while key:
             visits[key] += count
-            failures[key] += count * (verdict == "fail")
+            failures[key] += count if verdict == "fail" else 0
             key = key.rpartition("/")[0]
     found = [
         Node(**row, visits=visits[row["key"]], failures=failures[row["key"]])
