@@ -54,3 +54,8 @@ def score(written: Any) -> float | None:
         if 0 <= share <= 1:
             return share
     raise WorkbenchError(f"the score {written!r:.60} is not from 0 to 1.", "Rescale it, or give --score-column none.")
+
+
+def share(written: Any) -> float | None:
+    """Returns a logged score if it is a number from 0 to 1. One on any other scale is no verdict."""
+    return float(written) if isinstance(written, int | float) and 0 <= written <= 1 else None

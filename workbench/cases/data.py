@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from workbench.cases import cells, columns, limits
+from workbench.cases.readers.reader import DataFile, Table
 from workbench.cases.rows import RowReader
-from workbench.cases.tables import Table, read_table
+from workbench.cases.tables import table_in
 from workbench.checks import registry
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Reply
@@ -37,20 +38,29 @@ class DataSet:
 
 
 def read_data(path: Path, reading: Reading | None = None, *, recorded: bool = False) -> DataSet:
-    """Unless the file is known to hold `recorded` replies, an `output` with no other answer beside it is expected."""
+    """Returns the cases in a data file, with any replies that it holds."""
     reading = reading or Reading()
-    table = read_table(path, reading.encoding, reading.columns.get("prompt"))
-    wanted = _without_namesakes(table, reading.columns, path)
+    return from_file(DataFile(path, reading.encoding, reading.columns.get("prompt")), reading.columns, recorded)
+
+
+def from_file(file: DataFile, named: Mapping[str, str], recorded: bool) -> DataSet:
+    """Reads a file by its columns' names. Unless it holds `recorded` replies, a lone `output` is the reference."""
+    table, path = table_in(file), file.path
+    wanted = _without_namesakes(table, named, path)
     chosen = columns.choose(table.names, wanted, path)
     answered = {"reference", "score"} & chosen.roles.keys() or {"reference", "response"} & wanted.keys()
     if not recorded and not answered and chosen.is_named("response", "output"):
         chosen = columns.choose(table.names, {**wanted, "reference": chosen.roles["response"]}, path)
-    return from_table(table, path, chosen)
+    return from_table(table, file, chosen)
 
 
-def from_table(table: Table, path: Path, chosen: columns.Columns, model: str | None = None) -> DataSet:
+def from_table(table: Table, file: DataFile, chosen: columns.Columns) -> DataSet:
+    """Turns each row into a case and its reply, and sums up how the file was read."""
+    path = file.path
     name = storable(path.name.removesuffix(".gz").rsplit(".", 1)[0])
-    _require_short_rows(table, path)
+    for number, row in table.rows:
+        if sum(map(len, map(str, row.values()))) > limits.LARGEST_ROW:
+            raise limits.too_long(path, number)
     reader = RowReader(name, table, chosen)
     rows = []
     for number, row in table.rows:
@@ -63,18 +73,13 @@ def from_table(table: Table, path: Path, chosen: columns.Columns, model: str | N
         raise WorkbenchError(f"{path}: {chosen.roles['prompt']!r} is blank in every row.", "Give --prompt-column.")
     fillers = len(table.rows) - len(rows)
     skipped = f"Left out {counted(fillers, 'row')} with no prompt or answer. " if fillers else ""
-    summary = f"{path.name}: {counted(len(rows), 'row')}. {table.note}{skipped}{reader.note}Columns: {chosen}."
-    return DataSet(name, rows, summary, model)
-
-
-def _require_short_rows(table: Table, path: Path) -> None:
-    for number, row in table.rows:
-        if sum(map(len, map(str, row.values()))) > limits.LARGEST_ROW:
-            raise limits.too_long(path, number)
+    decoded = f"Read as {file.decoded_as}; --encoding chooses another. " if file.decoded_as else ""
+    summary = f"{path.name}: {counted(len(rows), 'row')}. {decoded}{table.note}{skipped}{reader.note}Columns: {chosen}."
+    return DataSet(name, rows, summary, table.model)
 
 
 def _without_namesakes(table: Table, wanted: Mapping[str, str], path: Path) -> dict[str, str]:
-    """A school `grade` is no score, and a reviewer's `check` is no checker. They stay metadata."""
+    """Adds to the user's choices that a school `grade` is no score, and a reviewer's `check` no checker."""
     chosen = columns.choose(table.names, wanted, path)
     namesakes = {}
     if chosen.is_named("score", "grade", "correct") and not all(_parsed(cells.score, table, chosen.roles["score"])):

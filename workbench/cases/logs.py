@@ -1,64 +1,42 @@
-"""Reads recorded replies from the log of Inspect, lm-eval or promptfoo, or from a plain data file."""
+"""Reads recorded replies from another tool's log, or from a plain data file."""
 
 from __future__ import annotations
 
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from workbench.cases import columns, decoding, json_rows, log_inspect, log_lm_eval, log_promptfoo
-from workbench.cases.data import DataSet, Reading, from_table, read_data
-from workbench.cases.log_record import Log
-from workbench.cases.tables import Table
+from workbench.cases import columns, readers
+from workbench.cases.data import DataSet, Reading, from_file, from_table
+from workbench.cases.readers.reader import DataFile
 from workbench.core.errors import WorkbenchError
 
 _DAMAGED = (LookupError, TypeError, AttributeError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
 def read_recorded(path: Path, reading: Reading | None = None, model: str | None = None) -> DataSet:
-    """`model` picks one from a log of several."""
+    """Returns the cases and replies in a file, or in a folder's only log. `model` picks one from a log of several."""
     reading = reading or Reading()
-    if path.is_dir():
-        path = _only_log(path)
+    path = _only_log(path) if path.is_dir() else path
+    file = DataFile(path, reading.encoding, reading.columns.get("prompt"), model)
+    reader = next((each for each in readers.READERS if each.is_log and each.recognises(file)), None)
+    if reader is None:
+        return from_file(file, reading.columns, recorded=True)
     try:
-        log = _read_log(path, reading.encoding, model)
+        table = reader.read(file)
     except _DAMAGED as error:
         raise WorkbenchError(
             f"{path} is a damaged or unfinished log ({type(error).__name__}: {error}).", "Write it again with its tool."
         ) from None
-    if log is None:
-        return read_data(path, reading, recorded=True)
-    if not log.rows:
-        raise WorkbenchError(f"{path} is a log of {log.tool} with no replies.", "Run it with its samples logged.")
-    table = Table(list(enumerate(log.rows, start=1)), f"A log of {log.tool}. ")
-    return from_table(table, path, columns.choose(table.names, reading.columns, path), log.model)
+    if not table.rows:
+        raise WorkbenchError(f"{path} is a log of {reader.name} with no replies.", "Run it with its samples logged.")
+    table = replace(table, note=f"A log of {reader.name}. {table.note}")
+    return from_table(table, file, columns.choose(table.names, reading.columns, path))
 
 
 def _only_log(folder: Path) -> Path:
-    logs = [*folder.rglob("samples_*.jsonl"), *folder.glob("*.eval")]
+    logs = [path for reader in readers.READERS if reader.in_folder for path in folder.glob(reader.in_folder)]
     if len(logs) != 1:
         raise WorkbenchError(f"{folder} holds {len(logs)} logs.", "Name one file.")
     return logs[0]
-
-
-def _read_log(path: Path, encoding: str | None, model: str | None) -> Log | None:
-    if decoding.suffix(path) == ".eval":
-        return log_inspect.from_archive(path)
-    if decoding.suffix(path) not in json_rows.SUFFIXES:
-        return None
-    text = decoding.read_text(path, encoding)
-    documents = (document for _, document in json_rows.documents(text, path))
-    first: Any = next(documents, None)
-    match first:
-        case {"eval": dict(), "plan": _}:
-            return log_inspect.from_document(first)
-        case {"doc_id": _, "resps": _}:
-            return log_lm_eval.from_samples([first, *documents], path)
-        case {"configs": _, "results": _}:
-            return log_lm_eval.from_results(first, path)
-        case {"results": {"results": list(results)}}:
-            return log_promptfoo.from_results(results, path, model)
-        case {"gradingResult": _}:
-            return log_promptfoo.from_results([first, *documents], path, model)
-    return None

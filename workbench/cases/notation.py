@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.cases.tables import Table
+from workbench.cases.readers.reader import Table
 from workbench.core.errors import WorkbenchError
 
 _LONGEST = 30
@@ -38,7 +38,7 @@ class Notation:
         return cls(decimal_comma=surely, in_doubt=surely)
 
     def reference(self, written: str) -> str:
-        """With a decimal point, if it is a number in a table that writes decimal commas."""
+        """Returns the reference with a decimal point, if it is a number in a table that writes decimal commas."""
         if not (self.decimal_comma or self.in_doubt) or len(written) >= _LONGEST:
             return written
         text = _narrow(written)
@@ -73,7 +73,7 @@ class Notation:
 
 
 def by_column(table: Table, names: Sequence[str]) -> dict[str, Notation]:
-    """A spreadsheet that saves with semicolons writes all its numbers one way. Elsewhere, each column may differ."""
+    """Returns each column's notation. They may differ, except in a spreadsheet that was saved with semicolons."""
     if not table.from_cells:
         return dict.fromkeys(names, Notation())
     if table.semicolons:
@@ -83,7 +83,7 @@ def by_column(table: Table, names: Sequence[str]) -> dict[str, Notation]:
 
 
 def _narrow(text: str) -> str:
-    """With full-width digits, fixed spaces and the typographic minus as ASCII. Powers and fractions are left alone."""
+    """Turns full-width digits, fixed spaces and the typographic minus into ASCII, but not powers or fractions."""
     if text.isascii() or any(unicodedata.category(character) == "No" for character in text):
         return text.strip()
     return unicodedata.normalize("NFKC", text).replace("−", "-").strip()

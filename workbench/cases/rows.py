@@ -9,14 +9,13 @@ from string import ascii_uppercase
 from typing import Any
 
 from workbench.cases import answers, cells, chat, columns, notation
-from workbench.cases.tables import Table
+from workbench.cases.readers.reader import Row, Table
 from workbench.checks import registry
 from workbench.checks.verdict import ending
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Message, Reply, as_text
 from workbench.core.text import storable
 
-Row = dict[str, Any]
 _CORRECT = "Correct or remove the row."
 _SPREADSHEET_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 _ABOUT_SPREADSHEETS = re.compile(r"excel|spreadsheet|formula|=[a-z]+\(", re.IGNORECASE)
@@ -48,7 +47,7 @@ class RowReader:
         return counting + ("Numbers have decimal commas. " if self._reference_notation.decimal_comma else "")
 
     def is_filler(self, row: Row) -> bool:
-        """A row of a sheet with nothing in any column that matters, such as a row of units or a spare number."""
+        """Whether a sheet's row has nothing in any column that matters, like a row of units or a spare number."""
         if not self._from_cells or cells.tidy(row.get(self._columns.roles["prompt"])) is not None:
             return False
         return all(

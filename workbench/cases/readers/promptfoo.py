@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 from workbench.cases import columns
-from workbench.cases.log_record import Log, Row
+from workbench.cases.readers.reader import DataFile, Reader, Row, Table
 from workbench.core.errors import WorkbenchError
 
 
-def from_results(results: list[Row], path: Path, wanted: str | None) -> Log:
+def _listed(file: DataFile) -> Any:
+    """Returns the list of results in a JSON output. A JSON Lines output has none, and a result on each line."""
+    outer = file.head.get("results")
+    return outer.get("results") if isinstance(outer, dict) else None
+
+
+def _recognises(file: DataFile) -> bool:
+    return isinstance(_listed(file), list) or "gradingResult" in file.head
+
+
+def _read(file: DataFile) -> Table:
+    results = listed if isinstance(listed := _listed(file), list) else [each for _, each in file.documents()]
     providers = list(dict.fromkeys(map(_provider, results)))
-    if len(providers) > 1 and wanted not in providers:
+    if len(providers) > 1 and file.model not in providers:
         raise WorkbenchError(
-            f"{path} has replies from {', '.join(providers)}.", "Pick one for this session with --name."
+            f"{file.path} has replies from {', '.join(providers)}.", "Pick one for this session with --name."
         )
-    model = wanted if len(providers) > 1 else next(iter(providers), None)
+    model = file.model if len(providers) > 1 else next(iter(providers), None)
     in_order = sorted(results, key=lambda result: (result.get("testIdx", 0), result.get("promptIdx", 0)))
-    return Log("promptfoo", model, [_row(result) for result in in_order if _provider(result) == model])
+    return Table.of((_row(result) for result in in_order if _provider(result) == model), model)
 
 
 def _provider(result: Row) -> str:
@@ -42,7 +52,7 @@ def _row(result: Row) -> Row:
 
 
 def _reference(result: Row) -> Any:
-    """promptfoo has no such field. It is a variable with a usual name, or what the only assertion looks for."""
+    """Returns a variable with a reference's name, or what the only assertion looks for. promptfoo has no such field."""
     variables = {columns.canonical(name): value for name, value in (result.get("vars") or {}).items()}
     for name in columns.NAMES["reference"].split():
         if name in variables:
@@ -51,3 +61,6 @@ def _reference(result: Row) -> Any:
         case [{"assertion": {"type": "equals" | "contains" | "icontains", "value": value}} as only]:
             return (only.get("metadata") or {}).get("renderedAssertionValue", value)
     return None
+
+
+READER = Reader("promptfoo", _recognises, _read, is_log=True)

@@ -1,4 +1,4 @@
-"""Splits CSV, TSV and their kin into cells."""
+"""Reads CSV, TSV and their kin."""
 
 from __future__ import annotations
 
@@ -11,7 +11,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from workbench.cases import grid, limits
+from workbench.cases import limits
+from workbench.cases.readers import grid
+from workbench.cases.readers.reader import DataFile, Reader, Table
 from workbench.core.errors import WorkbenchError
 
 _DELIMITERS = ",;\t|"
@@ -22,24 +24,25 @@ _LINE = re.compile(rf"[^\r\n]{{1,{limits.LARGEST_ROW + 1}}}(?:\r\n?|\n)?|\r\n?|\
 _SPACE_AFTER_LAST_QUOTE = re.compile(r'(?<=") +(?=[\r\n]|$)')
 
 
-def read(text: str, path: Path, key_column: str | None) -> tuple[grid.Grid, str]:
-    """The cells, and the delimiter that was found between them."""
+def _read(file: DataFile) -> Table:
+    text, path = file.text, file.path
     csv.field_size_limit(limits.LARGEST_ROW)
     if declared := _DECLARATION.match(text):
         delimiter, text = declared[1], text[declared.end() :]
     else:
-        delimiter = max(_DELIMITERS, key=lambda each: _fit(text[:_SAMPLE], each, key_column))
+        delimiter = max(_DELIMITERS, key=lambda each: _fit(text[:_SAMPLE], each, file.key_column))
     spaced = f'{delimiter} "' in text[:_SCANNED] and f'{delimiter}"' not in text[:_SCANNED]
 
-    def split(text: str, **dialect: Any) -> grid.Grid:
-        return limits.gathered(_rows(text, path, delimiter=delimiter, skipinitialspace=spaced, **dialect), path)
+    def split(text: str, **dialect: Any) -> Table:
+        rows = _rows(text, path, delimiter=delimiter, skipinitialspace=spaced, **dialect)
+        return grid.table(limits.gathered(rows, path), file, delimiter)
 
     with contextlib.suppress(_BadQuoting):
-        return split(text), delimiter
+        return split(text)
     if delimiter == "\t":
         # Many tools write TSV with no quoting at all, so that a quotation mark is only a character.
-        return split(text, quoting=csv.QUOTE_NONE), delimiter
-    return split(_SPACE_AFTER_LAST_QUOTE.sub("", text)), delimiter
+        return split(text, quoting=csv.QUOTE_NONE)
+    return split(_SPACE_AFTER_LAST_QUOTE.sub("", text))
 
 
 class _BadQuoting(WorkbenchError):
@@ -47,7 +50,7 @@ class _BadQuoting(WorkbenchError):
 
 
 def _fit(sample: str, delimiter: str, key_column: str | None) -> tuple[int, float, int]:
-    """A delimiter fits if it uncovers known column names, and failing that, if it gives rows of one width."""
+    """Scores a delimiter by the known column names that it uncovers, and then by how even its rows are."""
     reader = csv.reader(_LINE.findall(sample), delimiter=delimiter)
     rows = list(itertools.islice(filter(any, reader), 200)) or [[]]
     widths = [len(row) for row in rows]
@@ -80,3 +83,6 @@ def _lines(text: str, path: Path) -> Iterator[str]:
         if line.end() - line.start() > limits.LARGEST_ROW:
             raise limits.too_long(path, number)
         yield line[0]
+
+
+READER = Reader("delimited text", lambda _: True, _read)

@@ -11,6 +11,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from workbench.cases import columns
+from workbench.cases.readers.reader import DataFile, Table
 from workbench.core.errors import WorkbenchError
 
 HEADER_WITHIN = 30
@@ -20,30 +21,28 @@ _GUARD = re.compile(r"'+[=+\-@\t\r]")
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|average|mean):?", re.IGNORECASE)
 
 
-def named_rows(
-    grid: Grid, path: Path, key_column: str | None, delimited: bool
-) -> tuple[list[tuple[int, dict[str, Any]]], str]:
-    """The rows by column name, and a note on whatever was assumed or left out."""
+def table(grid: Grid, file: DataFile, delimiter: str = "", note: str = "") -> Table:
+    """Returns the rows by column name, and adds to the note whatever was assumed or left out."""
     grid = [(number, cells) for number, cells in grid if not all(map(_is_blank, cells))]
     if not grid:
-        return [], ""
+        return Table([])
     head = [cells for _, cells in grid[:HEADER_WITHIN]]
-    at = _header_index(head, key_column)
-    if not known_names(head[at], key_column) and (implied := _implied_header(head)):
-        header, body, note = implied, grid, "It has no header. "
+    at = _header_index(head, file.key_column)
+    if not known_names(head[at], file.key_column) and (implied := _implied_header(head)):
+        header, body, note = implied, grid, f"{note}It has no header. "
     else:
         header = ["" if cell is None else str(_unguarded(cell)).strip() for cell in head[at]]
-        body, note = [row for row in grid[at + 1 :] if row[1] != head[at]], ""
+        body = [row for row in grid[at + 1 :] if row[1] != head[at]]
     if len(body) > 1 and _is_total(body[-1][1]):
         note += f"Row {body.pop()[0]} is a total, and is left out. "
-    if delimited:
-        _require_alignment(header, body, path)
-    names = _distinct_names(header, body, path)
+    if delimiter:
+        _require_alignment(header, body, file.path)
+    names = _distinct_names(header, body, file.path)
     rows = [
         (number, {name: _unguarded(cell) for name, cell in zip(names, cells, strict=False) if name})
         for number, cells in body
     ]
-    return rows, note
+    return Table(rows, note, from_cells=True, semicolons=delimiter == ";")
 
 
 def known_names(cells: Sequence[Any], key_column: str | None) -> int:
@@ -84,7 +83,7 @@ def _is_remark(cells: list[Any]) -> bool:
 
 
 def _implied_header(head: list[list[Any]]) -> list[str] | None:
-    """A first row that holds a question is data: a prompt, any options, and the answer."""
+    """Returns column names for a first row that is itself data: a question, any options, and the answer."""
     width, first = len(head[0]), str(head[0][0])
     letters = list(ascii_uppercase[: max(0, width - 2)])
     if len(letters) > 1 and all(len(row) == width and str(row[-1]).strip() in letters for row in head):
@@ -100,7 +99,7 @@ def _is_total(cells: list[Any]) -> bool:
 
 
 def _require_alignment(header: list[str], body: Grid, path: Path) -> None:
-    """A delimiter left unquoted moves every later cell one column to the right."""
+    """Refuses a row with too many cells, which an unquoted delimiter has moved one column to the right."""
     width = len(header)
     # Where a last cell may be blank, a row with a surplus blank cell may be such a row too.
     last_may_be_blank = any(len(cells) == width and _is_blank(cells[-1]) for _, cells in body)

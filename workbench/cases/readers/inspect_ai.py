@@ -6,11 +6,10 @@ import io
 import json
 import struct
 import zipfile
-from pathlib import Path
 from typing import Any
 
-from workbench.cases import chat, decoding, limits
-from workbench.cases.log_record import Log, Row, share
+from workbench.cases import cells, chat, limits
+from workbench.cases.readers.reader import DataFile, Reader, Row, Table
 
 _ZSTANDARD = 93
 _LOCAL_HEADER = struct.Struct("<26xHH")  # it ends with the lengths of the name and the extra field
@@ -18,23 +17,28 @@ _GRADES = ("C", "I", "P", "N")
 _EXPANSION = 4  # a sample's events repeat its text many times, and are dropped as each is read
 
 
-def from_archive(path: Path) -> Log:
-    data = decoding.read_bytes(path)
-    archive = zipfile.ZipFile(io.BytesIO(data))
+def _recognises(file: DataFile) -> bool:
+    return file.suffix == ".eval" or (isinstance(file.head.get("eval"), dict) and "plan" in file.head)
+
+
+def _from_archive(file: DataFile) -> Row:
+    """Returns an archive's contents as its JSON log would have them."""
+    archive = zipfile.ZipFile(io.BytesIO(file.data))
     if sum(member.file_size for member in archive.infolist()) > _EXPANSION * limits.LARGEST_FILE:
-        raise limits.too_large(path)
+        raise limits.too_large(file.path)
     members = {member.filename: member for member in archive.infolist()}
 
     def load(name: str) -> Any:
         if members[name].file_size > limits.LARGEST_FILE:
-            raise limits.too_large(path)
-        return {**json.loads(_unpacked(archive, members[name], data)), "events": None}
+            raise limits.too_large(file.path)
+        return {**json.loads(_unpacked(archive, members[name], file.data)), "events": None}
 
     header = load("header.json" if "header.json" in members else "_journal/start.json")
-    return from_document({**header, "samples": [load(name) for name in members if name.startswith("samples/")]})
+    return {**header, "samples": [load(name) for name in members if name.startswith("samples/")]}
 
 
-def from_document(log: Row) -> Log:
+def _read(file: DataFile) -> Table:
+    log = file.head or _from_archive(file)
     ids = (log["eval"].get("dataset") or {}).get("sample_ids") or []
     places = {each: place for place, each in enumerate(ids)}
 
@@ -42,11 +46,11 @@ def from_document(log: Row) -> Log:
         return sample.get("epoch", 1), places.get(sample["id"], 0), str(sample["id"]).zfill(12)
 
     samples = sorted(log.get("samples") or [], key=input_order)
-    return Log("Inspect", log["eval"]["model"], list(map(_row, samples)))
+    return Table.of(map(_row, samples), log["eval"]["model"])
 
 
 def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo, data: bytes) -> bytes:
-    """Python's zipfile cannot read Zstandard members before 3.14."""
+    """Returns a member's bytes. zipfile reads no Zstandard before Python 3.14, and then only a member's first frame."""
     if member.compress_type != _ZSTANDARD:
         return archive.read(member)
     import zstandard
@@ -70,6 +74,9 @@ def _row(sample: Row) -> Row:
         # The scorer's own `answer` is rounded.
         "response": output.get("completion") or chat.content_text(choice.get("message", {}).get("content")),
         "finish_reason": "error" if sample.get("error") else choice.get("stop_reason"),
-        "score": score if score in _GRADES else share(score),
+        "score": score if score in _GRADES else cells.share(score),
         "metadata": {**(sample.get("metadata") or {}), "id": sample["id"]},
     }
+
+
+READER = Reader("Inspect", _recognises, _read, is_log=True, in_folder="*.eval")

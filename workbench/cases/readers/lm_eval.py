@@ -4,45 +4,39 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from workbench.cases import columns, decoding, json_rows
-from workbench.cases.log_record import Log, Row, share
+from workbench.cases import cells, columns, decoding
+from workbench.cases.readers.reader import DataFile, Reader, Row, Table
 
-_TOOL = "lm-eval"
-
-
-def from_samples(samples: Iterable[Row], path: Path) -> Log:
-    """The model's name is in the results file of the same run."""
-    results = next(path.parent.glob(f"results_{_stamp(path)}.json*"), None)
-    model = json.loads(decoding.read_text(results)).get("model_name") if results else None
-    return Log(_TOOL, model, _rows(samples))
+_SAMPLE_KEYS, _RESULTS_KEYS = {"doc_id", "resps"}, {"configs", "results"}
 
 
-def from_results(results: Row, path: Path) -> Log:
-    """The samples of every task in a run."""
-    rows = []
-    for each in sorted(path.parent.glob(f"samples_*_{_stamp(path)}.jsonl*")):
-        rows += _rows(sample for _, sample in json_rows.documents(decoding.read_text(each), each))
-    return Log(_TOOL, results.get("model_name"), rows)
+def _recognises(file: DataFile) -> bool:
+    return file.head.keys() >= _SAMPLE_KEYS or file.head.keys() >= _RESULTS_KEYS
 
 
-def _stamp(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).stem.rpartition("_")[2]
+def _read(file: DataFile) -> Table:
+    """Reads one task's samples, or those of every task beside a results file. Only the results name the model."""
+    folder, stamp = file.path.parent, Path(file.path.name.removesuffix(".gz")).stem.rpartition("_")[2]
+    if file.head.keys() >= _SAMPLE_KEYS:
+        results = next(folder.glob(f"results_{stamp}.json*"), None)
+        return Table.of(_rows(file), json.loads(decoding.read_text(results)).get("model_name") if results else None)
+    tasks = map(DataFile, sorted(folder.glob(f"samples_*_{stamp}.jsonl*")))
+    return Table.of((row for task in tasks for row in _rows(task)), file.head.get("model_name"))
 
 
-def _rows(samples: Iterable[Row]) -> list[Row]:
-    """A document is logged once for each filter. The best filter's score is kept."""
+def _rows(samples: DataFile) -> list[Row]:
+    """Returns a row for each document. One that is logged once for each filter gets the best filter's score."""
     by_document = defaultdict(list)
-    for sample in samples:
+    for _, sample in samples.documents():
         by_document[sample["doc_id"]].append(sample)
     return [{**_row(each[0]), "score": _best_score(each)} for _, each in sorted(by_document.items())]
 
 
 def _best_score(samples: list[Row]) -> float | None:
-    scores = (share(sample.get(metric)) for sample in samples for metric in (sample.get("metrics") or [])[:1])
+    scores = (cells.share(sample.get(metric)) for sample in samples for metric in (sample.get("metrics") or [])[:1])
     return max((score for score in scores if score is not None), default=None)
 
 
@@ -59,12 +53,12 @@ def _row(sample: Row) -> Row:
 
 
 def _requests(arguments: Any) -> list[list[Any]]:
-    """Older versions log lists where newer ones log objects."""
+    """Returns each request's arguments, which older versions log as lists and newer ones as objects."""
     return [list(each.values()) for each in arguments.values()] if isinstance(arguments, dict) else list(arguments)
 
 
 def _likeliest_option(sample: Row, requests: list[list[Any]]) -> Row:
-    """A multiple-choice task scores each continuation and writes no reply."""
+    """Takes the likeliest continuation as the reply, since a multiple-choice task writes none."""
     options = [str(request[1]).strip() for request in requests]
     likelihoods = [float(each[0][0]) for each in sample["resps"]]
     target = str(sample["target"]).strip()
@@ -80,3 +74,6 @@ def _metadata(document: Row) -> Row:
         for name, value in fields.items()
         if isinstance(value, str | int | float) and not columns.roles_named([name])
     }
+
+
+READER = Reader("lm-eval", _recognises, _read, is_log=True, in_folder="**/samples_*.jsonl")

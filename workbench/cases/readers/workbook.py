@@ -12,14 +12,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from workbench.cases import grid, limits
+from workbench.cases import limits
+from workbench.cases.readers import grid
+from workbench.cases.readers.reader import DataFile, Reader, Table
 from workbench.core.errors import WorkbenchError
 
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGED = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, OSError, SyntaxError, EOFError)
 
 
-def read(data: bytes, path: Path, key_column: str | None) -> tuple[grid.Grid, str]:
-    """The cells of the sheet that holds the table, and a note that names it if there are others."""
+def _read(file: DataFile) -> Table:
+    """Returns the table on the likeliest sheet, with a note that names it if there are others."""
+    data, path = file.data, file.path
+    if data.startswith(_OLD_EXCEL):
+        raise WorkbenchError(f"{path} is an old or protected Excel file.", "Save it as .xlsx or .csv.")
     from openpyxl import load_workbook
 
     try:
@@ -30,15 +36,16 @@ def read(data: bytes, path: Path, key_column: str | None) -> tuple[grid.Grid, st
             formulas = load_workbook(io.BytesIO(data), read_only=True)
             for each in (*values.worksheets, *formulas.worksheets):
                 each.reset_dimensions()  # some writers state a size that leaves rows out
-            sheet = max(values.worksheets, key=lambda each: _promise(each, key_column))
+            sheet = max(values.worksheets, key=lambda each: _likelihood(each, file.key_column))
             cells = limits.gathered(_rows(sheet, formulas[sheet.title], path), path)
     except _DAMAGED as error:
         raise WorkbenchError(f"{path} is not a readable .xlsx file: {error}.", "Save it again, or as .csv.") from None
     sheets = len(values.worksheets)
-    return cells, f"Of its {sheets} sheets, only {sheet.title!r} is read. " if sheets > 1 else ""
+    note = f"Of its {sheets} sheets, only {sheet.title!r} is read. " if sheets > 1 else ""
+    return grid.table(cells, file, note=note)
 
 
-def _promise(sheet: Any, key_column: str | None) -> tuple[bool, bool, bool]:
+def _likelihood(sheet: Any, key_column: str | None) -> tuple[bool, bool, bool]:
     head = list(sheet.iter_rows(max_row=grid.HEADER_WITHIN, values_only=True))
     has_header = any(grid.known_names(row, key_column) for row in head)
     has_table = sum(grid.filled(row) > 1 for row in head) > 1
@@ -78,3 +85,6 @@ def _number(value: float, style: str) -> str:
     if value % 1 != 0:
         return f"{value:.15g}"
     return str(int(value)).zfill(len(style) if re.fullmatch("0+", style) else 0)
+
+
+READER = Reader("Excel", lambda file: file.data.startswith((_ZIP, _OLD_EXCEL)), _read)

@@ -1,0 +1,14 @@
+"""The table of file and log formats."""
+
+from workbench.cases.readers import delimited, inspect_ai, json_rows, lm_eval, parquet, promptfoo, workbook
+
+# The first reader that recognises a file reads it, so a narrow format comes before a broad one.
+READERS = (
+    inspect_ai.READER,
+    lm_eval.READER,
+    promptfoo.READER,
+    parquet.READER,
+    workbook.READER,
+    json_rows.READER,
+    delimited.READER,
+)
