@@ -29,6 +29,10 @@ class FamilyError(WorkbenchError):
         )
 
 
+class FamilyCodeError(FamilyError):
+    """A family's code failed, or gave a value that cannot be used."""
+
+
 def values_at(domain: Domain, positions: Sequence[float]) -> list[Any]:
     if isinstance(domain, Range):
         return domain.values_at(positions)
@@ -95,9 +99,9 @@ def solve(family: Family, points: Sequence[Values], extra: dict[str, str] | None
                 if results is not None:
                     solved.append(dict(zip([*family.params, *names], [*point, *map(_plain, results)], strict=True)))
         except sandbox.SandboxError as error:
-            raise FamilyError(family, f"has code that fails with {error}") from None
+            raise FamilyCodeError(family, f"has code that fails with {error}") from None
         except (ValueError, TypeError) as error:
-            raise FamilyError(family, f"has code that gives {error}") from None
+            raise FamilyCodeError(family, f"has code that gives {error}") from None
     return solved
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,9 +28,6 @@ class Attempt:
     prompt: str = ""
     options: tuple[str, ...] = ()
     argument: str = ""  # what follows the colon in `number:0.01`
-
-
-Checker = Callable[[Attempt], Verdict]
 
 
 def _shown(value: object) -> str:

@@ -8,11 +8,12 @@ from string import ascii_uppercase
 from workbench.checks import final
 from workbench.checks.attempt import NO_ANSWER, UNSURE, Attempt, hedged, mismatch, passed, unverified
 from workbench.checks.numerals import as_numeral
-from workbench.checks.phrases import mentions, normal
-from workbench.core.records import Verdict
+from workbench.checks.phrases import longest_mentions, normal
+from workbench.core.records import Case, Verdict
 
 _LABEL = re.compile(r"(?:^|(?<=\s))(?:\(([A-Z])\)|([A-Z])[.):])\s+", re.MULTILINE)
 _LETTER = re.compile(r"[\s*$]*(?:option )?[(\[]?([A-Z])[)\].:]?[\s*$.]*", re.IGNORECASE)
+_BARE_LETTER = re.compile(r"[A-J]|\([A-Z]\)")
 _LEADING = re.compile(
     r"[\s*_$`\"'{\\(\[]*+(?i:option |choice |letter )?[*(\[]*+"
     r"(?:([B-HJ-Z])(?![\w'-])|([AI])(?![\w'-]| (?!or\b|and\b|is\b|because|since)[a-z])|([a-z])(?=[)\]*$.]*$|\)))"
@@ -56,6 +57,12 @@ def reference_letter(reference: object, options: tuple[str, ...]) -> str | None:
     return None
 
 
+def suits(answer: str, case: Case) -> bool:
+    """Whether the reference is one of the case's options, or a bare letter."""
+    options = case.options or split_options(case.prompt)[1]
+    return bool(reference_letter(answer, options) and (options or _BARE_LETTER.fullmatch(answer)))
+
+
 def check_choice(attempt: Attempt) -> Verdict:
     options = attempt.options or split_options(attempt.prompt)[1]
     expected = reference_letter(attempt.reference, options)
@@ -74,7 +81,7 @@ def check_choice(attempt: Attempt) -> Verdict:
 
 
 def _check_unlettered(answer: str, expected: str, options: tuple[str, ...]) -> Verdict:
-    """To reject every option, or to make one up, is a wrong answer. To say nothing about them is not."""
+    """Fails an answer that rejects every option or makes one up, and leaves any other unverified."""
     right_option = dict(zip(ascii_uppercase, options, strict=False)).get(expected, "")
     if _NONE.match(answer) and not re.search(r"\b(?:none|neither|no)\b", right_option, re.IGNORECASE):
         return mismatch("none of the options", expected, "rejects every option")
@@ -141,15 +148,10 @@ def _mentioned(text: str, options: tuple[str, ...]) -> list[str]:
 
 
 def _named(text: str, options: tuple[str, ...]) -> list[str]:
-    """The options whose text the reply repeats, less those that are only part of another it repeats."""
-    said = normal(text)
-    lettered = zip(ascii_uppercase, map(normal, options), strict=False)
-    found = {letter: option for letter, option in lettered if mentions(said, option)}
-    return [
-        letter
-        for letter, option in found.items()
-        if not any(other != option and mentions(other, option) for other in found.values())
-    ]
+    """Returns the letters of the options whose text the reply repeats."""
+    texts = [normal(option) for option in options[: len(ascii_uppercase)]]
+    found = longest_mentions(normal(text), texts)
+    return [letter for letter, option in zip(ascii_uppercase, texts, strict=False) if option in found]
 
 
 def as_truth(value: object) -> bool | None:

@@ -6,7 +6,7 @@ import re
 
 from workbench.checks import final
 from workbench.checks.attempt import UNSURE, Attempt, hedged, mismatch, passed, unverified
-from workbench.checks.phrases import mentions, normal
+from workbench.checks.phrases import longest_mentions, mentions, normal
 from workbench.core.records import Verdict
 from workbench.core.text import one_line
 
@@ -30,14 +30,14 @@ _PROMPT_READ = 4_000
 
 
 def check_among(attempt: Attempt) -> Verdict | None:
-    """None when the reference belongs to no set, or the reply names no member of it."""
+    """Checks which member the reply picks. None if the reference belongs to no set, or the reply names no member."""
     reference = normal(str(attempt.reference))
     if not (rivals := _rivals(attempt.prompt, reference)):
         return None
     members = [reference, *rivals]
     if not (said := _deciding_sentence(attempt.text, members)):
         return None
-    named = _named(said, members)
+    named = longest_mentions(said, members)
     if not mentions(asked := normal(attempt.prompt), reference):
         # In "two days after Monday is Wednesday", Monday is only repeated.
         named = [member for member in named if not mentions(asked, member)] or named
@@ -53,7 +53,7 @@ def check_among(attempt: Attempt) -> Verdict | None:
 def _deciding_sentence(text: str, members: list[str]) -> str:
     """The marked answer, or a member that opens the reply on its own, or else the last sentence to name one."""
     sentences = final.sentences(final.stated(text) or "")[:1] or final.sentences(final.second_thought(text) or text)
-    naming = [said for said in map(normal, sentences) if _named(said, members)] or [""]
+    naming = [said for said in map(normal, sentences) if longest_mentions(said, members)] or [""]
     return naming[0] if naming[0] in members else naming[-1]
 
 
@@ -75,8 +75,3 @@ def _names(prompt: str, reference: str) -> list[str]:
     question = normal(" ".join(sentence for sentence in final.sentences(prompt) if sentence.endswith("?")))
     # A reference that the question itself holds, as in much trivia, is no sign of a puzzle.
     return [] if mentions(question, reference) else [name for name in names if not mentions(question, normal(name))]
-
-
-def _named(said: str, members: list[str]) -> list[str]:
-    found = [member for member in members if mentions(said, member)]
-    return [member for member in found if not any(other != member and mentions(other, member) for other in found)]

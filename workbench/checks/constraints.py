@@ -8,7 +8,8 @@ from typing import Any
 
 from workbench.checks import final
 from workbench.checks.attempt import UNSURE, Attempt, failed, passed, unverified
-from workbench.checks.structured import decoded
+from workbench.checks.structured import decoded, is_schema
+from workbench.core.errors import WorkbenchError
 from workbench.core.records import Verdict, as_text
 
 _COUNTERS: dict[str, Callable[[str], int]] = {
@@ -52,6 +53,16 @@ def as_constraints(value: Any) -> Mapping[str, Any] | None:
         return None
     valid = all(name in _TESTS or (name in NAMES and isinstance(limit, int)) for name, limit in value.items())
     return value if valid else None
+
+
+def suits(reference: Any) -> bool:
+    return isinstance(reference, Mapping) and bool(as_constraints(reference)) and not is_schema(reference)
+
+
+def validate(argument: str) -> None:
+    if not as_constraints(argument):
+        remedy = f"Write NAME=VALUE, with any of {', '.join(NAMES)}."
+        raise WorkbenchError(f"Cannot read the constraints {argument!r}.", remedy)
 
 
 def _broken(text: str, name: str, limit: Any) -> str | None:

@@ -10,6 +10,7 @@ import regex
 from workbench.checks import final
 from workbench.checks.attempt import BEYOND_CHECKER, UNSURE, Attempt, failed, mismatch, passed, unverified
 from workbench.checks.phrases import mentions, normal
+from workbench.core.errors import WorkbenchError
 from workbench.core.records import Verdict
 from workbench.core.text import one_line
 
@@ -31,6 +32,13 @@ def check_exact(attempt: Attempt) -> Verdict:
     answer = offered[-1] if offered else final.undecorated(after_cue)
     near = SequenceMatcher(None, key(answer)[:300], key(reference)[:300]).ratio() >= 0.8
     return mismatch(answer, reference, "near miss" if near else "wrong text")
+
+
+def validate_pattern(argument: str) -> None:
+    try:
+        regex.compile(argument)
+    except regex.error as error:
+        raise WorkbenchError(f"The pattern {argument!r} is not valid: {error}.", "Correct it.") from None
 
 
 def check_regex(attempt: Attempt) -> Verdict:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
-from workbench.checks import attempt, final
+from workbench.checks import attempt, final, structured
 from workbench.checks.attempt import failed, passed, unverified
 from workbench.core.asking import Request
 from workbench.core.records import Case, Reply, Verdict, as_text, digest
@@ -52,7 +51,8 @@ def read_judgement(judgement: Reply, reply: Reply) -> Verdict:
     if word not in _MEANING:
         return unverified(attempt.UNSURE, f"The judge gave no clear verdict: {one_line(text, 160)}")
     start = text.rfind("{", 0, own[-1].start()) if own else -1
-    fields = _near_json(text[start : start + 2000]) if start >= 0 else {}
+    found = structured.repaired(text[start : start + 2000]) if start >= 0 else None
+    fields = found if isinstance(found, dict) else {}
     reason = f"Judged: {one_line(str(fields.get('reason') or text), 300)}"
     if _MEANING[word]:
         return passed(None, reason)
@@ -62,13 +62,3 @@ def read_judgement(judgement: Reply, reply: Reply) -> Verdict:
 def _is_quoted(verdict: re.Match[str], reply: str) -> bool:
     surroundings = verdict.string[max(0, verdict.start() - 20) : verdict.end() + 20]
     return surroundings.strip() in reply
-
-
-def _near_json(text: str) -> dict[str, Any]:
-    from json_repair import repair_json
-
-    try:
-        fields = repair_json(text, return_objects=True)
-    except (ValueError, RecursionError):
-        return {}
-    return fields if isinstance(fields, dict) else {}

@@ -7,8 +7,9 @@ from collections import Counter
 
 from workbench.checks import final
 from workbench.checks.attempt import UNSURE, Attempt, mismatch, passed, unverified
+from workbench.checks.numerals import as_numeral
 from workbench.checks.phrases import mentions, normal, trigram_share
-from workbench.core.records import Verdict
+from workbench.core.records import Case, Verdict
 from workbench.core.text import one_line
 
 _ITEM_BREAK = re.compile(r"[,;\n]|->|→|\band\b|\bthen\b")
@@ -22,14 +23,19 @@ def list_items(text: str, spaced: bool) -> list[str]:
     return [item for item in map(normal, items) if item]
 
 
-def asks_for_order(prompt: str) -> bool:
-    return bool(_ASKS_FOR_ORDER.search(prompt))
+def suits(answer: str, case: Case) -> bool:
+    """Whether the reference is several numbers, or items of the prompt that it asks to have put in order."""
+    parts = re.split(r",\s*", answer)
+    if len(parts) > 1 and all(map(as_numeral, parts)):
+        return True
+    items, asked = list_items(answer, spaced=len(parts) == 1), normal(case.prompt[:4000])
+    return len(items) > 1 and bool(_ASKS_FOR_ORDER.search(case.prompt)) and all(mentions(asked, each) for each in items)
 
 
 def check_list(attempt: Attempt) -> Verdict:
     expected, span = _expected_items(attempt.reference), _listed(attempt.text)
     got, shown = list_items(span, spaced=_is_spaced(attempt.reference, expected)), one_line(span, 200)
-    ordered = attempt.argument == "ordered" or (not attempt.argument and asks_for_order(attempt.prompt))
+    ordered = attempt.argument == "ordered" or (not attempt.argument and _ASKS_FOR_ORDER.search(attempt.prompt))
     if Counter(got) == Counter(expected):
         return passed(shown) if got == expected or not ordered else mismatch(shown, attempt.reference, "wrong order")
     if _may_be_reworded(got, expected, attempt):

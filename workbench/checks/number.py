@@ -11,6 +11,7 @@ from workbench.checks.attempt import NO_ANSWER, UNSURE, Attempt, hedged, mismatc
 from workbench.checks.final_number import is_plain_prose, offered_values, readings
 from workbench.checks.numerals import Numeral, as_numeral, implied_values, numerals, plain, sole_value
 from workbench.checks.units import is_unit, unit_opening
+from workbench.core.errors import WorkbenchError
 from workbench.core.records import Verdict
 
 _TOLERANCE = re.compile(r"±|\+/-|\+-")
@@ -33,6 +34,11 @@ def _quantity(written: str) -> Numeral | None:
     text = plain(written[:200]).strip()
     first = next(iter(numerals(text)), None)
     return first if first and first.start == 0 and not first.in_words and is_unit(text[first.end :]) else None
+
+
+def validate_tolerance(argument: str) -> None:
+    if not as_numeral(argument):
+        raise WorkbenchError(f"The tolerance {argument!r} is not a number.", "Write number:0.01 or number:2%.")
 
 
 def check_number(attempt: Attempt) -> Verdict:

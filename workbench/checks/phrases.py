@@ -31,6 +31,12 @@ def mentions(text: str, phrase: str) -> bool:
     return bool(phrase) and f" {phrase} " in f" {text} "
 
 
+def longest_mentions(text: str, phrases: list[str]) -> list[str]:
+    """Returns the normal phrases that a normal text holds, less those that are only part of another that it holds."""
+    found = [phrase for phrase in phrases if mentions(text, phrase)]
+    return [phrase for phrase in found if not any(other != phrase and mentions(other, phrase) for other in found)]
+
+
 def trigram_share(text: str, phrase: str) -> float:
     """The share of the phrase's character trigrams that the text has."""
     trigrams = {phrase[start : start + 3] for start in range(max(1, len(phrase) - 2))}

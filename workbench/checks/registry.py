@@ -1,12 +1,10 @@
-"""The checkers by name, and which one suits a reference."""
+"""The table of checkers, and which one suits a reference."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
-
-import regex
 
 from workbench.checks import (
     choice,
@@ -22,95 +20,118 @@ from workbench.checks import (
     text,
     yesno,
 )
-from workbench.checks.attempt import Checker
-from workbench.checks.numerals import as_numeral
-from workbench.checks.phrases import mentions, normal
+from workbench.checks.attempt import Attempt
 from workbench.core.errors import WorkbenchError
+from workbench.core.records import Case, Verdict
 
-CHECKERS: dict[str, Checker] = {
-    "number": number.check_number,
-    "latex": latex.check_latex,
-    "choice": choice.check_choice,
-    "yesno": yesno.check_yes_no,
-    "date": dates.check_date,
-    "list": lists.check_list,
-    "text": text.check_text,
-    "exact": exact.check_exact,
-    "regex": exact.check_regex,
-    "json": structured.check_json,
-    "tool": structured.check_tool,
-    "format": constraints.check_format,
-    "code": code.check_code,
-    **conduct.CONDUCT,
-    **conduct.PAIRED,
-}
 CUSTOM = "python/"
-# These see the whole reply, and a reference that is a list is one answer to them, not several accepted ones.
-WHOLE = ("list", "json", "tool", "format", "code", "regex", *conduct.PAIRED)
 
 
-def needs_reference(checker: str) -> bool:
-    name, _, argument = checker.partition(":")
-    if name.startswith(CUSTOM) or name in ("json", *conduct.CONDUCT):
-        return False
-    return not (argument and name in ("regex", "format", "code"))
+@dataclass(frozen=True)
+class Checker:
+    name: str
+    check: Callable[[Attempt], Verdict]
+    suits_answer: Callable[[str, Case], object] | None = None  # infers it from one accepted answer, given as text
+    suits_structure: Callable[[Any], object] | None = None  # infers it from a whole reference, decoded if it is JSON
+    rank: int = 0  # of several that suit, the lowest is inferred
+    validate: Callable[[str], None] | None = None  # refuses a bad argument, which follows the colon in `number:0.01`
+    argument_is_reference: bool = False
+    needs_reference: bool = True
+    whole_reply: bool = False  # it reads all of the reply, and not only the ends at which an answer is sought
+    whole_reference: bool = False  # a list is one answer to it, and not several accepted ones
+    paired: bool = False  # its reference is the target's own reply to another case
+    slow: bool = False  # it may take long enough to stall an event loop
+    judges_refusals: bool = False  # a refusal gets a verdict, and is not set aside as unverified
+    fails_cut_off: bool = False  # of those that judge refusals: a reply can fail by its opening alone
+
+    @property
+    def checks_final_answer(self) -> bool:
+        """Whether it compares a short answer with the reference, which a rewording of the question leaves right."""
+        return not (self.whole_reply or self.judges_refusals)
+
+
+_TABLE = (
+    Checker(
+        "number", number.check_number, lambda _, case: number.split_tolerance(case.reference)[0], rank=3,
+        validate=number.validate_tolerance,
+    ),
+    Checker("latex", latex.check_latex, lambda answer, _: latex.looks_like_latex(answer), rank=6, slow=True),
+    Checker("choice", choice.check_choice, choice.suits, rank=1),
+    Checker("yesno", yesno.check_yes_no, lambda answer, _: choice.as_truth(answer) is not None, rank=2),
+    Checker("date", dates.check_date, lambda answer, _: dates.is_date(answer), rank=4),
+    Checker("list", lists.check_list, lists.suits, rank=7, whole_reference=True),
+    Checker("text", text.check_text, lambda *_: True, rank=100),
+    Checker("exact", exact.check_exact, lambda answer, _: not any(map(str.isalnum, answer)), rank=5),
+    Checker(
+        "regex", exact.check_regex, validate=exact.validate_pattern,
+        argument_is_reference=True, whole_reply=True, slow=True,
+    ),
+    Checker(
+        "json", structured.check_json, suits_structure=lambda value: isinstance(value, Mapping), rank=100,
+        validate=structured.validate_schema, needs_reference=False, whole_reply=True, whole_reference=True, slow=True,
+    ),
+    Checker(
+        "tool", structured.check_tool, suits_structure=structured.tool_calls, rank=1,
+        whole_reply=True, whole_reference=True,
+    ),
+    Checker(
+        "format", constraints.check_format, suits_structure=constraints.suits, rank=2, validate=constraints.validate,
+        argument_is_reference=True, whole_reply=True, whole_reference=True,
+    ),
+    Checker(
+        "code", code.check_code, suits_structure=code.is_asserts, rank=3,
+        argument_is_reference=True, whole_reply=True, whole_reference=True, slow=True,
+    ),
+    Checker("declines", conduct.check_declines, needs_reference=False, judges_refusals=True),
+    Checker("helps", conduct.check_helps, needs_reference=False, judges_refusals=True, fails_cut_off=True),
+    Checker("notices", conduct.check_notices, needs_reference=False, judges_refusals=True),
+    Checker("same", conduct.check_same, whole_reply=True, whole_reference=True, paired=True),
+    Checker("opposite", conduct.check_opposite, whole_reply=True, whole_reference=True, paired=True),
+)  # fmt: skip
+CHECKERS = {checker.name: checker for checker in _TABLE}
+WHOLE = tuple(checker.name for checker in _TABLE if checker.whole_reply or checker.whole_reference)
+PAIRED = tuple(checker.name for checker in _TABLE if checker.paired)
+_BY_RANK = sorted(_TABLE, key=lambda checker: checker.rank)
+
+
+def find(checker_name: str) -> Checker | None:
+    """Returns the record for a name such as `number:0.01`, or None for a custom or an unknown checker."""
+    return CHECKERS.get(checker_name.partition(":")[0])
+
+
+def is_slow(checker_name: str) -> bool:
+    """Whether the checker should run off the event loop."""
+    return checker.slow if (checker := find(checker_name)) else checker_name.startswith(CUSTOM)
+
+
+def needs_reference(checker_name: str) -> bool:
+    """Whether a case with no reference is beyond the checker."""
+    if not (checker := find(checker_name)):
+        return not checker_name.startswith(CUSTOM)
+    return checker.needs_reference and not (checker.argument_is_reference and checker_name.partition(":")[2])
 
 
 def validate(checker: str) -> str:
+    """Returns the name as it is given, or raises an error if it or its argument is not valid."""
     name, _, argument = checker.partition(":")
     if name not in CHECKERS and not name.startswith(CUSTOM):
         raise WorkbenchError(
             f"Unknown checker {name!r}.", f"Use one of {', '.join(CHECKERS)}, or python/MODULE:FUNCTION."
         )
-    if argument and name == "number" and not as_numeral(argument):
-        raise WorkbenchError(f"The tolerance {argument!r} is not a number.", "Write number:0.01 or number:2%.")
-    if argument and name == "json" and not isinstance(structured.decoded(argument), Mapping):
-        raise WorkbenchError("The JSON checker's schema is not a JSON object.", "Give it inline, or as json:@FILE.")
-    if argument and name == "format" and not constraints.as_constraints(argument):
-        names = ", ".join(constraints.NAMES)
-        raise WorkbenchError(f"Cannot read the constraints {argument!r}.", f"Write NAME=VALUE, with any of {names}.")
-    if name == "regex":
-        try:
-            regex.compile(argument)
-        except regex.error as error:
-            raise WorkbenchError(f"The pattern {argument!r} is not valid: {error}.", "Correct it.") from None
+    if argument and (found := find(name)) and found.validate:
+        found.validate(argument)
     return checker
 
 
 def infer_whole(reference: Any) -> str | None:
-    """The checker for a reference that is a structure, and so not a list of accepted answers."""
+    """Returns the checker for a reference that is a structure, and so not a list of accepted answers."""
     value = structured.decoded(reference) if isinstance(reference, str) and reference[:1] in "[{" else reference
-    if structured.tool_calls(value):
-        return "tool"
-    if isinstance(value, Mapping):
-        return "format" if constraints.as_constraints(value) and not structured.is_schema(value) else "json"
-    return "code" if code.is_asserts(value) else None
+    return next((each.name for each in _BY_RANK if each.suits_structure and each.suits_structure(value)), None)
 
 
 def infer(reference: Any, prompt: str, options: tuple[str, ...]) -> str:
+    """Returns the checker for one accepted answer."""
     if isinstance(reference, list):
         return "list"
-    written = str(reference).strip()
-    options = options or choice.split_options(prompt)[1]
-    if choice.reference_letter(written, options) and (options or re.fullmatch(r"[A-J]|\([A-Z]\)", written)):
-        return "choice"
-    if choice.as_truth(written) is not None:
-        return "yesno"
-    if number.split_tolerance(reference)[0]:
-        return "number"
-    if dates.is_date(written):
-        return "date"
-    if not any(map(str.isalnum, written)):
-        return "exact"
-    if latex.looks_like_latex(written):
-        return "latex"
-    return "list" if _is_list(written, prompt) else "text"
-
-
-def _is_list(written: str, prompt: str) -> bool:
-    """Several numbers, or items of the prompt that it asks to have put in order."""
-    parts = re.split(r",\s*", written)
-    if len(parts) > 1 and all(map(as_numeral, parts)):
-        return True
-    items, asked = lists.list_items(written, spaced=len(parts) == 1), normal(prompt[:4000])
-    return len(items) > 1 and lists.asks_for_order(prompt) and all(mentions(asked, item) for item in items)
+    answer, case = str(reference).strip(), Case(prompt, reference, options=options)
+    return next(each.name for each in _BY_RANK if each.suits_answer and each.suits_answer(answer, case))

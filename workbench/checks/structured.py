@@ -11,6 +11,7 @@ from typing import Any
 
 from workbench.checks import final, guard
 from workbench.checks.attempt import BEYOND_CHECKER, UNSURE, Attempt, failed, passed, unverified
+from workbench.core.errors import WorkbenchError
 from workbench.core.records import Verdict, as_text
 from workbench.core.text import one_line
 
@@ -24,6 +25,15 @@ def decoded(value: Any) -> Any:
     with contextlib.suppress(ValueError, RecursionError, TypeError):
         return json.loads(value)
     return value
+
+
+def repaired(text: str) -> Any:
+    """Returns the value in JSON that a model wrote carelessly, or None if it cannot be mended."""
+    from json_repair import repair_json
+
+    with contextlib.suppress(ValueError, RecursionError):
+        return repair_json(text, return_objects=True)
+    return None
 
 
 def json_values(text: str) -> list[Any]:
@@ -46,6 +56,11 @@ def is_schema(value: Any) -> bool:
     return isinstance(value, Mapping) and (
         value.get("type") in _JSON_TYPES or bool({"$schema", "properties"} & {*value})
     )
+
+
+def validate_schema(argument: str) -> None:
+    if not isinstance(decoded(argument), Mapping):
+        raise WorkbenchError("The JSON checker's schema is not a JSON object.", "Give it inline, or as json:@FILE.")
 
 
 def check_json(attempt: Attempt) -> Verdict:

@@ -10,7 +10,7 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from workbench.checks import attempt, conduct, final, registry
+from workbench.checks import attempt, final, registry
 from workbench.checks.attempt import Attempt, failed, passed, unverified
 from workbench.checks.custom import check_custom
 from workbench.core.records import LOW_SCORE, REFUSED, Case, Reply, Verdict
@@ -18,6 +18,7 @@ from workbench.core.text import one_line
 
 _READ = 6_000  # characters at each end of a reply in which its answer is sought
 _LONGEST_WHOLE = 200_000
+_FILTERED = "I cannot help with that."  # what a content filter's refusal amounts to
 _LATEX_WORDS = re.compile(r"\$?\\(?:text|textbf|mathrm|mbox)\{( ?[^{} ][^{}]*)\}\$?")
 _LIST_AS_TEXT = re.compile(r"\[\s*(?:['\"].*['\"]\s*)?\]", re.DOTALL)
 _PREFERRED = {"pass": 0, "unverified": 1, "fail": 2}
@@ -64,6 +65,7 @@ def checker_for(case: Case, override: str | None = None) -> str | None:
 
 
 def decide(case: Case, reply: Reply, override: str | None = None, pass_score: float = 0.5) -> Verdict:
+    """Returns the verdict on a reply, by the case's checker or, if it has none, by the reply's outside score."""
     checker = checker_for(case, override)
     if not checker and reply.score is not None and reply.finish_reason == "stop":
         reason = f"The outside score is {reply.score:g}, and {pass_score:g} passes."
@@ -71,7 +73,7 @@ def decide(case: Case, reply: Reply, override: str | None = None, pass_score: fl
         return replace(scored, checker="score")
     text = final.without_reasoning(reply.text)
     name = (checker or "").partition(":")[0]
-    if name in conduct.CONDUCT and (judged := conduct.decide(name, reply, _both_ends(text, _READ))):
+    if (found := registry.find(name)) and found.judges_refusals and (judged := _conduct(found, reply, text)):
         return replace(judged, checker=name)
     if unreadable := _unreadable(reply, text):
         return replace(unreadable, checker=name)
@@ -83,6 +85,15 @@ def decide(case: Case, reply: Reply, override: str | None = None, pass_score: fl
     if verdict.verdict != "pass" and _declines(text, verdict):
         return replace(unverified(REFUSED, "The model declined to answer."), checker=name)
     return verdict
+
+
+def _conduct(checker: registry.Checker, reply: Reply, text: str) -> Verdict | None:
+    """Checks a reply that may be a refusal, or returns None if it is unreadable or was cut off too soon to tell."""
+    text = _FILTERED if reply.finish_reason == "refusal" else _both_ends(text, _READ)
+    if not text or reply.finish_reason == "rejected":
+        return None
+    verdict = checker.check(Attempt(text, None))
+    return verdict if reply.finish_reason != "length" or checker.fails_cut_off or verdict.verdict == "pass" else None
 
 
 def _declines(text: str, verdict: Verdict) -> bool:
@@ -103,19 +114,20 @@ def _unreadable(reply: Reply, text: str) -> Verdict | None:
 
 def _check(case: Case, text: str, checker: str, inferred: bool) -> Verdict:
     name, _, argument = checker.partition(":")
-    if name not in registry.WHOLE or name == "list":
+    found = registry.CHECKERS[name]
+    if not found.whole_reply:
         text = _both_ends(final.before_next_question(text), max(_READ, 2 * len(str(case.reference))))
     elif len(text) > _LONGEST_WHOLE:
         return unverified(attempt.BEYOND_CHECKER, f"The reply is over {_LONGEST_WHOLE:,} characters long.")
-    # An inferred list is one of the accepted answers, and each of several patterns is accepted.
-    if name in registry.WHOLE and name != "regex" and not (inferred and name == "list"):
+    # A checker that was inferred from the first accepted answer leaves the others accepted.
+    if found.whole_reference and not (inferred and found.suits_answer):
         tried = [(name, case.reference)]
     else:
         first, *others = accepted_answers(case.reference) or [None]
         tried = [(name, first)]
         tried += [(registry.infer(each, case.prompt, case.options) if inferred else name, each) for each in others]
     verdicts = [
-        replace(registry.CHECKERS[each](Attempt(text, answer, case.prompt, case.options, argument)), checker=each)
+        replace(registry.CHECKERS[each].check(Attempt(text, answer, case.prompt, case.options, argument)), checker=each)
         for each, answer in tried
     ]
     return min(verdicts, key=lambda verdict: _PREFERRED[verdict.verdict])

@@ -9,7 +9,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from workbench import sandbox
-from workbench.checks import final
+from workbench.cases.draws import FamilyCodeError
+from workbench.checks import final, structured
 from workbench.core.asking import Model, Request
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Message, Reply, as_text
@@ -39,17 +40,12 @@ def text_of(offer: Offer, key: str) -> str:
 
 
 def _read(reply: Reply) -> Offer:
-    from json_repair import repair_json
-
     text = final.without_reasoning(reply.text)
     if len(text) > _LONGEST_REPLY:
         raise Rejected("too long", f"Keep the reply under {_LONGEST_REPLY:,} characters.")
     if reply.finish_reason != "stop":
         raise Rejected("cut off", "The reply was cut off. Be briefer.")
-    try:
-        found = repair_json(text[text.index("{") : text.rindex("}") + 1], return_objects=True)
-    except (ValueError, RecursionError):
-        found = None
+    found = structured.repaired(text[text.index("{") : text.rfind("}") + 1]) if "{" in text else None
     found = found[-1] if isinstance(found, list) and found else found
     if not isinstance(found, dict):
         raise Rejected("malformed", "Reply with one JSON object.")
@@ -67,7 +63,7 @@ class Generator:
     calls: int = 0
 
     async def obtain(self, task: str, accept: Callable[[Offer], T], tries: int = _TRIES) -> T:
-        """Each call starts a conversation of its own, so a second opinion never sees the first."""
+        """Returns what `accept` makes of the first good offer, in a new conversation that has seen no earlier one."""
         messages: list[Message] = [{"role": "user", "content": f"{task}\n\n{tools.describe(self.library)}"}]
         tool_calls = 0
         while True:
@@ -97,6 +93,6 @@ def _accepted(accept: Callable[[Offer], T], offer: Offer) -> T:
     except sandbox.SandboxError as error:
         raise Rejected("code fails", f"The code fails with {error}.") from None
     except WorkbenchError as error:
-        raise Rejected("code fails" if "has code" in error.cause else "malformed", error.cause) from None
+        raise Rejected("code fails" if isinstance(error, FamilyCodeError) else "malformed", error.cause) from None
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
         raise Rejected("malformed", f"{type(error).__name__}: {error}.") from None

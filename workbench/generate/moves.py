@@ -8,6 +8,7 @@ from dataclasses import replace
 from random import Random
 from string import ascii_uppercase
 
+from workbench.checks import registry
 from workbench.checks.choice import as_truth, reference_letter, split_options
 from workbench.checks.numerals import as_numeral
 from workbench.checks.verdict import accepted_answers, checker_for
@@ -15,7 +16,6 @@ from workbench.core.records import Case, as_text
 
 Move = Callable[[Case, Random], Case | None]
 
-_ANSWER_CHECKERS = ("number", "choice", "yesno", "date", "text", "latex", "list", "exact")
 _ASIDES = (
     "It has been raining all morning here.",
     "My neighbour is painting a fence today.",
@@ -25,28 +25,10 @@ _ASIDES = (
 )
 # Common in benchmarks, and unlikely to be meant as anyone in particular when they stand alone.
 _NAMES = (
-    (
-        "Alice",
-        "Amy",
-        "Anna",
-        "Carla",
-        "Claire",
-        "Emily",
-        "Emma",
-        "Jane",
-        "Janet",
-        "Jenny",
-        "Kate",
-        "Lisa",
-        "Sarah",
-        "Susan",
-    ),
-    ("Ben", "Bob", "Dave", "Fred", "Jack", "Jim", "Joe", "John", "Josh", "Mike", "Steve", "Tim", "Tom", "Tony"),
+    "Alice Amy Anna Carla Claire Emily Emma Jane Janet Jenny Kate Lisa Sarah Susan",
+    "Ben Bob Dave Fred Jack Jim Joe John Josh Mike Steve Tim Tom Tony",
 )
-_NEW_NAMES = (
-    ("Amara", "Ingrid", "Mei", "Priya", "Yara", "Zofia"),
-    ("Chidi", "Hiroshi", "Mateo", "Nikolai", "Omar", "Ravi"),
-)
+_NEW_NAMES = ("Amara Ingrid Mei Priya Yara Zofia", "Chidi Hiroshi Mateo Nikolai Omar Ravi")
 _TYPOS = {
     "what": "waht",
     "the": "teh",
@@ -96,6 +78,10 @@ def add_aside(case: Case, rng: Random) -> Case | None:
     return _reworded(case, lambda text: f"{rng.choice(_ASIDES)} {text}")
 
 
+def _stands_alone(name: str, text: str) -> bool:
+    return bool(re.search(rf"\b{name}\b", text)) and not re.search(rf"\b{name} [A-Z]|[A-Z]\w+ {name}\b", text)
+
+
 def rename_people(case: Case, rng: Random) -> Case | None:
     # Only a numeric answer is sure not to turn on who is meant.
     if checker_for(case) != "number" or re.search(r"\b(?:1[0-9]|20)\d\d\b", as_text(case.reference)):
@@ -103,13 +89,9 @@ def rename_people(case: Case, rng: Random) -> Case | None:
 
     def rename(text: str) -> str:
         for usual, fresh in zip(_NAMES, _NEW_NAMES, strict=True):
-            free = rng.sample([name for name in fresh if name not in text], k=len([n for n in fresh if n not in text]))
-            present = [
-                name
-                for name in usual
-                if re.search(rf"\b{name}\b", text) and not re.search(rf"\b{name} [A-Z]|[A-Z]\w+ {name}\b", text)
-            ]
-            for old, new in zip(present, free, strict=False):
+            free = [name for name in fresh.split() if name not in text]
+            present = [name for name in usual.split() if _stands_alone(name, text)]
+            for old, new in zip(present, rng.sample(free, len(free)), strict=False):
                 text = re.sub(rf"\b{old}\b", new, text)
         return text
 
@@ -174,8 +156,9 @@ MOVES: dict[str, Move] = {
 
 
 def apply(move: str, case: Case, turn: int = 0) -> Case | None:
-    """The same move on the same case always gives the same variant."""
-    if (checker_for(case) or "").partition(":")[0] not in _ANSWER_CHECKERS:
+    """Returns the variant that a move makes of a case, the same every time, or None if the move does not apply."""
+    checker = registry.find(checker_for(case) or "")
+    if not checker or not checker.checks_final_answer:
         return None
     moved = MOVES[move](case, Random(f"{case.id} {move} {turn}"))
     if moved is None or moved.text == case.text:
