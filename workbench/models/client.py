@@ -70,7 +70,7 @@ class Client:
 
     async def complete(self, request: Request) -> Reply:
         length = sum(len(str(turn["content"])) for turn in request.messages)
-        async with self._slots:
+        async with self._slots.limiter:
             expected = length / 4 + self._output_tokens / max(1, self._answered)
             await self._wait(self._tokens.reserve(expected), "held to --tpm")
             try:
@@ -124,7 +124,7 @@ class Client:
         return replace(reply, seconds=round(seconds, 3))
 
     def _deadline(self, attempt: int) -> float | None:
-        """A call that takes ten times as long as any so far has most likely hung. Each retry is given longer."""
+        """Returns the seconds after which a call counts as hung: ten times the slowest so far, and more on a retry."""
         if self.settings.provider == "local":
             return None
         if self._answered < 10:
@@ -140,12 +140,12 @@ class Client:
         return (fault.wait or 0) > _LONGEST_WAIT or (attempt >= 4 and now - self._failing_since > patience)
 
     def _give_up(self, fault: Transient) -> Reply:
-        """A prompt that breaks the server looks like a server that is down, so only the user can say to pass it by."""
+        """Pauses the run, or skips the prompt if the user said to: one that breaks the server looks like an outage."""
         skippable = not fault.throttled and not isinstance(fault, Unreachable)
         if skippable and self._run.skip_failing:
             return Reply("", "rejected", reasoning=f"It was skipped: {fault}")
         suspect = "the function" if self.settings.provider == "python" else "it and --base-url"
-        hint = " If only some prompts fail, add --skip-failing." * skippable
+        hint = " If only some prompts fail, add --skip-failing." if skippable else ""
         raise Paused(
             f"{self.settings.model} is not answering: {fault}.", f"Check {suspect}, then run `workbench resume`.{hint}"
         )

@@ -28,10 +28,10 @@ def ensure_available(settings: ModelSettings, run: RunSettings | None = None) ->
 def connect(
     settings: ModelSettings, run: RunSettings, adjusted: dict[str, str | None], notify: Callable[[str], None]
 ) -> Client:
-    """`adjusted` maps each parameter that the server refuses to its other name, or to None. It grows as calls go."""
+    """Returns a client. It adds to `adjusted` each parameter that the server refuses, with its other name or None."""
     backends: list[Backend]
     if settings.provider == "python":
-        backends = [FunctionModel(settings, run.concurrency)]
+        backends = [FunctionModel(settings)]
     elif settings.provider == "local" and run.cluster:
         from workbench.models.remote import ClusterModel
 
@@ -40,17 +40,12 @@ def connect(
         from workbench.models.local import LocalModel
 
         backends = [LocalModel(settings, run.seed)]
-    else:
-        protocol = _protocol(settings.provider)
-        backends = [protocol(settings, url, adjusted, notify) for url in settings.base_urls or [None]]
-    return Client(settings, run, backends, notify)
-
-
-def _protocol(provider: str) -> type[served.ServedModel]:
-    if provider == "anthropic":
+    elif settings.provider == "anthropic":
         from workbench.models.anthropic import AnthropicModel
 
-        return AnthropicModel
-    from workbench.models.openai import OpenAIModel
+        backends = [AnthropicModel(settings, url, adjusted, notify) for url in settings.base_urls or [None]]
+    else:
+        from workbench.models.openai import OpenAIModel
 
-    return OpenAIModel
+        backends = [OpenAIModel(settings, url, adjusted, notify) for url in settings.base_urls or [None]]
+    return Client(settings, run, backends, notify)

@@ -45,7 +45,7 @@ def accepted(function: Callable[..., Any], **offered: Any) -> dict[str, Any]:
 
 
 def _in_thread(call: Callable[[], Any]) -> Future[Any]:
-    """Not in a pool, where a call that hangs would hold its thread, and keep the process from leaving."""
+    """Runs the call in a daemon thread. In a pool, one that hangs would keep the process from leaving."""
     future: Future[Any] = Future()
     future.set_running_or_notify_cancel()
 
@@ -62,10 +62,9 @@ def _in_thread(call: Callable[[], Any]) -> Future[Any]:
 
 
 class FunctionModel:
-    def __init__(self, settings: ModelSettings, concurrency: int) -> None:
+    def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._function = load_function(settings.name)
-        self._lanes = asyncio.Semaphore(concurrency)
 
     async def complete(self, request: Request) -> Reply:
         settings = self._settings
@@ -74,8 +73,7 @@ class FunctionModel:
         )
         call = partial(self._function, request.messages[-1]["content"], **extras)
         try:
-            async with self._lanes:
-                answer = await asyncio.wrap_future(_in_thread(call))
+            answer = await asyncio.wrap_future(_in_thread(call))
             if inspect.isawaitable(answer):
                 answer = await answer
         except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's code may raise anything

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import asyncio
 import time
-from collections import deque
+
+from anyio import CapacityLimiter
 
 _THROTTLED_SHARE = 0.25  # below this, refusals are taken for noise and not for a limit
 
@@ -13,24 +13,13 @@ class Slots:
     """A limit on calls in flight that halves when the server throttles many, and grows back when it stops."""
 
     def __init__(self, most: int) -> None:
-        self.limit = self._most = most
-        self._taken = 0
-        self._waiting: deque[asyncio.Future[None]] = deque()
+        self.limiter = CapacityLimiter(most)
+        self._most = most
         self._window: list[bool] = []
 
-    async def __aenter__(self) -> None:
-        while self._taken >= self.limit:
-            self._waiting.append(asyncio.get_running_loop().create_future())
-            await self._waiting[-1]
-        self._taken += 1
-
-    async def __aexit__(self, *_: object) -> None:
-        self._taken -= 1
-        free = self.limit - self._taken
-        while self._waiting and free > 0:
-            if not (waiter := self._waiting.popleft()).done():
-                waiter.set_result(None)
-                free -= 1
+    @property
+    def limit(self) -> int:
+        return int(self.limiter.total_tokens)
 
     def observe(self, throttled: bool) -> None:
         self._window.append(throttled)
@@ -39,9 +28,9 @@ class Slots:
         share = sum(self._window) / len(self._window)
         self._window.clear()
         if share > _THROTTLED_SHARE:
-            self.limit = max(1, self.limit // 2)
+            self.limiter.total_tokens = max(1, self.limit // 2)
         elif share < _THROTTLED_SHARE / 2:
-            self.limit = min(self._most, self.limit + max(1, self.limit // 8))
+            self.limiter.total_tokens = min(self._most, self.limit + max(1, self.limit // 8))
 
 
 class Allowance:

@@ -16,7 +16,6 @@ from workbench.models import cluster
 _BATCH = 16
 _GATHERING = 0.05  # seconds for which a call waits for others to share its batch
 _ONE_AT_A_TIME = threading.Lock()  # a worker may have several threads, but one batch already uses all its cores
-_Waiting = list[tuple[Request, asyncio.Future[Reply]]]
 
 
 def generate(settings: ModelSettings, seed: int, requests: Sequence[Request]) -> list[Reply]:
@@ -35,32 +34,22 @@ class ClusterModel:
     def __init__(self, settings: ModelSettings, seed: int, address: str) -> None:
         self._send = partial(cluster.in_batches, address, partial(generate, settings, seed), size=_BATCH)
         self._threads = ThreadPoolExecutor(256, thread_name_prefix="cluster")
-        self._waiting: _Waiting = []
-        self._batches: set[asyncio.Task[None]] = set()
+        self._waiting: list[Request] = []
+        self._batches: list[asyncio.Task[list[Reply]]] = []  # the last one answers those that are waiting
 
     async def complete(self, request: Request) -> Reply:
-        if len(self._waiting) % _BATCH == 0:
+        if (place := len(self._waiting) % _BATCH) == 0:
             self._waiting = []
-            task = asyncio.create_task(self._answer(self._waiting))
-            self._batches.add(task)
-            task.add_done_callback(self._batches.discard)
-        reply: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
-        self._waiting.append((request, reply))
-        return await reply
+            self._batches = [each for each in self._batches if not each.done()]
+            self._batches.append(asyncio.create_task(self._answer(self._waiting)))
+        self._waiting.append(request)
+        return (await asyncio.shield(self._batches[-1]))[place]
 
-    async def _answer(self, batch: _Waiting) -> None:
+    async def _answer(self, batch: list[Request]) -> list[Reply]:
         await asyncio.sleep(_GATHERING)
         if batch is self._waiting:
             self._waiting = []
-        sent = self._send([request for request, _ in batch])
-        try:
-            replies = await asyncio.get_running_loop().run_in_executor(self._threads, next, sent)
-        except Exception as error:  # noqa: BLE001 - raised in every caller
-            for _, future in batch:
-                future.set_exception(error)
-        else:
-            for (_, future), reply in zip(batch, replies, strict=True):
-                future.set_result(reply)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, next, self._send(batch))
 
     async def close(self) -> None:
         await asyncio.gather(*self._batches, return_exceptions=True)

@@ -69,7 +69,8 @@ def _convert(loaded: Loaded) -> int:
     second = first[::-1]
     expected = loaded.model(torch.tensor([first, second], device=loaded.device)).logits[:, -1].float().cpu()
     loaded.model.set_attn_implementation(IMPLEMENTATION)
-    if loaded.device.type == "cpu" and torch.backends.mkldnn.is_available() and _is_x86():
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    if loaded.device.type == "cpu" and torch.backends.mkldnn.is_available() and is_x86:
         _pack(loaded.model)
     slots = Slots(2, len(first))
     next_logits(loaded, slots, [Span(0, 0, first[:-1]), Span(1, 0, second[:-3])])
@@ -82,10 +83,6 @@ def _convert(loaded: Loaded) -> int:
     if slides and getattr(config, "sliding_window", None) and not slots.windowed:
         raise NotImplementedError("This model keeps its sliding window in its mask.")
     return slots.bytes_per_token
-
-
-def _is_x86() -> bool:
-    return platform.machine().lower() in ("x86_64", "amd64")
 
 
 def _pack(module: nn.Module) -> None:
