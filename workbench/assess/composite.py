@@ -19,8 +19,7 @@ _EQUAL = np.full(len(MEASURES), 1 / len(MEASURES))
 
 def _fitted(signals: Floats, correct: Floats) -> Floats:
     found = nnls(signals - signals.mean(axis=0), correct - correct.mean())[0]
-    weights: Floats = _SHRINK * _EQUAL + (1 - _SHRINK) * (found / found.sum() if found.sum() else _EQUAL)
-    return weights
+    return np.asarray(_SHRINK * _EQUAL + (1 - _SHRINK) * (found / found.sum() if found.sum() else _EQUAL))
 
 
 def _auroc(scores: Floats, correct: Floats) -> float:
@@ -28,7 +27,7 @@ def _auroc(scores: Floats, correct: Floats) -> float:
 
 
 def weigh(measures: Sequence[Mapping[str, float]], passed: Sequence[bool]) -> Weights:
-    """The fitted weights are used only if they beat equal ones on probes that they were not fitted to."""
+    """Returns fitted weights if they beat equal ones on probes that they were not fitted to, and else equal ones."""
     equal = dict(zip(MEASURES, _EQUAL.tolist(), strict=True))
     if min(sum(passed), len(passed) - sum(passed)) < _FEWEST:
         return Weights(equal)

@@ -22,14 +22,12 @@ _ROUNDS = 10
 
 
 def abilities(history: Floats) -> Floats:
-    found: Floats = logit(np.clip(np.nanmean(history, axis=1), 0.01, 0.99))
-    return found
+    return np.asarray(logit(np.clip(np.nanmean(history, axis=1), 0.01, 0.99)))
 
 
 def _shapes_at(ability: Floats) -> Floats:
     floor, ceiling, steepness, difficulty = _SHAPES.T[:, :, None]
-    chances: Floats = floor + (ceiling - floor) * expit(steepness * (ability - difficulty))
-    return chances
+    return np.asarray(floor + (ceiling - floor) * expit(steepness * (ability - difficulty)))
 
 
 def fit(history: Floats) -> Floats:
@@ -44,8 +42,7 @@ def fit(history: Floats) -> Floats:
     for _ in range(_ROUNDS):
         prior *= (counts / (likelihood @ prior)) @ likelihood / counts.sum()
     curves = likelihood @ (prior[:, None] * _shapes_at(ABILITIES)) / (likelihood @ prior)[:, None]
-    found: Floats = _levelled(curves, counts / counts.sum())[which.ravel()]
-    return found
+    return _levelled(curves, counts / counts.sum())[which.ravel()]
 
 
 def _levelled(curves: Floats, shares: Floats) -> Floats:
@@ -53,5 +50,4 @@ def _levelled(curves: Floats, shares: Floats) -> Floats:
     odds = logit(curves)
     for _ in range(12):
         odds += ABILITIES - logit(shares @ expit(odds))
-    levelled: Floats = expit(odds)
-    return levelled
+    return np.asarray(expit(odds))

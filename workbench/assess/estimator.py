@@ -23,12 +23,11 @@ def ability(frame: Frame, places: Indices, outcomes: Floats) -> Floats:
     assert frame.curves is not None
     chances = frame.curves[places]
     fit = outcomes @ np.log(chances) + (1 - outcomes) @ np.log(1 - chances)
-    posterior: Floats = softmax(fit + np.log(frame.belief(_WIDE_PRIOR)))
-    return posterior
+    return np.asarray(softmax(fit + np.log(frame.belief(_WIDE_PRIOR))))
 
 
 def estimate(frame: Frame, places: Indices, sizes: Floats, outcomes: Floats) -> Estimate:
-    """`places` ascend, and `sizes` gives the number of cases that each stands for."""
+    """Returns the pass rate on all cases. `places` ascend, and `sizes` gives the cases that each stands for."""
     weights, unseen = sizes / sizes.sum(), 1 - 1 / sizes
     plain = float(weights @ outcomes)
     if not unseen.any():
@@ -44,10 +43,9 @@ def estimate(frame: Frame, places: Indices, sizes: Floats, outcomes: Floats) -> 
 
 
 def _local_variance(outcomes: Floats) -> Floats:
-    """A stratum has one draw, so its variance is judged from its neighbours', steadied by that of the whole sample."""
+    """Returns each stratum's variance. It has one draw, so this comes from its neighbours and the whole sample."""
     steps = np.diff(outcomes) ** 2 / 2
-    local: Floats = (np.r_[steps[0], steps] + np.r_[steps, steps[-1]]) / 4 + outcomes.var(ddof=1) / 2
-    return local
+    return np.asarray((np.r_[steps[0], steps] + np.r_[steps, steps[-1]]) / 4 + outcomes.var(ddof=1) / 2)
 
 
 def _by_ability(

@@ -30,15 +30,13 @@ class Frame:
     def means(self) -> Floats:
         """The whole score at each ability."""
         assert self.curves is not None
-        means: Floats = self.curves.mean(axis=0)
-        return means
+        return np.asarray(self.curves.mean(axis=0))
 
     @cached_property
     def slopes(self) -> Floats:
         """How much each case's chance rises with the whole score."""
         assert self.curves is not None
-        slopes: Floats = np.gradient(self.curves, axis=1) / np.gradient(self.means)
-        return slopes
+        return np.gradient(self.curves, axis=1) / np.gradient(self.means)
 
     @cached_property
     def worth(self) -> Floats:
@@ -52,24 +50,18 @@ class Frame:
 
     def belief(self, spread: float) -> Floats:
         """A prior over the target's ability."""
-        belief: Floats = softmax(-0.5 * ((ABILITIES - self.centre) / spread) ** 2)
-        return belief
+        return np.asarray(softmax(-0.5 * ((ABILITIES - self.centre) / spread) ** 2))
 
 
 def of(prompts: Sequence[str], history: ArrayLike | None = None, groups: Sequence[str] = ()) -> Frame:
-    """Cases of one group stay together, so that every group gets its share of the probes."""
+    """Returns the prompts' frame, in which a group's cases stay together so that it gets its share of the probes."""
     scores = None if history is None else _aligned(history, len(prompts))
     return _built(tuple(prompts), b"" if scores is None else scores.tobytes(), tuple(groups))
 
 
-@lru_cache(maxsize=2)
-def _text_features(prompts: tuple[str, ...]) -> Floats:
-    return strata.text_features(prompts)
-
-
 @lru_cache(maxsize=4)
 def _built(prompts: tuple[str, ...], scores: bytes, groups: tuple[str, ...]) -> Frame:
-    points = _text_features(prompts)
+    points = strata.text_features(prompts)
     if not scores:
         return Frame(_grouped(strata.ordered(points), groups))
     history = np.frombuffer(scores).reshape(-1, len(prompts))

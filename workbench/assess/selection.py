@@ -94,8 +94,7 @@ class Selection:
 def sizes(chosen: Selection) -> Floats:
     """The number of prompts that each index stands for."""
     stratum = np.searchsorted(chosen._edges, chosen._places, "right") - 1
-    found: Floats = np.diff(chosen._edges)[stratum] / np.bincount(stratum)[stratum]
-    return found
+    return np.diff(chosen._edges)[stratum] / np.bincount(stratum)[stratum]
 
 
 def from_frame(frame: Frame, n: int, seed: int) -> Selection:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,9 @@ _SHAPE_WEIGHT = 0.45  # of length and of the count of numbers, against a topic's
 _LEVELS = 9
 
 
-def text_features(prompts: Sequence[str]) -> Floats:
-    """Topic, beside length and the count of numbers."""
+@lru_cache(maxsize=2)
+def text_features(prompts: tuple[str, ...]) -> Floats:
+    """Returns a row for each prompt: its topic, its length and its count of numbers."""
     from sklearn.preprocessing import scale
 
     shape = _SHAPE_WEIGHT * scale(np.log1p([[len(each), lexical.without_values(each).count("0")] for each in prompts]))
@@ -42,5 +43,4 @@ def edges(mass: Floats, count: int) -> Indices:
     """Where each of `count` strata starts, and where the last ends. They hold equal mass, and none is empty."""
     total, steps = np.cumsum(mass), np.arange(count + 1)
     cuts = np.searchsorted(total - mass / 2, total[-1] * steps / count)
-    found: Indices = np.minimum(np.maximum.accumulate(cuts - steps), len(mass) - count) + steps
-    return found
+    return np.minimum(np.maximum.accumulate(cuts - steps), len(mass) - count) + steps

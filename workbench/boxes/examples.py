@@ -104,8 +104,11 @@ class Writer:
     def padded(self, line: Line) -> Line:
         """The same sentence with idle words joined on."""
         (first, carried), *rest = line[:-1]
-        before = [(self.fill("<before> "), 0.0)] * (self.rng.random() < 0.6)
-        after = [(self.fill("<after>"), 0.0)] * (not before or self.rng.random() < 0.4)
+        # Both phrases are drawn even if they go unused, so that a seed gives the examples that trained the heads.
+        opening = self.fill("<before> ")
+        before = [(opening, 0.0)] if self.rng.random() < 0.6 else []
+        closing = self.fill("<after>")
+        after = [(closing, 0.0)] if not before or self.rng.random() < 0.4 else []
         return _sentence([*before, (first[:1].lower() + first[1:], carried), *rest, *after], line[-1][0])
 
     def filler(self) -> Line:
@@ -121,7 +124,7 @@ def _sentence(parts: list[Part], end: str = ".") -> Line:
 
 
 def generate(seed: int, count: int) -> Examples:
-    """`count` hierarchies. Half the general prompts are padded, so that length is no guide."""
+    """Returns `count` hierarchies. Half the general prompts are padded, so that length is no guide."""
     writer, made = Writer(seed), Examples()
     rng = writer.rng
     for _ in range(count):

@@ -24,6 +24,9 @@ _UNSURE = "A model can be sure and wrong."
 _NO_CAUSE = "Where a model looks is not why it answers."
 _ABSTAIN = "If it separates, use it as a threshold for abstaining, and test that on new cases."
 _VOTE = "If failures vary more, try an intervention with step-by-step reasoning or a lower temperature."
+_COMPARE = "Compare it with the length controls before trusting it."
+_NO_EXPLANATION = "Length is no explanation."
+_DISTRUST = "Distrust any sign that separates no better than this."
 READINGS = {
     "token confidence": Reading("logprobs", "The mean probability of the reply's tokens.", _UNSURE, _ABSTAIN),
     "token entropy": Reading(
@@ -68,17 +71,9 @@ READINGS = {
         "A rank of 2 or 3 suggests an intervention; hundreds, missing knowledge.",
         circular=True,
     ),
-    "attention entropy": Reading(
-        "internals",
-        "How widely attention is spread while answering.",
-        _NO_CAUSE,
-        "Compare it with the length controls before trusting it.",
-    ),
+    "attention entropy": Reading("internals", "How widely attention is spread while answering.", _NO_CAUSE, _COMPARE),
     "attention Gini": Reading(
-        "internals",
-        "How much attention is held by a few tokens while answering.",
-        _NO_CAUSE,
-        "Compare it with the length controls before trusting it.",
+        "internals", "How much attention is held by a few tokens while answering.", _NO_CAUSE, _COMPARE
     ),
     "attribution spread": Reading(
         "internals",
@@ -92,18 +87,8 @@ READINGS = {
         "Early layers are not trained to be read this way.",
         "Look for a layer at which the right token led.",
     ),
-    "prompt length": Reading(
-        "control",
-        "A control: the prompt's characters.",
-        "Length is no explanation.",
-        "Distrust any sign that separates no better than this.",
-    ),
-    "reply length": Reading(
-        "control",
-        "A control: the reply's characters.",
-        "Length is no explanation.",
-        "Distrust any sign that separates no better than this.",
-    ),
+    "prompt length": Reading("control", "A control: the prompt's characters.", _NO_EXPLANATION, _DISTRUST),
+    "reply length": Reading("control", "A control: the reply's characters.", _NO_EXPLANATION, _DISTRUST),
 }
 
 
@@ -135,7 +120,7 @@ class Sign(Stored):
 
 
 def score(values: Mapping[str, Sequence[tuple[bool, float]]], unavailable: Mapping[str, str]) -> list[Sign]:
-    """`values` pairs each measurement with whether its case failed.
+    """Scores every sign from `values`, which pairs each measurement with whether its case failed.
 
     The intervals are widened to hold for all the signs at once, and a sign separates when its own excludes one half.
     """

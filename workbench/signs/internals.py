@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from itertools import takewhile
+from itertools import accumulate
 from statistics import fmean
 from typing import Any
 
@@ -15,6 +15,7 @@ import torch
 from workbench.core import stats
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Message
+from workbench.models.decoding import shared_length
 from workbench.models.loading import Loaded, load_copy, prompt_ids
 from workbench.models.weights import gist
 
@@ -50,11 +51,6 @@ def inspecting(name: str) -> Iterator[Loaded]:
         ) from error
 
 
-def _shared(*sequences: Sequence[int]) -> int:
-    """How many tokens they all begin with."""
-    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*sequences, strict=False)))
-
-
 def _tensor(loaded: Loaded, ids: Sequence[int]) -> torch.Tensor:
     return torch.tensor([ids], device=loaded.device)
 
@@ -81,7 +77,7 @@ def attention_signs(attentions: Sequence[torch.Tensor] | None, positions: range,
 
 
 def token_logprobs(logits: torch.Tensor, ids: Sequence[int], start: int) -> torch.Tensor:
-    """Of each token from `start` on."""
+    """Returns the log-probability of each token from `start` on."""
     rows = logits[start - 1 : len(ids) - 1].float().log_softmax(-1)
     return rows[range(len(rows)), list(ids[start:])]
 
@@ -93,7 +89,7 @@ def _inspect(loaded: Loaded, exchange: Exchange) -> dict[str, Any]:
         prompt + loaded.tokenizer.encode(text, add_special_tokens=False)
         for text in (said.rstrip(), said + exchange.given, said + exchange.right)
     )
-    start = _shared(lead, given, right)
+    start = min(shared_length(lead, given), shared_length(lead, right))
     if max(len(given), len(right)) > min(LONGEST, loaded.window or LONGEST) or start >= min(len(given), len(right)):
         return {}
     embedded = loaded.model.get_input_embeddings()(_tensor(loaded, given)).requires_grad_()
@@ -102,7 +98,7 @@ def _inspect(loaded: Loaded, exchange: Exchange) -> dict[str, Any]:
     with torch.no_grad():
         weights = (gradient * embedded).float().sum(-1).abs()[0].tolist()
         # The lens looks where the reply and the right answer part, or at the answer's start if they never do.
-        fork = _shared(given, right)
+        fork = shared_length(given, right)
         fork = fork if fork < min(len(given), len(right)) else start
         lens = logit_lens(loaded, output.hidden_states, fork - 1).softmax(-1)
         logits = loaded.model(_tensor(loaded, right), use_cache=False).logits
@@ -130,9 +126,7 @@ def _span(loaded: Loaded, prompt: Sequence[int], text: str) -> list[int]:
     """The positions of the question's tokens, without those of the system prompt and the chat template."""
     pieces = [loaded.tokenizer.decode([each]) for each in prompt]
     first = "".join(pieces).rfind(text)
-    offsets = [0]
-    for piece in pieces:
-        offsets.append(offsets[-1] + len(piece))
+    offsets = [0, *accumulate(map(len, pieces))]
     inside = [at for at in range(len(prompt)) if offsets[at + 1] > first and offsets[at] < first + len(text)]
     return inside if first >= 0 else list(range(len(prompt)))
 
