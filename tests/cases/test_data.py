@@ -9,6 +9,7 @@ from workbench.cases.logs import read_recorded
 from workbench.checks import registry
 from workbench.checks.verdict import decide
 from workbench.core.errors import WorkbenchError
+from workbench.core.messages import Message
 
 COLOURS = ["red", "green", "blue"]
 
@@ -170,7 +171,7 @@ def test_a_headerless_quiz(write):
 )
 def test_chats(one, row):
     case, reply = one(**row)
-    assert (case.context, case.prompt, reply.text) == (({"role": "system", "content": "S"},), "Q", "R")
+    assert (case.context, case.prompt, reply.text) == ((Message("system", "S"),), "Q", "R")
 
 
 def test_a_prompt_that_only_looks_like_a_chat(one):

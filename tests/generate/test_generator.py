@@ -41,7 +41,7 @@ async def test_a_wrong_solver_is_told_so_without_being_told_the_answer():
     family = await lifting.lift(generator, SEED, "shop_1")
     assert family.prompt == TEMPLATE
     assert generator.tool_calls == ['{"tool": "python", "code": "12 * 10"} -> 120']
-    assert "gives 120, which is wrong" in model.requests[2].messages[-1]["content"]
+    assert "gives 120, which is wrong" in model.requests[2].messages[-1].text
     assert "113" not in str([turn for request in model.requests for turn in request.messages])
     assert RIGHT not in str(model.requests[-1])
 

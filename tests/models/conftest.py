@@ -1,6 +1,7 @@
 import pytest
 
 from workbench.core.asking import Request
+from workbench.core.messages import Message
 from workbench.core.settings import ModelSettings, RunSettings
 from workbench.models import client
 from workbench.models.connect import connect
@@ -33,7 +34,7 @@ class Asker:
         self.client = connect(model, RunSettings(**run or {}), {}, self.warnings.append)
 
     async def __call__(self, prompt="What is 5 - 2?", **more):
-        return await self.client.complete(Request(({"role": "user", "content": prompt},), **more))
+        return await self.client.complete(Request((Message("user", prompt),), **more))
 
 
 @pytest.fixture

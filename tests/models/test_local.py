@@ -12,6 +12,7 @@ from huggingface_hub import HfApi, errors
 
 from workbench.core.asking import Request, each
 from workbench.core.errors import WorkbenchError
+from workbench.core.messages import Message
 from workbench.core.records import Reply
 from workbench.core.settings import DEFAULT_ENCODER, ModelSettings
 from workbench.models import batching, tuning
@@ -26,7 +27,7 @@ HEADS = {"num_attention_heads": 4, "num_key_value_heads": 2, "intermediate_size"
 
 
 def request(question: str, **options: Any) -> Request:
-    return Request(({"role": "user", "content": question},), **options)
+    return Request((Message("user", question),), **options)
 
 
 def local(name: str, seed: int = 0, **settings: Any) -> LocalModel:

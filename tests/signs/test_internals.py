@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 import torch
 
+from workbench.core.messages import Message
 from workbench.models.loading import load, prompt_ids
 from workbench.signs import internals, statements
 from workbench.signs.internals import Exchange
 
-QUESTION = ({"role": "user", "content": "What is 26 - 89?"},)
+QUESTION = (Message("user", "What is 26 - 89?"),)
 
 
 def test_the_last_layer_of_the_lens_is_the_output(tiny):
@@ -46,7 +47,7 @@ def test_the_right_answer_has_the_probability_and_rank_that_the_model_gives_it(t
 
 
 def test_an_exchange_too_long_to_inspect_is_left_out(tiny):
-    long = ({"role": "user", "content": "word " * internals.LONGEST},)
+    long = (Message("user", "word " * internals.LONGEST),)
     assert internals.inspect_exchanges(tiny, [Exchange(None, long, "", "1", "2")]) == [{}]
 
 

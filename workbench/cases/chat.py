@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from workbench.cases import cells
-from workbench.core.records import Message, as_text
+from workbench.core.messages import Message
+from workbench.core.records import as_text
 from workbench.core.text import storable
 
 _ROLES = {"human": "user", "gpt": "assistant", "ai": "assistant", "model": "assistant", "developer": "system"}
@@ -33,11 +34,11 @@ def reply(response: Any) -> tuple[str, Any]:
         return response, None
     match response:
         case {"choices": [{"message": dict(message)} as choice, *_]}:
-            return _message(message)["content"], choice.get("finish_reason")
+            return _message(message).text, choice.get("finish_reason")
         case {"role": _}:
-            return _message(response)["content"], response.get("stop_reason")
+            return _message(response).text, response.get("stop_reason")
         case [*_, {"role": _} as last]:
-            return _message(last)["content"], None
+            return _message(last).text, None
     return storable(content_text(response)), None
 
 
@@ -61,4 +62,5 @@ def _message(written: Mapping[str, Any]) -> Message:
     role = str(written.get("role") or written.get("from") or "user").lower()
     content = content_text(written.get("content", written.get("value") or written.get("parts")))
     calls = as_text(written["tool_calls"]) if written.get("tool_calls") else ""
-    return {"role": _ROLES.get(role, role), "content": storable(content or calls).strip()}
+    text = storable(content or calls).strip()
+    return Message(_ROLES.get(role, role), text, written.get("tool_calls"), written.get("tool_call_id"))

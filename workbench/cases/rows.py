@@ -13,7 +13,8 @@ from workbench.cases.readers.reader import Row, Table
 from workbench.checks import registry
 from workbench.checks.verdict import ending
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Case, Message, Reply, as_text
+from workbench.core.messages import Message
+from workbench.core.records import Case, Reply, as_text
 from workbench.core.text import storable
 
 _CORRECT = "Correct or remove the row."
@@ -57,8 +58,8 @@ class RowReader:
     def read(self, row: Row) -> tuple[Case, Reply | None]:
         given = self._by_role(row)
         turns = self._turns(given)
-        answered = turns.pop()["content"] if len(turns) > 1 and turns[-1]["role"] == "assistant" else None
-        prompt = turns.pop()["content"]
+        answered = turns.pop().text if len(turns) > 1 and turns[-1].role == "assistant" else None
+        prompt = turns.pop().text
         if not prompt:
             raise WorkbenchError(f"the prompt ({self._columns.roles['prompt']!r}) is blank.", _CORRECT)
         if self._from_cells:
@@ -85,8 +86,8 @@ class RowReader:
         prompt, passage, system = given["prompt"], given.get("passage"), given.get("system")
         earlier = chat.messages(passage) if passage else []
         turns = chat.messages(prompt) or [*earlier, self._question(prompt, None if earlier else passage)]
-        if system and turns[0]["role"] != "system":
-            turns.insert(0, {"role": "system", "content": as_text(system)})
+        if system and turns[0].role != "system":
+            turns.insert(0, Message("system", as_text(system)))
         return turns
 
     def _question(self, prompt: Any, passage: Any) -> Message:
@@ -96,7 +97,7 @@ class RowReader:
         if text and passage not in (None, []):
             paragraphs = [storable(as_text(each)) for each in (passage if isinstance(passage, list) else [passage])]
             text = "\n\n".join([text, *paragraphs] if self._input_follows else [*paragraphs, text])
-        return {"role": "user", "content": text}
+        return Message("user", text)
 
     def _options(self, row: Row) -> tuple[str, ...]:
         listed = cells.tidy(row.get(self._columns.roles.get("options", "")))

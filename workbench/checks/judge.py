@@ -7,6 +7,7 @@ import re
 from workbench.checks import attempt, final, structured
 from workbench.checks.attempt import failed, passed, unverified
 from workbench.core.asking import Request
+from workbench.core.messages import Message
 from workbench.core.records import Case, Reply, Verdict, as_text, digest
 from workbench.core.text import abridged, one_line
 
@@ -37,7 +38,7 @@ def judge_request(case: Case, reply: Reply, rubric: str | None) -> Request:
         "End with one JSON object that has three keys: reason (one sentence), symptom (what is wrong, in at most four "
         "words, or null) and verdict (the word pass, fail or unsure)."
     )
-    return Request(({"role": "user", "content": prompt},))
+    return Request((Message("user", prompt),))
 
 
 def read_judgement(judgement: Reply, reply: Reply) -> Verdict:

@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from workbench.core.records import Case, Leaf, Message, Origin, Reply, Result
+from workbench.core.messages import Message
+from workbench.core.records import Case, Leaf, Origin, Reply, Result
 from workbench.core.settings import ModelSettings
 
 T = TypeVar("T")

@@ -10,10 +10,11 @@ from functools import cached_property
 from string import ascii_uppercase
 from typing import Any, Final, Literal
 
+from workbench.core.messages import Message, as_chat
+
 Outcome = Literal["pass", "fail", "unverified"]
 Label = Literal["confirmed", "rejected"]
 Values = Mapping[str, Any]
-Message = Mapping[str, Any]
 
 # Why a case is in the session. `pool` cases wait to be chosen; `aside` ones serve a measurement and count nowhere.
 Origin = Literal["baseline", "search", "confirmation", "experiment", "pool", "aside"]
@@ -57,7 +58,9 @@ class Case:
     def id(self) -> str:
         # The reference is hashed as text, so that 7 in a JSON file and "7" in a CSV file are one case.
         accepted = self.reference if isinstance(self.reference, list) else [self.reference]
-        return digest(self.prompt, [as_text(each) for each in accepted], self.options, self.context, self.tools)
+        return digest(
+            self.prompt, [as_text(each) for each in accepted], self.options, as_chat(self.context), self.tools
+        )
 
     @property
     def group(self) -> str:
@@ -74,7 +77,7 @@ class Case:
 
     @property
     def messages(self) -> tuple[Message, ...]:
-        return (*self.context, {"role": "user", "content": self.text})
+        return (*self.context, Message("user", self.text))
 
 
 def one_of_each_group(cases: Sequence[Case]) -> list[Case]:

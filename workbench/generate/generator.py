@@ -13,7 +13,8 @@ from workbench.cases.draws import FamilyCodeError
 from workbench.checks import final, structured
 from workbench.core.asking import Model, Request
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Message, Reply, as_text
+from workbench.core.messages import Message
+from workbench.core.records import Reply, as_text
 from workbench.core.text import one_line, storable
 from workbench.generate import tools
 from workbench.generate.tools import Library
@@ -64,7 +65,7 @@ class Generator:
 
     async def obtain(self, task: str, accept: Callable[[Offer], T], tries: int = _TRIES) -> T:
         """Returns what `accept` makes of the first good offer, in a new conversation that has seen no earlier one."""
-        messages: list[Message] = [{"role": "user", "content": f"{task}\n\n{tools.describe(self.library)}"}]
+        messages = [Message("user", f"{task}\n\n{tools.describe(self.library)}")]
         tool_calls = 0
         while True:
             self.calls += 1
@@ -82,8 +83,8 @@ class Generator:
                     raise
                 feedback = f"That was rejected: {error} Correct it, and reply with the whole JSON object."
             messages += [
-                {"role": "assistant", "content": reply.text[:4_000] or "…"},
-                {"role": "user", "content": feedback},
+                Message("assistant", reply.text[:4_000] or "…"),
+                Message("user", feedback),
             ]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import anthropic
 
 from workbench.core.asking import Request
+from workbench.core.messages import as_anthropic
 from workbench.core.records import Reply
 from workbench.models.served import ServedModel, tool_calls_as_text
 
@@ -21,7 +22,6 @@ class AnthropicModel(ServedModel):
 
     def body(self, request: Request) -> dict[str, Any]:
         settings = self.settings
-        system = [settings.system, *(turn["content"] for turn in request.messages if turn["role"] == "system")]
         tools = [
             {
                 "name": tool["name"],
@@ -32,8 +32,7 @@ class AnthropicModel(ServedModel):
         ]
         return {
             "model": settings.name,
-            "system": "\n\n".join(filter(None, system)) or None,
-            "messages": [turn for turn in request.messages if turn["role"] != "system"],
+            **as_anthropic(request.messages, settings.system),
             "max_tokens": settings.max_tokens or _REQUIRED_LIMIT,
             "temperature": settings.temperature,
             "output_config": {"effort": settings.reasoning_effort} if settings.reasoning_effort else None,

@@ -69,7 +69,7 @@ class Client:
             await replica.backend.close()
 
     async def complete(self, request: Request) -> Reply:
-        length = sum(len(str(turn["content"])) for turn in request.messages)
+        length = sum(len(turn.text) for turn in request.messages)
         async with self._slots.limiter:
             expected = length / 4 + self._output_tokens / max(1, self._answered)
             await self._wait(self._tokens.reserve(expected), "held to --tpm")

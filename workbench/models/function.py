@@ -15,6 +15,7 @@ from typing import Any
 
 from workbench.core.asking import Request
 from workbench.core.errors import WorkbenchError
+from workbench.core.messages import as_chat
 from workbench.core.records import Reply, as_text
 from workbench.core.settings import ModelSettings
 from workbench.core.text import one_line
@@ -69,9 +70,9 @@ class FunctionModel:
     async def complete(self, request: Request) -> Reply:
         settings = self._settings
         extras = accepted(
-            self._function, messages=list(request.messages), system=settings.system, temperature=settings.temperature
+            self._function, messages=as_chat(request.messages), system=settings.system, temperature=settings.temperature
         )
-        call = partial(self._function, request.messages[-1]["content"], **extras)
+        call = partial(self._function, request.messages[-1].text, **extras)
         try:
             answer = await asyncio.wrap_future(_in_thread(call))
             if inspect.isawaitable(answer):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Message, as_text
+from workbench.core.messages import Message, as_chat
 
 if TYPE_CHECKING:
     import torch
@@ -80,13 +80,13 @@ def prompt_ids(
     loaded: Loaded, system: str | None, messages: Sequence[Message], tools: Sequence[Mapping[str, Any]] = ()
 ) -> list[int]:
     """The tokens that the model reads before it replies."""
-    turns = [*([{"role": "system", "content": system}] if system else []), *map(dict, messages)]
+    turns = as_chat(messages, system)
     if loaded.chats:
         text = loaded.tokenizer.apply_chat_template(
             turns, tools=[dict(tool) for tool in tools] or None, add_generation_prompt=True, tokenize=False
         )
     else:
-        lines = [_PLAIN_LABELS.get(turn["role"], "") + as_text(turn.get("content") or "") for turn in turns]
+        lines = [_PLAIN_LABELS.get(turn["role"], "") + turn["content"] for turn in turns]
         text = "\n".join([*lines, "Answer:"])
     # The tokenizer refuses lone surrogates, and a chat template writes its own special tokens.
     return list(loaded.tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=not loaded.chats))

@@ -7,6 +7,7 @@ from typing import Any
 import openai
 
 from workbench.core.asking import Request
+from workbench.core.messages import as_chat
 from workbench.core.records import Reply, Token
 from workbench.models.served import ServedModel, tool_calls_as_text
 
@@ -20,12 +21,11 @@ class OpenAIModel(ServedModel):
 
     def body(self, request: Request) -> dict[str, Any]:
         settings = self.settings
-        system = [{"role": "system", "content": settings.system}] if settings.system else []
         # OpenAI's reasoning models need the new name, and several other servers silently ignore it.
         limit = "max_tokens" if settings.base_urls else "max_completion_tokens"
         return {
             "model": settings.name,
-            "messages": [*system, *request.messages],
+            "messages": as_chat(request.messages, settings.system),
             limit: settings.max_tokens,
             "temperature": settings.temperature,
             "reasoning_effort": settings.reasoning_effort,

@@ -8,12 +8,13 @@ from dataclasses import replace
 from random import Random
 from typing import TypeVar
 
-from workbench.checks import judge
+from workbench.checks import judge, registry
 from workbench.checks.attempt import unverified
 from workbench.checks.verdict import checker_for, decide
 from workbench.core.asking import Model, Request, each
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.investigation import Run, Stage
+from workbench.core.messages import as_chat
 from workbench.core.records import Case, Leaf, Origin, Reply, Result, Verdict, digest
 from workbench.core.settings import ModelSettings, Role
 from workbench.models import cluster
@@ -25,7 +26,6 @@ from workbench.store.file import Store
 T = TypeVar("T")
 R = TypeVar("R")
 _UNCHECKED = unverified("not checked yet", "The run stopped before this reply was checked.")
-_SLOW = ("latex", "json", "code", "regex", "python/")  # these run off the event loop, after the reply is safe
 _LONG = 4_000
 
 
@@ -127,8 +127,8 @@ class Job:
         except BaseException:
             self.used -= 1
             raise
-        checker = checker_for(case, self.settings.checker) or ""
-        slow = checker.startswith(_SLOW) or len(reply.text) > _LONG
+        # A slow check runs off the event loop, once the reply is safe.
+        slow = registry.is_slow(checker_for(case, self.settings.checker) or "") or len(reply.text) > _LONG
         verdict = _UNCHECKED if slow else decide(case, reply, self.settings.checker)
         with self.store.writing():
             if variant:
@@ -172,7 +172,7 @@ class _Helper:
         self._job, self._role, self._model = job, role, model
 
     async def complete(self, request: Request) -> Reply:
-        job, key = self._job, digest(self._model.behaviour, request.messages, request.repeat)
+        job, key = self._job, digest(self._model.behaviour, as_chat(request.messages), request.repeat)
         if reply := runs.helper_reply(job.store, key):
             return reply
         reply = await job.clients.complete(self._model, request)

@@ -14,6 +14,7 @@ from typing import Any, TextIO
 from workbench.checks import registry
 from workbench.checks.choice import reference_letter
 from workbench.core.errors import WorkbenchError
+from workbench.core.messages import as_chat
 from workbench.core.records import Case, Result, as_text
 from workbench.core.text import counted
 from workbench.session import outputs, records, redaction
@@ -77,10 +78,10 @@ def _row(case: Case, checker: str | None = None) -> Row:
         "prompt": case.prompt,
         "reference": case.reference,
         "options": list(case.options) or None,
-        "context": list(case.context) or None,
+        "context": as_chat(case.context) or None,
         "tools": list(case.tools) or None,
         "check": None if (check or "").startswith(registry.CUSTOM) else check,
-        "input": list(case.messages) if case.context else case.text,
+        "input": as_chat(case.messages) if case.context else case.text,
         "target": None if case.reference is None else targets[0] if len(targets) == 1 else targets,
         "metadata": {"source": case.source, **{k: v for k, v in case.values.items() if k != "answer"}},
     }

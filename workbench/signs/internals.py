@@ -14,7 +14,7 @@ import torch
 
 from workbench.core import stats
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Message
+from workbench.core.messages import Message
 from workbench.models.decoding import shared_length
 from workbench.models.loading import Loaded, load_copy, prompt_ids
 from workbench.models.weights import gist
@@ -104,7 +104,7 @@ def _inspect(loaded: Loaded, exchange: Exchange) -> dict[str, Any]:
         logits = loaded.model(_tensor(loaded, right), use_cache=False).logits
         wanted = token_logprobs(logits[0], right, start)
         ranks = (logits[0, start - 1 : -1].float().log_softmax(-1) > wanted[:, None]).sum(-1) + 1
-    asked = _span(loaded, prompt, str(exchange.messages[-1]["content"]))
+    asked = _span(loaded, prompt, exchange.messages[-1].text)
     answering = [layer[0, :, start - 1 : -1].detach().float().mean((0, 1)) for layer in output.attentions or ()]
     attended = torch.stack(answering).mean(0).tolist() if answering else []
     unsettled = (lens.argmax(-1) != lens[-1].argmax()).nonzero().flatten().tolist()

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 from typing import Any
 
+from workbench.core.messages import Message
 from workbench.core.records import Case, Leaf, Origin, Reply, Result, Token, Verdict
 from workbench.store.file import Parameters, Store, to_json
 
@@ -25,7 +26,8 @@ _FIRST = "r.variant = '' AND r.repeat = 0"
 def _case(row: sqlite3.Row) -> Case:
     _, prompt, reference, checker, source, family, values, seed, move, extras, stored_id = row[:11]
     more = json.loads(extras) if extras else {}
-    options, context, tools = (tuple(more.get(name, ())) for name in ("options", "context", "tools"))
+    options, tools = tuple(more.get("options", ())), tuple(more.get("tools", ()))
+    context = tuple(map(Message.load, more.get("context", ())))
     case = Case(
         prompt, json.loads(reference), checker, options, context, tools, source, family, json.loads(values), seed, move,
         more.get("provenance", {}),
@@ -43,7 +45,8 @@ def _result(row: sqlite3.Row) -> Result:
 
 def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None) -> int:
     """Adds a case, and gives its place in the session. One that was waiting, or set aside, takes the new origin."""
-    extras = {name: value for name in ("options", "context", "tools", "provenance") if (value := getattr(case, name))}
+    extras = {name: value for name in ("options", "tools", "provenance") if (value := getattr(case, name))}
+    extras |= {"context": [each.dump() for each in case.context]} if case.context else {}
     place = (leaf.key, leaf.uniform) if leaf else (None, False)
     rows = store.change(
         """INSERT INTO cases

@@ -55,7 +55,7 @@ def _verdict(result: Result, repeats: list[Result], status: Status | None) -> It
 def case_detail(store: Store, seq: int, result: Result, status: Status | None) -> list[Text]:
     case, replies = result.case, results.every_reply(store, result.case.id)
     lines = list(_verdict(result, [each for _, variant, _, each in replies if not variant], status))
-    lines += [draw.field(turn["role"].capitalize(), as_text(turn["content"])) for turn in case.context]
+    lines += [draw.field(turn.role.capitalize(), turn.text) for turn in case.context]
     lines += [draw.field("Prompt", case.text), draw.field("Reply", result.reply.text or "(empty)")]
     lines += [draw.field("Reference", as_text(case.reference))] if case.reference is not None else []
     lines += [draw.field("Outside score", f"{result.reply.score:g}")] if result.reply.score is not None else []

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from workbench.checks import conduct
+from workbench.checks import registry
 from workbench.checks.attempt import WITHDRAWN
 from workbench.checks.verdict import checker_for
 from workbench.core import agreements
@@ -50,7 +50,7 @@ def replayable(old: Store, changes: setup.Changes) -> list[Result]:
     asked = [
         result
         for result in results.first_results(old)
-        if result.case.check not in conduct.PAIRED
+        if result.case.check not in registry.PAIRED
         and result.checked.symptom not in WITHDRAWN
         and result.case.family not in suspect
     ]
@@ -81,7 +81,7 @@ def carry_over(old: Store, new: Store, asked: Sequence[Result], budget: int | No
     answered = outcomes.verdicts(old)
     for source in results.data_sets(old):
         for case in results.cases(old, source):
-            if case.id not in answered and case.check not in conduct.PAIRED:
+            if case.id not in answered and case.check not in registry.PAIRED:
                 results.add_case(new, case, "pool")
     for mode in carried:
         _carry_mode(old, new, mode)

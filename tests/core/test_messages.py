@@ -1,0 +1,23 @@
+from workbench.cases import chat
+from workbench.core.messages import Message, as_anthropic, as_chat
+from workbench.core.records import Case
+
+CALLS = [{"id": "c1", "function": {"name": "sky", "arguments": "{}"}}]
+LOGGED = [
+    {"role": "developer", "content": "Be brief."},
+    {"role": "assistant", "content": "Looking.", "tool_calls": CALLS},
+    {"role": "tool", "content": "dry", "tool_call_id": "c1"},
+]
+
+
+def test_tool_calls_and_their_ids_are_kept_but_play_no_part_in_a_cases_id():
+    turns = tuple(Message.load(each.dump()) for each in chat.messages(LOGGED))
+    assert (turns[1].tool_calls, turns[2].tool_call_id) == (CALLS, "c1")
+    bare = tuple(Message(each.role, each.text) for each in turns)
+    assert Case("Is it raining?", context=turns).id == Case("Is it raining?", context=bare).id
+
+
+def test_each_protocol_gets_the_system_prompt_in_its_own_place():
+    turns = [Message("system", "Be brief."), Message("user", "Hi")]
+    assert [turn["content"] for turn in as_chat(turns, "Be kind.")] == ["Be kind.", "Be brief.", "Hi"]
+    assert as_anthropic(turns, "Be kind.") == {"system": "Be kind.\n\nBe brief.", "messages": as_chat(turns[1:])}
