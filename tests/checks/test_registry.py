@@ -2,7 +2,7 @@
 
 import pytest
 
-from workbench.checks import conduct, registry
+from workbench.checks import registry
 from workbench.checks.verdict import checker_for
 from workbench.core.records import Case
 
@@ -15,7 +15,7 @@ def test_the_slow_checkers():
 
 def test_the_groups_that_other_packages_read():
     assert set(registry.WHOLE) == {"list", "json", "tool", "format", "code", "regex", "same", "opposite"}
-    assert registry.PAIRED == conduct.PAIRED
+    assert registry.PAIRED == ("same", "opposite")
     rewordable = {name for name, checker in registry.CHECKERS.items() if checker.checks_final_answer}
     assert rewordable == {"number", "choice", "yesno", "date", "text", "latex", "list", "exact"}
 
