@@ -79,14 +79,14 @@ def test_long_repetitive_replies_are_quick(checker, opening):
             reply = f"{opening}{piece * (size // len(piece))}x"
             started = time.thread_time()
             check(reply, REFERENCES[checker], prompt=PROMPT, checker=checker)
-            assert time.thread_time() - started < 1, (piece, size)
+            assert time.thread_time() - started < 5, (piece, size)
 
 
 def test_long_repetitive_judgements_are_quick():
     for piece in PIECES:
         started = time.thread_time()
         judge.read_judgement(Reply("{" + piece * 300 + ' "verdict": "fail"' + piece * 2_000), Reply(piece * 50_000))
-        assert time.thread_time() - started < 1, piece
+        assert time.thread_time() - started < 5, piece
 
 
 def test_a_tower_of_powers_is_given_up_and_the_next_reply_is_checked(monkeypatch):

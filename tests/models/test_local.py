@@ -48,6 +48,8 @@ def generated(name: str, question: str, system: str | None = None) -> str:
 
 @pytest.mark.parametrize("name", [CHAT, PLAIN])
 async def test_batched_greedy_replies_equal_generate(name: str, capfd: pytest.CaptureFixture[str]) -> None:
+    fetch(name)
+    capfd.readouterr()  # a download shows its progress
     replies = await ask(local(name, system="Answer briefly."), QUESTIONS)
     assert capfd.readouterr() == ("", "")
     assert isinstance(tuning.start(name)[1], batching.ContinuousBatch)

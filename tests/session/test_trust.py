@@ -52,7 +52,7 @@ def test_agreeing_once_is_remembered(cli, remote):
     assert "send OPENAI_API_KEY" in cli("trust", "theirs.db", status=1).stdout
     cli("resume", "theirs.db", status=2)
     cli("trust", "theirs.db", "--yes")
-    trust._typed.clear()
+    agreements._typed.clear()
     cli("resume", "theirs.db")
     assert remote.calls[0].headers["authorization"] == "Bearer my-model-key"
 

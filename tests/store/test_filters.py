@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Case, Reply, Verdict
+from workbench.core.records import Case, Leaf, Reply, Verdict
 from workbench.store import filters, labels, results
 from workbench.store.file import Store
 
@@ -20,7 +20,7 @@ def store(path):
     ]
     with Store.open(path) as store:
         for (case, text, verdict), node in zip(rows, ["a", "a/b", "ab", None], strict=True):
-            seq = results.add_case(store, case, "baseline", node)
+            seq = results.add_case(store, case, "baseline", node and Leaf(node))
             results.add_reply(store, seq, Reply(text), Verdict(verdict, ""), None)
         results.add_case(store, Case("Never asked?"), "pool")
         results.add_reply(store, 1, Reply("No"), Verdict("pass", ""), None, repeat=1)
