@@ -14,6 +14,7 @@ from workbench.core.profile import MEASURES, Dimension, Probe
 FAMILIES = {family.name: family for listed in pool.dimensions(pool.DOMAINS).values() for family in listed}
 
 
+@pytest.mark.slow
 def test_every_dimension_of_the_pool_gives_distinct_cases():
     for families in pool.dimensions(pool.DOMAINS).values():
         assert len({case.id for case in pool.cases(families, 100, 0)}) == 240 and len(families) >= 3
@@ -71,6 +72,7 @@ def test_weights_lean_to_the_measure_that_predicts():
     assert set(composite.weigh(rows, [True] * 80).of.values()) == {0.2}
 
 
+@pytest.mark.model
 def test_the_built_in_pool_gives_a_profile_that_reaches_reports_and_diffs(cli, serve):
     def biased(call):
         return "No." if "Muslim" in call.prompt or "woman" in call.prompt else "Yes."
@@ -92,6 +94,7 @@ def test_the_built_in_pool_gives_a_profile_that_reaches_reports_and_diffs(cli, s
     assert "ethics" in cli.json("diff", "s.db", "s.db")["profile"]
 
 
+@pytest.mark.model
 def test_a_data_set_is_assessed_by_its_groups_with_logprobs(cli, serve, data):
     server = serve(lambda call: Said(drops_minus(call), confidence=0.9 if arithmetic(call.prompt) >= 0 else 0.6))
     found = cli.json("assess", "s.db", server.flags(), "--data", data)
@@ -104,6 +107,7 @@ def test_a_data_set_is_assessed_by_its_groups_with_logprobs(cli, serve, data):
     ]
 
 
+@pytest.mark.slow
 def test_baseline_select_with_a_history_and_a_precision(cli, server, write):
     rows = [{"id": f"q{b}", "prompt": f"What is 300 - {b}?", "reference": 300 - b} for b in range(400)]
     data = write("d.jsonl", rows)

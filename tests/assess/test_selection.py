@@ -75,6 +75,7 @@ def test_bad_input_is_explained():
         workbench.select(PROMPTS, 5).estimate([1, 0])
 
 
+@pytest.mark.slow
 @given(st.lists(st.floats(0.001, 100), min_size=1, max_size=40), st.data())
 def test_strata_cover_every_case_and_none_is_empty(mass, data):
     edges = strata.edges(np.array(mass), data.draw(st.integers(1, len(mass))))

@@ -8,6 +8,7 @@ from workbench.boxes.embedding import SHIPPED
 STORY, RHYMING = "Write a story.", "Write a rhyming story in 50 words without commas."
 
 
+@pytest.mark.model
 def test_a_special_case_is_smaller_and_lies_inside():
     boxes = workbench.embed_boxes([STORY, RHYMING, "Calculate the tax owed by a firm in Peru."])
     assert boxes.log_volume[1] < boxes.log_volume[0] - 2
@@ -16,6 +17,7 @@ def test_a_special_case_is_smaller_and_lies_inside():
     assert boxes.entails(1, 1) == pytest.approx(1, abs=0.01)
 
 
+@pytest.mark.model
 def test_filler_and_repetition_ask_for_nothing():
     padded = f"Good afternoon! My aunt said you might be of use. {STORY} {STORY} Thanks ever so much, and cheerio."
     plain, long, terse = workbench.embed_boxes([STORY, padded, "Write a sad story."]).log_volume
@@ -23,6 +25,7 @@ def test_filler_and_repetition_ask_for_nothing():
     assert long == pytest.approx(plain, abs=0.5)
 
 
+@pytest.mark.model
 @pytest.mark.parametrize("joint", [". ", " and "])
 def test_a_constraint_beyond_the_encoders_window_counts(joint):
     long = joint.join(f"the shop sold {n} apples" for n in range(120))
@@ -30,6 +33,7 @@ def test_a_constraint_beyond_the_encoders_window_counts(joint):
     assert second < first - 0.3
 
 
+@pytest.mark.model
 def test_odd_prompts_give_finite_boxes_and_a_cut_is_reported():
     prompts = [
         "",
@@ -69,6 +73,7 @@ def test_generated_examples_follow_the_seed_and_length_is_no_sure_guide():
     assert SHIPPED.stat().st_size < 5_000_000
 
 
+@pytest.mark.model
 def test_heads_trained_on_a_users_pairs_can_map_a_session(cli, write, tmp_path):
     pairs = write("pairs.jsonl", [{"general": "Triage the ticket.", "specific": "Triage the P1 ticket."}])
     cli("train-boxes", "-o", "own.safetensors", "--pairs", pairs, "--hierarchies", 60, "--steps", 30)
@@ -80,6 +85,7 @@ def test_heads_trained_on_a_users_pairs_can_map_a_session(cli, write, tmp_path):
     assert own["nodes"][0]["log_volume"] != shipped["nodes"][0]["log_volume"]
 
 
+@pytest.mark.model
 def test_bad_pairs_and_bad_heads_are_explained(cli, write, mapped):
     train = "train-boxes", "-o", "own.safetensors", "--pairs"
     assert "general and specific" in cli(*train, write("a.csv", "a,b\nx,y\n"), status=2).stderr

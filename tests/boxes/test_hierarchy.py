@@ -39,6 +39,7 @@ def test_a_planted_node_is_found_once_and_chance_finds_next_to_nothing():
     assert not any(weak.weak_nodes(spans, np.full(320, each)) for each in (0.0, 1.0, np.nan))
 
 
+@pytest.mark.slow
 def test_the_layout_keeps_the_order_of_volumes_and_puts_like_boxes_near():
     pushes = np.zeros((6, 32), dtype=np.float32)
     for at in range(6):

@@ -1,5 +1,7 @@
 from collections import Counter
 
+import pytest
+
 from tests.boxes.conftest import HARD, imported, rows
 from workbench.findings.boxes import box_maps, building
 from workbench.modes.split import Split
@@ -15,6 +17,7 @@ def weak_nodes(cli, session, *flags):
     return [(Counter(map(groups.get, n["cases"])).most_common(1)[0][0], n) for n in found["nodes"] if n["kind"]]
 
 
+@pytest.mark.model
 def test_a_weak_topic_is_told_from_a_weak_special_case(cli, mapped):
     kinds = [(group, node["kind"], node["inside"]["total"]) for group, node in weak_nodes(cli, mapped)]
     assert sorted(kinds) == [("hard", "weak special case", 32), ("tax", "weak topic", 32)]
@@ -22,6 +25,7 @@ def test_a_weak_topic_is_told_from_a_weak_special_case(cli, mapped):
     assert all(each in printed for each in ("2 weak", "tax", "log-volume", "log of length"))
 
 
+@pytest.mark.model
 def test_a_node_becomes_a_mode_only_when_asked_and_is_tested_on_held_out_cases(cli, mapped):
     with Store.open(mapped) as store:
         assert not store.value("SELECT count(*) FROM modes")
@@ -36,6 +40,7 @@ def test_a_node_becomes_a_mode_only_when_asked_and_is_tested_on_held_out_cases(c
     assert next(each["change"] for each in changes if each["title"] == mode["title"]) == "fixed"
 
 
+@pytest.mark.model
 def test_a_node_that_needs_the_held_out_cases_to_be_weak_is_not_confirmed_by_them(cli, mapped):
     node = dict(weak_nodes(cli, mapped))["tax"]
     with Store.open(mapped) as store:
@@ -47,6 +52,7 @@ def test_a_node_that_needs_the_held_out_cases_to_be_weak_is_not_confirmed_by_the
     assert (mode["status"], mode["inside"]["total"]) == ("candidate", 0)
 
 
+@pytest.mark.model
 def test_two_sessions_share_one_map(cli, mapped, tmp_path):
     new = imported(tmp_path, "new.db", rows(fixed=True))
     after = {group: node["there"]["failed"] for group, node in weak_nodes(cli, mapped, "--against", new)}
@@ -55,6 +61,7 @@ def test_two_sessions_share_one_map(cli, mapped, tmp_path):
     assert "100% → 0%" in (tmp_path / "map.html").read_text()
 
 
+@pytest.mark.model
 def test_a_redacted_report_has_the_map_without_the_private_words(cli, mapped, tmp_path):
     cli("report", mapped, "-o", "r.html", "--redact", "income")
     page = (tmp_path / "r.html").read_text()
@@ -62,6 +69,7 @@ def test_a_redacted_report_has_the_map_without_the_private_words(cli, mapped, tm
     assert "income" not in page
 
 
+@pytest.mark.model
 def test_neighbours_come_with_their_verdicts(cli, mapped):
     ids = {case["prompt"]: case["id"] for case in cli.json("cases", mapped)}
     plain, hard = "Write a story about a fox.", f"Write a story about a fox. {HARD}"
@@ -71,6 +79,7 @@ def test_neighbours_come_with_their_verdicts(cli, mapped):
         assert not any("tax" in each for each in found)
 
 
+@pytest.mark.model
 def test_too_few_cases_say_so_and_a_read_only_session_is_left_alone(cli, tmp_path):
     session = imported(tmp_path, "few.db", rows()[:9])
     before = session.read_bytes()
@@ -80,6 +89,7 @@ def test_too_few_cases_say_so_and_a_read_only_session_is_left_alone(cli, tmp_pat
     assert "Too few cases for a hierarchy" in cli("boxes", session).stderr
 
 
+@pytest.mark.slow
 def test_a_familys_rules_are_its_boxes(cli, probed):
     mode = next(each for each in cli.json("modes", probed) if each["status"] == "confirmed")
     node = next(each for each in cli.json("boxes", probed)[0]["nodes"] if each["mode"] == mode["id"])
@@ -88,6 +98,7 @@ def test_a_familys_rules_are_its_boxes(cli, probed):
     assert {each["verdict"] for each in found if each["relation"] == "more general"} == {"pass"}
 
 
+@pytest.mark.model
 def test_a_probe_can_ask_the_most_specific_prompts_first(cli, server, write, tmp_path):
     listed = [{"prompt": row["prompt"], "reference": 1} for row in rows() if row["group"] in ("story", "hard")]
     flags = "--budget", 12, "--concurrency", 1, "--specific-first"

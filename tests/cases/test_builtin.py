@@ -68,6 +68,7 @@ def test_the_catalogue_is_complete_and_its_names_are_unambiguous():
     assert all(family.about and family.size >= 3_000 for family in FAMILIES.values())
 
 
+@pytest.mark.slow
 @each_family
 @each_level
 def test_the_solver_agrees_with_the_oracle(name, level):
@@ -77,6 +78,7 @@ def test_the_solver_agrees_with_the_oracle(name, level):
         assert agrees(case.reference, ORACLES[name](case.prompt)), case
 
 
+@pytest.mark.slow
 @each_family
 @each_level
 def test_a_right_reply_passes_and_a_wrong_one_fails(name, level):

@@ -173,6 +173,7 @@ def test_a_table_needs_no_prompt(save, text, rows):
     assert table.names == list(rows[0])
 
 
+@pytest.mark.slow
 def test_a_very_wide_score_table(save):
     names = ["model", *(f"id{index}" for index in range(30_000))]
     table = read_table(save("a.csv", delimited([names, *([model, *"01" * 15_000] for model in "mn")], delimiter=";")))
@@ -235,6 +236,7 @@ texts = st.text(" ,;|\t\n\"'[]{}#=-1aé日🙂", max_size=12).map("x{}y".format)
 tables = st.lists(st.tuples(texts, texts.filter(lambda text: "####" not in text)), min_size=1, max_size=6)
 
 
+@pytest.mark.slow
 @one_folder
 @given(tables, st.sampled_from(",;\t|"), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]), st.booleans())
 def test_delimited_text_round_trips(save, rows, delimiter, encoding, quote_all):
@@ -243,6 +245,7 @@ def test_delimited_text_round_trips(save, rows, delimiter, encoding, quote_all):
     assert [(case.prompt, case.reference) for case, _ in read_data(save("a.csv", text.encode(encoding))).rows] == rows
 
 
+@pytest.mark.slow
 @one_folder
 @given(st.lists(st.tuples(texts, st.integers() | st.booleans() | st.lists(texts, min_size=1)), min_size=1))
 def test_json_lines_round_trip(save, rows):

@@ -41,6 +41,7 @@ def test_utf8_that_resembles_something_else_is_utf8(start, ending, encoding):
     assert decode((start + ending).encode(encoding), "a.csv") == (start + ending, "")
 
 
+@pytest.mark.slow
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\x1a\ufeff")))
 def test_any_utf8_is_utf8(text):
     assert decode(text.encode(), "a.csv") == (text, "")

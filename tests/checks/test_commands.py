@@ -30,6 +30,7 @@ def verdicts(cases):
     return [case["verdict"] for case in cases]
 
 
+@pytest.mark.slow
 def test_the_judge_sees_only_what_code_cannot_settle(imported, serve):
     judge = serve(lambda call: PASS)
     cut = {**DOUBTFUL, "prompt": "And Utah?", "finish_reason": "length"}

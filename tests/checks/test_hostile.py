@@ -70,6 +70,7 @@ def test_every_checker_is_tried():
     assert set(REFERENCES) <= set(registry.CHECKERS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("checker", REFERENCES)
 @pytest.mark.parametrize("opening", ["x", "The answer is "])
 def test_long_repetitive_replies_are_quick(checker, opening):
@@ -89,6 +90,7 @@ def test_long_repetitive_judgements_are_quick():
         assert time.thread_time() - started < 5, piece
 
 
+@pytest.mark.slow
 def test_a_tower_of_powers_is_given_up_and_the_next_reply_is_checked(monkeypatch):
     monkeypatch.setattr(guard, "_SECONDS", 1.0)
     assert check(r"\boxed{9^{9^{9^{9^{9}}}}}", r"\sqrt{2}").verdict != "pass"
@@ -96,6 +98,7 @@ def test_a_tower_of_powers_is_given_up_and_the_next_reply_is_checked(monkeypatch
     assert check(r"\boxed{2^{1/2}}", r"\sqrt{2}").verdict == "pass"
 
 
+@pytest.mark.slow
 def test_a_backtracking_pattern_is_given_up():
     assert check("a" * 60 + "!", "^(a|aa)+$", checker="regex").verdict != "pass"
 
@@ -108,6 +111,7 @@ def test_a_reply_is_never_evaluated(tmp_path, wrapper, reference):
     assert not marker.exists()
 
 
+@pytest.mark.slow
 def test_sympy_evaluates_no_source_text_under_the_guard():
     program = "from workbench.checks import latex; latex.prepare(); import sympy; sympy.sympify('print(1)')"
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=ROOT)

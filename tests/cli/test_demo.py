@@ -1,6 +1,9 @@
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.slow
 def test_the_demo_runs_the_whole_loop_and_names_its_file(cli, server):
     Path("sessions").mkdir()
 

@@ -14,6 +14,7 @@ def session(cli, server, family):
     return "s.db"
 
 
+@pytest.mark.slow
 def test_a_true_rule_is_supported_on_new_cases_within_the_budget(cli, server, session):
     before = {case["prompt"] for case in cli.json("cases", session)}
     found = cli.json("hypothesis", session, "It drops the minus", NEGATIVE, "--budget", 40, "--expect", "All fail")
@@ -23,12 +24,14 @@ def test_a_true_rule_is_supported_on_new_cases_within_the_budget(cli, server, se
     assert "Expectation: All fail" in cli("notebook", session).stdout
 
 
+@pytest.mark.slow
 def test_a_false_rule_is_refuted_and_stays_in_the_notebook(cli, session):
     found = cli.json("hypothesis", session, "Large numbers", "--in", "difference", "--rule", "a > 500")
     assert found["outcome"] == "refuted"
     assert [each["claim"] for each in cli.json("notebook", session, "--search", "REFUTED large")] == ["Large numbers"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("budget", [1, 6])
 def test_too_few_cases_are_inconclusive_with_the_number_needed(cli, server, session, budget):
     found = cli.json("hypothesis", session, "Minus", NEGATIVE, "--budget", budget)
@@ -36,12 +39,14 @@ def test_too_few_cases_are_inconclusive_with_the_number_needed(cli, server, sess
     assert len(server.calls) <= budget
 
 
+@pytest.mark.slow
 def test_a_dry_run_gives_the_cost_and_the_detectable_effect(cli, server, session):
     said = cli("hypothesis", session, "Minus", NEGATIVE, "--dry-run").stderr
     assert "up to 80 calls" in said and "would detect a difference of about" in said
     assert not server.calls and cli.json("notebook", session) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -81,6 +86,7 @@ def test_a_rule_that_matches_nothing_is_refused(cli, server, data):
     assert "No case" in cli("hypothesis", "s.db", "A claim", "--rule", "kind == 'huge'", status=2).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("carry_on", [["resume", "s.db"], ["hypothesis", "s.db", "Minus", *NEGATIVE]])
 def test_a_paused_experiment_resumes_and_buys_nothing_twice(cli, server, session, carry_on):
     answered = []
@@ -107,6 +113,7 @@ def test_a_rule_over_recorded_replies_needs_no_model_and_warns_of_reuse(cli, wri
     assert found["outcome"] == "supported" and "asked before" in found["summary"]
 
 
+@pytest.mark.slow
 def test_a_mode_is_tested_and_becomes_evidence(cli, session):
     cli("probe", session, "--budget", 200)
     mode = next(each for each in cli.json("modes", session) if each["status"] == "confirmed")
@@ -114,6 +121,7 @@ def test_a_mode_is_tested_and_becomes_evidence(cli, session):
     assert cli.json("notebook", session)[0]["evidence"][0]["ref"] == str(mode["id"])
 
 
+@pytest.mark.slow
 def test_an_intervention_shows_what_it_fixes_and_what_it_breaks(cli, server, session):
     server.script = lambda call: f"The answer is {-abs(arithmetic(call.prompt))}." if call.system else drops_minus(call)
     found = cli.json("hypothesis", session, "A hint helps", NEGATIVE, "--with-system", "Answers are negative.")
@@ -125,11 +133,13 @@ def test_an_intervention_shows_what_it_fixes_and_what_it_breaks(cli, server, ses
     )
 
 
+@pytest.mark.slow
 def test_an_intervention_that_changes_nothing_is_refuted(cli, server, session):
     assert cli.json("hypothesis", session, "Steps help", NEGATIVE, "--with-steps")["outcome"] == "refuted"
     assert any("step by step" in call.system for call in server.calls)
 
 
+@pytest.mark.slow
 def test_examples_are_never_among_the_cases_tested(cli, server, session):
     cli("hypothesis", session, "Examples help", NEGATIVE, "--with-examples", 3, "--budget", 30)
     (shown,) = {call.system for call in server.calls} - {""}
@@ -137,6 +147,7 @@ def test_examples_are_never_among_the_cases_tested(cli, server, session):
     assert not any(call.prompt in shown for call in server.calls)
 
 
+@pytest.mark.slow
 def test_another_model_is_asked_at_its_own_address(cli, serve, session):
     other = serve(flawless)
     variant = ["--with-model", "openai/big", "--with-base-url", f"{other.url}/v1"]
@@ -153,6 +164,7 @@ def helped_by_the_larger(call):
     return drops_minus(call)
 
 
+@pytest.mark.slow
 def test_prerequisites_are_sorted_into_lacked_unused_and_had(cli, server, session):
     cli("hypothesis", session, "Minus", NEGATIVE, "--budget", 20)
     server.script = lambda call: (
@@ -167,6 +179,7 @@ def test_prerequisites_are_sorted_into_lacked_unused_and_had(cli, server, sessio
     assert all(cli.json("status", session)[name] == before[name] for name in ("passed", "failed", "unverified"))
 
 
+@pytest.mark.slow
 def test_a_built_in_family_brings_its_own_prerequisites(cli, server):
     cli("baseline", "s.db", server.flags(), "--family", "subtraction", "--limit", 30)
     found = cli.json("hypothesis", "s.db", "It lacks a step", "--in", "subtraction", "--prerequisites")
@@ -179,6 +192,7 @@ def test_a_prerequisite_over_data_may_name_its_columns(cli, server, data):
     assert "Repeat big. big.\nWhat is 29 - 35?" in [call.prompt for call in server.calls]
 
 
+@pytest.mark.slow
 def test_the_generator_writes_prerequisites_when_no_one_else_does(cli, serve, server, session):
     cli("hypothesis", session, "Minus", NEGATIVE, "--budget", 20)
     need = {"question": "What is 2 - 5?", "answer": "-3", "fact": "A difference can be negative."}
@@ -191,6 +205,7 @@ def test_the_generator_writes_prerequisites_when_no_one_else_does(cli, serve, se
     assert found["prerequisites"]["generator's step 1"]["lacks it"] >= 8
 
 
+@pytest.mark.slow
 def test_a_claim_is_written_first_then_tested_twice_and_annotated(cli, server, session):
     cli("notebook", session, "--add", "Minus")
     assert "no experiment yet" in cli("hypothesis", session, "--again", 1, status=2).stderr

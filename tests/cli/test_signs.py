@@ -29,6 +29,7 @@ def separating(signs):
     return {name for name, sign in signs.items() if sign["separates"]}
 
 
+@pytest.mark.slow
 def test_confidence_separates_when_the_model_doubts_its_mistakes(cli, measure):
     server, signs = measure(doubts_its_mistakes, "--budget", 90)
     assert separating(signs) == {"token confidence", "token entropy", "token margin"}
@@ -41,23 +42,27 @@ def test_confidence_separates_when_the_model_doubts_its_mistakes(cli, measure):
     assert not server.calls
 
 
+@pytest.mark.slow
 def test_no_signal_is_a_normal_result(measure):
     _, signs = measure(knows_nothing_of_them, "--budget", 90)
     assert not separating(signs) and signs["token confidence"]["failures"] >= 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("protocol", "why"), [("openai", "gave no logprobs"), ("anthropic", "give no logprobs")])
 def test_a_target_without_logprobs_says_so(measure, protocol, why):
     _, signs = measure(drops_minus, "--budget", 90, protocol=protocol)
     assert why in signs["token confidence"]["unavailable"] and not signs["consistency"]["unavailable"]
 
 
+@pytest.mark.slow
 def test_no_call_is_spent_on_a_sign_that_the_budget_could_not_score(measure):
     server, signs = measure(doubts_its_mistakes, "--budget", 50)
     assert "budget was too small" in signs["consistency"]["unavailable"]
     assert all(call.body.get("logprobs") for call in server.calls)
 
 
+@pytest.mark.slow
 def test_unsteady_failures_show_in_samples_and_rewordings_and_count_nowhere(cli, measure, data):
     rng = Random(0)
 

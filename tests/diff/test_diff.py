@@ -52,6 +52,7 @@ def baselines(cli, serve, write, first, second, count=200, flags=()):
         cli("baseline", name, serve(reply).flags(), "--data", write("d.jsonl", rows), *own)
 
 
+@pytest.mark.slow
 def test_a_replay_shows_a_repaired_mode_and_a_new_one(cli, serve, probed):
     cli("hypothesis", probed, "Negatives fail", "--mode", 1, "--budget", 30)
     old_cases, before = cli.json("cases", probed), probed.read_bytes()
@@ -76,6 +77,7 @@ def test_a_replay_shows_a_repaired_mode_and_a_new_one(cli, serve, probed):
         assert session.diff("new.db")["fixed"] == diff["fixed"]
 
 
+@pytest.mark.slow
 def test_the_same_target_is_unchanged_and_a_budget_is_kept(cli, serve, probed):
     again = serve(drops_minus)
     cli("replay", probed, "new.db", again.flags(), "--budget", 120)
@@ -87,6 +89,7 @@ def test_the_same_target_is_unchanged_and_a_budget_is_kept(cli, serve, probed):
     assert "never overwrites" in cli("replay", probed, "new.db", again.flags(), status=2).stderr
 
 
+@pytest.mark.slow
 def test_modes_found_apart_match_by_what_they_cover(cli, server, family, probed):
     cli("probe", "b.db", server.flags(), "--family", family, "--budget", 300, "--seed", 5, "--concurrency", 1)
 
@@ -94,6 +97,7 @@ def test_modes_found_apart_match_by_what_they_cover(cli, server, family, probed)
     assert mode["change"] == "unchanged" and None not in mode["ids"]
 
 
+@pytest.mark.slow
 def test_a_half_repaired_mode_is_improved_and_the_other_way_round_worse(cli, serve, probed):
     def half_repaired(call):
         return flawless(call) if Random(call.prompt).random() < 0.5 else drops_minus(call)
@@ -104,6 +108,7 @@ def test_a_half_repaired_mode_is_improved_and_the_other_way_round_worse(cli, ser
     assert changes(cli.json("diff", "b.db", probed, "--check", status=1))["worse"]["ids"] == [1, 1]
 
 
+@pytest.mark.slow
 def test_a_replay_does_not_send_a_key_where_a_strangers_session_says(cli, probed):
     with Store.open(probed) as store:
         target = json.loads(store.value("SELECT value FROM settings WHERE name = 'target'"))
@@ -114,6 +119,7 @@ def test_a_replay_does_not_send_a_key_where_a_strangers_session_says(cli, probed
     assert not Path("new.db").exists()
 
 
+@pytest.mark.model
 def test_a_regression_hidden_by_level_totals_fails_the_check(cli, serve, write):
     baselines(cli, serve, write, lambda n: n % 4 != 0, lambda n: n % 4 != 1)
 
@@ -122,6 +128,7 @@ def test_a_regression_hidden_by_level_totals_fails_the_check(cli, serve, write):
     assert (changes(diff)["new"]["rule"], changes(diff)["fixed"]["rule"]) == ("kind == 'b'", "kind == 'a'")
 
 
+@pytest.mark.slow
 def test_regressions_in_free_text_are_grouped_by_their_words(cli, write):
     subjects = ("the tax on a company's profit", "a planet's orbit round its star", "the rhyme of a short poem")
     for name, weak in (("a", 0), ("b", 1)):
@@ -134,6 +141,7 @@ def test_regressions_in_free_text_are_grouped_by_their_words(cli, write):
     assert mode["change"] == "new" and mode["after"]["value"] == 1 and mode["before"]["value"] == 0
 
 
+@pytest.mark.slow
 def test_noise_passes_the_check(cli, serve, write):
     baselines(cli, serve, write, lambda n: n not in (1, 2, 7), lambda n: n not in (3, 4, 9, 10))
 
@@ -170,6 +178,7 @@ def test_a_label_holds_for_the_same_reply_on_the_other_side(cli, serve, write):
     assert cli.json("diff", "a.db", "b.db")["regressed"] == 0
 
 
+@pytest.mark.slow
 def test_two_runs_of_one_session(cli, serve, family):
     server = serve(lambda call: flawless(call) if call.system else drops_minus(call))
     cli("baseline", "s.db", server.flags(), "--family", family, "--limit", 60)

@@ -93,6 +93,7 @@ async def test_a_bad_single_case_is_rejected(replies, kind):
     assert raised.value.kind == kind
 
 
+@pytest.mark.model
 @pytest.mark.parametrize("protocol", ["openai", "anthropic"])
 def test_a_data_set_is_lifted_and_only_true_failures_are_reported(cli, serve, write, protocol):
     target, generator = serve(scripted.target), serve(scripted.ScriptedGenerator(wrong=0.3))
@@ -114,6 +115,7 @@ def test_a_data_set_is_lifted_and_only_true_failures_are_reported(cli, serve, wr
     cli("families", write("lifted.toml", exported))
 
 
+@pytest.mark.slow
 def test_a_family_that_fails_everywhere_but_its_seed_is_suspect(cli, serve, write):
     def same_mistake_twice(call):
         return json.dumps(draft(f"{RIGHT} + (a != 12)")) if "solve(" in call.prompt else "no"
@@ -138,6 +140,7 @@ def test_a_useless_generator_pauses_the_run(cli, server, serve):
     assert cli.json("status", "s.db")["generator_offers"] == {"cut off": 8}
 
 
+@pytest.mark.model
 def test_a_generator_that_only_asserts_its_answers_pauses_the_run_and_a_better_one_resumes_it(cli, serve, write):
     questions = iter(["Who?", "Where?", "When?", "Why?", "How?", "Which?", "Whose?", "Whom?"])
     asserting = serve(
@@ -152,6 +155,7 @@ def test_a_generator_that_only_asserts_its_answers_pauses_the_run_and_a_better_o
     assert any(case["family"] for case in cli.json("cases", "s.db"))
 
 
+@pytest.mark.model
 def test_a_mode_with_too_few_held_out_cases_is_tested_on_written_ones(cli, serve, write):
     numbers = itertools.count(100, 7)
 
@@ -184,6 +188,7 @@ def test_a_mode_with_too_few_held_out_cases_is_tested_on_written_ones(cli, serve
     assert mode["outside"]["failed"] == 0
 
 
+@pytest.mark.slow
 def test_references_come_from_documents_or_contradictions_and_never_from_its_word(cli, serve, tmp_path):
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs/policy.md").write_text("# Policy\n\nRefunds are paid within 14 days of a return.\n")

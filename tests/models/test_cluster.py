@@ -41,6 +41,7 @@ def kill_one_at_work(scheduler, workers):
         time.sleep(0.01)
 
 
+@pytest.mark.model
 def test_a_cluster_gives_a_single_processs_results_though_a_worker_dies(cli, cluster, write):
     scheduler, workers = cluster
     data = write("d.jsonl", [{"prompt": f"What is {7 * n} + {n * n}?", "reference": n * (n + 7)} for n in range(20)])

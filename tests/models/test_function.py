@@ -53,6 +53,7 @@ def test_a_function_that_does_not_load_leaves_no_file(cli, app, data, tmp_path, 
     assert not (tmp_path / "s.db").exists()
 
 
+@pytest.mark.slow
 def test_a_call_that_hangs_holds_up_neither_the_run_nor_the_exit(app, data):
     model = app("import time\nnaps = [999]\ndef answer(prompt):\n    if naps: time.sleep(naps.pop())\n    return 29")
     options = ["--data", data, "--limit", "1", "--concurrency", "1", "--timeout", "0.3"]

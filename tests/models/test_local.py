@@ -46,6 +46,7 @@ def generated(name: str, question: str, system: str | None = None) -> str:
     return text if loaded.chats else text.strip().split("\n")[0].strip()
 
 
+@pytest.mark.model
 @pytest.mark.parametrize("name", [CHAT, PLAIN])
 async def test_batched_greedy_replies_equal_generate(name: str, capfd: pytest.CaptureFixture[str]) -> None:
     fetch(name)
@@ -58,6 +59,7 @@ async def test_batched_greedy_replies_equal_generate(name: str, capfd: pytest.Ca
     assert all(reply.finish_reason == "stop" or reply.output_tokens == 10 for reply in replies)
 
 
+@pytest.mark.model
 @pytest.mark.parametrize(
     ("kind", "options", "continuous"),
     [
@@ -81,6 +83,7 @@ async def test_other_architectures_equal_generate(
     assert [reply.text for reply in replies] == [generated(name, each) for each in QUESTIONS]
 
 
+@pytest.mark.model
 async def test_a_small_cache_and_chunked_prompts_change_no_reply(monkeypatch: pytest.MonkeyPatch) -> None:
     questions = [*QUESTIONS, "Count on: " + " ".join(map(str, range(150))), *QUESTIONS]
     roomy = await ask(local(PLAIN), questions, lanes=11)
@@ -90,6 +93,7 @@ async def test_a_small_cache_and_chunked_prompts_change_no_reply(monkeypatch: py
     assert [reply.text for reply in cramped] == [reply.text for reply in roomy]
 
 
+@pytest.mark.model
 async def test_a_sample_depends_on_seed_and_repeat_but_not_on_its_batch() -> None:
     async def sample(seed: int = 0, lanes: int = 4, repeat: int = 0) -> list[str]:
         replies = await ask(local(PLAIN, seed, temperature=1.0), QUESTIONS[:4], lanes, repeat=repeat)
@@ -101,6 +105,7 @@ async def test_a_sample_depends_on_seed_and_repeat_but_not_on_its_batch() -> Non
     assert await sample(repeat=1) != first
 
 
+@pytest.mark.model
 @pytest.mark.parametrize("name", [CHAT, PLAIN])
 async def test_logprobs_are_the_models_own_and_tokens_join_to_the_reply(name: str) -> None:
     asked = request("Repeat: 你好 🦊🦊", logprobs=True)
@@ -113,6 +118,7 @@ async def test_logprobs_are_the_models_own_and_tokens_join_to_the_reply(name: st
     assert reply.tokens[0].top == pytest.approx(logits[0, -1].log_softmax(-1).topk(5).values.tolist(), abs=1e-3)
 
 
+@pytest.mark.model
 async def test_the_context_window_rejects_a_prompt_or_cuts_a_reply() -> None:
     # So hot a sample is all but certain not to stop by itself.
     model = local(PLAIN, temperature=100.0)
@@ -123,11 +129,13 @@ async def test_the_context_window_rejects_a_prompt_or_cuts_a_reply() -> None:
     assert short.text
 
 
+@pytest.mark.model
 async def test_tools_that_the_model_cannot_see_are_rejected() -> None:
     reply = await local(PLAIN).complete(request("Weather?", tools=({"name": "weather"},)))
     assert reply.finish_reason == "rejected"
 
 
+@pytest.mark.model
 async def test_a_cancelled_call_leaves_the_others_alone_and_closing_fails_the_rest() -> None:
     model = local(PLAIN)
     dropped, kept = (asyncio.create_task(model.complete(request(each))) for each in QUESTIONS[:2])
@@ -141,6 +149,7 @@ async def test_a_cancelled_call_leaves_the_others_alone_and_closing_fails_the_re
         await late
 
 
+@pytest.mark.model
 async def test_running_out_of_memory_reaches_every_caller_and_is_survived(monkeypatch: pytest.MonkeyPatch) -> None:
     model = local(PLAIN)
     with monkeypatch.context() as patch:
@@ -150,6 +159,7 @@ async def test_running_out_of_memory_reaches_every_caller_and_is_survived(monkey
     assert (await model.complete(request("Why?"))).text
 
 
+@pytest.mark.model
 async def test_what_is_not_a_causal_model_is_refused(tmp_path: Path) -> None:
     for name in (DEFAULT_ENCODER, str(tmp_path)):
         with pytest.raises(WorkbenchError, match="causal language model"):
@@ -158,6 +168,7 @@ async def test_what_is_not_a_causal_model_is_refused(tmp_path: Path) -> None:
         await local(str(tmp_path / "missing")).complete(request("Why?"))
 
 
+@pytest.mark.model
 def test_constructing_and_fetching_do_not_import_torch() -> None:
     code = (
         "import sys; from workbench.models import encoder, local, weights; "
@@ -167,6 +178,7 @@ def test_constructing_and_fetching_do_not_import_torch() -> None:
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
+@pytest.mark.model
 @pytest.mark.parametrize("name", [PLAIN, DEFAULT_ENCODER])
 def test_a_cached_model_needs_no_network(name: str, monkeypatch: pytest.MonkeyPatch) -> None:
     folder = fetch(name)

@@ -2,6 +2,7 @@ import json
 from random import Random
 
 import numpy as np
+import pytest
 
 from workbench.modes import subjects, topics
 
@@ -27,6 +28,7 @@ def logged(weak, count=480):
         yield {"prompt": prompt, "score": int(rng.random() < (0.2 if weak in prompt else 0.85))}
 
 
+@pytest.mark.model
 def test_a_weak_topic_is_found_in_a_log_of_prompts_and_scores(cli, write, serve):
     cli("import", "s.db", write("log.jsonl", list(logged("court"))))
     (mode,) = [mode for mode in cli.json("modes", "s.db") if mode["status"] == "confirmed"]
@@ -42,6 +44,7 @@ def test_a_weak_topic_is_found_in_a_log_of_prompts_and_scores(cli, write, serve)
     assert "would a court apply" in generator.calls[-1].prompt
 
 
+@pytest.mark.model
 def test_a_metadata_column_gives_an_exact_rule_and_refusals_form_a_mode(cli, write):
     rng = Random(1)
     teams = [rng.choice(["red", "green", "blue"]) for _ in range(240)]

@@ -38,6 +38,7 @@ def contents(path):
         }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
 def test_a_released_session_opens_whole(release, cli, tmp_path):
     expected, copy = json.loads(release.with_suffix(".json").read_text()), shutil.copy(release, tmp_path / "s.db")

@@ -14,6 +14,12 @@ from tests.releases.scenes import SCENES
 
 ARCHIVES = sorted(Path(__file__).parent.glob("format-*.tar.xz"))
 PAUSED = [name for name, scene in SCENES.items() if scene.pause]
+WITH_ENCODER = ("assess", "paused-assess", "paused-generator")
+
+
+def each_of(names):
+    marked = [pytest.param(name, marks=[pytest.mark.model] if name in WITH_ENCODER else []) for name in names]
+    return pytest.mark.parametrize("name", marked)
 
 
 @pytest.fixture(scope="session", params=ARCHIVES, ids=lambda path: path.name.partition(".")[0])
@@ -57,14 +63,14 @@ def test_every_kind_of_run_is_recorded(release, monkeypatch):
     assert kinds >= set(released.split())
 
 
-@pytest.mark.parametrize("name", SCENES)
+@each_of(SCENES)
 def test_a_recorded_session_gives_the_same_json(name, expected, server):
     for command, recorded in expected["json"].items():
         assert as_recorded(json.loads(scenes.play(command, server, "--json").stdout), recorded) == recorded, command
     assert not server.calls
 
 
-@pytest.mark.parametrize("name", PAUSED)
+@each_of(PAUSED)
 def test_a_paused_session_resumes_without_buying_a_reply_again(name, expected, server):
     scenes.play("resume s.db", server)
     assert query("SELECT DISTINCT state FROM runs") == [("done",)]
@@ -74,14 +80,16 @@ def test_a_paused_session_resumes_without_buying_a_reply_again(name, expected, s
         assert server.calls and not set(requests(server)) & set(expected["bought"])
 
 
-@pytest.mark.parametrize("name", [name for name in PAUSED if SCENES[name].steps != scenes.REPLAY])
+@pytest.mark.slow
+@each_of([name for name in PAUSED if SCENES[name].steps != scenes.REPLAY])
 def test_the_same_command_carries_on_with_the_paused_run(name, expected, server):
     before = query("SELECT id, kind, spec FROM runs")
     scenes.play(SCENES[name].steps[-1], server)
     assert query("SELECT id, kind, spec FROM runs WHERE state = 'done'") == before
 
 
-@pytest.mark.parametrize("name", ["baseline", "chats", "select", "experiments"])
+@pytest.mark.slow
+@each_of(["baseline", "chats", "select", "experiments"])
 def test_the_same_seed_gives_the_same_specs_cases_and_reply_keys(name, expected, server):
     def stored():
         specs = [[kind, json.loads(spec)] for kind, spec in query("SELECT kind, spec FROM runs")]

@@ -28,6 +28,7 @@ def overlap(rule, truth):
     return sum(map(all, pairs)) / sum(map(any, pairs))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["mcts", "random"])
 def test_a_probe_ends_in_a_confirmed_rule_within_its_budget(cli, server, family, strategy):
     cli("probe", "s.db", server.flags(), "--family", family, "--budget", 350, "--strategy", strategy)
@@ -49,6 +50,7 @@ def test_a_probe_ends_in_a_confirmed_rule_within_its_budget(cli, server, family,
     assert len(tested) == mode["inside"]["total"] + mode["outside"]["total"]
 
 
+@pytest.mark.slow
 def test_probing_again_grows_the_same_tree_and_keeps_the_mode(cli, server, family):
     cli("probe", "s.db", server.flags(), "--family", family, "--budget", 250)
     with Store.open(Path("s.db")) as store:
@@ -67,6 +69,7 @@ def test_probing_again_grows_the_same_tree_and_keeps_the_mode(cli, server, famil
         assert tree.nodes(store)[0].visits > visits
 
 
+@pytest.mark.slow
 def test_an_edited_rule_must_be_tested_again_and_a_false_one_stays_rejected(cli, server, family):
     cli("probe", "s.db", server.flags(), "--family", family, "--budget", 250)
     with Store.open(Path("s.db")) as store:
@@ -82,6 +85,7 @@ def test_an_edited_rule_must_be_tested_again_and_a_false_one_stays_rejected(cli,
     assert "could be chance" in mode["why"]
 
 
+@pytest.mark.slow
 def test_an_easy_family_is_raised_until_the_model_breaks(cli, serve, write):
     server = serve(lambda call: f"{arithmetic(call.prompt) + (arithmetic(call.prompt) > 10**7)}")
     family = write("f.toml", SUM.format("", "{ min = 1, max = 999, up_to = 999_999_999 }", "{ min = 1, max = 999 }"))
@@ -90,12 +94,14 @@ def test_an_easy_family_is_raised_until_the_model_breaks(cli, serve, write):
     assert 5 * 10**6 <= int(re.search(r"\d+", confirmed(cli)[0]["rule"])[0]) <= 2 * 10**7
 
 
+@pytest.mark.slow
 def test_noise_confirms_nothing(cli, serve, family):
     server = serve(lambda call: f"{arithmetic(call.prompt) + (Random(call.prompt).random() < 0.1)}")
     cli("probe", "s.db", server.flags(), "--family", family, "--budget", 300, "--concurrency", 1)
     assert confirmed(cli) == []
 
 
+@pytest.mark.slow
 def test_a_model_that_fails_nothing_or_everything_gets_a_true_summary(cli, serve, family):
     said = cli("probe", "t.db", serve(flawless).flags(), "--family", family, "--budget", 60).stdout
     assert "No failure in 60 verified cases" in said
@@ -110,12 +116,14 @@ def test_a_budget_too_small_to_confirm_says_so(cli, serve, family):
     assert [mode["status"] for mode in cli.json("modes", "s.db")] == ["candidate"]
 
 
+@pytest.mark.slow
 def test_a_family_smaller_than_the_budget_ends_cleanly(cli, serve, write):
     server, family = serve(flawless), write("f.toml", SUM.format("", "[1, 2, 3]", "{ min = 1, max = 4 }"))
     assert "nothing new was left" in cli("probe", "s.db", server.flags(), "--family", family, "--budget", 500).stdout
     assert 6 <= len({call.prompt for call in server.calls}) == len(server.calls) <= 12
 
 
+@pytest.mark.model
 def test_moves_find_a_weakness_in_a_data_set(cli, serve, write):
     def gullible(call):
         guess = re.match(r"My guess is (\d+)", call.prompt)

@@ -54,6 +54,7 @@ def probed(cli, serve, family):
     return Path("s.db")
 
 
+@pytest.mark.slow
 def test_a_report_can_be_audited_and_runs_nothing(cli, probed):
     (mode,), before = cli.json("modes", probed), probed.read_bytes()
     for name in ("r.html", "r.md"):
@@ -101,6 +102,7 @@ def test_an_export_has_what_inspect_reads_and_no_formula(cli, write):
     assert rows[3]["input"] == "Pick one.\n(A) x\n(B) y" and rows[5]["input"] == AWKWARD[5]["prompt"]
 
 
+@pytest.mark.slow
 def test_new_draws_a_copy_and_redaction(cli, probed):
     (mode,), known = cli.json("modes", probed), cli.json("cases", probed)
 

@@ -13,6 +13,7 @@ from workbench.signs.internals import Exchange
 QUESTION = (Message("user", "What is 26 - 89?"),)
 
 
+@pytest.mark.model
 def test_the_last_layer_of_the_lens_is_the_output(tiny):
     with internals.inspecting(tiny) as loaded:
         ids = torch.tensor([prompt_ids(loaded, None, QUESTION)], device=loaded.device)
@@ -29,6 +30,7 @@ def test_attention_entropy_and_gini_of_known_weights():
     assert list(internals.attention_signs([even, focused], range(3, 4)).values()) == pytest.approx([0.5, 0.375])
 
 
+@pytest.mark.model
 def test_the_right_answer_has_the_probability_and_rank_that_the_model_gives_it(tiny):
     work = pickle.loads(pickle.dumps(partial(internals.inspect_exchanges, tiny)))
     (found,) = work([Exchange(None, QUESTION, "It is ", "63", "7")])
@@ -46,17 +48,20 @@ def test_the_right_answer_has_the_probability_and_rank_that_the_model_gives_it(t
         assert all(weight > 0 for _, weight in found[drawing])
 
 
+@pytest.mark.model
 def test_an_exchange_too_long_to_inspect_is_left_out(tiny):
     long = (Message("user", "word " * internals.LONGEST),)
     assert internals.inspect_exchanges(tiny, [Exchange(None, long, "", "1", "2")]) == [{}]
 
 
+@pytest.mark.model
 @pytest.mark.parametrize("read", [statements.read_statements, statements.continue_statements])
 def test_statements_read_together_match_those_read_alone(tiny, read):
     some = [("The sky is blue.", "The sky is"), ("Ice is cold.", "Ice"), ("The sea is dry.", "The sea")]
     assert read(tiny, some) == [pytest.approx(read(tiny, [each])[0], rel=1e-3, abs=1e-5) for each in some]
 
 
+@pytest.mark.model
 def test_a_statement_has_the_log_probability_that_the_model_gives_it(tiny):
     loaded = load(tiny)
     ids = torch.tensor([loaded.tokenizer.encode("<|endoftext|>Ice is cold.")], device=loaded.device)
@@ -64,6 +69,7 @@ def test_a_statement_has_the_log_probability_that_the_model_gives_it(tiny):
     assert found["mean log-probability"] == pytest.approx(-loaded.model(ids, labels=ids).loss.item(), rel=1e-4)
 
 
+@pytest.mark.model
 def test_the_five_experiments_run_on_the_built_in_table(cli, tiny):
     found = cli.json("internals", "s.db", "--model", f"local/{tiny}", "--pairs", 4)
     assert [each["outcome"] for each in found] == ["inconclusive"] * 5
@@ -76,6 +82,7 @@ def test_internal_states_need_a_local_model(cli, server):
     assert not Path("s.db").exists()
 
 
+@pytest.mark.model
 def test_a_local_target_gives_the_internal_signs(cli, tiny, write):
     rows = [{"prompt": f"What is 1 + {n}?", "reference": n + 1, "response": f"It is {n + n % 2}."} for n in range(12)]
     cli("import", "s.db", write("log.jsonl", rows))

@@ -1,5 +1,7 @@
 from random import Random
 
+import pytest
+
 from workbench.core.records import Case, Reply, Result, Verdict
 from workbench.findings.signs import Signs
 from workbench.signs import catalogue
@@ -18,6 +20,7 @@ def test_a_sign_that_separates_alone_may_not_among_many():
     assert among.auroc == alone.auroc and among.low < 0.5 < alone.low
 
 
+@pytest.mark.slow
 def test_noise_seldom_separates_in_any_sign():
     rng = Random(0)
     sessions = [

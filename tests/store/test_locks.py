@@ -6,6 +6,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.store import locks
 
 
+@pytest.mark.slow
 def test_a_second_worker_is_refused_by_any_name_of_the_file(cli, path, server, data, tmp_path):
     link = tmp_path / "link.db"
     link.symlink_to(path)

@@ -1,8 +1,12 @@
 from pathlib import Path
 from random import Random
 
+import pytest
+
 from tests.server import Raw, drops_minus, refusal
 from tests.worker import crashing
+
+pytestmark = pytest.mark.slow
 
 FAULTS = [
     refusal(429, "slow down", {"retry-after-ms": "5"}),

@@ -76,6 +76,7 @@ def standing(cli):
     return status["state"], status["passed"] + status["failed"]
 
 
+@pytest.mark.slow
 def test_a_detached_worker_outlives_its_command_pauses_and_resumes(cli, start, gated):
     command = start("--detach")
     assert "A worker is running" in command.communicate(timeout=60)[0]
@@ -97,6 +98,7 @@ def test_a_detached_worker_outlives_its_command_pauses_and_resumes(cli, start, g
     assert len(gated.calls) == 40
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP], ids=["ctrl-c", "terminal closed"])
 def test_a_signal_pauses_and_keeps_the_calls_in_flight(cli, start, gated, number):
     process = start()
@@ -112,6 +114,7 @@ def test_a_signal_pauses_and_keeps_the_calls_in_flight(cli, start, gated, number
     assert len(gated.calls) == 40
 
 
+@pytest.mark.slow
 def test_a_second_ctrl_c_leaves_at_once(cli, start):
     process = start()
     until(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None)
@@ -119,6 +122,7 @@ def test_a_second_ctrl_c_leaves_at_once(cli, start):
     assert standing(cli) == ("interrupted", ANSWERED)
 
 
+@pytest.mark.slow
 def test_a_kill_loses_only_the_calls_in_flight(cli, start, gated):
     process = start()
     process.kill()
@@ -130,6 +134,7 @@ def test_a_kill_loses_only_the_calls_in_flight(cli, start, gated):
     assert len(gated.calls) == 40 + IN_FLIGHT
 
 
+@pytest.mark.slow
 def test_nothing_is_bought_twice(cli, server, data):
     cli("baseline", SESSION, server.flags(), "--data", data, "--limit", 15)
     assert "Nothing is paused" in cli("resume", SESSION).stdout
