@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint examples
+.PHONY: demo test lint examples bench
 
 demo: .venv/installed
 	$(BIN)/workbench demo
@@ -23,6 +23,13 @@ examples: .venv/installed
 	for name in example-360m.db example-135m.db; do \
 		rm -f sessions/$$name && $(BIN)/workbench export build/examples/$$name -o sessions/$$name || exit; \
 	done
+
+# Only the command line sets these: some shells export a NAME of their own.
+NAME :=
+ARGS :=
+
+bench: $(if $(NAME),.venv/installed)
+	@$(if $(NAME),$(BIN)/python,$(PYTHON)) -m tests.benchmarks $(NAME) $(ARGS)
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -1,9 +1,17 @@
-"""Boxes beside length and plain vectors, on data that had no part in training.
+"""How well boxes rank prompts by specificity and find weak nodes, beside length and plain vectors.
 
-python tests/benchmarks/boxes.py --data DATA_FOLDER [--part dev] [--only pairs ifeval planted scale]
+Needs: public data, the sentence encoder
+
+`--data` is a folder with these files. `--only scale` reads none of them.
+
+specificity/infobench.jsonl     InFoBench: `instruction`, `input` and `decomposed_questions`
+specificity/cs4.csv             anirudhlakkaraju/cs4_benchmark: `Instruction` and `Constraints`
+specificity/evaltree_math.json  Zhiyuan-Zeng/EvalTree: its tree for MATH, with `description` and `subtrees`
+specificity/snli_test.tsv       acmi-lab/counterfactually-augmented-data: `sentence1`, `sentence2` and `gold_label`
+scores/ifeval_prompts.jsonl     lightblue-tech/M-IFEval: `id`, `prompt` and `instruction_id_list`
+scores/ifeval_scores.csv        the same: 0 or 1, in a row for each model and a column for each id
 """
 
-import argparse
 import csv
 import json
 import resource
@@ -14,11 +22,11 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from harness import print_table
 from scipy.cluster.hierarchy import linkage
 from scipy.stats import spearmanr
 from sklearn.linear_model import RidgeCV
 
+from tests.benchmarks.harness import existing, options, print_table
 from workbench import embed_boxes
 from workbench.boxes import curves, examples, hierarchy, public, reading, sne, weak
 from workbench.boxes.geometry import Boxes
@@ -177,10 +185,12 @@ def scale(data, part):
 
 if __name__ == "__main__":
     measures = {each.__name__: each for each in (pairs, ifeval, planted, scale)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="The folder that holds specificity/ and scores/.")
-    parser.add_argument("--part", choices=("dev", "test"), default="test", help="Choose settings on dev only.")
+    parser = options(__doc__)
+    parser.add_argument("--data", type=existing, help="the folder that holds specificity/ and scores/")
+    parser.add_argument("--part", choices=("dev", "test"), default="test", help="choose settings on dev only")
     parser.add_argument("--only", nargs="+", choices=measures, default=["pairs", "ifeval"])
     given = parser.parse_args()
+    if not given.data and given.only != ["scale"]:
+        parser.error("--data is required")
     for name in given.only:
         measures[name](given.data, given.part)

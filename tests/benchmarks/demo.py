@@ -1,6 +1,8 @@
-"""Times the demo, then checks each mode that it confirmed on further cases, in a session of their own.
+"""How long the demo takes, and whether its modes hold on further cases.
 
-python -m tests.benchmarks.demo SESSION
+Needs: SmolLM2-360M-Instruct
+
+It checks each confirmed mode on 30 new draws, in a session of their own. Download the model before timing.
 """
 
 import contextlib
@@ -12,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.benchmarks.harness import print_table, workbench, workbench_json
+from tests.benchmarks.harness import options, print_table, workbench, workbench_json
 from workbench.cli.demo import TARGET
 
 
@@ -25,8 +27,9 @@ def has_failure(session):
     return False
 
 
-def main():
-    session, started = Path(sys.argv[1]), time.perf_counter()
+def measure(session):
+    """Runs the demo, and prints its times and its modes."""
+    started = time.perf_counter()
     command = [sys.executable, "-m", "workbench", "demo", session, "--headless"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as demo:
         while not has_failure(session) and demo.poll() is None:
@@ -51,6 +54,14 @@ def main():
         for mode, each in zip(confirmed, further, strict=True)
     ]
     print_table(("Mode", "Failed inside", "Failed outside", "Failed in the further check"), rows)
+
+
+def main():
+    parser = options(__doc__)
+    parser.add_argument("session", type=Path, nargs="?", help="a new file in which to keep the demo's session")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(args.session or Path(scratch, "demo.db"))
 
 
 if __name__ == "__main__":

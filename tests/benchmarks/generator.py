@@ -1,20 +1,18 @@
-"""How many false failures get past a generator that is wrong 30% of the time, and what its probes cost.
+"""How many false failures get past a scripted generator that is wrong 30% of the time.
 
-python -m tests.benchmarks.generator
+Needs: the sentence encoder
+
+It also counts the probes that each generator call buys.
 """
 
-import argparse
 import json
 import tempfile
 from collections import Counter
 from pathlib import Path
 
-from click.testing import CliRunner
-
-from tests.benchmarks.harness import print_table
+from tests.benchmarks.harness import options, print_table, workbench_in_process
 from tests.generate import scripted
 from tests.server import Server
-from workbench.cli.main import workbench
 
 # For each kind of data: its rows, and the budget of a run.
 DATA = {
@@ -23,21 +21,13 @@ DATA = {
 }
 
 
-def cli(*arguments):
-    """In this process, so that the encoder is loaded once for all runs."""
-    result = CliRunner().invoke(workbench, list(map(str, arguments)), catch_exceptions=False)
-    if result.exit_code:
-        raise SystemExit(result.output)
-    return result.stdout
-
-
 def run(rows, budget, seed, folder):
     target, generator = Server(scripted.target), Server(scripted.ScriptedGenerator(wrong=0.3, seed=seed))
     data, session = folder / "seeds.jsonl", folder / f"{budget}-{seed}.db"
     data.write_text("".join(json.dumps(row) + "\n" for row in rows))
     flags = [*target.flags(), *generator.flags("g", "generator"), "--budget", budget, "--seed", seed]
-    cli("probe", session, "--data", data, *flags)
-    cases = json.loads(cli("cases", session, "--json"))
+    workbench_in_process("probe", session, "--data", data, *flags)
+    cases = json.loads(workbench_in_process("cases", session, "--json"))
     generated = [case for case in cases if case["family"] or "code" in case["provenance"]]
     failures = [case for case in generated if case["verdict"] == "fail"]
     target.stop()
@@ -52,8 +42,8 @@ def run(rows, budget, seed, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser = options(__doc__)
+    parser.add_argument("--seeds", type=int, default=10, help="the runs for each row")
     seeds, table = range(1, parser.parse_args().seeds + 1), []
     with tempfile.TemporaryDirectory() as folder:
         for name, (rows, budget) in DATA.items():

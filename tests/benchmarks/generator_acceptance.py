@@ -1,27 +1,29 @@
-"""How much of a real generator's work is accepted. The target is scripted, since it plays no part in that.
+"""How much of a real generator's work is accepted.
 
-python -m tests.benchmarks.generator_acceptance --data gsm8k.jsonl --generator local/HuggingFaceTB/SmolLM2-360M-Instruct
+Needs: public data, a generator model
+
+`--data` is a file of questions with answers, such as GSM8K's test set from openai/grade-school-math.
+The target is scripted, since it plays no part in what is accepted.
 """
 
-import argparse
 import sqlite3
 import tempfile
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-from tests.benchmarks.harness import print_table, workbench, workbench_json
+from tests.benchmarks.harness import existing, options, print_table, workbench, workbench_json
 from tests.server import Server
 
 KINDS = {"Families": ("family",), "Single cases": ("macro", "micro")}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--generator", required=True)
-    parser.add_argument("--max-tokens", type=int, default=200)
-    parser.add_argument("--session", type=Path, help="Keep the session here.")
+    parser = options(__doc__)
+    parser.add_argument("--data", type=existing, required=True, help="the seed questions")
+    parser.add_argument("--generator", default="local/HuggingFaceTB/SmolLM2-360M-Instruct", help="default: %(default)s")
+    parser.add_argument("--max-tokens", type=int, default=200, help="in each of the generator's replies")
+    parser.add_argument("--session", type=Path, help="a file in which to keep the session")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         session = args.session or Path(folder) / "s.db"

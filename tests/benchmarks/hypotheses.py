@@ -1,33 +1,21 @@
-"""How often `workbench hypothesis` supports a planted rule, and a random rule on a model with no weakness.
+"""How often a hypothesis is supported when it is true, and when it is not.
 
-python -m tests.benchmarks.hypotheses --data PLANTED_FOLDER
+It tests each planted rule on the stand-in, and random rules on a model with no weakness.
 """
 
-import argparse
 import json
 import tempfile
 from collections import Counter
 from pathlib import Path
 from random import Random
 
-from click.testing import CliRunner
-
-from tests.benchmarks.harness import planted_server, planted_world, print_table, served
-from workbench.cli.main import workbench
+from tests.benchmarks.harness import print_table, stand_in_options, workbench_in_process
 
 CALLS = 80
 
 
-def run(*arguments):
-    """In this process, since starting one takes longer than a test."""
-    done = CliRunner().invoke(workbench, list(map(str, arguments)), catch_exceptions=False)
-    if done.exit_code:
-        raise SystemExit(done.output)
-    return done.stdout
-
-
-def random_rule(world, rng):
-    """One or two thresholds or choices, each taken from the same random case."""
+def random_rule(stand_in, world, rng):
+    """Gives a family's name and a rule of one or two thresholds or choices, each taken from the same random case."""
     family = rng.choice(list(world.families.values()))
     while True:
         point = family.draw(rng)
@@ -35,33 +23,32 @@ def random_rule(world, rng):
             f"{name} {'==' if isinstance(point[name], str) else rng.choice(('<=', '>='))} {point[name]!r}"
             for name in rng.sample(list(point), rng.choice((1, 2)))
         )
-        if 2 <= sum(eval(rule, family.draw(rng)) for _ in range(200)) <= 180:
+        if 2 <= sum(stand_in.holds(rule, family.draw(rng)) for _ in range(200)) <= 180:
             return family.name, rule
 
 
-def outcomes(folder, seed, model, rules):
-    with tempfile.TemporaryDirectory() as scratch, planted_server(folder, seed) as address:
-        session, target = Path(scratch) / "s.db", ("--model", f"openai/{model}", "--base-url", f"{address}/v1")
-        run("baseline", session, *target, "--family", folder / "families.toml", "--limit", 8, "--seed", seed)
+def outcomes(stand_in, seed, model, rules):
+    """Tests each rule, and yields its outcome with the calls that it took."""
+    with tempfile.TemporaryDirectory() as scratch, stand_in.serve(seed) as server:
+        session, flags = Path(scratch) / "s.db", ("--family", stand_in.families, "--limit", 8, "--seed", seed)
+        workbench_in_process("baseline", session, *server.flags(model), *flags)
         for family, rule in rules:
-            before = served(address)["calls"]
-            found = run("hypothesis", session, rule, "--in", family, "--rule", rule, "--budget", CALLS, "--json")
-            yield json.loads(found)["outcome"], served(address)["calls"] - before
+            before, flags = server.stats()["calls"], ("--in", family, "--rule", rule, "--budget", CALLS)
+            found = workbench_in_process("hypothesis", session, rule, *flags, "--json")
+            yield json.loads(found)["outcome"], server.stats()["calls"] - before
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--random-rules", type=int, default=100, help="in all, shared among the seeds")
+    parser = stand_in_options(__doc__, last_seed=5)
+    parser.add_argument("--random-rules", type=int, default=20, help="for each seed")
     args = parser.parse_args()
     found = {"planted": [], "flat": []}
-    for seed in range(1, args.seeds + 1):
-        world, rng = planted_world(args.data, seed), Random(seed)
+    for seed in range(args.seeds[0], args.seeds[1] + 1):
+        world, rng = args.stand_in.world(seed), Random(seed)
         planted = [(each.family, each.rule) for each in world.models["planted"]]
-        found["planted"] += outcomes(args.data, seed, "planted", planted)
-        random = [random_rule(world, rng) for _ in range(args.random_rules // args.seeds)]
-        found["flat"] += outcomes(args.data, seed, "flat", random)
+        found["planted"] += outcomes(args.stand_in, seed, "planted", planted)
+        random = [random_rule(args.stand_in, world, rng) for _ in range(args.random_rules)]
+        found["flat"] += outcomes(args.stand_in, seed, "flat", random)
 
     def row(model, tests):
         counts = Counter(outcome for outcome, _ in tests)

@@ -1,14 +1,19 @@
-"""Compares the local engine with plain `generate` on the same questions, in the same precision."""
+"""How much faster the local engine is than plain `generate`.
+
+Needs: SmolLM2-360M-Instruct
+
+Both answer the same questions in the same precision, and their replies are compared.
+"""
 
 from __future__ import annotations
 
-import argparse
 import asyncio
 import random
 import time
 
 import torch
 
+from tests.benchmarks.harness import options
 from workbench.core.asking import Request, each
 from workbench.core.settings import ModelSettings
 from workbench.models.local import Loaded, LocalModel, load, prompt_ids
@@ -53,23 +58,23 @@ async def continuous(name: str, requests: list[Request]) -> tuple[list[str], flo
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = options(__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-360M-Instruct", help="a chat model")
     parser.add_argument("--cases", type=int, default=256, help="how many questions the engine answers")
     parser.add_argument("--compared", type=int, default=64, help="how many of them each batch size answers")
     parser.add_argument("--sizes", type=int, nargs="+", default=[16, 32, 64], help="batch sizes for generate")
-    options = parser.parse_args()
+    args = parser.parse_args()
 
-    requests = questions(options.cases, seed=0)
-    texts, rate = asyncio.run(continuous(options.model, requests))
-    loaded = load(options.model)
-    print(f"{options.model}, {loaded.model.dtype}, {loaded.device}, {torch.get_num_threads()} threads\n")
+    requests = questions(args.cases, seed=0)
+    texts, rate = asyncio.run(continuous(args.model, requests))
+    loaded = load(args.model)
+    print(f"{args.model}, {loaded.model.dtype}, {loaded.device}, {torch.get_num_threads()} threads\n")
     print("| Method | Cases | Cases a second | The engine is faster by | Same reply as the engine |")
     print("|---|---|---|---|---|")
     print(f"| Engine, {IN_FLIGHT} in flight | {len(texts)} | {rate:.1f} | | |", flush=True)
-    for turn, size in enumerate(options.sizes):
+    for turn, size in enumerate(args.sizes):
         # Each batch size takes other questions, so that more of the engine's replies are checked.
-        chosen = [(turn * options.compared + index) % len(requests) for index in range(options.compared)]
+        chosen = [(turn * args.compared + index) % len(requests) for index in range(args.compared)]
         theirs, their_rate = plain(loaded, [requests[index] for index in chosen], size)
         same = sum(texts[index] == text for index, text in zip(chosen, theirs, strict=True))
         print(

@@ -1,61 +1,54 @@
-"""How many planted weaknesses a probe recovers, through the command line and a real server.
+"""How many planted weaknesses a probe recovers.
 
-python -m tests.benchmarks.planted --data PLANTED_FOLDER
+It probes the stand-in through the command line and a real server, and scores the confirmed modes.
 """
 
-import argparse
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import mean
 
-from tests.benchmarks.harness import planted_server, planted_world, print_table, served, workbench, workbench_json
+from tests.benchmarks.harness import existing, for_each_seed, print_table, stand_in_options, workbench, workbench_json
 
 
-def probe(folder, model, strategy, budget, keep, seed):
-    with tempfile.TemporaryDirectory() as scratch, planted_server(folder, seed) as address:
-        session = Path(keep or scratch) / f"{model}-{strategy}-{budget}-{seed}.db"
-        target = ("--model", f"openai/{model}", "--base-url", f"{address}/v1")
-        workbench(
-            "probe", session, *target, "--family", folder / "families.toml", "--budget", budget, "--strategy", strategy
-        )
-        modes, calls = workbench_json("modes", session), served(address)["calls"]
-    world = planted_world(folder, seed)
-    from score import score
-
-    result = score(world, model, modes) | {"calls": calls}
-    print(model, strategy, budget, seed, result, file=sys.stderr)
+def probe(args, strategy, budget, seed):
+    """Gives the score of one probe, with the calls that the server counted."""
+    with tempfile.TemporaryDirectory() as scratch, args.stand_in.serve(seed) as server:
+        session = Path(args.keep or scratch) / f"{args.model}-{strategy}-{budget}-{seed}.db"
+        if session.exists():
+            raise SystemExit(f"{session} exists, and probing it again would add to its budget.")
+        flags = ("--family", args.stand_in.families, "--budget", budget, "--strategy", strategy)
+        workbench("probe", session, *server.flags(args.model), *flags)
+        modes, calls = workbench_json("modes", session), server.stats()["calls"]
+    result = args.stand_in.score(seed, args.model, modes) | {"calls": calls}
+    print(args.model, strategy, budget, seed, result, file=sys.stderr)
     return result
 
 
+def row(args, strategy, budget):
+    runs = for_each_seed(partial(probe, args, strategy, budget), args.seeds, args.jobs)
+    return (
+        strategy,
+        f"{budget:,}",
+        f"{mean(run['recovered'] for run in runs):.1f}",
+        f"{mean(run['mean_overlap'] for run in runs):.3f}",
+        f"{mean(run['confirmed'] - run['recovered'] for run in runs):.1f}",
+        sum(run["false"] for run in runs),
+        max(run["calls"] for run in runs),
+    )
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--budgets", type=int, nargs="+", default=[2000, 4000])
-    parser.add_argument("--seeds", type=int, nargs=2, default=[1, 10], metavar=("FIRST", "LAST"))
-    parser.add_argument("--model", default="planted")
-    parser.add_argument("--strategies", nargs="+", default=["mcts"])
-    parser.add_argument("--keep", type=Path, help="a folder in which to leave the sessions")
-    parser.add_argument("--jobs", type=int, default=1)
+    parser = stand_in_options(__doc__, last_seed=6)
+    parser.add_argument("--budgets", type=int, nargs="+", default=[4000], help="a row for each (default: 4000)")
+    parser.add_argument("--strategies", nargs="+", choices=("mcts", "random"), default=["mcts"], help="a row for each")
+    parser.add_argument("--model", choices=("planted", "patched", "flat"), default="planted")
+    parser.add_argument("--keep", type=existing, help="a folder in which to leave the sessions")
+    parser.add_argument("--jobs", type=int, default=1, help="how many seeds run at once")
     args = parser.parse_args()
-
-    def row(strategy, budget):
-        with ProcessPoolExecutor(args.jobs) as pool:
-            each = partial(probe, args.data, args.model, strategy, budget, args.keep)
-            runs = list(pool.map(each, range(args.seeds[0], args.seeds[1] + 1)))
-        return (
-            strategy,
-            f"{budget:,}",
-            f"{mean(run['recovered'] for run in runs):.1f}",
-            f"{mean(run['mean_overlap'] for run in runs):.3f}",
-            f"{mean(run['confirmed'] - run['recovered'] for run in runs):.1f}",
-            max(run["calls"] for run in runs),
-        )
-
-    header = ("Strategy", "Budget", "Recovered", "Overlap", "Other confirmed modes", "Most calls served")
-    print_table(header, (row(strategy, budget) for strategy in args.strategies for budget in args.budgets))
+    header = ("Strategy", "Budget", "Recovered", "Overlap", "Other confirmed modes", "False, in all", "Most calls")
+    print_table(header, (row(args, strategy, budget) for strategy in args.strategies for budget in args.budgets))
 
 
 if __name__ == "__main__":

@@ -1,18 +1,22 @@
 """How well 100 chosen probes estimate a model's whole score, against as many drawn at random.
 
-python -m tests.benchmarks.selection --data SCORES_FOLDER
+Needs: public data
+
+`--data` is a folder with two files for each NAME: `mmlu_pro`, made from the model outputs in TIGER-AI-Lab/MMLU-Pro,
+and `ifeval`, made from those in lightblue-tech/M-IFEval.
+
+NAME_prompts.jsonl   `id` and `prompt`
+NAME_scores.csv      0 or 1, in a row for each model, which starts with its name, and a column for each id
 """
 
-import argparse
 import csv
 import json
 import re
-from pathlib import Path
 
 import numpy as np
 
 import workbench
-from tests.benchmarks.harness import print_table
+from tests.benchmarks.harness import existing, options, print_table
 
 PROBES, PILOT = 100, 25
 # Models that share a maker or a base model are one family, which is left out of the history whole.
@@ -45,8 +49,8 @@ def measure(prompts, scores, families, with_history, adaptive, seeds):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = options(__doc__)
+    parser.add_argument("--data", type=existing, required=True, help="the folder of score tables")
     parser.add_argument("--seeds", type=int, default=1000, help="for each model")
     args = parser.parse_args()
     ways = {

@@ -1,35 +1,33 @@
 """Which signs separate on a model that doubts its mistakes, and on one that does not.
 
-python -m tests.benchmarks.signs --data PLANTED_FOLDER
+It measures the signs of the stand-in's `planted` and `flat` models, each after a baseline of 500 cases.
 """
 
-import argparse
 import json
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from tests.benchmarks.harness import planted_server, print_table
-from tests.benchmarks.hypotheses import run
+from tests.benchmarks.harness import print_table, stand_in_options, workbench_in_process
 
 
-def measure(folder, seed, model):
-    with tempfile.TemporaryDirectory() as scratch, planted_server(folder, seed) as address:
-        session, target = Path(scratch) / "s.db", ("--model", f"openai/{model}", "--base-url", f"{address}/v1")
-        run("baseline", session, *target, "--family", folder / "families.toml", "--limit", 500, "--seed", seed)
-        return [sign for sign in json.loads(run("signs", session, "--json")) if not sign["unavailable"]]
+def measure(stand_in, seed, model):
+    """Gives the signs that could be scored in one session."""
+    with tempfile.TemporaryDirectory() as scratch, stand_in.serve(seed) as server:
+        session, flags = Path(scratch) / "s.db", ("--family", stand_in.families, "--limit", 500, "--seed", seed)
+        workbench_in_process("baseline", session, *server.flags(model), *flags)
+        signs = json.loads(workbench_in_process("signs", session, "--json"))
+    return [sign for sign in signs if not sign["unavailable"]]
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--seeds", type=int, default=10)
-    args = parser.parse_args()
+    args = stand_in_options(__doc__, last_seed=5).parse_args()
+    seeds = range(args.seeds[0], args.seeds[1] + 1)
     rows = defaultdict(list)
     for model in ("planted", "flat"):
         by_name = defaultdict(list)
-        for sign in (each for seed in range(1, args.seeds + 1) for each in measure(args.data, seed, model)):
+        for sign in (each for seed in seeds for each in measure(args.stand_in, seed, model)):
             by_name[sign["name"]].append(sign)
         for name, signs in by_name.items():
             separating = sum(sign["separates"] for sign in signs)

@@ -1,11 +1,10 @@
-"""What the tool itself costs, beside a bare script and other tools.
+"""What the tool itself costs in time, CPU and memory.
 
-python -m tests.benchmarks.speed --data PLANTED_FOLDER baseline|busy|scale [--peers VENV]
-
-`--peers` names a virtual environment that has lm-eval[api] and inspect-ai with openai.
+baseline   a baseline against the stand-in, beside a bare SDK script that stores nothing
+busy       the share of a probe's time in which a slow server has all its lanes full
+scale      the CPU and memory of long probes
 """
 
-import argparse
 import json
 import os
 import random
@@ -17,7 +16,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
-from tests.benchmarks.harness import planted_server, planted_world, print_table, served
+from tests.benchmarks.harness import existing, print_table, stand_in_options
 
 BARE = """
 import asyncio, json, sys
@@ -58,7 +57,7 @@ numbers = count()
 
 
 def timed(command, folder):
-    """Wall seconds, CPU seconds and peak megabytes, with the processes that it waited for."""
+    """Gives a command's wall seconds, CPU seconds and peak megabytes, with the processes that it waited for."""
     offline = {
         "HF_HUB_OFFLINE": "1",
         "HF_DATASETS_CACHE": str(folder),
@@ -77,13 +76,15 @@ def timed(command, folder):
     return wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def ours(command, address, *flags):
-    target = ("--model", "openai/planted", "--base-url", f"{address}/v1", "--concurrency", 64)
+def ours(command, server, *flags):
+    """Gives a workbench command line that makes a new session."""
+    target = (*server.flags(), "--concurrency", 64)
     return [sys.executable, "-m", "workbench", command, f"{next(numbers)}.db", *target, *flags]
 
 
 def data_file(args, folder, size):
-    families, rng, rows = list(planted_world(args.data, 1).families.values()), random.Random(0), {}
+    """Writes this many distinct cases of the stand-in's families, and gives the path."""
+    families, rng, rows = list(args.stand_in.world(1).families.values()), random.Random(0), {}
     while len(rows) < size:
         family = rng.choice(families)
         point = family.draw(rng)
@@ -94,6 +95,7 @@ def data_file(args, folder, size):
 
 
 def peers(venv, address, data, folder):
+    """Writes the other tools' task files, and gives their command lines."""
     (folder / "planted.yaml").write_text(LM_EVAL_TASK.replace("DATA", str(data)))
     (folder / "planted_task.py").write_text(INSPECT_TASK.replace("DATA", str(data)))
     model = f"model=planted,base_url={address}/v1/chat/completions,num_concurrent=64"
@@ -111,28 +113,29 @@ def peers(venv, address, data, folder):
 
 def baseline(args, folder):
     small, large = (data_file(args, folder, size) for size in (2_000, 10_000))
-    with planted_server(args.data, 1, "--latency", 0.05) as address:
+    with args.stand_in.serve(1, "--latency", 0.05) as server:
         makers = {
-            "workbench": lambda data: ours("baseline", address, "--data", data),
-            "A bare AsyncOpenAI script": lambda data: [sys.executable, "-c", BARE, f"{address}/v1", data],
+            "workbench": lambda data: ours("baseline", server, "--data", data),
+            "A bare AsyncOpenAI script": lambda data: [sys.executable, "-c", BARE, f"{server.address}/v1", data],
         }
-        rounds = [{name: timed(make(small), folder) for name, make in makers.items()} for _ in range(5)]
+        rounds = [{name: timed(make(small), folder) for name, make in makers.items()} for _ in range(args.rounds)]
         rows = []
         for name, make in makers.items():
             wall, cpu, memory = map(median, zip(*(each[name] for each in rounds), strict=True))
             rows.append((name, f"{wall:.1f}", f"{(timed(make(large), folder)[1] - cpu) / 8:.1f}", f"{memory:.0f}"))
-        for name, command in peers(args.peers, address, small, folder).items() if args.peers else ():
-            before = served(address)["calls"]
+        for name, command in peers(args.peers, server.address, small, folder).items() if args.peers else ():
+            before = server.stats()["calls"]
             wall, _, memory = timed(command, folder)
-            assert served(address)["calls"] - before == 2_000
+            assert server.stats()["calls"] - before == 2_000
             rows.append((name, f"{wall:.1f}", "not measured", f"{memory:.0f}"))
     print_table(("2,000 cases", "Seconds", "CPU for each further case, ms", "MB"), rows)
 
 
 def probe(args, folder, budget, latency):
-    with planted_server(args.data, 1, "--latency", latency) as address:
-        flags = ("--family", args.data / "families.toml", "--budget", budget)
-        return timed(ours("probe", address, *flags), folder), served(address)
+    """Gives a probe's timing, and the server's counts."""
+    with args.stand_in.serve(1, "--latency", latency) as server:
+        flags = ("--family", args.stand_in.families, "--budget", budget)
+        return timed(ours("probe", server, *flags), folder), server.stats()
 
 
 def busy(args, folder):
@@ -153,13 +156,12 @@ def scale(args, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["baseline", "busy", "scale"])
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--peers", type=Path)
-    parser.add_argument("--budgets", type=int, nargs="+")
+    parser = stand_in_options(__doc__)
+    parser.add_argument("what", nargs="?", choices=["baseline", "busy", "scale"], default="baseline")
+    parser.add_argument("--rounds", type=int, default=3, help="the alternating runs behind each median of `baseline`")
+    parser.add_argument("--peers", type=existing, help="a virtual environment with lm-eval[api], inspect-ai and openai")
+    parser.add_argument("--budgets", type=int, nargs="+", help="of the probes in `busy` and `scale`")
     args = parser.parse_args()
-    args.data = args.data.resolve()
     with tempfile.TemporaryDirectory() as scratch:
         {"baseline": baseline, "busy": busy, "scale": scale}[args.what](args, Path(scratch))
 

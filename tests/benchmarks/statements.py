@@ -1,19 +1,20 @@
-"""The five experiments on GPT-2, over a table of true and false statements.
+"""What the five experiments on internal states find in true and false statements.
 
-python -m tests.benchmarks.statements --data cities.csv
+Needs: public data, GPT-2
+
+`--data` is a table with the columns `statement` and `label`, such as cities.csv from sciai-lab/Truth_is_Universal.
 """
 
-import argparse
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks.harness import print_table, workbench_json
+from tests.benchmarks.harness import existing, options, print_table, workbench_json
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--model", default="local/openai-community/gpt2")
+    parser = options(__doc__)
+    parser.add_argument("--data", type=existing, required=True, help="the table of statements")
+    parser.add_argument("--model", default="local/openai-community/gpt2", help="default: %(default)s")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         found = workbench_json("internals", Path(scratch) / "s.db", "--model", args.model, "--statements", args.data)

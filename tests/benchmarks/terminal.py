@@ -1,9 +1,8 @@
-"""How the app behaves on a real pseudo-terminal, with 100,000 cases and a live worker.
+"""How quickly the app starts and answers keys, in a large session with a live probe.
 
-python -m tests.benchmarks.terminal --data PLANTED_FOLDER
+It drives the app on a real 160x48 pseudo-terminal, against the stand-in. It runs on Linux only.
 """
 
-import argparse
 import contextlib
 import fcntl
 import os
@@ -19,7 +18,7 @@ import time
 from pathlib import Path
 from statistics import median, quantiles
 
-from tests.benchmarks.harness import planted_server, print_table, workbench, workbench_json
+from tests.benchmarks.harness import existing, print_table, stand_in_options, workbench, workbench_json
 
 EMPTY_APP = """
 from textual.app import App
@@ -50,7 +49,7 @@ class Terminal:
         return os.read(self.fd, 2**20) if select.select([self.fd], [], [], max(0, seconds))[0] else b""
 
     def until(self, wanted):
-        """The seconds from the start until these bytes were drawn."""
+        """Gives the seconds from the start until these bytes were drawn."""
         seen = b""
         while wanted not in seen:
             seen += self.read(1)
@@ -64,7 +63,7 @@ class Terminal:
         return count
 
     def press(self, key):
-        """The seconds until the last byte of the frame that the key caused, or None if it changed nothing."""
+        """Gives the seconds until the last byte of the frame that the key caused, or None if it changed nothing."""
         self.output_over(0.12)
         pressed, last = time.perf_counter(), None
         os.write(self.fd, key.encode())
@@ -94,27 +93,30 @@ def opening(session):
     return "-m", "workbench", "open", str(session)
 
 
-def measure(args, scratch, address):
-    target = ("--model", "openai/planted", "--base-url", f"{address}/v1")
-    sessions = {size: scratch / f"live-{size}.db" for size in (1_000, 100_000)}
-    for size, path in sessions.items():
-        made = (args.keep or scratch) / f"terminal-{size}.db"
-        if not made.exists():
-            with planted_server(args.data, 1) as quick:
-                flags = ("--family", args.data / "families.toml", "--limit", size, "--concurrency", 64)
-                workbench("baseline", made, *target[:3], f"{quick}/v1", *flags)
-        shutil.copy(made, path)
-    large = sessions[100_000]
+def session_of(args, scratch, size):
+    """Gives a copy of a baseline of this many cases, which is made unless `--keep` holds it."""
+    made = (args.keep or scratch) / f"terminal-{size}.db"
+    if not made.exists():
+        with args.stand_in.serve(1) as quick:
+            flags = ("--family", args.stand_in.families, "--limit", size, "--concurrency", 64)
+            workbench("baseline", made, *quick.flags(), *flags)
+    return shutil.copy(made, scratch / f"live-{size}.db")
+
+
+def measure(args, scratch, server):
+    """Gives the rows of the table."""
+    sessions = [session_of(args, scratch, size) for size in (1_000, args.cases)]
+    large = sessions[-1]
     with contextlib.closing(Terminal(*opening(large))) as terminal:
         terminal.until(b"pass rate")
         terminal.output_over(2)
         idle = terminal.output_over(5)
-    workbench("probe", large, *target, "--budget", 50_000, "--concurrency", 16, "--detach")
+    workbench("probe", large, *server.flags(), "--budget", 50_000, "--concurrency", 16, "--detach")
     try:
         while workbench_json("status", large)["run"]["used"] < 200:
             time.sleep(2)
         # The first frame is the first one with results in it.
-        starts = [("-c", EMPTY_APP), *map(opening, sessions.values())]
+        starts = [("-c", EMPTY_APP), *map(opening, sessions)]
         rounds = [[first_frame(b"ready" if "-c" in each else b"pass rate", *each) for each in starts] for _ in range(7)]
         empty, small, big = map(median, zip(*rounds, strict=True))
         with contextlib.closing(Terminal(*opening(large))) as terminal:
@@ -140,13 +142,13 @@ def measure(args, scratch, address):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--keep", type=Path, help="a folder in which to leave the sessions, and to look for them")
+    parser = stand_in_options(__doc__)
+    parser.add_argument("--cases", type=int, default=100_000, help="in the large session (default: 100000)")
+    parser.add_argument("--keep", type=existing, help="a folder in which to leave the sessions, and to look for them")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, planted_server(args.data, 1, "--latency", 0.3) as address:
+    with tempfile.TemporaryDirectory() as scratch, args.stand_in.serve(1, "--latency", 0.3) as server:
         os.environ["XDG_STATE_HOME"] = scratch
-        print_table(("Measure", "Figure"), measure(args, Path(scratch), address))
+        print_table(("Measure", "Figure"), measure(args, Path(scratch), server))
 
 
 if __name__ == "__main__":

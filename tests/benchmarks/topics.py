@@ -1,9 +1,11 @@
 """Whether weak topics are found in a log that holds only prompts and scores.
 
-python -m tests.benchmarks.topics --data mmlu_pro_prompts.jsonl
+Needs: public data, the sentence encoder
+
+`--data` is a JSONL file with `prompt` and `category`, such as 4,000 questions of TIGER-AI-Lab/MMLU-Pro.
+Three categories are made weak, and the modes are compared with them.
 """
 
-import argparse
 import json
 import sqlite3
 import tempfile
@@ -12,7 +14,7 @@ from pathlib import Path
 from random import Random
 from statistics import mean
 
-from tests.benchmarks.harness import print_table, workbench, workbench_json
+from tests.benchmarks.harness import existing, options, print_table, workbench, workbench_json
 
 
 def run(rows, seed, planted, folder, cache):
@@ -42,10 +44,10 @@ def run(rows, seed, planted, folder, cache):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--seeds", type=int, default=8)
-    parser.add_argument("--cache", type=Path, help="A session that holds the prompts' embeddings already.")
+    parser = options(__doc__)
+    parser.add_argument("--data", type=existing, required=True, help="the prompts")
+    parser.add_argument("--seeds", type=int, default=8, help="the runs with weak topics, and as many without")
+    parser.add_argument("--cache", type=existing, help="a session that holds the prompts' embeddings already")
     args = parser.parse_args()
     rows = [json.loads(line) for line in args.data.read_bytes().splitlines()]
     with tempfile.TemporaryDirectory() as folder:

@@ -1,15 +1,21 @@
 """How far verdicts can be trusted with no judge, on replies whose correctness is known.
 
-python -m tests.benchmarks.verdicts --data FOLDER
+Needs: public data
+
+`--data` is a folder of JSONL files with `prompt`, `reference`, `response`, `truly_correct` and optionally `options`.
+The published figures use these, reshaped to those columns:
+
+bbh.jsonl                 suzgunmirac/BIG-Bench-Hard: code-davinci-002's chain-of-thought replies to nine tasks
+gsm8k.jsonl               openai/grade-school-math: the 175B model's solutions
+mmlu_pro.jsonl            TIGER-AI-Lab/MMLU-Pro: Gemini 1.5 Flash's replies
+natural_questions.jsonl   wangcunxiang/QA-Eval (EVOUNA): replies that people judged
 """
 
-import argparse
 import json
 from collections import Counter
-from pathlib import Path
 
 import workbench
-from workbench.core.records import REFUSED
+from tests.benchmarks.harness import existing, options, print_table
 
 COLUMNS = (
     "Set",
@@ -34,7 +40,7 @@ def measure(path, show):
         found = workbench.check(row["response"], row["reference"], prompt=row["prompt"], options=row.get("options"))
         is_right = row["truly_correct"]
         (right if is_right else wrong)[found.verdict] += 1
-        wrong_refusals += found.symptom == REFUSED and not is_right
+        wrong_refusals += found.symptom == "refused" and not is_right
         if show == f"{found.verdict}:{str(is_right).lower()}":
             ends = repr(row["prompt"][-70:]), row["reference"], repr(row["response"][-130:])
             print(path.stem, found.checker, found.symptom, *ends, sep=" | ")
@@ -51,13 +57,11 @@ def measure(path, show):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = options(__doc__)
+    parser.add_argument("--data", type=existing, required=True, help="the folder of replies")
     parser.add_argument("--show", help="list the rows with this verdict and truth, as in fail:true")
     args = parser.parse_args()
-    rows = [measure(path, args.show) for path in sorted(args.data.glob("*.jsonl"))]
-    for row in (COLUMNS, ["---"] * len(COLUMNS), *rows):
-        print("|", " | ".join(row), "|")
+    print_table(COLUMNS, [measure(path, args.show) for path in sorted(args.data.glob("*.jsonl"))])
 
 
 if __name__ == "__main__":
