@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint examples bench
+.PHONY: demo test quick lint examples bench
 
 demo: .venv/installed
 	$(BIN)/workbench demo
 
 test: .venv/installed
 	$(BIN)/pytest -q -n 2
+
+# With no hub and an empty cache, a test that needs a model and lacks its marker fails here.
+quick: .venv/installed
+	HF_HUB_OFFLINE=1 HF_HUB_CACHE=build/no-models $(BIN)/pytest -q -n 2 -m "not slow and not model"
 
 lint: .venv/installed
 	$(BIN)/ruff check .

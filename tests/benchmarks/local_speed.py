@@ -15,6 +15,7 @@ import torch
 
 from tests.benchmarks.harness import options
 from workbench.core.asking import Request, each
+from workbench.core.messages import Message
 from workbench.core.settings import ModelSettings
 from workbench.models.local import Loaded, LocalModel, load, prompt_ids
 
@@ -33,7 +34,7 @@ def questions(count: int, seed: int) -> list[Request]:
     draw = random.Random(seed).randint
     chosen = (TEMPLATES[index % len(TEMPLATES)] for index in range(count))
     texts = [template.format(draw(low, high), draw(low, high)) for template, low, high in chosen]
-    return [Request(({"role": "user", "content": text},)) for text in texts]
+    return [Request((Message("user", text),)) for text in texts]
 
 
 def plain(loaded: Loaded, requests: list[Request], size: int) -> tuple[list[str], float]:
