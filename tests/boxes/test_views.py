@@ -14,7 +14,7 @@ async def test_the_map_is_made_on_request_and_a_weak_node_promoted_and_undone(dr
         await user.press("n", "m")
         assert "●" in user.row and "Made it mode 1, confirmed" in user.prose
         await user.press("u")
-        assert not modes.every(user.desk.store)
+        assert not modes.every(user.store)
 
 
 async def test_zoom_pan_drill_and_curves(drive, mapped):
@@ -30,9 +30,9 @@ async def test_zoom_pan_drill_and_curves(drive, mapped):
         await user.press("s")
         assert "log-volume" in user.prose and "held-out error" in user.prose
         await user.press("s", "n", "enter")
-        assert len(user.desk.view.rows) < len(user.desk.trail[-2].rows)
+        assert len(user.state.view.rows) < len(user.state.trail[-2].rows)
         await user.press("c")
-        assert len(user.desk.view.rows) == 32 and "✗" in user.row
+        assert len(user.state.view.rows) == 32 and "✗" in user.row
 
 
 async def test_another_session_on_the_same_map(drive, mapped, tmp_path):

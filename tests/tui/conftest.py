@@ -11,18 +11,20 @@ import contextlib
 import shutil
 import threading
 import time
+import unicodedata
 
 import pytest
 from textual import events
-from textual.keys import _character_to_key
+from textual.strip import Strip
 
 from tests.conftest import DIFFERENCE, Cli
 from tests.server import Server, drops_minus
 from workbench.core.errors import WorkbenchError
 from workbench.runs import control
+from workbench.session.handle import Session
 from workbench.store import locks
 from workbench.store.file import Store
-from workbench.tui import layout
+from workbench.tui import opening
 from workbench.tui.app import WorkbenchApp
 from workbench.worker.main import work
 
@@ -68,12 +70,24 @@ def probed(_original, target, tmp_path):
 
 class User:
     def __init__(self, pilot):
-        self.pilot, self.app, self.desk = pilot, pilot.app, pilot.app.desk
+        self.pilot, self.app, self.state = pilot, pilot.app, pilot.app.state
+
+    @property
+    def store(self):
+        return self.state.session.store
 
     @property
     def screen(self):
         """What the terminal shows, dialogs included."""
-        return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+        width, height = self.app.size
+        lines = [Strip.blank(width)] * height
+        for screen in self.app.screen_stack:
+            for widget in screen.walk_children():
+                if not (shown := widget.region and screen.find_widget(widget).visible_region):
+                    continue
+                for y, strip in enumerate(widget.render_lines(shown.translate(-widget.region.offset)), shown.y):
+                    lines[y] = Strip.join([lines[y].crop(0, shown.x), strip, lines[y].crop(shown.right, width)])
+        return "\n".join(line.text.rstrip() for line in lines)
 
     @property
     def prose(self):
@@ -86,7 +100,7 @@ class User:
         return next(line for line in self.screen.splitlines() if line.startswith("›"))
 
     def send(self, key):
-        name = _character_to_key(key) if len(key) == 1 else key
+        name = key if len(key) > 1 or key.isalnum() else unicodedata.name(key).lower().replace(" ", "_")
         self.app.post_message(events.Key(name, key if len(key) == 1 else " " if key == "space" else None))
 
     async def press(self, *keys):
@@ -121,8 +135,8 @@ class User:
 
     async def finish(self):
         """Waits until the worker has left, and the screen shows what it did."""
-        await self.until(lambda: not locks.has_worker(self.desk.store.path))
-        self.app.reload()
+        await self.until(lambda: not locks.has_worker(self.store.path))
+        self.app.painter.reload()
         await self.settle()
 
 
@@ -147,7 +161,7 @@ def drive(monkeypatch):
     @contextlib.asynccontextmanager
     async def opened(path=None, size=(80, 24), arrange=None):
         with Store.open(path) if path else contextlib.nullcontext() as store:
-            app = WorkbenchApp(store, arrange or (layout.for_session if path else layout.for_start))
+            app = WorkbenchApp(Session(store), arrange or (opening.for_session if path else opening.for_start), 0.1)
             async with app.run_test(size=size) as pilot:
                 user = User(pilot)
                 await user.settle()
@@ -156,7 +170,6 @@ def drive(monkeypatch):
             app.close()
 
     monkeypatch.setattr(control, "detach", detach)
-    monkeypatch.setattr("workbench.tui.app._POLL", 0.1)
     yield opened
     for path, thread in workers:
         with Store.open(path) as store:

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from workbench.modes import heat
+from workbench.modes.boundary import Boundary
 from workbench.store import modes
 from workbench.store.file import Store
 
@@ -34,7 +35,7 @@ async def test_a_name_label_and_note_are_kept(drive, probed, cli):
         await user.press("4")
         await user.type("r[b]Signs", ["enter"])
         await user.type("cNhalf writ")
-        assert modes.every(user.desk.store)[0].note == "half writ", "a note is saved as it is typed"
+        assert modes.every(user.store)[0].note == "half writ", "a note is saved as it is typed"
         await user.press("escape")
         assert "c [b]Signs" in user.row and "Rule: answer < 0" in user.screen and "half writ" in user.screen
         await user.press("u")
@@ -62,15 +63,16 @@ async def test_an_edited_rule_is_a_candidate_until_it_is_tested_again(drive, pro
 
 async def test_marked_modes_merge_and_come_apart_again(drive, probed):
     with Store.open(probed) as store:
-        modes.save(store, replace(modes.every(store)[0], id=0, rule="a > 900", heading="large", status="candidate"))
+        large = Boundary.parse("a > 900")
+        modes.save(store, replace(modes.every(store)[0], id=0, boundary=large, heading="large", status="candidate"))
     async with drive(probed) as user:
         await user.press("4", "m")
         assert "two or more modes" in user.prose
         await user.press("escape", "space", "space", "m")
-        assert [mode.boundary.rule for mode in modes.every(user.desk.store)] == ["(answer < 0) or (a > 900)"]
+        assert [mode.boundary.rule for mode in modes.every(user.store)] == ["(answer < 0) or (a > 900)"]
         assert "1/1" in user.screen
         await user.press("u")
-        assert [mode.boundary.rule for mode in modes.every(user.desk.store)] == ["answer < 0", "a > 900"]
+        assert [mode.boundary.rule for mode in modes.every(user.store)] == ["answer < 0", "a > 900"]
 
 
 def test_a_heat_map_counts_every_case_once():

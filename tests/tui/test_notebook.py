@@ -17,8 +17,8 @@ async def test_a_hypothesis_is_written_on_a_mode_then_tested_and_annotated(drive
         await user.until("✓ supported")
         await user.press("e")
         await user.type("Seen **twice**")
-        (held,) = notebook.hypotheses(user.desk.store)
-        assert (held.claim, held.expectation, held.notes) == ("It drops the minus", "Most fail", "Seen **twice**")
+        (written,) = notebook.hypotheses(user.store)
+        assert (written.claim, written.expectation, written.notes) == ("It drops the minus", "Most fail", "Seen **twice**")
         await user.press("escape")
         assert "Seen twice" in user.screen
         await user.press("T")
@@ -32,7 +32,7 @@ async def test_an_intervention_starts_from_a_mode_and_asks_nothing_until_agreed(
         await user.type("system", ["enter"], "Mind the sign.", ["enter"])
         await user.until("would detect a difference")
         await user.press("n")
-        assert not target.calls and not notebook.hypotheses(user.desk.store)
+        assert not target.calls and not notebook.hypotheses(user.store)
         await user.press("E")
         await user.type("system", ["enter"])
         assert "Mind the sign." in user.screen

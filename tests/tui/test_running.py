@@ -12,7 +12,7 @@ from workbench.runs.inputs import Inputs
 from workbench.runs.probe import Probe
 from workbench.store import locks, results, runs, tree
 from workbench.store.file import Store
-from workbench.tui import layout
+from workbench.tui import opening
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ async def test_a_baseline_pauses_and_resumes(drive, probed, target, gate):
         await user.until(lambda: target.calls)
         assert "▶ running baseline 0/" in user.prose
         await user.press("p")
-        await user.until(lambda: not user.desk.store.value("SELECT 1 FROM commands"))
+        await user.until(lambda: not user.store.value("SELECT 1 FROM commands"))
         gate.set()
         await user.finish()
         assert "‖ paused baseline 1/" in user.prose
@@ -82,7 +82,7 @@ async def test_a_probe_behind_a_failed_baseline_does_not_hide_it(drive, probed, 
         gate.set()
         await user.finish()
         assert "The baseline failed" in user.screen
-        assert [run.kind for run in runs.unfinished(user.desk.store)] == ["baseline", "probe"]
+        assert [run.kind for run in runs.unfinished(user.store)] == ["baseline", "probe"]
         await user.press("R", "x")
         assert "Cancelled 2 runs" in user.screen and "■ idle" in user.screen
 
@@ -91,7 +91,7 @@ async def test_the_tree_is_live_and_a_running_probe_takes_more_budget(drive, pro
     async with drive(probed) as user:
         await user.type("P10", ["enter"])
         await user.until("▶ difference")
-        visits = tree.nodes(user.desk.store)[0].visits
+        visits = tree.nodes(user.store)[0].visits
         assert "0 of 10 calls used" in user.screen and str(visits) in user.row
         await user.type("+15", ["enter"])
         assert "0 of 25 calls used" in user.screen
@@ -127,10 +127,10 @@ async def test_pruning_and_focus_decide_where_the_calls_go(drive, probed, target
 async def test_probing_around_a_failure_asks_its_neighbours(drive, probed, target):
     async with drive(probed) as user:
         await user.press("3")
-        case = user.desk.view.selected.case
+        case = user.state.view.card[0].result.case
         await user.type("a20", ["enter"])
         await user.finish()
-        assert any(node.anchor == case.id and node.visits for node in tree.nodes(user.desk.store))
+        assert any(node.anchor == case.id and node.visits for node in tree.nodes(user.store))
         assert "of 20 calls used" in user.screen
 
 
@@ -143,7 +143,7 @@ async def test_an_edited_prompt_is_asked_on_the_spot(drive, probed, target):
         await user.finish()
         assert [call.prompt for call in target.calls] == ["What is 9 - 4?"]
         assert "✓ pass" in user.screen and "by the move 'edited'" in user.screen
-        assert not results.data_sets(user.desk.store), "a later probe would spend its budget there"
+        assert not results.data_sets(user.store), "a later probe would spend its budget there"
 
 
 async def test_a_family_is_read_edited_and_exported(drive, probed, target, cli, tmp_path):
@@ -162,18 +162,18 @@ async def test_a_family_is_read_edited_and_exported(drive, probed, target, cli, 
 
 async def test_someone_elses_session_asks_before_it_loads_code(drive, probed):
     async with drive(probed) as user:
-        user.desk.store.change("""UPDATE settings SET value = '{"model": "python/theirs:ask"}' WHERE name = 'target'""")
+        user.store.change("""UPDATE settings SET value = '{"model": "python/theirs:ask"}' WHERE name = 'target'""")
         await user.type("P5", ["enter"])
         assert "run the Python code theirs:ask" in user.prose
         await user.press("n")
-        assert not runs.unfinished(user.desk.store)
+        assert not runs.unfinished(user.store)
 
 
 async def test_the_demo_turns_the_panes_as_the_work_moves_on(drive, probed, target, gate):
     with Store.open(probed) as store:
         Probe.plan(store, Inputs(), 5)
         control.detach(store)
-    async with drive(probed, arrange=layout.for_demo) as user:
+    async with drive(probed, arrange=opening.for_demo) as user:
         assert "pass rate" in user.screen
         gate.set()
         await user.until("● confirmed")

@@ -3,7 +3,7 @@ import pytest
 from workbench.core import home
 from workbench.session import config
 from workbench.store.file import Store
-from workbench.tui import keys, layout, themes
+from workbench.tui import commands, keys, themes
 
 HOSTILE = ["[/INST] a[i]", "[@click=app.quit]x[/]", "\x1b]52;c;aGk=\x07", "\u202eevil", "漢字🙂 2*3*4"]
 LITERAL = ["[/INST] a[i]", "[@click=app.quit]x[/]", r"\x1b]52;c;aGk=\x07", r"\u202eevil", "漢字🙂 2*3*4"]
@@ -46,7 +46,7 @@ async def test_every_key_is_safe_in_an_empty_session(drive, tmp_path):
         }.items():
             await user.press(pane)
             assert offered in user.screen.splitlines()[-1]
-            own = [each.keys[0] for each in keys.actions_of(type(user.desk.view)) if each.method != "find"]
+            own = [each.keys[0] for each in keys.actions_of(type(user.state.view)) if each.name != "find"]
             for key in (*own, "G", "y"):
                 await user.type([key, "escape"] if pane in "1234" else [key])
         assert user.app.is_running
@@ -93,8 +93,8 @@ def test_the_shipped_themes_are_valid(name):
 
 
 def test_no_two_actions_of_a_view_share_a_key():
-    shared = [key for owner in layout.OWNERS[:2] for each in keys.actions_of(owner) for key in each.keys]
-    for owner in layout.OWNERS[2:]:
+    shared = [key for owner in commands.OWNERS[:2] for each in keys.actions_of(owner) for key in each.keys]
+    for owner in commands.OWNERS[2:]:
         own = [key for each in keys.actions_of(owner) for key in each.keys]
         # The map is its own detail, so the keys that scroll a detail pan it.
         bound = shared + [key for key in own if not (owner.scope == "map" and key in "JK")]

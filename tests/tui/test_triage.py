@@ -36,9 +36,9 @@ async def test_marks_tags_and_filters_work_together(drive, probed, cli):
         await user.type(["space", "space"], "tseen", ["enter"], "/-tag:seen", ["enter"])
         assert f"1/{failed - 2}" in user.screen
         await user.press("*", "c")
-        assert len(labels.reviewed(user.desk.store)) == failed - 2
+        assert len(labels.reviewed(user.store)) == failed - 2
         await user.press("u")
-        assert not labels.reviewed(user.desk.store)
+        assert not labels.reviewed(user.store)
         await user.type("/is:odd", ["enter"])
         assert "Unknown filter is:odd" in user.prose
         await user.type(["ctrl+u"], "zebra", ["enter"])

@@ -13,7 +13,7 @@ _MARGIN = 6
 
 
 def scatter(marks: Iterable[Mark], width: int, height: int, across: tuple[str, str, str]) -> list[Text]:
-    """Later marks cover earlier ones. `across` labels the left end, the middle and the right end."""
+    """Plots the marks, later ones over earlier. `across` labels the left end, the middle and the right end."""
     columns = max(8, width - _MARGIN)
     cells = [[(" ", "")] * columns for _ in range(height)]
     for x, y, sign, style in marks:

@@ -38,7 +38,7 @@ BLANK = Text()
 
 
 def line(*parts: Part) -> Text:
-    """Each part is plain, or a pair of text and the name of a theme's style."""
+    """Joins the parts. Each is plain, or a pair of text and the name of a theme's style."""
     text = Text(end="")
     for part in parts:
         if isinstance(part, Text):
@@ -69,6 +69,11 @@ def field(name: str, value: Part) -> Text:
     return line((f"{name}: ", "muted"), abridged(value, _LONGEST_SHOWN) if isinstance(value, str) else value)
 
 
+def fields(*named: tuple[str, Part | None]) -> list[Text]:
+    """A line for each name that has a value."""
+    return [field(name, value) for name, value in named if value]
+
+
 def passage(text: str) -> Text:
     return line(abridged(text, _LONGEST_SHOWN))
 
@@ -83,7 +88,7 @@ def columns(width: int, *cells: tuple[Part, int]) -> Text:
         cell = line(one_line(part, room + 1) if isinstance(part, str) else part)
         cell.truncate(room, overflow="ellipsis")
         (cell.pad_left if size < 0 else cell.pad_right)(room - cell.cell_len)
-        row.append(" " * bool(index)).append_text(cell)
+        row.append(" " if index else "").append_text(cell)
     return row
 
 
@@ -111,6 +116,11 @@ def interval(estimate: Estimate, width: int, style: str = "accent") -> Text:
 
 def rate_bar(rate: Rate, width: int, style: str = "accent") -> Text:
     return interval(rate.estimate, width, style) if rate.total else muted("·" * width)
+
+
+def rate_line(name: str, rate: Rate, width: int, style: str, total: str) -> Text:
+    bar = rate_bar(rate, max(10, min(40, width)), style)
+    return line((f"{name:<8}", "muted"), bar, f" {rate!s:>13} of {total}")
 
 
 def shade(share: float) -> tuple[str, str]:

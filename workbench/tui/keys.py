@@ -2,50 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
 
-F = TypeVar("F", bound=Callable[..., None])
-_known: dict[type[Any], tuple[Action, ...]] = {}
+from workbench.core.errors import WorkbenchError
 
 
 @dataclass(frozen=True)
 class Action:
-    id: str  # what the config file remaps, as in `cases.confirm`
     keys: tuple[str, ...]  # characters, or Textual's names such as `enter`; none for one that is only in the palette
-    hint: str  # a word for the key line; empty to leave it out
     help: str
-    method: str
+    run: Callable[[Any], Any]  # takes its owner, and gives a message
+    hint: str = ""  # a word for the key line; empty to leave it out
+    id: str = ""  # what the config file remaps, as in `cases.confirm`
+
+    @property
+    def name(self) -> str:
+        return self.id.partition(".")[2]
 
     def bound(self, remapped: Mapping[str, str]) -> tuple[str, ...]:
         return tuple(remapped[self.id].split()) if self.id in remapped else self.keys
 
 
-def action(keys: str, hint: str = "") -> Callable[[F], F]:
+def bind(keys: str, help: str, does: Callable[[Any], Any] | object, hint: str = "") -> Action:
+    """An action that sends this message, or else calls this function of its owner."""
+    return Action(tuple(keys.split()), help, does if callable(does) else lambda _: does, hint)
+
+
+def action(keys: str, hint: str = "") -> Callable[[Callable[[Any], Any]], Action]:
     """Makes a method an action. Its docstring is its help."""
-
-    def mark(method: F) -> F:
-        vars(method)["action"] = (tuple(keys.split()), hint)
-        return method
-
-    return mark
+    return lambda method: bind(keys, method.__doc__ or "", method, hint)
 
 
-def actions_of(owner: type[Any]) -> tuple[Action, ...]:
-    if owner not in _known:
-        _known[owner] = _declared_by(owner)
-    return _known[owner]
+def row_action(keys: str, hint: str = "") -> Callable[[Callable[[Any, Any], Any]], Action]:
+    """Makes a view's method an action on the row under the cursor. With none there, the view's `no_row` is said."""
+
+    def run(method: Callable[[Any, Any], Any], view: Any) -> Any:
+        if view.current is None and view.no_row:
+            raise WorkbenchError(view.no_row)
+        return None if view.current is None else method(view, view.current)
+
+    return lambda method: bind(keys, method.__doc__ or "", lambda view: run(method, view), hint)
 
 
-def _declared_by(owner: type[Any]) -> tuple[Action, ...]:
-    def declared() -> Iterator[Action]:
-        for each in owner.__mro__:
-            for name, method in vars(each).items():
-                if callable(method) and (mark := getattr(method, "__dict__", {}).get("action")):
-                    yield Action(f"{vars(each)['scope']}.{name}", mark[0], mark[1], method.__doc__ or "", name)
-
-    return tuple({each.method: each for each in reversed(list(declared()))}.values())[::-1]
+@cache
+def actions_of(owner: Any) -> tuple[Action, ...]:
+    """The actions that a class declares, in order, with their ids."""
+    declared = vars(owner).items()
+    return tuple(replace(each, id=f"{owner.scope}.{name}") for name, each in declared if isinstance(each, Action))
 
 
 def shown(key: str) -> str:

@@ -9,13 +9,17 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from rich.console import Console
 from rich.errors import StyleSyntaxError
 from rich.style import Style
+from rich.theme import Theme as RichTheme
+from textual.app import App
 from textual.color import Color, ColorParseError
 from textual.theme import BUILTIN_THEMES
 from textual.theme import Theme as TextualTheme
 
 from workbench.core import home
+from workbench.tui.widgets.lines import Lines
 
 _SHIPPED = Path(str(files("workbench.themes")))
 
@@ -70,7 +74,7 @@ def _is_colour(value: Any) -> bool:
 
 
 def load(name: str) -> Theme:
-    """Whatever a theme leaves out or gets wrong is taken from `dark`, and a warning names the field."""
+    """Reads a theme. Whatever it leaves out or gets wrong is taken from `dark`, with a warning."""
     base = tomllib.loads((_SHIPPED / "dark.toml").read_text())
     path, warnings = _files().get(name), []
     try:
@@ -80,15 +84,23 @@ def load(name: str) -> Theme:
     if not path:
         warnings.append(f"theme: there is none named {name!r}. Choose from {', '.join(names())}.")
     styles = table.pop("styles") if isinstance(table.get("styles"), dict) else {}
-    for prefix, given, kept in (("", table, base), ("styles.", styles, base["styles"])):
+    for prefix, given, merged in (("", table, base), ("styles.", styles, base["styles"])):
         for field, value in given.items():
             valid = _is_style(value) if prefix else isinstance(value, bool) if field == "dark" else _is_colour(value)
-            if valid and field in kept and field != "styles":
-                kept[field] = value
+            if valid and field in merged and field != "styles":
+                merged[field] = value
             else:
-                warnings.append(
-                    f"{path}: {prefix}{field} is {'not valid' if field in kept else 'unknown'}, and is ignored."
-                )
+                fault = "not valid" if field in merged else "unknown"
+                warnings.append(f"{path}: {prefix}{field} is {fault}, and is ignored.")
     if "default" in (base["background"], base["foreground"]):
         base["background"] = base["foreground"] = "default"
     return Theme(name, warnings=tuple(warnings), **base)
+
+
+def wear(app: App[Any], name: str) -> tuple[str, ...]:
+    """Puts a theme on the app, and gives its warnings."""
+    theme = load(name)
+    Lines.pen = Console(theme=RichTheme(theme.styles), force_terminal=True)
+    app.register_theme(theme.for_textual)
+    app.theme = name
+    return theme.warnings

@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Sequence
+from functools import cache, partial
 
 from rich.text import Text
 
-from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Evidence
-from workbench.core.records import Result
+from workbench.core.records import Label, Result
 from workbench.core.text import one_line
-from workbench.findings import signs
 from workbench.modes import heat
 from workbench.modes.mode import Mode
-from workbench.session import similar, triage
-from workbench.store import modes, results, settings
-from workbench.store.file import Store
-from workbench.tui import draw, links
-from workbench.tui.desk import Desk
-from workbench.tui.dialogs import Editor, Field, Form, Picker
-from workbench.tui.keys import action
-from workbench.tui.mode_text import exchanges, heat_lines, pair, rates
-from workbench.tui.panes import runs
-from workbench.tui.panes.map import MapView
-from workbench.tui.panes.signs import SignsView
+from workbench.session import editing, reading, similar, triage
+from workbench.session.handle import Session
+from workbench.session.reading import ModeCard
+from workbench.session.triage import Decision
+from workbench.tui import draw
+from workbench.tui.forms import links, starting
+from workbench.tui.keys import action, bind, row_action
+from workbench.tui.messages import (
+    Did,
+    Editor,
+    Field,
+    Form,
+    Message,
+    Show,
+    Start,
+    Work,
+)
+from workbench.tui.text.modes import exchanges, heat_lines, summary
 from workbench.tui.view import View
 
 _Loaded = tuple[list[Mode], dict[str, heat.Plotted], dict[tuple[str, ...], list[Result]]]
@@ -38,237 +43,153 @@ class ModesPane(View[Mode]):
         "in the replies so far, which calls no model. The list gives the failure rates in and out of each mode, and "
         "how much of its family it covers: ● confirmed, ◐ candidate, ○ rejected."
     )
+    is_tab = True
+    keyed_by = "id"
     list_share = 0.3
-    fills = ("probe", "find", "show_map")
+    fills, filled_by = ("probe", "find", "show_map"), ("probe", "modes")
+    no_row = "There is no mode yet. P probes for some."
+    columns = (("", 1), ("id", -3), ("mode", 0), ("cases", -5), ("in", -4), ("out", -4), ("covers", -6))
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._turns = [0, 0]  # of the heat map's two axes
+    def __init__(self, subject: None = None, wanted: int | None = None) -> None:
+        super().__init__(subject, wanted)
+        self._turns = 0, 0  # of the heat map's two axes
         self._plotted: dict[str, heat.Plotted] = {}
         self._nearest: dict[tuple[str, ...], list[Result]] = {}  # the passes nearest to each mode's central cases
-        self._cards: dict[tuple[int, int, int, int], list[Text]] = {}
+        self._heat = cache(lambda source, *how: heat_lines(self._plotted.get(source, []), *how))
 
-    def load(self, store: Store) -> _Loaded:
-        """Heat maps and nearest passes are read only for the mode under the cursor."""
-        found, wanted = modes.every(store), self.wanted or (self.current and self.current.id)
+    def load(self, session: Session) -> _Loaded:
+        """Reads the modes, and the heat map and the nearest passes of the one under the cursor."""
+        found, wanted = reading.every_mode(session), self.wanted or (self.current and self.current.id)
         if not (mode := next((each for each in found if each.id == wanted), found[0] if found else None)):
             return found, {}, {}
-        nearest = {} if mode.central in self._nearest else {mode.central: similar.nearest_passes(store, mode)}
-        return found, {mode.source: modes.plotted(store, mode.source)}, nearest
+        nearest = {} if mode.central in self._nearest else {mode.central: similar.nearest_passes(session.store, mode)}
+        return found, {mode.source: reading.plotted(session, mode)}, nearest
 
     def take(self, loaded: _Loaded) -> None:
-        at_top = not self.top
-        self._plotted, self._cards = self._plotted | loaded[1], {}
-        self._nearest |= loaded[2]
+        at_top, self._plotted, self._nearest = not self.top, self._plotted | loaded[1], self._nearest | loaded[2]
+        self._heat.cache_clear()
         super().take(loaded[0])
-        self.top *= not at_top  # a mode that has risen to first place must not be out of sight
+        self.top = 0 if at_top else self.top  # a mode that has risen to first place must not be out of sight
 
-    def when_empty(self) -> list[Text]:
-        return [*super().when_empty(), *runs.news(self.desk.status, "probe", "modes")]
+    def read(self, session: Session, row: Mode) -> ModeCard:
+        return reading.mode_card(session, row)
 
-    def key(self, row: Mode) -> int:
-        return row.id
-
-    def header(self, width: int) -> Text:
-        return draw.columns(
-            width, ("", 1), ("id", -3), ("mode", 0), ("cases", -5), ("in", -4), ("out", -4), ("covers", -6)
-        )
-
-    def row(self, row: Mode, width: int) -> Text:
+    def cells(self, row: Mode) -> Sequence[draw.Part]:
         inside, outside = (f"{rate.value:.0%}" if rate.total else "" for rate in (row.inside, row.outside))
         label = {"confirmed": "c ", "rejected": "x ", None: ""}[row.label]
         title = draw.line((label, "accent"), (one_line(row.title, 200), "muted" if row.status == "rejected" else ""))
-        cells = (draw.glyph(row.status), 1), (str(row.id), -3), (title, 0), (f"{row.size:,}", -5)
-        return draw.columns(width, *cells, ((inside, "fail"), -4), (outside, -4), (f"{row.share:.1%}", -6))
+        size, share = f"{row.size:,}", f"{row.share:.1%}"
+        return draw.glyph(row.status), str(row.id), title, size, (inside, "fail"), outside, share
 
-    def detail(self, row: Mode, width: int) -> list[Text]:
-        key = (row.id, width, self._turns[0], self._turns[1])
-        if key not in self._cards:
-            if row.source not in self._plotted or row.central not in self._nearest:
-                self.desk.app.reload()
-            self._cards[key] = [*self._card(row, width), *self._heat(row, width), *self._examples(row, width)]
-        return self._cards[key]
+    def detail(self, card: ModeCard, width: int) -> list[Text]:
+        mode = card.mode
+        if mode is self.current and (mode.source not in self._plotted or mode.central not in self._nearest):
+            self.stale = True
+        lines = [*summary(card, width), *self._heat(mode.source, tuple(mode.boundary.names), self._turns, width)]
+        nearest = exchanges(self._nearest.get(mode.central, []), width, "Nearest passes")
+        return [*lines, *exchanges(card.central, width, "Central cases"), *nearest]
 
-    def _card(self, mode: Mode, width: int) -> list[Text]:
-        lines = [draw.line(draw.badge(mode.status), "  ", (mode.title, "heading"))]
-        lines += [draw.field("Rule", rule)] if (rule := mode.boundary.expression) and mode.name else []
-        lines += rates(mode, width)
-        lines += pair(results.get_all(self.store, mode.pair), width)
-        lines.append(
-            draw.field("Symptoms", ", ".join(f"{name} ({count})" for name, count in mode.symptoms.items()) or "none")
-        )
-        lines.append(draw.field("Signs", signs.pattern(self.store, mode) or ("not measured; i measures them", "muted")))
-        lines.append(draw.field("Covers", f"{mode.share:.1%} of {mode.source}; {mode.size:,} cases in this session"))
-        lines += [draw.field("Your note", mode.note)] if mode.note else []
-        return [*lines, draw.muted(mode.why), draw.BLANK]
-
-    def _heat(self, mode: Mode, width: int) -> list[Text]:
-        names = heat.parameters(plotted := self._plotted.get(mode.source, []), mode.boundary.names)
-        if len(names) < 2:
-            return []
-        across = names.pop(self._turns[0] % len(names))
-        return [*heat_lines(plotted, across, names[self._turns[1] % len(names)], width), draw.BLANK]
-
-    def _examples(self, mode: Mode, width: int) -> list[Text]:
-        central, nearest = results.get_all(self.store, mode.central), self._nearest.get(mode.central, [])
-        return [*exchanges(central, width, "Central cases"), *exchanges(nearest, width, "Nearest passes")]
-
-    def evidence(self) -> list[Evidence]:
+    def evidence(self, session: Session) -> list[Evidence]:
         return [Evidence("mode", str(mode.id), f"{mode.title}: {mode.rates}") for mode in self.chosen()]
 
-    @property
-    def selected(self) -> Mode:
-        if not self.current:
-            raise WorkbenchError("There is no mode yet.", "P probes for some.")
-        return self.current
+    def _redraw_boundary(self, modes: Sequence[Mode], rule: str | None = None) -> Message:
+        """Gives a mode another rule, or with none merges the modes."""
 
-    @action("enter", "related")
-    def related(self) -> None:
-        """Go to its failures, its test, its node or its hypotheses"""
-        self.desk.open(Picker("Related", links.of_mode(self.desk, self.selected)))
+        def change(session: Session) -> Decision:
+            from workbench.session.mode_edits import merge, redraw
 
-    @action("E", "experiment")
-    def experiment(self) -> None:
-        """Start an experiment on it"""
-        from workbench.findings.scope import Scope
-        from workbench.tui import experimenting
+            return merge(session.store, modes) if rule is None else redraw(session.store, modes[0], rule)
 
-        experimenting.choose(self.desk, Scope(mode=self.selected.id), self.evidence())
-
-    @action("i", "signs")
-    def show_signs(self) -> None:
-        """Show or measure its signs"""
-        self.desk.go(SignsView(self.desk, self.selected))
-
-    @action("v", "map")
-    def show_map(self) -> None:
-        """Show the map of weak topics and weak special cases"""
-        self.desk.go(MapView(self.desk))
-
-    @action("f")
-    def find(self) -> None:
-        """Find modes in the replies so far; this calls no model"""
-        from workbench.runs.find_modes import FindModes
-
-        if not self.store.read_only:
-            self.desk.start(lambda store: FindModes.plan(store))
-            return
-
-        def in_memory(store: Store) -> Store:
-            from workbench.findings.upkeep import up_to_date
-
-            return up_to_date(store.twin())
-
-        self.desk.background("Finding modes in memory…", in_memory, self.desk.app.adopt)
-
-    @action("t", "test")
-    def test(self) -> None:
-        """Test it again on new cases"""
-        from workbench.runs.retest import Retest
-        from workbench.tui import starting
-
-        mode = self.selected
-
-        def plan(store: Store, budget: int) -> None:
-
-            Retest.plan(store, mode, budget)
-
-        if mode.family or settings.model(self.store):
-            starting.spend(self.desk, f"Test mode {mode.id} again", 64, plan)
-        else:
-            self.desk.start(partial(plan, budget=0))  # recorded replies are tested on the part held aside
-
-    def _redraw_boundary(self, change: Callable[[Store], triage.Decision]) -> None:
-        def done(decision: triage.Decision) -> None:
-            self.desk.did(decision)
+        def done(decision: Decision) -> Message:
             self.marked = set()
-            self.desk.say(f"t tests it. {self.desk.message}")
+            return Did(decision, before="t tests it. ")
 
-        self.desk.background("Redrawing its boundary…", change, done)
+        return Work(change, done, "Redrawing its boundary…")
 
-    @action("e", "edit rule")
-    def edit_rule(self) -> None:
+    def _label(self, mode: Mode, label: Label) -> Message:
+        def done(decision: Decision) -> Message:
+            self.move(1)
+            return Did(decision)
+
+        return Work(lambda session: triage.annotate(session.store, mode, "label", label), done)
+
+    def _turn(self, across: int, down: int) -> None:
+        self._turns = self._turns[0] + across, self._turns[1] + down
+
+    @row_action("enter", "related")
+    def related(self, mode: Mode) -> Message:
+        """Go to its failures, its test, its node or its hypotheses"""
+        return Work(partial(links.of_mode, mode))
+
+    @row_action("E", "experiment")
+    def experiment(self, mode: Mode) -> Message:
+        """Start an experiment on it"""
+
+        def choose(session: Session) -> Message:
+            from workbench.tui.forms import experiments
+
+            return experiments.choose(self.evidence(session), None, mode.id)
+
+        return Work(choose)
+
+    @row_action("i", "signs")
+    def show_signs(self, mode: Mode) -> Message:
+        """Show or measure its signs"""
+        return Show("signs", subject=mode)
+
+    show_map = bind("v", "Show the map of weak topics and weak special cases", Show("map"), "map")
+    find = bind("f", "Find modes in the replies so far; this calls no model", starting.analyse("modes"))
+
+    @row_action("t", "test")
+    def test(self, mode: Mode) -> Message:
+        """Test it again on new cases"""
+
+        def plan(session: Session, budget: int = 0) -> None:
+            from workbench.runs.retest import Retest
+
+            Retest.plan(session.store, mode, budget)
+
+        # Recorded replies are tested on the part that was set aside, which costs nothing.
+        asking = starting.spend(f"Test mode {mode.id} again", 64, plan)
+        return Work(lambda session: asking if mode.family or session.model() else Start(plan))
+
+    @row_action("e", "edit rule")
+    def edit_rule(self, mode: Mode) -> Message:
         """Edit its rule"""
-        mode = self.selected
+        old = mode.boundary.expression or ""
         names = ", ".join(next((values for values, _ in self._plotted.get(mode.source, [])), {}))
+        about = f"A Python expression{names and f' over {names}'}. A changed rule needs a new test."
+        title, fields = f"Rule of mode {mode.id}", [Field("Rule", old)]
+        return Form(title, fields, lambda rule: None if rule == old else self._redraw_boundary([mode], rule), about)
 
-        def redraw(rule: str, store: Store) -> triage.Decision:
-            from workbench.session import mode_edits
-
-            return mode_edits.redraw(store, mode, rule)
-
-        def submit(rule: str) -> None:
-            if rule != (mode.boundary.expression or ""):
-                self._redraw_boundary(partial(redraw, rule))
-
-        self.desk.open(
-            Form(
-                f"Rule of mode {mode.id}",
-                [Field("Rule", mode.boundary.expression or "")],
-                submit,
-                f"A Python expression{names and f' over {names}'}. A changed rule needs a new test.",
-            )
-        )
-
-    @action("r", "rename")
-    def rename(self) -> None:
+    @row_action("r", "rename")
+    def rename(self, mode: Mode) -> Message:
         """Rename it"""
-        mode = self.selected
+        title, fields = f"Rename mode {mode.id}", [Field("Name", mode.name, mode.heading)]
+        return Form(title, fields, lambda name: Work(lambda s: triage.annotate(s.store, mode, "name", name), Did))
 
-        def submit(name: str) -> None:
-            self.desk.did(triage.annotate(self.store, mode, "name", name))
-
-        self.desk.open(Form(f"Rename mode {mode.id}", [Field("Name", mode.name, mode.heading)], submit))
-
-    @action("space")
-    def mark(self) -> None:
-        """Mark it, for a merge or a hypothesis"""
-        self.toggle_mark()
+    mark = bind("space", "Mark it, for a merge or a hypothesis", View.toggle_mark)
 
     @action("m", "merge")
-    def merge(self) -> None:
+    def merge(self) -> Message:
         """Merge the marked modes"""
-        chosen = self.chosen()
+        self.wanted = min((mode.id for mode in self.chosen()), default=None) if self.marked else None
+        return self._redraw_boundary(self.chosen())
 
-        def merged(store: Store) -> triage.Decision:
-            from workbench.session import mode_edits
-
-            return mode_edits.merge(store, chosen)
-
-        self._redraw_boundary(merged)
-        self.wanted = min((mode.id for mode in chosen), default=None) if self.marked else None
-
-    @action("c")
-    def confirm(self) -> None:
+    @row_action("c")
+    def confirm(self, mode: Mode) -> Message:
         """Label it as a real problem, and advance"""
-        self.desk.did(triage.annotate(self.store, self.selected, "label", "confirmed"))
-        self.move(1)
+        return self._label(mode, "confirmed")
 
-    @action("x")
-    def reject(self) -> None:
+    @row_action("x")
+    def reject(self, mode: Mode) -> Message:
         """Label it as no problem, and advance"""
-        self.desk.did(triage.annotate(self.store, self.selected, "label", "rejected"))
-        self.move(1)
+        return self._label(mode, "rejected")
 
-    @action("N")
-    def note(self) -> None:
+    @row_action("N")
+    def note(self, mode: Mode) -> Message:
         """Write a note on it"""
-        mode = self.selected
-        self.desk.open(
-            Editor(
-                f"Note on mode {mode.id}",
-                mode.note,
-                partial(modes.annotate, self.store, mode.id, "note"),
-                lambda _: self.desk.app.reload,
-            )
-        )
+        return Work(lambda s: Editor(f"Note on mode {mode.id}", mode.note, partial(editing.note_mode, s, mode.id)))
 
-    @action("[")
-    def turn_across(self) -> None:
-        """Put the next parameter across the heat map"""
-        self._turns[0] += 1
-
-    @action("]")
-    def turn_down(self) -> None:
-        """Put the next parameter down the heat map"""
-        self._turns[1] += 1
+    turn_across = bind("[", "Put the next parameter across the heat map", lambda self: self._turn(1, 0))
+    turn_down = bind("]", "Put the next parameter down the heat map", lambda self: self._turn(0, 1))

@@ -2,91 +2,82 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from rich.text import Text
 
 from workbench.core.investigation import Evidence
 from workbench.core.records import Result
-from workbench.session import wording
-from workbench.store import results
-from workbench.store.file import Store
-from workbench.store.filters import term
-from workbench.tui import draw, links
-from workbench.tui.case_text import case_detail
-from workbench.tui.desk import Desk
-from workbench.tui.keys import action
-from workbench.tui.panes.map import make_boxes
-from workbench.tui.panes.runs import news
+from workbench.session import browsing
+from workbench.session.browsing import CaseCard, term
+from workbench.session.handle import Session
+from workbench.tui import draw
+from workbench.tui.forms import starting
+from workbench.tui.keys import bind, row_action
+from workbench.tui.messages import (
+    Message,
+    Show,
+    ShowCases,
+)
+from workbench.tui.text.cases import as_evidence, case_detail
 from workbench.tui.view import View
-
-if TYPE_CHECKING:
-    from workbench.findings.boxes.neighbours import Neighbour
 
 Row = tuple[str, str, Result]  # how it stands to the case, how surely, and its result
 
 
 class NeighboursView(View[Row]):
-    scope = "neighbours"
-    title = "neighbours"
+    scope = title = "neighbours"
+    subject: Result
     purpose = (
         "The cases that ask less than this one, and those that ask more, show which demand brings the failure. "
         "Press r to make the prompts' boxes, which calls no model."
     )
-    fills = ("remake",)
+    fills, filled_by = ("remake",), ("boxes",)
 
-    def __init__(self, desk: Desk, centre: Result) -> None:
-        super().__init__(desk)
-        self._centre, self.wanted = centre, centre.case.id
-
-    def load(self, store: Store) -> list[Neighbour] | None:
+    def load(self, session: Session) -> list[Row]:
         from workbench.findings.boxes import neighbours
 
-        return neighbours.of_case(store, self._centre.case)
+        if (found := neighbours.of_case(session.store, self.subject.case)) is None:
+            return []
+        rows: list[Row] = [(each.relation, f"{each.entailment:.2f}", each.result) for each in found]
+        general = sum(each.relation == "more general" for each in found)
+        return [*rows[:general][::-1], ("this case", "", self.subject), *rows[general:]]
 
-    def take(self, loaded: list[Neighbour] | None) -> None:
-        rows: list[Row] = [(each.relation, f"{each.entailment:.2f}", each.result) for each in loaded or []]
-        general = sum(row[0] == "more general" for row in rows)
-        self.wanted = None if self.rows else self._centre.case.id
-        super().take(
-            [] if loaded is None else [*rows[:general][::-1], ("this case", "", self._centre), *rows[general:]]
-        )
+    def take(self, loaded: list[Row]) -> None:
+        self.wanted = None if self.rows else self.subject.case.id
+        super().take(loaded)
         self.top = min(self.top, max(0, self.cursor - 3))
 
-    def when_empty(self) -> list[Text]:
-        return [*super().when_empty(), *news(self.desk.status, "boxes")]
+    def read(self, session: Session, row: Row) -> CaseCard:
+        return browsing.card(session, row[2])
 
     def key(self, row: Row) -> str:
         return row[2].case.id
 
-    def header(self, width: int) -> Text:
+    @property
+    def columns(self) -> Sequence[tuple[str, int]]:
         about = "prompt" if len(self.rows) > 1 else "prompt (no other is more general or more specific)"
-        return draw.columns(width, ("", 1), ("", 13), ("entails", -7), (about, 0))
+        return ("", 1), ("", 13), ("entails", -7), (about, 0)
 
-    def row(self, row: Row, width: int) -> Text:
+    def cells(self, row: Row) -> Sequence[draw.Part]:
         relation, degree, result = row
-        named = (relation, "muted" if degree else "accent")
-        return draw.columns(width, (draw.glyph(result.verdict), 1), (named, 13), (degree, -7), (result.case.prompt, 0))
+        style = "accent" if result is self.subject else "muted"
+        return draw.glyph(result.verdict), (relation, style), degree, result.case.prompt
 
-    def detail(self, row: Row, width: int) -> list[Text]:
-        return case_detail(self.store, results.seq_of(self.store, self.key(row)) or 0, row[2], self.desk.status)
+    def detail(self, card: CaseCard, width: int) -> list[Text]:
+        return case_detail(card, self.status)
 
-    def evidence(self) -> list[Evidence]:
-        return [Evidence("case", self.key(row), wording.exchange(row[2], 80)) for row in self.chosen()]
+    def evidence(self, session: Session) -> list[Evidence]:
+        return [as_evidence(row[2]) for row in self.chosen()]
 
-    @action("enter", "case")
-    def show_case(self) -> None:
+    @row_action("enter", "case")
+    def show_case(self, row: Row) -> Message:
         """Go to this case"""
-        if self.current:
-            links.cases(self.desk, term("id", self.key(self.current)), "case")()
+        return ShowCases(term("id", self.key(row)), "case")
 
-    @action("v", "its neighbours")
-    def walk(self) -> None:
+    @row_action("v", "its neighbours")
+    def walk(self, row: Row) -> Message:
         """List this one's neighbours in turn"""
-        if self.current:
-            self.desk.go(NeighboursView(self.desk, self.current[2]))
+        return Show(NeighboursView(row[2]))
 
-    @action("r")
-    def remake(self) -> None:
-        """Make the boxes that are missing; this calls no model"""
-        make_boxes(self.desk)
+    remake = bind("r", "Make the boxes that are missing; this calls no model", starting.analyse("boxes"))

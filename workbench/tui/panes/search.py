@@ -3,22 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from rich.text import Text
 
 from workbench.core.investigation import Node, RegionState, Run, Steer
+from workbench.core.records import Result
 from workbench.core.text import counted, one_line
 from workbench.runs import control
-from workbench.session import triage
-from workbench.store import locks, results, tree
-from workbench.store.file import Store
-from workbench.store.filters import term
+from workbench.runs.inputs import Inputs
+from workbench.session import browsing, reading, triage
+from workbench.session.browsing import term
+from workbench.session.handle import Session
 from workbench.tui import draw
-from workbench.tui.case_text import case_line
-from workbench.tui.desk import Desk
-from workbench.tui.keys import action
-from workbench.tui.panes import families, runs
-from workbench.tui.panes.cases import CasesView
+from workbench.tui.forms import starting
+from workbench.tui.forms.families import editor
+from workbench.tui.keys import action, bind, row_action
+from workbench.tui.messages import (
+    Did,
+    Message,
+    ShowCases,
+    Work,
+)
+from workbench.tui.text import runs
+from workbench.tui.text.cases import case_line
 from workbench.tui.view import View
 
 _ABOUT = {
@@ -48,65 +56,60 @@ def _guides(nodes: Sequence[Node]) -> dict[str, str]:
     return guides
 
 
+def _add_budget(session: Session, budget: int) -> None:
+    from workbench.runs.probe import Probe
+
+    if not control.add_budget(session.store, budget):
+        Probe.plan(session.store, Inputs(), budget)
+    elif not session.has_worker():
+        control.requeue(session.store)
+
+
 class SearchPane(View[Node]):
     scope = "search"
     title = "Search"
     purpose = "The search tree grows here as a probe looks for failures. Press P to start one."
-    list_share = 0.62
-    wide_share = 0.56
-    fills = ("probe",)
+    is_tab = True
+    keyed_by = "key"
+    list_share, wide_share = 0.62, 0.56
+    fills = filled_by = ("probe",)
+    columns = (("", 1), ("node", 0), ("state", 9), ("visits", -6), ("yield", -5), ("UCB", -5))
+    _folded: frozenset[str] = frozenset()
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._folded: frozenset[str] = frozenset()
-        self._guides: dict[str, str] = {}
-        self._pruned: tuple[str, ...] = ()
-
-    def load(self, store: Store) -> list[Node]:
+    def load(self, session: Session) -> list[Node]:
         hidden = tuple(f"{key}/" for key in self._folded)
-        return [node for node in tree.nodes(store) if not node.key.startswith(hidden)]
+        return [node for node in reading.search_tree(session) if not node.key.startswith(hidden)]
 
     def take(self, loaded: list[Node]) -> None:
         self._guides = _guides(loaded)
         self._pruned = tuple(f"{node.key}/" for node in loaded if node.steer == "pruned")
         super().take(loaded)
 
-    def key(self, row: Node) -> str:
-        return row.key
-
-    def when_empty(self) -> list[Text]:
-        return [*super().when_empty(), *runs.news(self.desk.status, "probe")]
+    def read(self, session: Session, row: Node) -> tuple[Node, list[Result]]:
+        return row, browsing.latest_under(session, row.key, 8)
 
     @property
     def _probe(self) -> Run | None:
-        run = self.desk.status and self.desk.status.run
+        run = self.status and self.status.run
         return run if run and run.kind == "probe" else None
 
     @property
     def _live(self) -> bool:
-        return bool(self._probe and self.desk.status and self.desk.status.state == "running")
+        return bool(self._probe and self.status and self.status.state == "running")
 
-    def header(self, width: int) -> Text:
-        return draw.columns(width, ("", 1), ("node", 0), ("state", 9), ("visits", -6), ("yield", -5), ("UCB", -5))
-
-    def row(self, row: Node, width: int) -> Text:
+    def cells(self, row: Node) -> Sequence[draw.Part]:
         spent = row.state == RegionState.NOISE or f"{row.key}/".startswith(self._pruned)
         style = "muted" if spent else "heading" if row.kind == "source" else ""
-        guide = self._guides[row.key] + "+ " * (row.key in self._folded)
+        guide = self._guides[row.key] + ("+ " if row.key in self._folded else "")
         state = _STEERS.get(row.steer or "", (row.state.split(" ")[0], "muted"))
         share = row.failures / max(1, row.visits)
-        return draw.columns(
-            width,
-            (("▶" if self._live and row.in_flight else "", "pass"), 1),
-            (draw.line((guide, "muted"), (one_line(row.label, 200), style)), 0),
-            (state, 9),
-            (f"{row.visits:,}", -6),
-            ((f"{share:.0%}" if row.visits else "", draw.shade(share)[1]), -5),
-            ("" if row.score is None else f"{row.score:.2f}", -5),
-        )
+        label = draw.line((guide, "muted"), (one_line(row.label, 200), style))
+        trying, score = "▶" if self._live and row.in_flight else "", "" if row.score is None else f"{row.score:.2f}"
+        failing = f"{share:.0%}" if row.visits else "", draw.shade(share)[1]
+        return (trying, "pass"), label, state, f"{row.visits:,}", failing, score
 
-    def detail(self, row: Node, width: int) -> list[Text]:
-        lines = []
+    def detail(self, card: tuple[Node, list[Result]], width: int) -> list[Text]:
+        (row, latest), lines = card, []
         if run := self._probe:
             filled = min(20, round(20 * run.used / max(1, run.budget)))
             used = f" {run.used:,} of {run.budget:,} calls used"
@@ -114,60 +117,35 @@ class SearchPane(View[Node]):
             lines.append(draw.line(("█" * filled, "accent"), ("░" * (20 - filled), "muted"), used, trying))
         counts = f"  {counted(row.failures, 'failure')} in {counted(row.visits, 'visit')}"
         lines.append(draw.line((row.label, "heading"), counts, (f"  {row.state}", "muted")))
-        latest = tree.latest(self.store, row.key, 8)
-        shown = results.at(self.store, latest)
-        lines += [case_line(shown[seq], width) for seq in latest]
+        lines += [case_line(result, width) for result in latest]
         lines += [draw.BLANK, draw.muted(f"{_ABOUT.get(row.kind, '')} {_COLUMNS}".strip())]
-        if run and self.desk.status:
-            lines += [draw.BLANK, *runs.outcome(run), *runs.spending(self.desk.status)]
+        if run and self.status:
+            lines += [draw.BLANK, *runs.outcome(run), *runs.spending(self.status)]
         return lines
 
-    def _steer(self, value: Steer) -> None:
-        if node := self.current:
-            self.desk.did(triage.steer(self.store, node, value))
-            if not self._live:
-                self.desk.say(f"{self.desk.message} + probes further.")
+    def _steer(self, value: Steer) -> Message:
+        node, after = self.current, "" if self._live else " + probes further."
+        return node and Work(lambda s: triage.steer(s.store, node, value), lambda made: Did(made, after=after))
 
-    @action("enter", "cases")
-    def cases(self) -> None:
+    @row_action("enter", "cases")
+    def cases(self, node: Node) -> Message:
         """List the cases under this node"""
-        if node := self.current:
-            self.desk.go(CasesView(self.desk, term("node", node.key), node.label))
+        return ShowCases(term("node", node.key), node.label)
 
-    @action("f", "focus")
-    def focus(self) -> None:
-        """Spend the budget only here, or stop doing so"""
-        self._steer("focus")
-
-    @action("x", "prune")
-    def prune(self) -> None:
-        """Spend nothing more here, or allow it again"""
-        self._steer("pruned")
+    focus = bind("f", "Spend the budget only here, or stop doing so", lambda self: self._steer("focus"), "focus")
+    prune = bind("x", "Spend nothing more here, or allow it again", lambda self: self._steer("pruned"), "prune")
 
     @action("+", "budget")
-    def add_budget(self) -> None:
+    def add_budget(self) -> Message:
         """Add calls to the probe, or start another on the same tree"""
-        from workbench.runs.inputs import Inputs
-        from workbench.runs.probe import Probe
-        from workbench.tui import starting
+        return starting.spend("Add budget", 200, _add_budget)
 
-        def plan(store: Store, budget: int) -> None:
-            if not control.add_budget(store, budget):
-                Probe.plan(store, Inputs(), budget)
-            elif not locks.has_worker(store.path):
-                control.requeue(store)
-
-        starting.spend(self.desk, "Add budget", 200, plan)
-
-    @action("space", "fold")
-    def fold(self) -> None:
+    @row_action("space", "fold")
+    def fold(self, node: Node) -> None:
         """Fold or unfold this node"""
-        if node := self.current:
-            self._folded ^= {node.key}
-            self.desk.app.reload()
+        self._folded, self.stale = self._folded ^ {node.key}, True
 
-    @action("e", "family")
-    def family(self) -> None:
+    @row_action("e", "family")
+    def family(self, node: Node) -> Message:
         """Read or edit this node's family"""
-        if node := self.current:
-            families.edit(self.desk, node.source)
+        return Work(partial(editor, node.source))

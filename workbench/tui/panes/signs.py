@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from rich.text import Text
@@ -14,13 +13,16 @@ from workbench.core.stats import Estimate
 from workbench.core.text import one_line
 from workbench.findings import signs
 from workbench.modes.mode import Mode
-from workbench.session import wording
+from workbench.session import browsing, wording
+from workbench.session.handle import Session
 from workbench.signs.catalogue import READINGS, Sign
-from workbench.store import results
-from workbench.store.file import Store
-from workbench.tui import draw, links
-from workbench.tui.desk import Desk
+from workbench.tui import draw
+from workbench.tui.forms import starting
 from workbench.tui.keys import action
+from workbench.tui.messages import (
+    Message,
+    ShowCases,
+)
 from workbench.tui.view import View
 
 _LEVELS = " ▁▂▃▄▅▆▇█"
@@ -55,9 +57,8 @@ def weighted(pieces: Sequence[tuple[str, float]], width: int, relative: bool) ->
     top = max((weight for _, weight in pieces), default=0) or 1 if relative else 1
     lines = [Text(), Text()]
     for piece, weight in pieces:
-        text = draw.line(
-            (piece.replace("\n", "↵")[: width - 1], draw.shade(weight / top)[1] if weight / top >= 0.2 else "")
-        )
+        style = draw.shade(weight / top)[1] if weight / top >= 0.2 else ""
+        text = draw.line((piece.replace("\n", "↵")[: width - 1], style))
         if lines[-2].cell_len + text.cell_len > width:
             lines += [Text(), Text()]
         gap = len(text.plain) - len(text.plain.lstrip())
@@ -82,74 +83,67 @@ class SignsView(View[Sign]):
         "A sign is a measurement that may explain a symptom. It is scored by how well it tells failures from "
         "matched passes, and no signal is a normal result. Press m to measure them."
     )
+    keyed_by = "name"
+    columns = (("sign", 26), ("AUROC", 16), (draw.line("0   0.5   1"), 11), ("result", 0))
+    _found: signs.Signs | None = None
+    _turn = 0
 
-    def __init__(self, desk: Desk, mode: Mode | None) -> None:
-        super().__init__(desk)
-        self.title, self._mode = f"signs of mode {mode.id}" if mode else "signs", mode
-        self._found: signs.Signs | None = None
-        self._pair = 0
+    def __init__(self, subject: Mode | None, wanted: str | None = None) -> None:
+        super().__init__(subject, wanted)
+        self.title, self._mode_id = (f"signs of mode {subject.id}", subject.id) if subject else ("signs", None)
 
-    def load(self, store: Store) -> signs.Signs | None:
-        return signs.measured(store, self._mode.id if self._mode else None)
+    def load(self, session: Session) -> signs.Signs | None:
+        return signs.measured(session.store, self._mode_id)
 
     def take(self, loaded: signs.Signs | None) -> None:
         self._found = loaded
-        super().take(
-            sorted(loaded.signs, key=lambda sign: (bool(sign.unavailable), not sign.separates)) if loaded else []
-        )
-
-    def key(self, row: Sign) -> str:
-        return row.name
-
-    def header(self, width: int) -> Text:
-        return draw.columns(width, ("sign", 26), ("AUROC", 16), (draw.line("0   0.5   1"), 11), ("result", 0))
-
-    def row(self, row: Sign, width: int) -> Text:
-        bar = (
-            ""
-            if row.unavailable
-            else draw.interval(Estimate(row.auroc, row.low, row.high), 11, "fail" if row.separates else "muted")
-        )
-        result = (row.result.replace("separates:", "●"), "fail" if row.separates else "muted")
-        return draw.columns(
-            width, (row.name + " (control)" * row.is_control, 26), (row.area, 16), (bar, 11), (result, 0)
-        )
-
-    def detail(self, row: Sign, width: int) -> list[Text]:
-        reading = READINGS[row.name]
-        counted = f" ({row.failures} failures, {row.passes} passes)" if row.failures else ""
-        lines = [draw.line((row.name, "heading"), f"  {row.result}{counted}"), draw.field("Shows", reading.shows)]
-        if self._found and not row.unavailable:
-            lines += [draw.muted(_LEGENDS[_DRAWINGS[row.name]])] if row.name in _DRAWINGS else []
-            for result in results.get_all(self.store, self._shown_pair):
-                lines += _drawn(row.name, result, self._found.drawings.get(result.case.id, {}), width)
-        return [*lines, draw.field("Cannot show", reading.cannot_show), draw.field("Try next", reading.try_next)]
+        super().take(sorted(loaded.signs, key=lambda s: (bool(s.unavailable), not s.separates)) if loaded else [])
 
     @property
-    def _shown_pair(self) -> Sequence[str]:
-        return self._found.pairs[self._pair % len(self._found.pairs)] if self._found else ()
+    def _pair(self) -> Sequence[str]:
+        return self._found.pairs[self._turn % len(self._found.pairs)] if self._found else ()
 
-    def evidence(self) -> list[Evidence]:
-        mode = self._mode.id if self._mode else ""
-        return [
-            Evidence("sign", f"{sign.name}@{mode}", f"{sign.name}: {sign.area} {sign.result}") for sign in self.chosen()
-        ]
+    def read(self, session: Session, row: Sign) -> tuple[Sign, list[Result]]:
+        return row, [] if row.unavailable else browsing.by_id(session, self._pair)
+
+    def cells(self, row: Sign) -> Sequence[draw.Part]:
+        style = "fail" if row.separates else "muted"
+        bar = "" if row.unavailable else draw.interval(Estimate(row.auroc, row.low, row.high), 11, style)
+        name = f"{row.name} (control)" if row.is_control else row.name
+        return name, row.area, bar, (row.result.replace("separates:", "●"), style)
+
+    def detail(self, card: tuple[Sign, list[Result]], width: int) -> list[Text]:
+        (row, pair), meaning = card, READINGS[card[0].name]
+        counts = f" ({row.failures} failures, {row.passes} passes)" if row.failures else ""
+        lines = [draw.line((row.name, "heading"), f"  {row.result}{counts}"), draw.field("Shows", meaning.shows)]
+        if self._found and not row.unavailable:
+            lines += [draw.muted(_LEGENDS[_DRAWINGS[row.name]])] if row.name in _DRAWINGS else []
+            for result in pair:
+                lines += _drawn(row.name, result, self._found.drawings.get(result.case.id, {}), width)
+        return [*lines, draw.field("Cannot show", meaning.cannot_show), draw.field("Try next", meaning.try_next)]
+
+    def evidence(self, session: Session) -> list[Evidence]:
+        mode = self._mode_id or ""
+        return [Evidence("sign", f"{s.name}@{mode}", f"{s.name}: {s.area} {s.result}") for s in self.chosen()]
 
     @action("m", "measure")
-    def measure(self) -> None:
+    def measure(self) -> Message:
         """Measure the signs"""
-        from workbench.runs.signs import MeasureSigns
-        from workbench.tui import starting
 
-        starting.spend(self.desk, "Measure signs", signs.USUAL_BUDGET, partial(MeasureSigns.plan, mode=self._mode))
+        def plan(session: Session, budget: int) -> None:
+            from workbench.runs.signs import MeasureSigns
+
+            MeasureSigns.plan(session.store, mode=self.subject, budget=budget)
+
+        return starting.spend("Measure signs", signs.USUAL_BUDGET, plan)
 
     @action("n", "next pair")
     def next_pair(self) -> None:
         """Draw the next failure with its matched pass"""
-        self._pair += 1
+        self._turn += 1
+        self.forget()
 
     @action("enter", "cases")
-    def cases(self) -> None:
+    def cases(self) -> Message:
         """Go to this pair's cases"""
-        if self._shown_pair:
-            links.cases(self.desk, f"id:{','.join(self._shown_pair)}", "pair")()
+        return ShowCases(f"id:{','.join(self._pair)}", "pair") if self._pair else None

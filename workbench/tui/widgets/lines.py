@@ -83,7 +83,7 @@ class Prose(Lines):
 
     def write(self, paragraphs: Sequence[Text], more: str = "J for more, z zooms") -> None:
         width, height = max(1, self.size.width), self.size.height
-        lines: list[Text] = []
+        lines, self.offset_lines = list[Text](), max(0, self.offset_lines)
         for paragraph in paragraphs:
             if len(lines) > self.offset_lines + height:
                 break

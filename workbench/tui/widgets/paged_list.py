@@ -2,34 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, Protocol
-
-from rich.text import Text
+from typing import Any
 
 from workbench.tui import draw
+from workbench.tui.listing import Listing
 from workbench.tui.widgets.lines import Lines
 
 _GUTTER = 2
 
 
-class Listing(Protocol):
-    rows: Sequence[Any]
-    cursor: int
-    top: int
-    marked: set[Any]
-
-    def header(self, width: int) -> Text | None: ...
-
-    def row(self, row: Any, width: int) -> Text: ...
-
-    def key(self, row: Any) -> Any: ...
-
-
 class PagedList(Lines):
     page = 1  # the rows that fit
 
-    def draw(self, listing: Listing) -> None:
+    def draw(self, listing: Listing[Any]) -> None:
         width = self.size.width - _GUTTER
         header = listing.header(width)
         lines = [] if header is None else [draw.line(" " * _GUTTER, header)]

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
+from rich.console import Console
 from rich.text import Text
 
 from workbench.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim, Versus
 from workbench.tui import draw
-from workbench.tui.widgets.lines import Lines
+
+_RULER = Console()  # wrapping needs a console, but none of its styles
 
 
 def lines(blocks: Iterable[Block], width: int) -> list[Text]:
@@ -33,7 +35,7 @@ def _drawn(block: Block, width: int) -> Iterator[Text]:
 
 
 def _table(rows: Sequence[Sequence[str]], width: int) -> list[Text]:
-    """A table too wide for the room becomes a sentence for each row."""
+    """Draws a table, or a sentence for each row if it is too wide for the room."""
     if sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) <= width:
         return draw.table(rows, width)
     return [
@@ -49,6 +51,6 @@ def _side_by_side(block: Versus, width: int) -> Iterator[Text]:
     half, columns = max(4, (width - 3) // 2), []
     for label, stretches in block.sides:
         text = draw.line(*((part, "bold underline" if changed else "") for part, changed in stretches))
-        columns.append([draw.muted(label), *text.wrap(Lines.pen, half, overflow="fold")])
+        columns.append([draw.muted(label), *text.wrap(_RULER, half, overflow="fold")])
     for left, right in zip_longest(*columns, fillvalue=draw.BLANK):
         yield draw.columns(width, (left, half), (draw.muted("│"), 1), (right, half))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain, repeat
+
 from rich.text import Text
 
 from workbench.core.profile import CONSISTENCY, MEASURES, Dimension, Profile, Sampled
@@ -17,10 +19,8 @@ def card(dimension: Dimension, profile: Profile, sampled: Sampled | None, width:
     left = width - _PLOT[0] - 2 if beside else width
     measures, plot = _measures(dimension, left), _calibration(dimension)
     if beside and plot:
-        body = [
-            draw.columns(width, (measures[at] if at < len(measures) else "", left + 1), (line, 0))
-            for at, line in enumerate(plot)
-        ]
+        pairs = zip(chain(measures, repeat(draw.BLANK)), plot, strict=False)
+        body = [draw.columns(width, (measure, left + 1), (line, 0)) for measure, line in pairs]
     else:
         body = [*measures, draw.BLANK, *plot]
     return [*body, *([draw.line(str(sampled))] if sampled else []), *map(draw.muted, profile.notes)]

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from tests.server import flawless
 from workbench.store import locks, notebook
-from workbench.tui import layout
+from workbench.tui import opening
 
 
 async def test_a_diff_shows_modes_and_replies_side_by_side(drive, probed, cli, serve):
     await asyncio.to_thread(cli, "replay", probed, "new.db", serve(flawless).flags("next"))
     before = Path(probed).read_bytes(), Path("new.db").read_bytes()
 
-    async with drive(probed, arrange=partial(layout.for_diff, other=Path("new.db"))) as user:
+    async with drive(probed, arrange=partial(opening.for_diff, other=Path("new.db"))) as user:
         assert "No significant regression" in user.row and "openai/next" in user.prose
         await user.press("j")
         assert "✓ fixed" in user.row and "played no part" in user.prose
@@ -32,7 +32,7 @@ async def test_a_replay_a_diff_as_evidence_and_a_report_by_keyboard(drive, probe
         await user.press("r", "j")
         assert "✓ fixed" in user.row
         await user.type("h", "Repaired", ["enter"])
-        assert notebook.hypotheses(user.desk.store)[0].evidence[0].kind == "diff"
+        assert notebook.hypotheses(user.store)[0].evidence[0].kind == "diff"
         await user.type("W", ["enter"])
         await user.until("Wrote probed.html")
 
@@ -47,6 +47,6 @@ async def test_the_profile_and_a_probe_of_its_weakest_dimension(drive, cli, serv
         await user.type("a", "30", ["enter"])
         await user.until(lambda: len(server.calls) > asked)
         await user.finish()
-    assert user.desk.status.run.kind == "probe"
+    assert user.state.status.run.kind == "probe"
     kinds = {case["values"]["kind"] for case in cli.json("cases", "s.db", "--filter", "origin:search")}
     assert kinds == {"big"}

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 
 from rich.text import Text
 
+from workbench.core.investigation import Evidence
 from workbench.core.records import Result, as_text
 from workbench.core.text import one_line
 from workbench.session import wording
+from workbench.session.browsing import CaseCard
 from workbench.session.status import Status
-from workbench.store import labels, modes, results, settings
-from workbench.store.file import Store
 from workbench.tui import draw
 
 _LABELS = {"confirmed": ("c", "fail"), "rejected": ("x", "pass")}
@@ -19,18 +20,26 @@ _JUDGE = "judge"
 _MOST_REPLIES = 12
 
 
+def case_columns(width: int, *cells: draw.Part) -> Text:
+    return draw.columns(width, *zip(cells, (2, 0, max(8, width // 7), max(9, width // 8)), strict=True))
+
+
 def case_line(result: Result, width: int) -> Text:
     answer = result.checked.extracted or result.reply.text
     said = one_line(answer if result.verified else result.checked.symptom or "", 40)
     wanted = "" if result.case.reference is None else one_line(as_text(result.case.reference), 40)
     by = _LABELS.get(result.label or "", ("j" if result.checked.checker == _JUDGE else " ", "muted"))
-    return draw.columns(
-        width,
-        (draw.line(draw.glyph(result.verdict), by), 2),
-        (result.case.prompt, 0),
-        ((said, draw.GLYPHS[result.verdict][1]), max(8, width // 7)),
-        ((wanted, "muted"), max(9, width // 8)),
-    )
+    verdict, style = draw.line(draw.glyph(result.verdict), by), draw.GLYPHS[result.verdict][1]
+    return case_columns(width, verdict, result.case.prompt, (said, style), (wanted, "muted"))
+
+
+def as_evidence(result: Result) -> Evidence:
+    return Evidence("case", result.case.id, wording.exchange(result, 80))
+
+
+def as_json(result: Result) -> str:
+    fields = {"prompt": result.case.text, "response": result.reply.text, "reference": result.case.reference}
+    return json.dumps(fields | {"verdict": result.verdict, "id": result.case.id}, ensure_ascii=False)
 
 
 def _stability(repeats: list[Result]) -> str:
@@ -52,19 +61,16 @@ def _verdict(result: Result, repeats: list[Result], status: Status | None) -> It
         yield draw.muted(f"Your labels agree with the judge on {agreement.count} of {agreement.total}: {agreement}.")
 
 
-def case_detail(store: Store, seq: int, result: Result, status: Status | None) -> list[Text]:
-    case, replies = result.case, results.every_reply(store, result.case.id)
-    lines = list(_verdict(result, [each for _, variant, _, each in replies if not variant], status))
+def case_detail(card: CaseCard, status: Status | None) -> list[Text]:
+    result, case, reply = card.result, card.result.case, card.result.reply
+    lines = list(_verdict(result, [each for _, variant, _, each in card.replies if not variant], status))
     lines += [draw.field(turn.role.capitalize(), turn.text) for turn in case.context]
-    lines += [draw.field("Prompt", case.text), draw.field("Reply", result.reply.text or "(empty)")]
+    lines += [draw.field("Prompt", case.text), draw.field("Reply", reply.text or "(empty)")]
     lines += [draw.field("Reference", as_text(case.reference))] if case.reference is not None else []
-    lines += [draw.field("Outside score", f"{result.reply.score:g}")] if result.reply.score is not None else []
-    lines += [draw.field("Tags", ", ".join(tags))] if (tags := labels.tags(store, seq)) else []
-    lines += [draw.field("In mode", ", ".join(map(str, held)))] if (held := modes.holding(store, seq)) else []
-    lines += [draw.field("Reasoning", result.reply.reasoning)] if result.reply.reasoning else []
-    lifted = settings.provenance(store, case.family)
-    lines += [draw.BLANK, *(draw.field(name, text) for name, text in wording.provenance(result, lifted))]
-    for _, variant, repeat, other in replies[1:_MOST_REPLIES]:
+    lines += [draw.field("Outside score", f"{reply.score:g}")] if reply.score is not None else []
+    lines += draw.fields(("Tags", ", ".join(card.tags)), ("In mode", ", ".join(map(str, card.modes))))
+    lines += [*draw.fields(("Reasoning", reply.reasoning)), draw.BLANK, *draw.fields(*card.provenance)]
+    for _, variant, repeat, other in card.replies[1:_MOST_REPLIES]:
         name = f"Variant {variant[:6]}" if variant and not variant.startswith("with") else f"Repeat {repeat}"
         lines.append(draw.field(name, draw.line(draw.glyph(other.verdict), " ", one_line(other.reply.text, 200))))
     return lines

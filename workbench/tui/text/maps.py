@@ -84,12 +84,9 @@ def _rectangle(cells: Cells, node: BoxNode, area: Area, border: str, filled: boo
     left, top, right, bottom = area
     shades = [_shade(rate) for rate in node.compared or [node.rate]]
     framed = right - left > 2 and bottom - top > 1
-    label = one_line(f"{'● ' * marked}{node.rates} {node.title}", max(1, right - left - 2))
-    label = (
-        "".join(sign if cell_len(sign) == 1 else "?" for sign in label)
-        if framed and right - left > len(node.rates) + 2 + 2 * marked
-        else "●" * marked
-    )
+    label = one_line(f"{'● ' if marked else ''}{node.rates} {node.title}", max(1, right - left - 2))
+    fits = framed and right - left > len(node.rates) + (4 if marked else 2)
+    label = "".join(sign if cell_len(sign) == 1 else "?" for sign in label) if fits else "●" if marked else ""
     for y in range(max(0, top), min(len(cells), bottom)):
         for x in range(max(0, left), min(len(cells[y]), right)):
             sign, style = shades[(x - left) * len(shades) // (right - left)]
@@ -108,7 +105,7 @@ def _rectangle(cells: Cells, node: BoxNode, area: Area, border: str, filled: boo
 
 
 def curve_lines(curves: Sequence[Curve], width: int, height: int) -> list[Text]:
-    """Side by side, on the same scale."""
+    """Plots the curves side by side, on the same scale."""
     half, plots = width // len(curves) - 1, []
     for curve in curves:
         last = len(curve.at) - 1

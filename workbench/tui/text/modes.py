@@ -11,24 +11,33 @@ from workbench.core.records import Result
 from workbench.modes import heat
 from workbench.modes.mode import Mode
 from workbench.session import wording
+from workbench.session.reading import ModeCard
 from workbench.tui import draw
 
 _CELL = 6
 _FEW = 6
 
 
-def rates(mode: Mode, width: int) -> list[Text]:
-    if not mode.inside.total:
-        return []
-    bar = max(10, min(40, width - 44))
-    sides = (("inside", mode.inside, "fail"), ("outside", mode.outside, "pass"))
+def _rates(mode: Mode, width: int) -> list[Text]:
+    sides = (("inside", mode.inside, "fail"), ("outside", mode.outside, "pass")) if mode.inside.total else ()
     return [
-        draw.line(
-            (f"{name:<8}", "muted"), draw.rate_bar(rate, bar, style), f" {rate!s:>13} of {rate.total} {mode.basis}"
-        )
-        for name, rate, style in sides
+        draw.rate_line(n, rate, width - 44, style, f"{rate.total} {mode.basis}")
+        for n, rate, style in sides
         if rate.total
     ]
+
+
+def summary(card: ModeCard, width: int) -> list[Text]:
+    mode, symptoms = card.mode, ", ".join(f"{name} ({count})" for name, count in card.mode.symptoms.items())
+    facts = draw.fields(
+        ("Symptoms", symptoms or "none"),
+        ("Signs", card.signs or ("not measured; i measures them", "muted")),
+        ("Covers", f"{mode.share:.1%} of {mode.source}; {mode.size:,} cases in this session"),
+        ("Your note", mode.note),
+    )
+    title = draw.line(draw.badge(mode.status), "  ", (mode.title, "heading"))
+    rule = draw.fields(("Rule", mode.name and mode.boundary.expression))
+    return [title, *rule, *_rates(mode, width), *_pair(card.pair, width), *facts, draw.muted(mode.why), draw.BLANK]
 
 
 def exchanges(shown: Sequence[Result], width: int, heading: str = "") -> list[Text]:
@@ -36,7 +45,7 @@ def exchanges(shown: Sequence[Result], width: int, heading: str = "") -> list[Te
     return [draw.heading(heading), *lines] if heading and lines else lines
 
 
-def pair(shown: Sequence[Result], width: int) -> list[Text]:
+def _pair(shown: Sequence[Result], width: int) -> list[Text]:
     """The failing and the passing case, with the few words that tell them apart picked out."""
     lines, words = exchanges(shown, width), [set(each.case.text.split()) for each in shown]
     for line, own, other in zip(lines, words, words[::-1], strict=True):
@@ -46,7 +55,11 @@ def pair(shown: Sequence[Result], width: int) -> list[Text]:
     return lines
 
 
-def heat_lines(plotted: heat.Plotted, across: str, down: str, width: int) -> list[Text]:
+def heat_lines(plotted: heat.Plotted, first: Sequence[str], turns: tuple[int, int], width: int) -> list[Text]:
+    """Draws the heat map. Its axes are the parameters that are this many turns along, with those in `first` first."""
+    if len(names := heat.parameters(plotted, first)) < 2:
+        return []
+    across, down = names.pop(turns[0] % len(names)), names[turns[1] % len(names)]
     grid = heat.heat_map(plotted, across, down, max(2, min(12, (width - 11) // _CELL)))
     size = max(_CELL, min(max(map(len, grid.columns), default=0) + 1, (width - 11) // max(1, len(grid.columns))))
     title = (f"Failure by {across} → and {down} ↓", "heading"), ("  [ and ] change them", "muted")
@@ -55,4 +68,4 @@ def heat_lines(plotted: heat.Plotted, across: str, down: str, width: int) -> lis
         shades = (draw.shade(cell.value) if cell.total else (" ", "") for cell in cells)
         name = draw.columns(9, ((label, "muted"), -9))
         lines.append(draw.line(name, " ", *((sign * size, style) for sign, style in shades)))
-    return [*lines, draw.muted("Failing: · to 20%  ░ 40%  ▒ 60%  ▓ 80%  █ more; blank if not asked")]
+    return [*lines, draw.muted("Failing: · to 20%  ░ 40%  ▒ 60%  ▓ 80%  █ more; blank if not asked"), draw.BLANK]

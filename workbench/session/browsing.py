@@ -1,0 +1,72 @@
+"""Reads a session's cases for a person: lists of them, and all that is known of one."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from workbench.core.records import Result
+from workbench.session import wording
+from workbench.session.handle import Session
+from workbench.store import filters, labels, modes, results, settings, tree
+
+term = filters.term
+SORTS = tuple(filters.SORTS)
+FILTER_HELP = (
+    f"Words match the prompt, reply or reference, and - negates. Fields: {', '.join(filters.FIELDS)}, "
+    f"or any parameter or column. is: takes {', '.join(filters.STATES)}."
+)
+
+
+@dataclass(frozen=True)
+class CaseCard:
+    result: Result
+    replies: Sequence[tuple[int, str, int, Result]]  # the place, variant and repeat of each, with its result
+    tags: Sequence[str]
+    modes: Sequence[int]
+    provenance: Sequence[tuple[str, str]]
+
+
+def card(session: Session, result: Result) -> CaseCard:
+    store, case = session.store, result.case
+    seq, origin = results.seq_of(store, case.id) or 0, settings.provenance(store, case.family)
+    replies, tags = results.every_reply(store, case.id), labels.tags(store, seq)
+    return CaseCard(result, replies, tags, modes.holding(store, seq), wording.provenance(result, origin))
+
+
+def matching(
+    session: Session, wanted: str, sort: str, also: Sequence[int], among: Sequence[int] | None
+) -> Sequence[int]:
+    """The places of the cases that match a filter, and of those in `also`. `among` limits and orders them."""
+    seqs = filters.matching(session.store, wanted, sort, also=also)
+    return seqs if among is None else array("l", filter(set(seqs).__contains__, among))
+
+
+def check_filter(session: Session, wanted: str) -> None:
+    filters.matching(session.store, wanted, limit=0)
+
+
+def at(session: Session, seqs: Sequence[int]) -> Mapping[int, Result]:
+    """The results at these places, in this order."""
+    found = results.at(session.store, seqs)
+    return {seq: found[seq] for seq in seqs if seq in found}
+
+
+def by_id(session: Session, case_ids: Iterable[str]) -> list[Result]:
+    return results.get_all(session.store, case_ids)
+
+
+def places(session: Session, case_ids: Iterable[str]) -> list[int]:
+    return [seq for case_id in case_ids if (seq := results.seq_of(session.store, case_id))]
+
+
+def latest_under(session: Session, node: str, count: int) -> list[Result]:
+    """The last results at a node of the search tree or beneath it, newest first."""
+    return list(at(session, tree.latest(session.store, node, count)).values())
+
+
+def first_unreviewed(session: Session, seqs: Sequence[int], order: Iterable[int]) -> int | None:
+    """The first index in `order` whose case has no label."""
+    reviewed = labels.reviewed(session.store)
+    return next((index for index in order if seqs[index] not in reviewed), None)

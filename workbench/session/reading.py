@@ -1,0 +1,142 @@
+"""Reads what a session has found, as records: its baseline, tree, modes, map, notebook and runs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.investigation import Event, Hypothesis, Node, Run
+from workbench.core.profile import Dimension, Profile
+from workbench.core.records import Result, digest
+from workbench.core.stats import Estimate, Tally
+from workbench.findings import signs
+from workbench.modes.heat import Plotted
+from workbench.modes.mode import Mode
+from workbench.session.handle import Session
+from workbench.session.status import Status
+from workbench.store import modes, notebook, profiles, results, runs, settings, totals, tree
+from workbench.store.file import Store
+from workbench.store.filters import term
+
+if TYPE_CHECKING:
+    from workbench.findings.boxes.box_maps import BoxMap
+
+StoredFamily = settings.StoredFamily
+describe_stability, describe_proposals = totals.describe_stability, totals.describe_proposals
+_BASELINE = "origin:baseline"
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some cases of the baseline, with the filter that lists them."""
+
+    name: str
+    tally: Tally
+    filter: str
+    estimate: Estimate | None = None  # for probes that stand for more cases, in place of their plain pass rate
+    profiled: tuple[Dimension, Profile] | None = None
+
+
+@dataclass(frozen=True)
+class ModeCard:
+    mode: Mode
+    pair: list[Result]
+    central: list[Result]
+    signs: str
+
+
+@dataclass(frozen=True)
+class Maps:
+    mark: str  # a hash of what they were read from
+    by_source: Mapping[str, BoxMap]
+    is_stale: bool = False
+
+
+def baseline_groups(session: Session) -> list[Group]:
+    """The estimates and the profile, then the whole baseline, then its groups, the surely weakest first."""
+    store = session.store
+    counts, sampled, profile = totals.totals(store), profiles.estimate(store), profiles.read(store)
+    groups = []
+    if sampled and not (profile and sampled.probes == len(profile.probes)):
+        groups.append(Group("estimate for all", counts.of_baseline, _BASELINE, sampled.estimate))
+    if profile:
+        for name, each in [("profile", profile.overall), *((f" {each.name}", each) for each in profile.dimensions)]:
+            ids = ",".join(probe.id for probe in each.probes)
+            groups.append(Group(name, each.tally, f"id:{ids}", each.accuracy, (each, profile)))
+    groups += [Group("all asked" if groups else "all", counts.of_baseline, _BASELINE)] if counts.baseline else []
+    by = ({"source": counts.baseline} if len(counts.baseline) > 1 else {}) | totals.by_metadata(store)
+    for name, tallies in by.items():
+        for value, tally in sorted(tallies.items(), key=lambda each: each[1].pass_rate.estimate.high):
+            label = f" {value}" if name == "source" else f" {name}: {value}"
+            groups.append(Group(label, tally, f"{_BASELINE} {term(name, value)}"))
+    return groups
+
+
+def spent(status: Status) -> str:
+    """What all the roles' calls have cost, in words; empty before the first call."""
+    costs = [usage.cost for usage in status.usage.values() if usage.cost is not None]
+    return totals.Usage(cost=sum(costs) if costs else None).spent if any(u.calls for u in status.usage.values()) else ""
+
+
+def search_tree(session: Session) -> list[Node]:
+    return tree.nodes(session.store)
+
+
+def every_mode(session: Session, merged: bool = False) -> list[Mode]:
+    return modes.every(session.store, merged)
+
+
+def mode_card(session: Session, mode: Mode) -> ModeCard:
+    pair, central = (results.get_all(session.store, ids) for ids in (mode.pair, mode.central))
+    return ModeCard(mode, pair, central, signs.pattern(session.store, mode))
+
+
+def plotted(session: Session, mode: Mode) -> Plotted:
+    return modes.plotted(session.store, mode.source)
+
+
+def hypotheses(session: Session, words: str = "") -> list[Hypothesis]:
+    return notebook.search(session.store, words)
+
+
+def timeline(session: Session, limit: int) -> list[Event]:
+    return notebook.timeline(session.store, limit)
+
+
+def every_run(session: Session) -> list[Run]:
+    return runs.every(session.store)
+
+
+def families(session: Session) -> dict[str, StoredFamily]:
+    return settings.families(session.store)
+
+
+def where_to_test(session: Session, hypothesis: Hypothesis) -> tuple[str | None, int | None]:
+    """The family and mode that its evidence points at: a mode, or a case's family, or the session's only family."""
+    if mode := next((each.ref for each in hypothesis.evidence if each.kind == "mode"), None):
+        return None, int(mode)
+    cited = (results.case(session.store, each.ref) for each in hypothesis.evidence if each.kind == "case")
+    if case := next(filter(None, cited), None):
+        return case.family, None
+    if len(names := families(session)) + bool(results.data_sets(session.store)) != 1:
+        raise WorkbenchError("It has no mode or case to say where to test it.", "Press h on one to attach it.")
+    return next(iter(names), None), None
+
+
+def maps(session: Session, other: Path | None, last: Maps) -> Maps:
+    """The maps of boxes, with another session's rates if one is given. It is `last` if nothing has changed since."""
+    from workbench.findings.boxes import box_maps, storage
+
+    store, failures = session.store, None
+    ended = [run.id for run in runs.every(store) if run.state == "done"]
+    claims = [(mode.id, mode.boundary.expression, mode.status, mode.name) for mode in modes.every(store)]
+    if (mark := digest(totals.fingerprints(store), ended, claims, store.in_memory, other)) == last.mark:
+        return last
+    if other:
+        with Store.open(other, read_only=True) as second:
+            failures = box_maps.failures(second)
+    found = {each.source: each for each in box_maps.read(store, failures)}
+    return Maps(mark, found, bool(found and storage.stale(store)))

@@ -1,0 +1,182 @@
+"""The actions that work in every view."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import Any
+
+from textual.app import App
+
+from workbench.core import home
+from workbench.core.errors import WorkbenchError
+from workbench.core.text import visible
+from workbench.runs import control
+from workbench.session import config
+from workbench.tui import draw, keys, themes
+from workbench.tui.forms import hypotheses, settings, sharing, starting
+from workbench.tui.keys import Action, action, bind
+from workbench.tui.messages import Leave, Message, Picker, Reader, Say, Show, Start, Switch, Work
+from workbench.tui.panes import VIEWS
+from workbench.tui.state import AppState
+from workbench.tui.widgets.body import Body
+
+_WITHOUT_SESSION = ("copy", "save", "theme", "palette", "help", "quit")
+_MOST_COPIED = 70_000  # terminals drop a longer OSC 52 sequence
+
+
+class Moving:
+    scope = "move"
+
+    def __init__(self, state: AppState, body: Body) -> None:
+        self.state, self.body, self.pressed = state, body, 0  # `pressed` is the key's place among its action's keys
+
+    down = bind("j down", "Move down", lambda self: self.state.view.move(1))
+    up = bind("k up", "Move up", lambda self: self.state.view.move(-1))
+    page_down = bind("pagedown ctrl+d", "Move down a page", lambda self: self.state.view.move(self.body.page))
+    page_up = bind("pageup ctrl+u", "Move up a page", lambda self: self.state.view.move(-self.body.page))
+    first = bind("g home", "Go to the first row", lambda self: self.state.view.move(-len(self.state.view.rows)))
+    last = bind("G end", "Go to the last row", lambda self: self.state.view.move(len(self.state.view.rows)))
+    detail_down = bind("J", "Scroll the detail down", lambda self: self.body.scroll_detail(1))
+    detail_up = bind("K", "Scroll the detail up", lambda self: self.body.scroll_detail(-1))
+
+    @action("z")
+    def zoom(self) -> None:
+        """Give the detail the whole window, or share it again"""
+        self.state.zoomed = not self.state.zoomed
+
+    back = bind("escape", "Clear the marks, or go back", lambda self: self.state.back())
+
+    @action("1 2 3 4 5 6")
+    def pane(self) -> Message:
+        """Go to that pane"""
+        return Switch(list(self.state.tabs)[self.pressed]) if self.pressed < len(self.state.tabs) else None
+
+
+class Commands:
+    scope = "app"
+
+    def __init__(self, app: App[Any], state: AppState, body: Body) -> None:
+        self._app, self._state, self._moving = app, state, Moving(state, body)
+
+    def available(self) -> Iterator[tuple[Any, Action]]:
+        """Each action with its owner. A view's own come first, and win a shared key."""
+        for owner in (self._state.view, self._moving, self):
+            for each in keys.actions_of(type(owner)):
+                if self._state.session or owner is not self or each.name in _WITHOUT_SESSION:
+                    yield owner, each
+
+    def press(self, key: str | None) -> Any:
+        """Runs the key's action, and gives its message. A key that the user has remapped wins over a default."""
+        remapped = self._state.config.keys
+        for owner, each in sorted(self.available(), key=lambda pair: pair[1].id not in remapped):
+            if key in (bound := each.bound(remapped)):
+                self._moving.pressed = bound.index(key)
+                return each.run(owner)
+        return None
+
+    def _keys(self, action: Action) -> str:
+        return " ".join(map(keys.shown, action.bound(self._state.config.keys)))
+
+    def _with_text(self, then: Callable[[str], Message]) -> Message:
+        if not (rows := (view := self._state.view).chosen()):
+            raise WorkbenchError("There is nothing here to copy or save.")
+        return Work(lambda session: view.as_text(session, rows), then)
+
+    def wear(self, name: str, *warnings: str) -> Message:
+        """Puts on a theme, and shows the warnings, with the theme's own."""
+        lines = [draw.line(each) for each in (*warnings, *themes.wear(self._app, name))]
+        return Reader("Warnings", lines) if lines else None
+
+    baseline = bind("b", "Take a baseline", starting.with_target(starting.baseline))
+    probe = bind("P", "Probe: search for failures and confirm modes", starting.with_target(starting.probe))
+
+    @action("p")
+    def pause(self) -> Message:
+        """Pause the worker, or resume what was paused"""
+        resume = Start(lambda session: control.requeue(session.store))
+        idle = resume if self._state.can_resume else Say("Nothing is running or paused.")
+        pausing = Say("Pausing once the calls in flight are back.")
+        return Work(lambda session: pausing if control.pause(session.store) else idle)
+
+    @action("R")
+    def runs(self) -> Message:
+        """List the runs, with what each spent and why it stopped"""
+        return Show("runs", status.run.id if (status := self._state.status) and status.run else None)
+
+    families = bind("F", "Read, edit or export the session's families", Show("families"))
+    settings = bind("S", "Change the settings: server, generator, judge and limits", Work(settings.change))
+    recheck = bind("", "Check the stored replies again; only a judge is called", Start(starting.recheck))
+    compare = bind("D", "Compare with another session, or two runs of this one", Work(sharing.compare))
+    replay = bind("", "Replay this session on another target", Work(sharing.replay))
+    write = bind("W", "Write a report or an export", Work(sharing.write))
+
+    @action("h")
+    def hypothesis(self) -> Message:
+        """Make or extend a hypothesis, with this as evidence"""
+        view = self._state.view
+        return Work(lambda session: hypotheses.make_or_extend(session, view.evidence(session)))
+
+    @action("u")
+    def undo(self) -> Message:
+        """Undo the last decision"""
+        if not (made := self._state.decisions):
+            return Say("There is nothing to undo.")
+        last = made[-1].decision
+        return Work(lambda s: last.undo(s.store), lambda _: made.pop().undone()), Say(f"Undid: {last.summary}.")
+
+    @action("y")
+    def copy(self) -> Message:
+        """Copy this to the clipboard"""
+
+        def send(text: str) -> Message:
+            if len(visible(text).encode()) > _MOST_COPIED:
+                raise WorkbenchError("That is too long for a terminal's clipboard.", "w saves it to a file.")
+            self._app.copy_to_clipboard(visible(text))
+            return Say("Sent to your terminal's clipboard. If it did not arrive, w saves to a file.")
+
+        return self._with_text(send)
+
+    @action("w")
+    def save(self) -> Message:
+        """Save this to a file"""
+        view = self._state.view
+        return self._with_text(lambda text: sharing.save(text, f"{view.scope}{view.suffix}"))
+
+    @action("")
+    def theme(self) -> Message:
+        """Change the theme"""
+
+        def choose(name: str) -> Message:
+            home.write("theme", name)
+            return self.wear(name)
+
+        return Picker("Theme", {name: name for name in themes.names()}, choose)
+
+    @action(":", "commands")
+    def palette(self) -> Message:
+        """Choose a command by name"""
+        offered = [pair for pair in self.available() if pair[0] is not self._moving]
+        for n, (scope, tab) in enumerate(self._state.tabs.items(), 1):
+            offered.append((None, bind(str(n), f"Go to {tab.title}", Switch(scope))))
+        choices = {f"{each.help}\t{self._keys(each)}": (owner, each) for owner, each in offered}
+        return Picker("Commands", choices, lambda pair: pair[1].run(pair[0]))
+
+    @action("?", "help")
+    def help(self) -> Message:
+        """Show the help for this view"""
+        lines, headings = [draw.line(self._state.view.purpose)], {self._moving: "Moving", self: "Everywhere"}
+        for owner, pairs in groupby(self.available(), lambda pair: pair[0]):
+            lines += [draw.BLANK, draw.heading(headings.get(owner, "Here"))]
+            lines += [draw.line((f"{self._keys(each) or ':':<12} ", "accent"), each.help) for _, each in pairs]
+        return Reader(self._state.view.title, lines)
+
+    quit = bind("q ctrl+c", "Leave; a worker carries on", Leave())
+
+
+OWNERS: tuple[Any, ...] = (Moving, Commands, *filter(keys.actions_of, VIEWS.values()))
+
+
+def config_warnings(loaded: config.Config) -> list[str]:
+    unknown = [name for name in loaded.keys if all(a.id != name for each in OWNERS for a in keys.actions_of(each))]
+    return [*loaded.warnings, *(f"{config.path()}: keys.{name} is not an action." for name in unknown)]

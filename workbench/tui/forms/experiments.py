@@ -1,0 +1,101 @@
+"""The dialogs that start an experiment from a case, a mode or a hypothesis.
+
+This module loads numpy, so it is imported only by work that runs in a thread.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.investigation import Evidence, Hypothesis
+from workbench.experiments.statements import CLAIMS
+from workbench.findings.scope import Scope
+from workbench.modes.boundary import WHOLE
+from workbench.runs.experiment import RunExperiment, design, planning
+from workbench.runs.experiment.design import Experiment
+from workbench.session.handle import Session
+from workbench.tui.forms.fields import model_fields, new_model, number, typed_path, whole_number
+from workbench.tui.messages import Field, Form, Message, Picker, Question, SaveDraft, Start, Switch, Work
+
+
+def propose(hypothesis: Hypothesis, given: Experiment | None = None, started: Message = None) -> Message:
+    """Plans an experiment, or the hypothesis's own, shows what it costs and could detect, and starts it if agreed."""
+
+    def ask(session: Session) -> Message:
+        plan = planning.draw_up(session.store, given or Experiment.of(hypothesis))
+        start = Start(
+            lambda s: RunExperiment.plan(s.store, plan, hypothesis), lambda n: (started, Switch("notebook", n))
+        )
+        return Question(hypothesis.claim, plan.describe(session.store), start)
+
+    return Work(ask, doing="Planning…")
+
+
+def _temperature(text: str) -> dict[str, Any]:
+    value = number(text, lambda value: 0 <= value <= 5, "The temperature must be a number from 0 to 5.")
+    return {"change": {"temperature": value}}
+
+
+def _form(
+    scope: Scope, hypothesis: Hypothesis, kind: design.ExperimentKind, claim: str, read: Callable[..., Any], *own: Field
+) -> Form:
+    """The form of one experiment. `read` makes the experiment's settings from the values of its `own` fields."""
+    draft = f"experiment {hypothesis.id} {claim}"
+
+    def check(values: tuple[str, ...], session: Session) -> Message:
+        *rule, claim, expectation, calls = values[len(own) :]
+        if not claim or rule == [""]:
+            raise WorkbenchError(f"It needs {'a rule' if claim else 'a claim'}.")
+        place = (scope if scope.mode else scope.updated(rule=rule[0])).resolved(session.store)
+        given = Experiment(kind=kind, scope=place, budget=whole_number(calls, "Calls"), **read(*values[: len(own)]))
+        claimed = replace(hypothesis, claim=claim, expectation=expectation)
+        return SaveDraft(draft, values), propose(claimed, given, SaveDraft(draft))
+
+    rule = Field("Where", "" if kind == "region" else WHOLE.expression or "", "a rule, such as a < b")
+    fields = [*own, *([] if scope.mode else [rule]), Field("Claim", hypothesis.claim or claim)]
+    fields.append(Field("Expectation", hypothesis.expectation or design.EXPECTATIONS[kind]))
+    fields.append(Field("Calls", str(design.USUAL_BUDGET)))
+    about = "The next step shows the cost, before anything is asked."
+    return Form("Experiment", fields, lambda *values: Work(partial(check, values)), about, draft)
+
+
+def choose(
+    evidence: Sequence[Evidence], family: str | None, mode: int | None, untested: Hypothesis | None = None
+) -> Message:
+    """Offers the experiments on a mode, or else on a family or the data. They test a new hypothesis, or this one."""
+    form = partial(_form, Scope(family=family, mode=mode), untested or Hypothesis("", evidence=tuple(evidence)))
+    here = f"mode {mode}" if mode else family or "the data"
+    choices = {"Region: does it fail more here?": form("region", f"It fails more in {here}", dict)}
+
+    def offer(name: str, claim: str, read: Callable[..., Any], *own: Field) -> None:
+        choices[f"Intervention: {name}"] = form("intervention", f"{claim} in {here}", read, *own)
+
+    system, examples = Field("System prompt"), Field("Examples", "4")
+    offer("another system prompt", "Another system prompt helps", lambda text: {"change": {"system": text}}, system)
+    offer("step-by-step reasoning", "Reasoning step by step helps", lambda: {"step_by_step": True})
+    offer("solved examples", "Examples help", lambda count: {"examples": whole_number(count, "Examples")}, examples)
+    offer("another temperature", "Another temperature helps", _temperature, Field("Temperature", "0"))
+    offer("another model", "Another model does better", lambda *v: {"change": new_model(*v)[1]}, *model_fields(None))
+    choices["Prerequisites: does it lack one, or fail to use it?"] = form(
+        "knowledge",
+        f"A missing or unused prerequisite explains {here}",
+        lambda text: {"prerequisites": (text,) if text else ()},
+        Field("Prerequisite", "", "QUESTION => ANSWER; blank for the family's or the generator's"),
+    )
+    return Picker("Experiment", choices)
+
+
+def on_statements(session: Session) -> Message:
+    planning.require_local(session.model())
+
+    def submit(template: str, path: str) -> Message:
+        table, hypothesis = typed_path(path) if path else None, Hypothesis(CLAIMS[template])
+        return Work(lambda _: propose(hypothesis, Experiment.on_statements(template, table, 200)))
+
+    fields = [Field("Statements", "", "a file of statement and label; blank for the built-in table")]
+    forms = {claim: Form(claim, fields, partial(submit, name)) for name, claim in CLAIMS.items()}
+    return Picker("Experiments on internal states", forms)

@@ -1,0 +1,89 @@
+"""The forms that compare a session with another, replay it, and write files from it."""
+
+from __future__ import annotations
+
+from workbench.core import home
+from workbench.core.errors import WorkbenchError
+from workbench.core.text import storable
+from workbench.report import files
+from workbench.runs import control
+from workbench.runs.costs import cost_of
+from workbench.session import export, outputs, redaction, setup, status
+from workbench.session.handle import Session, checked_path
+from workbench.tui.forms.fields import latest_other, model_changes, model_fields, new_path, typed_path, whole_number
+from workbench.tui.messages import Field, Form, Message, Say, ShowDiff, Work
+
+
+def compare(session: Session) -> Message:
+    def submit(other: str) -> Message:
+        if len(words := other.split()) == 2 and all(map(str.isdecimal, words)):
+            return ShowDiff(session.path, (whole_number(words[0], "A run"), whole_number(words[1], "A run")))
+        return Work(lambda _: ShowDiff(checked_path(typed_path(other))))
+
+    about = "Another session's file, or two runs of this one, as in 1 3."
+    return Form("Compare", [Field("With", latest_other(session))], submit, about)
+
+
+def replay(session: Session) -> Message:
+    from workbench.runs.replay import Replay
+
+    target, cases = session.model(), status.status(session.store).totals.overall.total
+    old_system = (target and target.system) or ""
+
+    def submit(model: str, urls: str, system: str, budget: str, file: str) -> Message:
+        changes = model_changes(
+            target, model, urls, **{} if system.split() == old_system.split() else {"system": system}
+        )
+        calls, path = whole_number(budget, "Budget") if budget else None, typed_path(file)
+
+        def start(_: Session) -> Message:
+            with Replay.start(session.path, path, setup.Changes({"target": changes}), calls) as new:
+                control.detach(new)
+            return ShowDiff(path), Say(f"A worker is replaying into {path}. r compares again.")
+
+        return Work(start, doing="Setting up the replay…")
+
+    more = Field("Budget", "", "blank for all that it takes"), Field("New session", str(home.unused_path("replay")))
+    about = f"The old cases alone, at the old target's price: {cost_of(session.store, cases)}."
+    return Form(
+        "Replay on another target", [*model_fields(target), Field("System prompt", old_system), *more], submit, about
+    )
+
+
+def write(session: Session) -> Message:
+    def submit(file: str, wanted: str, pattern: str) -> Message:
+        mask = redaction.mask_of([pattern] if pattern else [])
+        suffix, path = outputs.checked(typed_path(file), (*files.SUFFIXES, *export.FORMATS)), new_path(file)
+
+        def work(twin: Session) -> str:
+            if suffix in export.FORMATS:
+                return export.export(twin.store, path, wanted, mask=mask)
+            from workbench.report import contents
+
+            contents.write(twin.path, path, mask)
+            return f"Wrote {path}."
+
+        return Work(work, Say, "Writing…")
+
+    fields = [
+        Field("File", f"{session.path.stem}.html"),
+        Field("Cases", "", "a filter, for an export; blank for all"),
+        Field("Redact", "", "a regular expression for private text"),
+    ]
+    about = "A report ends in .html or .md. Cases go in .jsonl or .csv. A .db is a copy of the session."
+    return Form("Report or export", fields, submit, about)
+
+
+def save(text: str, name: str) -> Message:
+    """Asks for the name of a new file, and writes the text to it."""
+
+    def submit(path: str) -> Message:
+        try:
+            with typed_path(path).open("x", encoding="utf-8") as file:
+                file.write(storable(text) + "\n")
+        except (OSError, ValueError) as error:
+            cause = f"Cannot write {path}: {getattr(error, 'strerror', error)}."
+            raise WorkbenchError(cause, "Choose another name.") from None
+        return Say(f"Saved to {path}.")
+
+    return Form("Save to a file", [Field("File", name)], submit)

@@ -1,0 +1,41 @@
+"""The ways to open the app. Each arranges its state, and gives the first message."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from workbench.session import reading
+from workbench.tui.forms import starting
+from workbench.tui.messages import Message, Say, Show, ShowDiff, Switch, Work
+from workbench.tui.state import AppState
+
+Opening = Callable[[AppState], Message]
+
+
+def for_session(state: AppState) -> Message:
+    last = Work(
+        lambda session: reading.timeline(session, 1),
+        lambda events: Say(f"Back where you left off. Last: {events[0].text}") if events else None,
+    )
+    return last if state.restore_place() else None
+
+
+def for_diff(state: AppState, other: Path, runs: tuple[int, int] | None = None) -> Message:
+    state.restore_place()
+    return ShowDiff(other, runs)
+
+
+def for_demo(state: AppState) -> Message:
+    state.restore_place()
+    state.following = True
+    return Switch("baseline"), Say("The demo takes a baseline, then probes. The panes follow it until you press a key.")
+
+
+def for_start(state: AppState) -> Message:
+    return Show("recent")
+
+
+def for_missing(state: AppState, path: Path) -> Message:
+    offer = Say(f"There is no session at {path}. Start one there, or press Esc.")
+    return Show("recent"), offer, starting.new_session(path)

@@ -1,0 +1,115 @@
+"""Keeps the screen true to the session. Every query runs in a thread, and drawing uses only what was read."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from typing import Any
+
+from textual.app import App
+
+from workbench.core.errors import WorkbenchError
+from workbench.session import status
+from workbench.tui import bars
+from workbench.tui.commands import Commands
+from workbench.tui.state import AppState
+from workbench.tui.widgets.body import Body
+from workbench.tui.widgets.lines import Lines
+
+_CATCH_UP = 200  # hundredths of a second
+
+
+class Painter:
+    def __init__(self, app: App[Any], state: AppState, poll: float) -> None:
+        self._app, self._state, self._poll = app, state, poll
+        self.widgets = self._tabs, self._body, self._status, self._keys = (
+            Lines("tabs"), Body(), Lines("status"), Lines("keys"),
+        )  # fmt: skip
+        self.commands = Commands(app, state, self._body)
+        self.reader = state.session.twin()  # for slow reads, so that the card of the next row never waits behind them
+        self._speedometer, self._stale = bars.Speedometer(), asyncio.Event()
+        self._loading, self._writes = False, state.session.writes
+        self._card_of: object = None
+        self._seen: object = None
+
+    @property
+    def busy(self) -> bool:
+        return self._stale.is_set() or self._loading or self._body.moving
+
+    def reload(self) -> None:
+        self._stale.set()
+
+    async def keep_fresh(self) -> None:
+        """Loads the view and the status whenever they are stale, for as long as the app runs."""
+        self._app.set_interval(self._poll, self._watch)
+        while await self._stale.wait():
+            self._stale.clear()
+            view, self._loading = self._state.view, True
+            try:
+                view.take(await asyncio.to_thread(view.load, self.reader))
+                await self.paint()
+                if self.reader:
+                    self._state.take(now := await asyncio.to_thread(status.status, self.reader.store))
+                    if now.run:
+                        self._speedometer.mark(now.run)
+            except WorkbenchError as error:
+                self._state.say(str(error), is_error=True)
+            await self.paint()
+            self._loading = False
+
+    async def _watch(self) -> None:
+        self._state.save_place()
+        with contextlib.suppress(WorkbenchError):
+            if (now := await asyncio.to_thread(self._state.session.revision)) != self._seen:
+                self._seen = now
+                self.reload()
+
+    async def catch_up(self) -> None:
+        """Waits for the rows on their way, and the current one's card, since a key typed ahead is meant for those."""
+        for _ in range(_CATCH_UP):
+            if self._state.view.loaded or not (self._stale.is_set() or self._loading):
+                break
+            await asyncio.sleep(0.01)
+        with contextlib.suppress(WorkbenchError):
+            await self._read_card()
+
+    async def _read_card(self) -> None:
+        """Reads the current row's card, and again if the cursor or the rows have changed meanwhile."""
+
+        def position() -> object:
+            view = self._state.view
+            view.status, view.window_height = self._state.status, self._app.size.height
+            return view, view.version, view.cursor, view.window_height
+
+        while (wanted := position()) != self._card_of and (row := (view := self._state.view).current) is not None:
+            card = await asyncio.to_thread(view.read, self._state.session, row)
+            if wanted == position():
+                view.card, self._card_of = card, wanted
+
+    async def paint(self) -> None:
+        """Draws the current view and the bars, and has the view loaded again if it is stale."""
+        state = self._state
+        if not state.trail or not self._body.is_attached:
+            return
+        if self._writes != state.session.writes:
+            self._writes, state.view.stale = state.session.writes, True
+            state.view.forget()
+        try:
+            await self._read_card()
+            if self._body.show(state.view, state.zoomed):
+                self._app.call_after_refresh(self._moved)
+        except WorkbenchError as error:
+            state.say(str(error), is_error=True)
+        if state.view.stale:
+            state.view.stale = False
+            self.reload()
+        width = self._app.size.width
+        self._tabs.show([bars.tabs(state, width)])
+        self._status.show([bars.status_line(state.status, self._speedometer.speed, width)])
+        self._keys.show([bars.key_line(state, [each for _, each in self.commands.available()], width)])
+
+    async def _moved(self) -> None:
+        with contextlib.suppress(WorkbenchError):
+            await self._read_card()
+        self._body.moving = False
+        await self.paint()

@@ -1,0 +1,1 @@
+"""Turns records into styled lines."""

@@ -1,0 +1,36 @@
+"""How a run reads: what it found, why it stopped, and what was spent."""
+
+from __future__ import annotations
+
+from rich.text import Text
+
+from workbench.core.investigation import Run
+from workbench.session import reading
+from workbench.session.status import Status
+from workbench.tui import draw
+
+STYLES = {"failed": "fail", "interrupted": "fail", "paused": "unverified", "running": "pass"}
+
+
+def outcome(run: Run) -> list[Text]:
+    """What a run found, or why it stopped and what to do about it."""
+    if run.state in ("paused", "failed") and run.cause:
+        said = draw.line((f"The {run.kind} {run.state}: {run.cause}", STYLES[run.state]))
+        remedy = [draw.line(run.remedy)] if run.remedy else []
+        return [said, *remedy, draw.muted("Here, S changes the settings and p resumes.")]
+    return draw.fields((f"The {run.kind}", run.summary))
+
+
+def news(status: Status | None, kinds: tuple[str, ...]) -> list[Text]:
+    """What an empty pane says of the run that should have filled it."""
+    if not kinds or not status or not (run := status.run) or (run.kind not in kinds and not run.cause):
+        return []
+    if status.state == "running":
+        return [draw.BLANK, draw.line((f"The {run.kind} is under way. {run.waiting}", "accent"))]
+    return [draw.BLANK, *outcome(run)]
+
+
+def spending(status: Status) -> list[Text]:
+    """Each role's calls and cost, apart."""
+    lines = [draw.field(f"Calls to the {role}", str(usage)) for role, usage in status.usage.items() if usage.calls]
+    return lines + ([draw.line(reading.describe_proposals(status.proposals))] if status.proposals else [])
