@@ -10,7 +10,7 @@ import pytest
 import workbench
 from workbench.cli.main import COMMANDS
 from workbench.cli.main import workbench as root
-from workbench.tui import keys, layout
+from workbench.tui import commands, keys
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "sessions/README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -56,7 +56,7 @@ def command_tables():
 
 def key_tables():
     parts = []
-    for owner in layout.OWNERS:
+    for owner in commands.OWNERS:
         own = [each for each in keys.actions_of(owner) if each.id.startswith(f"{owner.scope}.")]
         rows = [(" ".join(f"`{keys.shown(k)}`" for k in a.keys) or "in `:`", a.help, f"`{a.id}`") for a in own]
         parts += [f"## {SCOPES.get(owner.scope, owner.scope.capitalize())}\n", table(("Key", "Does", "Id"), rows)]

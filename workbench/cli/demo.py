@@ -42,9 +42,9 @@ def command(session: Path | None, headless: bool, budget: int, detach: bool, **g
                 print_modes(store)
         else:
             from workbench.cli.open import show
-            from workbench.tui import layout
+            from workbench.tui import opening
 
             control.detach(store)
-            show(session, layout.for_demo)
+            show(session, opening.for_demo)
             print_modes(store)
     output.note(f"\nThe investigation is in one file. Come back to it with: workbench open {session}")

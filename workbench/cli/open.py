@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -14,24 +13,24 @@ from workbench.cli import options, output
 from workbench.core import home
 from workbench.core.errors import WorkbenchError
 from workbench.session import status
+from workbench.session.handle import Session
 from workbench.store import locks
 from workbench.store.file import Store
-from workbench.tui import layout
+from workbench.tui import opening
 from workbench.tui.app import WorkbenchApp
-from workbench.tui.desk import Desk
 
 
 def has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def _run(store: Store | None, arrange: Callable[[Desk], None]) -> Path | None:
+def _run(store: Store | None, arrange: opening.Opening) -> Path | None:
     if not has_terminal():
         raise WorkbenchError(
             "The app needs a terminal.", "Use `ssh -t`, or the commands `status`, `cases` and `modes`."
         )
     sys.setswitchinterval(0.001)  # so that a key never waits long behind the thread that reads the session
-    app = WorkbenchApp(store, arrange)
+    app = WorkbenchApp(Session(store), arrange)
     chosen = app.run(mouse=False)
     app.close()
     if app.return_code:
@@ -39,7 +38,7 @@ def _run(store: Store | None, arrange: Callable[[Desk], None]) -> Path | None:
     return chosen
 
 
-def show(session: Path, arrange: Callable[[Desk], None] = layout.for_session) -> None:
+def show(session: Path, arrange: opening.Opening = opening.for_session) -> None:
     with Store.open(session) as store:
         home.remember(session)
         _run(store, arrange)
@@ -52,7 +51,7 @@ def show_recent() -> None:
     if not has_terminal():
         rows = [(now.state, path, now.target, now.totals.overall.total) for path, now in status.recent()]
         output.table([("state", "session", "target", "cases"), *rows])
-    elif chosen := _run(None, layout.for_start):
+    elif chosen := _run(None, opening.for_start):
         show(chosen)
 
 
@@ -63,17 +62,10 @@ def show_recent() -> None:
 )
 @options.runs
 def command(session: Path, against: Path | None, runs: tuple[int, int] | None) -> None:
-    def offer(desk: Desk) -> None:
-        from workbench.tui.starting import new_session
-
-        layout.for_start(desk)
-        desk.say(f"There is no session at {session}. Start one there, or press Esc.")
-        new_session(desk, session)
-
     if against or runs:
         Store.open(against or session, read_only=True).close()
-        show(session, partial(layout.for_diff, other=against or session, runs=runs))
+        show(session, partial(opening.for_diff, other=against or session, runs=runs))
     elif session.exists() or not has_terminal():
         show(session)
-    elif chosen := _run(None, offer):
+    elif chosen := _run(None, partial(opening.for_missing, path=session)):
         show(chosen)
