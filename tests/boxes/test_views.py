@@ -1,5 +1,9 @@
+import pytest
+
 from tests.boxes.conftest import imported, rows
 from workbench.store import modes
+
+pytestmark = [pytest.mark.slow, pytest.mark.model]
 
 
 async def test_the_map_is_made_on_request_and_a_weak_node_promoted_and_undone(drive, tmp_path):

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from workbench.modes import heat
 from workbench.modes.boundary import Boundary
 from workbench.store import modes
@@ -43,6 +45,7 @@ async def test_a_name_label_and_note_are_kept(drive, probed, cli):
     assert (mode["title"], mode["label"]) == ("[b]Signs", None)
 
 
+@pytest.mark.slow
 async def test_an_edited_rule_is_a_candidate_until_it_is_tested_again(drive, probed, target):
     async with drive(probed) as user:
         await user.press("4")

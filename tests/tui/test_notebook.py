@@ -1,10 +1,13 @@
 import contextlib
 import sys
 
+import pytest
+
 from tests.server import drops_minus, flawless
 from workbench.store import notebook
 
 
+@pytest.mark.slow
 async def test_a_hypothesis_is_written_on_a_mode_then_tested_and_annotated(drive, probed):
     async with drive(probed) as user:
         await user.press("4", "h")
@@ -18,13 +21,18 @@ async def test_a_hypothesis_is_written_on_a_mode_then_tested_and_annotated(drive
         await user.press("e")
         await user.type("Seen **twice**")
         (written,) = notebook.hypotheses(user.store)
-        assert (written.claim, written.expectation, written.notes) == ("It drops the minus", "Most fail", "Seen **twice**")
+        assert (written.claim, written.expectation, written.notes) == (
+            "It drops the minus",
+            "Most fail",
+            "Seen **twice**",
+        )
         await user.press("escape")
         assert "Seen twice" in user.screen
         await user.press("T")
         assert "Finished run" in user.screen
 
 
+@pytest.mark.slow
 async def test_an_intervention_starts_from_a_mode_and_asks_nothing_until_agreed(drive, probed, target):
     target.script = lambda call: flawless(call) if call.system else drops_minus(call)
     async with drive(probed) as user:

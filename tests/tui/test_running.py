@@ -24,6 +24,7 @@ def gate(target):
     opened.set()
 
 
+@pytest.mark.slow
 async def test_a_new_session_is_set_up_in_the_app(drive, server, data, cli, tmp_path):
     async with drive() as user:
         await user.type("nopenai/m", ["tab"], f"{server.url}/v1", ["tab"], "sums.json", ["tab"], "40", ["tab"], "0")
@@ -42,6 +43,7 @@ async def test_a_new_session_is_set_up_in_the_app(drive, server, data, cli, tmp_
         assert "session.db" in user.row
 
 
+@pytest.mark.slow
 async def test_a_baseline_pauses_and_resumes(drive, probed, target, gate):
     async with drive(probed) as user:
         await user.type("b70", ["enter"])
@@ -58,6 +60,7 @@ async def test_a_baseline_pauses_and_resumes(drive, probed, target, gate):
     assert len({call.prompt for call in target.calls}) == len(target.calls)
 
 
+@pytest.mark.slow
 async def test_a_run_that_stops_says_why_and_carries_on_once_the_settings_are_mended(drive, probed, target, server):
     target.script = lambda call: refusal(401, "[red]No entry[/red] \x1b[2J")
     async with drive(probed) as user:
@@ -87,6 +90,7 @@ async def test_a_probe_behind_a_failed_baseline_does_not_hide_it(drive, probed, 
         assert "Cancelled 2 runs" in user.screen and "■ idle" in user.screen
 
 
+@pytest.mark.slow
 async def test_the_tree_is_live_and_a_running_probe_takes_more_budget(drive, probed, target, gate):
     async with drive(probed) as user:
         await user.type("P10", ["enter"])
@@ -101,6 +105,7 @@ async def test_the_tree_is_live_and_a_running_probe_takes_more_budget(drive, pro
         assert str(visits + 25) in user.row and "▶" not in user.screen
 
 
+@pytest.mark.slow
 async def test_pruning_and_focus_decide_where_the_calls_go(drive, probed, target, write, family):
     sums = family.read_text().replace("difference", "sum").replace("} - {", "} + {").replace("a - b", "a + b")
     write("sum.toml", sums)
@@ -124,6 +129,7 @@ async def test_pruning_and_focus_decide_where_the_calls_go(drive, probed, target
         assert "sum" in user.row, "a folded node hides its children"
 
 
+@pytest.mark.slow
 async def test_probing_around_a_failure_asks_its_neighbours(drive, probed, target):
     async with drive(probed) as user:
         await user.press("3")
@@ -134,6 +140,7 @@ async def test_probing_around_a_failure_asks_its_neighbours(drive, probed, targe
         assert "of 20 calls used" in user.screen
 
 
+@pytest.mark.slow
 async def test_an_edited_prompt_is_asked_on_the_spot(drive, probed, target):
     async with drive(probed) as user:
         await user.press("3", "e")
@@ -146,6 +153,7 @@ async def test_an_edited_prompt_is_asked_on_the_spot(drive, probed, target):
         assert not results.data_sets(user.store), "a later probe would spend its budget there"
 
 
+@pytest.mark.slow
 async def test_a_family_is_read_edited_and_exported(drive, probed, target, cli, tmp_path):
     async with drive(probed) as user:
         await user.press("F")
@@ -169,6 +177,7 @@ async def test_someone_elses_session_asks_before_it_loads_code(drive, probed):
         assert not runs.unfinished(user.store)
 
 
+@pytest.mark.slow
 async def test_the_demo_turns_the_panes_as_the_work_moves_on(drive, probed, target, gate):
     with Store.open(probed) as store:
         Probe.plan(store, Inputs(), 5)
@@ -179,6 +188,7 @@ async def test_the_demo_turns_the_panes_as_the_work_moves_on(drive, probed, targ
         await user.until("● confirmed")
 
 
+@pytest.mark.slow
 async def test_a_generator_is_named_in_the_app_and_its_work_can_be_traced(
     drive, serve, cli, write, tmp_path, monkeypatch
 ):

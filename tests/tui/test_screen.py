@@ -15,6 +15,7 @@ def configure(name, text):
     path.write_text(text)
 
 
+@pytest.mark.slow
 async def test_hostile_text_is_shown_literally_everywhere(drive, cli, write, tmp_path):
     text = " ".join(HOSTILE)
     rows = [
@@ -34,6 +35,7 @@ async def test_hostile_text_is_shown_literally_everywhere(drive, cli, write, tmp
         assert "The answer is 2." in user.prose, "the end of a huge reply can be reached"
 
 
+@pytest.mark.slow
 async def test_every_key_is_safe_in_an_empty_session(drive, tmp_path):
     Store.create(tmp_path / "s.db").close()
     async with drive(tmp_path / "s.db") as user:

@@ -4,11 +4,14 @@ import asyncio
 from functools import partial
 from pathlib import Path
 
+import pytest
+
 from tests.server import flawless
 from workbench.store import locks, notebook
 from workbench.tui import opening
 
 
+@pytest.mark.slow
 async def test_a_diff_shows_modes_and_replies_side_by_side(drive, probed, cli, serve):
     await asyncio.to_thread(cli, "replay", probed, "new.db", serve(flawless).flags("next"))
     before = Path(probed).read_bytes(), Path("new.db").read_bytes()
@@ -24,6 +27,7 @@ async def test_a_diff_shows_modes_and_replies_side_by_side(drive, probed, cli, s
     assert (Path(probed).read_bytes(), Path("new.db").read_bytes()) == before
 
 
+@pytest.mark.slow
 async def test_a_replay_a_diff_as_evidence_and_a_report_by_keyboard(drive, probed, target):
     async with drive(probed) as user:
         target.script = flawless
@@ -37,6 +41,7 @@ async def test_a_replay_a_diff_as_evidence_and_a_report_by_keyboard(drive, probe
         await user.until("Wrote probed.html")
 
 
+@pytest.mark.slow
 async def test_the_profile_and_a_probe_of_its_weakest_dimension(drive, cli, server, data):
     await asyncio.to_thread(cli, "assess", "s.db", server.flags(), "--data", data, "--probes", 20)
 

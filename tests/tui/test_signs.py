@@ -1,7 +1,10 @@
+import pytest
+
 from tests.server import Said, arithmetic, drops_minus
 from workbench.tui.panes.signs import weighted
 
 
+@pytest.mark.slow
 async def test_a_modes_signs_are_measured_drawn_and_shown_on_its_card(drive, probed, target):
     target.script = lambda call: Said(drops_minus(call), confidence=0.55 if arithmetic(call.prompt) < 0 else 0.99)
     async with drive(probed, size=(100, 36)) as user:

@@ -8,6 +8,8 @@ import sys
 import threading
 import time
 
+import pytest
+
 from tests.server import drops_minus
 from workbench.store import locks
 
@@ -28,6 +30,7 @@ def wait_for(done, terminal=None):
     return shown
 
 
+@pytest.mark.slow
 def test_killing_the_terminal_ends_the_app_and_leaves_the_worker_running(probed, target, cli, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     gate = threading.Event()
@@ -50,6 +53,7 @@ def test_killing_the_terminal_ends_the_app_and_leaves_the_worker_running(probed,
     assert cli.json("status", probed)["run"]["state"] == "done"
 
 
+@pytest.mark.slow
 def test_opening_loads_no_heavy_module():
     code = "import sys, workbench.cli.open; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()

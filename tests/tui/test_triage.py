@@ -1,6 +1,8 @@
 import asyncio
 import json
 
+import pytest
+
 from tests.server import arithmetic
 from workbench.store import labels
 from workbench.store.file import Store
@@ -29,6 +31,7 @@ async def test_one_key_labels_and_advances_and_undo_goes_back(drive, probed, cli
     assert not labelled(cli, probed)
 
 
+@pytest.mark.slow
 async def test_marks_tags_and_filters_work_together(drive, probed, cli):
     failed = cli.json("status", probed)["failed"]
     async with drive(probed) as user:
@@ -53,6 +56,7 @@ async def test_keys_typed_ahead_keep_their_order(drive, probed):
         assert "the check said pass" in user.screen
 
 
+@pytest.mark.slow
 async def test_esc_comes_all_the_way_back_and_reopening_restores_the_place(drive, probed):
     async with drive(probed) as user:
         await user.press("3", "j", "j")
@@ -99,6 +103,7 @@ async def test_judged_verdicts_are_marked_and_compared_with_the_labels(drive, se
         assert "Your labels agree with the judge: 50%" in user.prose
 
 
+@pytest.mark.slow
 async def test_repeats_tell_stable_failures_from_flaky_ones(drive, probed, target, write):
     answers = iter("1221")
     target.script = lambda call: next(answers) if "1 + 1" in call.prompt else "9"

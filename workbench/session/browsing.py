@@ -1,7 +1,5 @@
 """Reads a session's cases for a person: lists of them, and all that is known of one."""
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +9,7 @@ from workbench.session import wording
 from workbench.session.handle import Session
 from workbench.store import filters, labels, modes, results, settings, tree
 
+Places = Sequence[int]  # of cases in the session
 term = filters.term
 SORTS = tuple(filters.SORTS)
 FILTER_HELP = (
@@ -35,9 +34,7 @@ def card(session: Session, result: Result) -> CaseCard:
     return CaseCard(result, replies, tags, modes.holding(store, seq), wording.provenance(result, origin))
 
 
-def matching(
-    session: Session, wanted: str, sort: str, also: Sequence[int], among: Sequence[int] | None
-) -> Sequence[int]:
+def matching(session: Session, wanted: str, sort: str, also: Places, among: Places | None) -> Places:
     """The places of the cases that match a filter, and of those in `also`. `among` limits and orders them."""
     seqs = filters.matching(session.store, wanted, sort, also=also)
     return seqs if among is None else array("l", filter(set(seqs).__contains__, among))

@@ -1,7 +1,5 @@
 """What a person writes in a session with no need of an undo, and what is worked out for one that is read-only."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from workbench.core.investigation import Hypothesis

@@ -20,20 +20,15 @@ from workbench.core import home
 from workbench.core.errors import WorkbenchError
 from workbench.session.handle import Session
 from workbench.tui import draw, opening
-from workbench.tui.commands import Commands, config_warnings
+from workbench.tui.commands import config_warnings
 from workbench.tui.forms import starting
 from workbench.tui.messages import Adopt, Editor, Form, Leave, Message, Picker, Question, Reader, Start, Suspend, Work
 from workbench.tui.painter import Painter
 from workbench.tui.state import AppState
 from workbench.tui.widgets.dialogs import DialogScreen, PickerScreen, QuestionScreen, ReaderScreen, cancelled
-from workbench.tui.widgets.typing import EditorScreen, FormScreen, TypingScreen
+from workbench.tui.widgets.typing import EditorScreen, FormScreen
 
-_SCREENS: dict[object, Any] = {
-    Picker: PickerScreen,
-    Question: QuestionScreen,
-    Reader: ReaderScreen,
-    Editor: EditorScreen,
-}
+_SCREENS = {Picker: PickerScreen, Question: QuestionScreen, Reader: ReaderScreen, Editor: EditorScreen}
 
 
 class WorkbenchApp(App[Path]):
@@ -48,7 +43,6 @@ class WorkbenchApp(App[Path]):
         self.animation_level = "none"
         self.state, self._arrange, self._threads = AppState(session), arrange, 0
         self.painter = Painter(self, self.state, poll)
-        self._commands: Commands = self.painter.commands
 
     def compose(self) -> ComposeResult:
         yield from self.painter.widgets
@@ -59,7 +53,7 @@ class WorkbenchApp(App[Path]):
             for each in (signal.SIGHUP, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(each, self.exit)
         theme = "monochrome" if self.no_color else self.state.config.theme or home.read("theme", "dark")
-        warnings = self._commands.wear(theme, *config_warnings(self.state.config))
+        warnings = self.painter.commands.wear(theme, *config_warnings(self.state.config))
         await self._attempt(lambda: (self._arrange(self.state), warnings))
         self.run_worker(self.painter.keep_fresh())
 
@@ -86,7 +80,7 @@ class WorkbenchApp(App[Path]):
             self.state.say("")
             self.state.following = False
             key = event.character if event.is_printable and event.key != "space" else event.key
-            await self._attempt(partial(self._commands.press, key))
+            await self._attempt(partial(self.painter.commands.press, key))
         elif event.key in (*dialog.handled, "ctrl+c"):
             await dialog.drain()
             await self._press_in(dialog, event.key)
@@ -101,7 +95,7 @@ class WorkbenchApp(App[Path]):
         """Closes the dialog if the key ends it. One that was typed in stays open until its quick work has passed."""
         if not (answer := cancelled if key == "ctrl+c" else dialog.press(key)):
             return
-        if isinstance(dialog, TypingScreen):
+        if isinstance(dialog, FormScreen | EditorScreen):
             try:
                 message = await self._settled(answer())
             except WorkbenchError as error:
@@ -109,6 +103,7 @@ class WorkbenchApp(App[Path]):
                 return
             answer = lambda: message  # noqa: E731
         await self.pop_screen()
+        await self.painter.catch_up()
         await self._attempt(answer, dialog if isinstance(dialog, FormScreen) else None)
 
     async def _attempt(self, act: Callable[[], Message], form: FormScreen | None = None) -> None:
@@ -124,7 +119,7 @@ class WorkbenchApp(App[Path]):
     async def _settled(self, message: Message) -> Message:
         """What is left of a message once the work that keys wait for is done."""
         while isinstance(message, Work) and not message.doing:
-            message = message.reply(await asyncio.to_thread(message.run, self.state.session))
+            message = message.reply(await self.painter.query(message.run))
         return message
 
     async def _handle(self, sent: Message, form: FormScreen | None = None) -> None:

@@ -36,13 +36,12 @@ class Speedometer:
 
 def tabs(state: AppState, width: int) -> Text:
     panes, view, session = list(state.tabs.values()), state.view, state.session
-    names = [
-        (f" {n} {pane.title} ", "cursor" if pane is state.trail[0] else "muted") for n, pane in enumerate(panes, 1)
-    ]
+    root = state.trail[0]
+    names = [(f" {n} {pane.title} ", "cursor" if pane is root else "muted") for n, pane in enumerate(panes, 1)]
     text = draw.line(*names) if session else draw.heading(" workbench ")
     trail = "".join(f" › {each.title}" for each in state.trail if each not in panes)
     if len(state.trail) > 1 and text.cell_len + len(trail) > width - 10:
-        text = draw.line(*(name for name, pane in zip(names, panes, strict=True) if pane is state.trail[0]))
+        text = draw.line(*(name for name, pane in zip(names, panes, strict=True) if pane is root))
     place = f"{view.cursor + 1:,}/{len(view.rows):,} " if view.rows else ""
     name = f"{session.path.name}{' (read-only)' if session.read_only else ''}  " if session else ""
     right = name + place if text.cell_len + len(trail + name + place) < width else place

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from textual.app import App
 
@@ -14,7 +14,7 @@ from workbench.core.text import visible
 from workbench.runs import control
 from workbench.session import config
 from workbench.tui import draw, keys, themes
-from workbench.tui.forms import hypotheses, settings, sharing, starting
+from workbench.tui.forms import settings, sharing, starting, writing
 from workbench.tui.keys import Action, action, bind
 from workbench.tui.messages import Leave, Message, Picker, Reader, Say, Show, Start, Switch, Work
 from workbench.tui.panes import VIEWS
@@ -62,7 +62,7 @@ class Commands:
     def available(self) -> Iterator[tuple[Any, Action]]:
         """Each action with its owner. A view's own come first, and win a shared key."""
         for owner in (self._state.view, self._moving, self):
-            for each in keys.actions_of(type(owner)):
+            for each in keys.actions_of(cast(Any, type(owner))):
                 if self._state.session or owner is not self or each.name in _WITHOUT_SESSION:
                     yield owner, each
 
@@ -106,7 +106,7 @@ class Commands:
 
     families = bind("F", "Read, edit or export the session's families", Show("families"))
     settings = bind("S", "Change the settings: server, generator, judge and limits", Work(settings.change))
-    recheck = bind("", "Check the stored replies again; only a judge is called", Start(starting.recheck))
+    recheck = bind("", "Check the stored replies again; only a judge is called", starting.RECHECK)
     compare = bind("D", "Compare with another session, or two runs of this one", Work(sharing.compare))
     replay = bind("", "Replay this session on another target", Work(sharing.replay))
     write = bind("W", "Write a report or an export", Work(sharing.write))
@@ -114,8 +114,7 @@ class Commands:
     @action("h")
     def hypothesis(self) -> Message:
         """Make or extend a hypothesis, with this as evidence"""
-        view = self._state.view
-        return Work(lambda session: hypotheses.make_or_extend(session, view.evidence(session)))
+        return Work(lambda session: writing.hypothesis(session, self._state.view.evidence(session)))
 
     @action("u")
     def undo(self) -> Message:
@@ -140,8 +139,7 @@ class Commands:
     @action("w")
     def save(self) -> Message:
         """Save this to a file"""
-        view = self._state.view
-        return self._with_text(lambda text: sharing.save(text, f"{view.scope}{view.suffix}"))
+        return self._with_text(lambda text: sharing.save(text, self._state.view.scope + self._state.view.suffix))
 
     @action("")
     def theme(self) -> Message:
@@ -151,7 +149,7 @@ class Commands:
             home.write("theme", name)
             return self.wear(name)
 
-        return Picker("Theme", {name: name for name in themes.names()}, choose)
+        return Picker("Theme", {name: name for name in themes.files_by_name()}, choose)
 
     @action(":", "commands")
     def palette(self) -> Message:

@@ -11,29 +11,18 @@ from workbench.core.text import abridged, one_line, visible
 
 _LONGEST_SHOWN = 6_000
 # Every state has a glyph, so that none rests on colour alone.
-GLYPHS = {
-    "pass": ("✓", "pass"),
-    "fail": ("✗", "fail"),
-    "unverified": ("?", "unverified"),
-    "confirmed": ("●", "fail"),
-    "candidate": ("◐", "unverified"),
-    "rejected": ("○", "muted"),
-    "open": ("○", "accent"),
-    "supported": ("✓", "pass"),
-    "refuted": ("✗", "fail"),
-    "inconclusive": ("~", "unverified"),
-    "fixed": ("✓", "pass"),
-    "improved": ("↑", "pass"),
-    "unchanged": ("=", "muted"),
-    "worse": ("↓", "fail"),
-    "regressed": ("✗", "fail"),
-    "new": ("+", "fail"),
-    "running": ("▶", "pass"),
-    "paused": ("‖", "unverified"),
-    "interrupted": ("!", "fail"),
-    "idle": ("■", "muted"),
+_BY_STYLE = {
+    "pass": {"pass": "✓", "supported": "✓", "fixed": "✓", "improved": "↑", "running": "▶"},
+    "fail": {"fail": "✗", "refuted": "✗", "regressed": "✗"}
+    | {"confirmed": "●", "worse": "↓", "new": "+", "interrupted": "!"},
+    "unverified": {"unverified": "?", "candidate": "◐", "inconclusive": "~", "paused": "‖"},
+    "muted": {"rejected": "○", "unchanged": "=", "idle": "■"},
+    "accent": {"open": "○"},
 }
+GLYPHS = {state: (sign, style) for style, signs in _BY_STYLE.items() for state, sign in signs.items()}
 Part = str | Text | tuple[str, str]
+Mark = tuple[float, float, str, str]  # its place from 0 to 1 on each axis, its character and its style
+_MARGIN = 6
 BLANK = Text()
 
 
@@ -98,20 +87,16 @@ def table(rows: Iterable[Iterable[str]], width: int) -> list[Text]:
     sizes = [max(map(len, column)) + 1 for column in zip(*cells, strict=True)]
     if sizes:
         sizes[0] = max(8, min(sizes[0], width - sum(sizes[1:]) - len(sizes)))
-    return [
-        columns(width, *(((cell, "" if at else "muted"), size) for cell, size in zip(row, sizes, strict=True)))
-        for at, row in enumerate(cells)
-    ]
+    styled = ([(cell, "" if at else "muted") for cell in row] for at, row in enumerate(cells))
+    return [columns(width, *zip(row, sizes, strict=True)) for row in styled]
 
 
 def interval(estimate: Estimate, width: int, style: str = "accent") -> Text:
     """A value and its interval on a scale from 0 to 1, as in `··──●───····`."""
-    low, at, high = (
-        min(width - 1, max(0, int(each * width))) for each in (estimate.low, estimate.value, estimate.high)
-    )
-    return line(
-        ("·" * low, "muted"), ("─" * (at - low) + "●" + "─" * (high - at), style), ("·" * (width - 1 - high), "muted")
-    )
+    points = estimate.low, estimate.value, estimate.high
+    low, at, high = (min(width - 1, max(0, int(each * width))) for each in points)
+    span = "─" * (at - low) + "●" + "─" * (high - at)
+    return line(("·" * low, "muted"), (span, style), ("·" * (width - 1 - high), "muted"))
 
 
 def rate_bar(rate: Rate, width: int, style: str = "accent") -> Text:
@@ -126,3 +111,15 @@ def rate_line(name: str, rate: Rate, width: int, style: str, total: str) -> Text
 def shade(share: float) -> tuple[str, str]:
     """A glyph and a style that both grow with a failure rate."""
     return "·░▒▓█"[min(4, int(share * 5))], "pass" if share < 0.2 else "unverified" if share < 0.6 else "fail"
+
+
+def scatter(marks: Iterable[Mark], width: int, height: int, across: tuple[str, str, str]) -> list[Text]:
+    """Plots the marks, later ones over earlier. `across` labels the left end, the middle and the right end."""
+    room = max(8, width - _MARGIN)
+    cells = [[(" ", "")] * room for _ in range(height)]
+    for x, y, sign, style in marks:
+        cells[round((1 - min(1, max(0, y))) * (height - 1))][round(min(1, max(0, x)) * (room - 1))] = sign, style
+    ticks = {0: "100%", (height - 1) // 2: "50%", height - 1: "0%"}
+    lines = [line((f"{ticks.get(at, ''):>4} │", "muted"), *row) for at, row in enumerate(cells)]
+    left, middle, right = across
+    return [*lines, muted(" " * _MARGIN + left + middle.center(room - len(left) - len(right)) + right)]

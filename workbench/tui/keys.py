@@ -36,15 +36,20 @@ def action(keys: str, hint: str = "") -> Callable[[Callable[[Any], Any]], Action
     return lambda method: bind(keys, method.__doc__ or "", method, hint)
 
 
-def row_action(keys: str, hint: str = "") -> Callable[[Callable[[Any, Any], Any]], Action]:
-    """Makes a view's method an action on the row under the cursor. With none there, the view's `no_row` is said."""
+def bind_row(keys: str, help: str, does: Callable[[Any, Any], Any], hint: str = "") -> Action:
+    """An action that calls this function of a view and what is `selected` in it. With no row, `no_row` is said."""
 
-    def run(method: Callable[[Any, Any], Any], view: Any) -> Any:
-        if view.current is None and view.no_row:
+    def run(view: Any) -> Any:
+        if (empty := view.current is None or view.card is None) and view.no_row:
             raise WorkbenchError(view.no_row)
-        return None if view.current is None else method(view, view.current)
+        return None if empty else does(view, view.selected)
 
-    return lambda method: bind(keys, method.__doc__ or "", lambda view: run(method, view), hint)
+    return bind(keys, help, run, hint)
+
+
+def row_action(keys: str, hint: str = "") -> Callable[[Callable[[Any, Any], Any]], Action]:
+    """Makes a view's method an action on its current row. Its docstring is its help."""
+    return lambda method: bind_row(keys, method.__doc__ or "", method, hint)
 
 
 @cache

@@ -1,7 +1,5 @@
 """Rows with a cursor and marks, as the list widget draws them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 

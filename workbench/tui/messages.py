@@ -29,6 +29,7 @@ class Did:
     decision: Decision
     before: str = ""
     after: str = ""
+    advance: bool = False  # whether the cursor moves on
     undone: Callable[[], None] = lambda: None
 
 
@@ -168,3 +169,8 @@ class Editor:
 Dialog = Form | Picker | Question | Reader | Editor
 Navigation = Say | Show | ShowCases | ShowDiff | Switch | SaveDraft | Did
 Message: TypeAlias = "Dialog | Navigation | Work[Any] | Start | Adopt | Suspend | Leave | tuple[Message, ...] | None"
+
+
+def in_thread(build: Callable[[Any, Session], Message]) -> Callable[[Any, Any], Message]:
+    """A row's action that sends what `build` makes of the row and the session."""
+    return lambda view, row: Work(lambda session: build(row, session))

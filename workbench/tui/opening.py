@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from workbench.session import reading
+from workbench.session.handle import Session
 from workbench.tui.forms import starting
 from workbench.tui.messages import Message, Say, Show, ShowDiff, Switch, Work
 from workbench.tui.state import AppState
@@ -14,11 +15,10 @@ Opening = Callable[[AppState], Message]
 
 
 def for_session(state: AppState) -> Message:
-    last = Work(
-        lambda session: reading.timeline(session, 1),
-        lambda events: Say(f"Back where you left off. Last: {events[0].text}") if events else None,
-    )
-    return last if state.restore_place() else None
+    def last(session: Session) -> Message:
+        return next((Say(f"Back where you left off. Last: {each.text}") for each in reading.timeline(session, 1)), None)
+
+    return Work(last) if state.restore_place() else None
 
 
 def for_diff(state: AppState, other: Path, runs: tuple[int, int] | None = None) -> Message:

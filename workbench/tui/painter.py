@@ -1,36 +1,35 @@
 """Keeps the screen true to the session. Every query runs in a thread, and drawing uses only what was read."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from textual.app import App
 
 from workbench.core.errors import WorkbenchError
 from workbench.session import status
+from workbench.session.handle import Session
 from workbench.tui import bars
 from workbench.tui.commands import Commands
 from workbench.tui.state import AppState
 from workbench.tui.widgets.body import Body
 from workbench.tui.widgets.lines import Lines
 
+T = TypeVar("T")
 _CATCH_UP = 200  # hundredths of a second
 
 
 class Painter:
     def __init__(self, app: App[Any], state: AppState, poll: float) -> None:
         self._app, self._state, self._poll = app, state, poll
-        self.widgets = self._tabs, self._body, self._status, self._keys = (
-            Lines("tabs"), Body(), Lines("status"), Lines("keys"),
-        )  # fmt: skip
+        self._tabs, self._body, self._status, self._keys = Lines("tabs"), Body(), Lines("status"), Lines("keys")
+        self.widgets = self._tabs, self._body, self._status, self._keys
         self.commands = Commands(app, state, self._body)
         self.reader = state.session.twin()  # for slow reads, so that the card of the next row never waits behind them
-        self._speedometer, self._stale = bars.Speedometer(), asyncio.Event()
+        self._speedometer, self._stale, self._turn = bars.Speedometer(), asyncio.Event(), asyncio.Lock()
         self._loading, self._writes = False, state.session.writes
-        self._card_of: object = None
-        self._seen: object = None
+        self._card_of = self._seen = object()
 
     @property
     def busy(self) -> bool:
@@ -38,6 +37,11 @@ class Painter:
 
     def reload(self) -> None:
         self._stale.set()
+
+    async def query(self, work: Callable[[Session], T]) -> T:
+        """Runs quick work in a thread, taking turns on the app's own connection."""
+        async with self._turn:
+            return await asyncio.to_thread(work, self._state.session)
 
     async def keep_fresh(self) -> None:
         """Loads the view and the status whenever they are stale, for as long as the app runs."""
@@ -60,7 +64,7 @@ class Painter:
     async def _watch(self) -> None:
         self._state.save_place()
         with contextlib.suppress(WorkbenchError):
-            if (now := await asyncio.to_thread(self._state.session.revision)) != self._seen:
+            if (now := await self.query(Session.revision)) != self._seen:
                 self._seen = now
                 self.reload()
 
@@ -82,11 +86,11 @@ class Painter:
             return view, view.version, view.cursor, view.window_height
 
         while (wanted := position()) != self._card_of and (row := (view := self._state.view).current) is not None:
-            card = await asyncio.to_thread(view.read, self._state.session, row)
+            card = await self.query(lambda session: view.read(session, row))
             if wanted == position():
                 view.card, self._card_of = card, wanted
 
-    async def paint(self) -> None:
+    async def paint(self, moved: bool = False) -> None:
         """Draws the current view and the bars, and has the view loaded again if it is stale."""
         state = self._state
         if not state.trail or not self._body.is_attached:
@@ -96,9 +100,11 @@ class Painter:
             state.view.forget()
         try:
             await self._read_card()
-            if self._body.show(state.view, state.zoomed):
-                self._app.call_after_refresh(self._moved)
+            if self._body.show(state.view, state.zoomed, moved):
+                self._app.call_after_refresh(self.paint, moved=True)
         except WorkbenchError as error:
+            state.view.forget()
+            self._body.moving = False
             state.say(str(error), is_error=True)
         if state.view.stale:
             state.view.stale = False
@@ -107,9 +113,3 @@ class Painter:
         self._tabs.show([bars.tabs(state, width)])
         self._status.show([bars.status_line(state.status, self._speedometer.speed, width)])
         self._keys.show([bars.key_line(state, [each for _, each in self.commands.available()], width)])
-
-    async def _moved(self) -> None:
-        with contextlib.suppress(WorkbenchError):
-            await self._read_card()
-        self._body.moving = False
-        await self.paint()

@@ -24,8 +24,7 @@ class AppState:
         self.drafts: dict[str, Any] = {}  # what was typed in a form, for when the user comes back to it
         self.message, self.is_error, self.zoomed = "", False, False
         self.following = False  # the demo turns the tabs itself, until a key is pressed
-        self._saved: object = None
-        self._opened, self._told = session.opened_at, set[tuple[int, str, int]]()
+        self._saved, self._opened, self._told = object(), session.opened_at, set[tuple[int, str, int]]()
 
     @property
     def view(self) -> View[Any]:
@@ -41,7 +40,8 @@ class AppState:
         match message:
             case Say(text):
                 self.say(text)
-            case Did(decision, before, after):
+            case Did(decision, before, after, advance):
+                self.view.move(1 if advance else 0)
                 self.decisions.append(message)
                 self.say(f"{before}{decision.summary}. u undoes it.{after}")
             case SaveDraft(draft, values):

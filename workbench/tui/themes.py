@@ -47,46 +47,35 @@ class Theme:
         return TextualTheme(self.name, primary, foreground=self.foreground, background=self.background, dark=self.dark)
 
 
-def _files() -> dict[str, Path]:
-    return {
-        path.stem: path
-        for folder in (_SHIPPED, home.config_folder() / "themes")
-        for path in sorted(folder.glob("*.toml"))
-    }
+def files_by_name() -> dict[str, Path]:
+    folders = _SHIPPED, home.config_folder() / "themes"
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
 
 
-def names() -> list[str]:
-    return list(_files())
-
-
-def _is_style(value: Any) -> bool:
+def _is_valid(value: Any, is_style: bool) -> bool:
+    """Whether the value is a style, or else a colour."""
     try:
-        return isinstance(value, str) and Style.parse(value) is not None
-    except StyleSyntaxError:
-        return False
-
-
-def _is_colour(value: Any) -> bool:
-    try:
+        if is_style:
+            return isinstance(value, str) and Style.parse(value) is not None
         return value == "default" or (isinstance(value, str) and value.startswith("#") and bool(Color.parse(value)))
-    except ColorParseError:
+    except (StyleSyntaxError, ColorParseError):
         return False
 
 
 def load(name: str) -> Theme:
     """Reads a theme. Whatever it leaves out or gets wrong is taken from `dark`, with a warning."""
     base = tomllib.loads((_SHIPPED / "dark.toml").read_text())
-    path, warnings = _files().get(name), []
+    path, warnings = files_by_name().get(name), []
     try:
         table = tomllib.loads(path.read_text("utf-8-sig")) if path else {}
     except (OSError, ValueError) as error:
         table, warnings = {}, [f"The theme {path} is ignored: {error}."]
     if not path:
-        warnings.append(f"theme: there is none named {name!r}. Choose from {', '.join(names())}.")
+        warnings.append(f"theme: there is none named {name!r}. Choose from {', '.join(files_by_name())}.")
     styles = table.pop("styles") if isinstance(table.get("styles"), dict) else {}
     for prefix, given, merged in (("", table, base), ("styles.", styles, base["styles"])):
         for field, value in given.items():
-            valid = _is_style(value) if prefix else isinstance(value, bool) if field == "dark" else _is_colour(value)
+            valid = isinstance(value, bool) if prefix + field == "dark" else _is_valid(value, bool(prefix))
             if valid and field in merged and field != "styles":
                 merged[field] = value
             else:

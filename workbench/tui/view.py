@@ -77,6 +77,11 @@ class View(Listing[Row], ABC):
         """Drops the card, so that `read` is called again."""
         self.card, self.version = None, self.version + 1
 
+    @property
+    def selected(self) -> Any:
+        """What a row's action is given."""
+        return self.current
+
     def nearby(self) -> Sequence[Row]:
         """The rows that could be on the screen."""
         return self.rows[max(0, self.cursor - self.window_height) : self.cursor + self.window_height + 1]

@@ -1,11 +1,8 @@
-"""The dialogs that start an experiment from a case, a mode or a hypothesis.
-
-This module loads numpy, so it is imported only by work that runs in a thread.
-"""
+"""The dialogs that start an experiment from a case, a mode or a hypothesis. They are built in a thread."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,23 +10,23 @@ from typing import Any
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Evidence, Hypothesis
 from workbench.experiments.statements import CLAIMS
-from workbench.findings.scope import Scope
 from workbench.modes.boundary import WHOLE
-from workbench.runs.experiment import RunExperiment, design, planning
-from workbench.runs.experiment.design import Experiment
 from workbench.session.handle import Session
+from workbench.session.reading import where_to_test
+from workbench.tui import slow
 from workbench.tui.forms.fields import model_fields, new_model, number, typed_path, whole_number
 from workbench.tui.messages import Field, Form, Message, Picker, Question, SaveDraft, Start, Switch, Work
 
+_Read = Callable[..., dict[str, Any]]
 
-def propose(hypothesis: Hypothesis, given: Experiment | None = None, started: Message = None) -> Message:
+
+def propose(hypothesis: Hypothesis, given: slow.design.Experiment | None = None, started: Message = None) -> Message:
     """Plans an experiment, or the hypothesis's own, shows what it costs and could detect, and starts it if agreed."""
 
     def ask(session: Session) -> Message:
-        plan = planning.draw_up(session.store, given or Experiment.of(hypothesis))
-        start = Start(
-            lambda s: RunExperiment.plan(s.store, plan, hypothesis), lambda n: (started, Switch("notebook", n))
-        )
+        plan = slow.planning.draw_up(session.store, given or slow.design.Experiment.of(hypothesis))
+        submit = partial(slow.experiment.RunExperiment.plan, made=plan, hypothesis=hypothesis)
+        start = Start(lambda twin: submit(twin.store), lambda number: (started, Switch("notebook", number)))
         return Question(hypothesis.claim, plan.describe(session.store), start)
 
     return Work(ask, doing="Planning…")
@@ -40,18 +37,17 @@ def _temperature(text: str) -> dict[str, Any]:
     return {"change": {"temperature": value}}
 
 
-def _form(
-    scope: Scope, hypothesis: Hypothesis, kind: design.ExperimentKind, claim: str, read: Callable[..., Any], *own: Field
-) -> Form:
+def _form(scope: slow.scope.Scope, hypothesis: Hypothesis, kind: Any, claim: str, read: _Read, *own: Field) -> Form:
     """The form of one experiment. `read` makes the experiment's settings from the values of its `own` fields."""
-    draft = f"experiment {hypothesis.id} {claim}"
+    design, draft = slow.design, f"experiment {hypothesis.id} {claim}"
 
     def check(values: tuple[str, ...], session: Session) -> Message:
         *rule, claim, expectation, calls = values[len(own) :]
         if not claim or rule == [""]:
             raise WorkbenchError(f"It needs {'a rule' if claim else 'a claim'}.")
         place = (scope if scope.mode else scope.updated(rule=rule[0])).resolved(session.store)
-        given = Experiment(kind=kind, scope=place, budget=whole_number(calls, "Calls"), **read(*values[: len(own)]))
+        budget = whole_number(calls, "Calls")
+        given = design.Experiment(kind=kind, scope=place, budget=budget, **read(*values[: len(own)]))
         claimed = replace(hypothesis, claim=claim, expectation=expectation)
         return SaveDraft(draft, values), propose(claimed, given, SaveDraft(draft))
 
@@ -63,15 +59,14 @@ def _form(
     return Form("Experiment", fields, lambda *values: Work(partial(check, values)), about, draft)
 
 
-def choose(
-    evidence: Sequence[Evidence], family: str | None, mode: int | None, untested: Hypothesis | None = None
-) -> Message:
-    """Offers the experiments on a mode, or else on a family or the data. They test a new hypothesis, or this one."""
-    form = partial(_form, Scope(family=family, mode=mode), untested or Hypothesis("", evidence=tuple(evidence)))
+def choose(subject: Hypothesis | list[Evidence], family: str | None, mode: int | None) -> Message:
+    """Offers the experiments on a mode, or else on a family or the data. Evidence makes a new hypothesis."""
+    hypothesis = subject if isinstance(subject, Hypothesis) else Hypothesis("", evidence=tuple(subject))
+    form = partial(_form, slow.scope.Scope(family=family, mode=mode), hypothesis)
     here = f"mode {mode}" if mode else family or "the data"
     choices = {"Region: does it fail more here?": form("region", f"It fails more in {here}", dict)}
 
-    def offer(name: str, claim: str, read: Callable[..., Any], *own: Field) -> None:
+    def offer(name: str, claim: str, read: _Read, *own: Field) -> None:
         choices[f"Intervention: {name}"] = form("intervention", f"{claim} in {here}", read, *own)
 
     system, examples = Field("System prompt"), Field("Examples", "4")
@@ -89,12 +84,17 @@ def choose(
     return Picker("Experiment", choices)
 
 
+def test(hypothesis: Hypothesis, session: Session) -> Message:
+    """Proposes the hypothesis's experiment again, or offers some if it has none."""
+    return propose(hypothesis) if hypothesis.experiment else choose(hypothesis, *where_to_test(session, hypothesis))
+
+
 def on_statements(session: Session) -> Message:
-    planning.require_local(session.model())
+    slow.planning.require_local(session.model())
 
     def submit(template: str, path: str) -> Message:
         table, hypothesis = typed_path(path) if path else None, Hypothesis(CLAIMS[template])
-        return Work(lambda _: propose(hypothesis, Experiment.on_statements(template, table, 200)))
+        return Work(lambda _: propose(hypothesis, slow.design.Experiment.on_statements(template, table, 200)))
 
     fields = [Field("Statements", "", "a file of statement and label; blank for the built-in table")]
     forms = {claim: Form(claim, fields, partial(submit, name)) for name, claim in CLAIMS.items()}

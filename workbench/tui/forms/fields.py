@@ -1,7 +1,5 @@
 """Fields that several forms share, and how what is typed in them is read."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Callable

@@ -10,6 +10,7 @@ from workbench.runs import control
 from workbench.runs.costs import cost_of
 from workbench.session import export, outputs, redaction, setup, status
 from workbench.session.handle import Session, checked_path
+from workbench.tui import slow
 from workbench.tui.forms.fields import latest_other, model_changes, model_fields, new_path, typed_path, whole_number
 from workbench.tui.messages import Field, Form, Message, Say, ShowDiff, Work
 
@@ -25,29 +26,25 @@ def compare(session: Session) -> Message:
 
 
 def replay(session: Session) -> Message:
-    from workbench.runs.replay import Replay
-
     target, cases = session.model(), status.status(session.store).totals.overall.total
     old_system = (target and target.system) or ""
 
     def submit(model: str, urls: str, system: str, budget: str, file: str) -> Message:
-        changes = model_changes(
-            target, model, urls, **{} if system.split() == old_system.split() else {"system": system}
-        )
+        reworded = {} if system.split() == old_system.split() else {"system": system}
+        changes = model_changes(target, model, urls, **reworded)
         calls, path = whole_number(budget, "Budget") if budget else None, typed_path(file)
 
         def start(_: Session) -> Message:
-            with Replay.start(session.path, path, setup.Changes({"target": changes}), calls) as new:
+            with slow.replay.Replay.start(session.path, path, setup.Changes({"target": changes}), calls) as new:
                 control.detach(new)
             return ShowDiff(path), Say(f"A worker is replaying into {path}. r compares again.")
 
         return Work(start, doing="Setting up the replay…")
 
-    more = Field("Budget", "", "blank for all that it takes"), Field("New session", str(home.unused_path("replay")))
+    fields = [*model_fields(target), Field("System prompt", old_system)]
+    fields += Field("Budget", "", "blank for all that it takes"), Field("New session", str(home.unused_path("replay")))
     about = f"The old cases alone, at the old target's price: {cost_of(session.store, cases)}."
-    return Form(
-        "Replay on another target", [*model_fields(target), Field("System prompt", old_system), *more], submit, about
-    )
+    return Form("Replay on another target", fields, submit, about)
 
 
 def write(session: Session) -> Message:
@@ -58,9 +55,7 @@ def write(session: Session) -> Message:
         def work(twin: Session) -> str:
             if suffix in export.FORMATS:
                 return export.export(twin.store, path, wanted, mask=mask)
-            from workbench.report import contents
-
-            contents.write(twin.path, path, mask)
+            slow.contents.write(twin.path, path, mask)
             return f"Wrote {path}."
 
         return Work(work, Say, "Writing…")

@@ -1,11 +1,8 @@
-"""Starts sessions and runs. Each form shows what it will cost before it is accepted.
-
-The kinds of run that load numpy are imported where they are planned, which is in a thread.
-"""
+"""Starts sessions and runs. Each form shows what it will cost before it is accepted."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal
@@ -22,13 +19,16 @@ from workbench.runs.costs import USUAL_TOKENS, cost_of
 from workbench.runs.inputs import Inputs
 from workbench.session import config, editing, reading, setup, trust
 from workbench.session.handle import Session
+from workbench.tui import slow
 from workbench.tui.forms import settings
 from workbench.tui.forms.fields import MODELS, OWN_SERVER, new_model, new_path, typed_path, whole_number
 from workbench.tui.messages import Adopt, Field, Form, Leave, Message, Question, Say, Start, Switch, Work
 
 _SOURCE = "a file, or a built-in family; blank for {}"
+_OWN = "the session's"
 _PREVIEWED_BYTES = 20 * 2**20
 _RECORDED = "These replies were recorded. Name the model that gave them, to ask it more."
+RECHECK = Start(lambda session: slow.recheck.Recheck.plan(session.store))
 _Reading = Callable[..., tuple[int, Callable[..., object]]]
 
 
@@ -62,15 +62,10 @@ def with_target(form: Callable[[Session], Message]) -> Message:
 def analyse(what: Literal["modes", "boxes"]) -> Message:
     """Finds modes or makes boxes: in a run, or in memory if the session is read-only."""
 
-    def plan(session: Session) -> None:
-        from workbench.runs.boxes import MapBoxes
-        from workbench.runs.find_modes import FindModes
-
-        (FindModes if what == "modes" else MapBoxes).plan(session.store)
-
     doing = "Finding modes in memory…" if what == "modes" else "Making boxes in memory…"
     in_memory = Work(lambda session: editing.in_memory(session, what), Adopt, doing)
-    return Work(lambda session: in_memory if session.read_only else Start(plan))
+    run = Start(lambda s: (slow.find_modes.FindModes if what == "modes" else slow.boxes.MapBoxes).plan(s.store))
+    return Work(lambda session: in_memory if session.read_only else run)
 
 
 def _is_data(source: str) -> bool:
@@ -102,9 +97,7 @@ def _preview(source: str) -> str:
     return f"{data.summary}\nFirst case: {one_line(first.text, 110)}\nIts reference: {reference}\n"
 
 
-def _run_form(
-    session: Session, title: str, fields: Sequence[Field], read: _Reading, tab: str, blank: str = "the session's"
-) -> Form:
+def _run_form(session: Session, title: str, fields: list[Field], read: _Reading, tab: str, blank: str = _OWN) -> Form:
     """A form with a source. `read` takes the other values, and gives the run's most calls and its plan."""
     run, cost = session.run_settings(), cache(partial(cost_of, session.store))
 
@@ -128,35 +121,26 @@ def baseline(session: Session) -> Message:
 
 
 def assess(session: Session) -> Message:
-    from workbench.assess.pool import DOMAINS
-    from workbench.runs.assess import SAMPLES, Assess
-    from workbench.runs.select import Choosing
+    known, kind, choosing = slow.pool.DOMAINS, slow.assess.Assess, slow.select.Choosing
 
     def read(count: str, domains: str) -> tuple[int, Any]:
         probes, packs = whole_number(count, "Probes"), domains.replace(",", " ").split()
-        if not {*packs} <= {*DOMAINS}:
-            raise WorkbenchError(f"The domains are {', '.join(DOMAINS)}.")
-        return probes * (1 + SAMPLES), partial(Assess.plan, choosing=Choosing(probes), domains=packs)
+        if not {*packs} <= {*known}:
+            raise WorkbenchError(f"The domains are {', '.join(known)}.")
+        return probes * (1 + slow.assess.SAMPLES), partial(kind.plan, choosing=choosing(probes), domains=packs)
 
-    fields = [Field("Probes", "100"), Field("Domains", "", f"optional: {', '.join(DOMAINS)}")]
+    fields = [Field("Probes", "100"), Field("Domains", "", f"optional: {', '.join(known)}")]
     return _run_form(session, "Assess", fields, read, "baseline", "the built-in pool")
 
 
 def probe(session: Session) -> Message:
-    from workbench.runs.probe import Probe
-
     def read(budget: str, topic: str = "") -> tuple[int, Any]:
-        return (calls := whole_number(budget, "Budget")), partial(Probe.plan, budget=calls, topic=topic or None)
+        calls = whole_number(budget, "Budget")
+        return calls, lambda store, inputs: slow.probe.Probe.plan(store, inputs, calls, topic=topic or None)
 
     topic = Field("Topic", "", "optional: a description for the generator to write cases from")
     fields = [Field("Budget", "500"), *([topic] if session.model("generator") else [])]
     return _run_form(session, "Probe", fields, read, "search")
-
-
-def recheck(session: Session) -> None:
-    from workbench.runs.recheck import Recheck
-
-    Recheck.plan(session.store)
 
 
 def spend(title: str, calls: int, plan: Callable[[Session, int], object], then: Message = None) -> Message:
@@ -185,13 +169,11 @@ def new_session(path: Path | None = None) -> Message:
         target, (limit, calls), new = new_model(model, url)[1], counts(cases, budget), new_path(file)
 
         def create(_: Session) -> Message:
-            from workbench.runs.probe import Probe
-
             inputs = _inputs(source)
             with setup.prepare(new, setup.Changes({"target": target})) as store:
                 Baseline.plan(store, inputs, limit)
                 if calls:
-                    Probe.plan(store, inputs, calls)
+                    slow.probe.Probe.plan(store, inputs, calls)
                 control.detach(store)
             return Leave(new)
 

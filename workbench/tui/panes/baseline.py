@@ -9,14 +9,10 @@ from workbench.core.settings import ModelSettings
 from workbench.session import reading
 from workbench.session.handle import Session
 from workbench.session.reading import Group
-from workbench.tui import draw
+from workbench.tui import draw, slow
 from workbench.tui.forms import starting
-from workbench.tui.keys import action, bind, row_action
-from workbench.tui.messages import (
-    Message,
-    ShowCases,
-    Switch,
-)
+from workbench.tui.keys import action, bind, bind_row
+from workbench.tui.messages import Message, ShowCases, Switch
 from workbench.tui.text import profile, runs
 from workbench.tui.view import View
 
@@ -26,8 +22,7 @@ def _columns(width: int, *cells: draw.Part) -> Text:
 
 
 class BaselinePane(View[Group]):
-    scope = "baseline"
-    title = "Baseline"
+    scope, title = "baseline", "Baseline"
     purpose = (
         "A baseline is the target's pass rate on cases that nobody picked for being hard. "
         "Press b to take one, A for a profile from few probes, or P to probe for failures straight away."
@@ -81,11 +76,7 @@ class BaselinePane(View[Group]):
         next_step = draw.muted("Next: Enter lists these cases, P probes for failures, and 4 shows the modes.")
         return [*stopped, *lines, *runs.spending(status), draw.BLANK, next_step]
 
-    @row_action("enter", "cases")
-    def cases(self, row: Group) -> Message:
-        """List this group's cases"""
-        return ShowCases(row.filter, row.name.strip())
-
+    cases = bind_row("enter", "List this group's cases", lambda _, g: ShowCases(g.filter, g.name.strip()), "cases")
     unverified = bind("U", "List the unverified cases", ShowCases("verdict:unverified", "unverified"), "unverified")
     assess = bind("A", "Draw up a reliability profile from few probes", starting.with_target(starting.assess))
 
@@ -96,8 +87,6 @@ class BaselinePane(View[Group]):
             raise WorkbenchError("There is no profile yet.", "A draws one up.")
 
         def plan(session: Session, budget: int) -> None:
-            from workbench.runs.probe import Probe
-
-            Probe.plan_dimension(session.store, found.weakest, found, budget)
+            slow.probe.Probe.plan_dimension(session.store, found.weakest, found, budget)
 
         return starting.spend(f"Probe {found.weakest.name}", 300, plan, Switch("search"))

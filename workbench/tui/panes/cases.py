@@ -16,19 +16,9 @@ from workbench.session.browsing import CaseCard
 from workbench.session.handle import Session
 from workbench.session.triage import Decision
 from workbench.tui import draw
-from workbench.tui.forms import asking, links
-from workbench.tui.keys import action, bind, row_action
-from workbench.tui.messages import (
-    Did,
-    Field,
-    Form,
-    Message,
-    Picker,
-    Say,
-    Show,
-    ShowCases,
-    Work,
-)
+from workbench.tui.forms import asking, experiments, links
+from workbench.tui.keys import action, bind, bind_row, row_action
+from workbench.tui.messages import Did, Field, Form, Message, Picker, Say, Show, ShowCases, Work, in_thread
 from workbench.tui.text import runs
 from workbench.tui.text.cases import as_evidence, as_json, case_columns, case_detail, case_line
 from workbench.tui.view import View
@@ -72,6 +62,10 @@ class CasesView(View[int]):
         super().forget()
         self._line.cache_clear()
 
+    @property
+    def selected(self) -> Any:
+        return self.card[0]
+
     def place_of(self, key: Any) -> int | None:
         return self.cursor if self.current == key else self.rows.index(key) if key in self.rows else None
 
@@ -106,14 +100,13 @@ class CasesView(View[int]):
     def evidence(self, session: Session) -> list[Evidence]:
         return [as_evidence(each) for each in browsing.at(session, self.chosen()[:200]).values()]
 
-    def _decide(self, decide: Callable[..., Decision], value: str, advance: bool = True) -> Message:
+    def _decide(self, value: str, decide: Callable[..., Decision] = triage.label) -> Message:
         seqs, here = self.chosen(), self.current
 
         def done(decision: Decision) -> Message:
             self._touched.update(seqs)
-            self.move(1 if advance and not self.marked else 0)
-            self.marked = set()
-            return Did(decision, undone=lambda: self.move((self.place_of(here) or 0) - self.cursor))
+            advance, self.marked = decide is triage.label and not self.marked, set()
+            return Did(decision, advance=advance, undone=lambda: self.move((self.place_of(here) or 0) - self.cursor))
 
         return Work(lambda session: decide(session.store, seqs, value), done) if seqs else None
 
@@ -121,14 +114,8 @@ class CasesView(View[int]):
         self.filter, self.sort, self._touched, self.marked = text.strip(), sort, set(), set()
         self.loaded, self.stale = False, True
 
-    @action("c", "confirm")
-    def confirm(self) -> Message:
-        """Confirm that this is a failure, and advance"""
-        return self._decide(triage.label, "confirmed")
-
-    reject = bind(
-        "x", "Reject it as a failure, and advance", lambda self: self._decide(triage.label, "rejected"), "reject"
-    )
+    confirm = bind("c", "Confirm that this is a failure, and advance", partial(_decide, value="confirmed"), "confirm")
+    reject = bind("x", "Reject it as a failure, and advance", partial(_decide, value="rejected"), "reject")
     skip = bind("s", "Skip it", lambda self: self.move(1), "skip")
 
     @action("/", "filter")
@@ -141,10 +128,9 @@ class CasesView(View[int]):
         field = Field("Filter", self.filter and f"{self.filter} ", "verdict:fail family:dates -tag:seen")
         return Form("Filter", [field], submit, browsing.FILTER_HELP)
 
-    @row_action("enter", "related")
-    def related(self, _: int) -> Message:
-        """Go to its modes, node, family, seed or hypotheses"""
-        return Work(partial(links.of_case, self.card[0]))
+    related = bind_row(
+        "enter", "Go to its modes, node, family, seed or hypotheses", in_thread(links.of_case), "related"
+    )
 
     @action("n", "next")
     def next_unreviewed(self) -> Message:
@@ -164,8 +150,7 @@ class CasesView(View[int]):
     @action("t", "tag")
     def tag(self) -> Message:
         """Tag it; -name takes a tag off"""
-        field = Field("Tag", "", "seen")
-        return Form("Tag", [field], lambda name: self._decide(triage.tag, name, False) if name.strip("-") else None)
+        return Form("Tag", [Field("Tag", "", "seen")], lambda n: self._decide(n, triage.tag) if n.strip("-") else None)
 
     @action("o")
     def order(self) -> Message:
@@ -173,39 +158,25 @@ class CasesView(View[int]):
         return Picker("Sort by", {sort: sort for sort in browsing.SORTS}, partial(self._requery, self.filter))
 
     @row_action("m", "more like this")
-    def more_like_this(self, _: int) -> Message:
+    def more_like_this(self, card: CaseCard) -> Message:
         """List the cases most like this one"""
-        result = self.card[0].result
-        return Work(
-            lambda session: ShowCases("", "like this", similar.most_like(session.store, result)), doing="Comparing…"
-        )
+        return Work(lambda s: ShowCases("", "like this", similar.most_like(s.store, card.result)), doing="Comparing…")
 
     @row_action("v")
-    def neighbours(self, _: int) -> Message:
+    def neighbours(self, card: CaseCard) -> Message:
         """List its more general and more specific neighbours"""
-        return Show("neighbours", subject=self.card[0].result)
+        return Show("neighbours", subject=card.result)
 
     @row_action("E")
-    def experiment(self, _: int) -> Message:
+    def experiment(self, card: CaseCard) -> Message:
         """Start an experiment on its mode, or on a rule of your own"""
-        card = self.card[0]
 
         def choose(session: Session) -> Message:
-            from workbench.tui.forms import experiments
-
             modes = (m.id for m in reading.every_mode(session) if m.id in card.modes and m.status == "confirmed")
             return experiments.choose(self.evidence(session), card.result.case.family, next(modes, None))
 
         return Work(choose)
 
     show_signs = bind("i", "Show or measure the signs of all the session's failures", Show("signs"))
-
-    @row_action("a", "probe around")
-    def probe_around(self, _: int) -> Message:
-        """Probe around this case"""
-        return Work(partial(asking.around, self.card[0].result.case, self.status))
-
-    @row_action("e", "edit and ask")
-    def edit_and_ask(self, _: int) -> Message:
-        """Edit the prompt, and ask it now"""
-        return asking.edited_prompt(self.card[0].result.case)
+    probe_around = bind_row("a", "Probe around this case", in_thread(asking.around), "probe around")
+    edit_and_ask = bind_row("e", "Edit the prompt, and ask it now", in_thread(asking.edited_prompt), "edit and ask")

@@ -9,19 +9,14 @@ from rich.text import Text
 from workbench.core.investigation import Evidence
 from workbench.report.blocks import Block, Paragraph
 from workbench.session.handle import Session
-from workbench.tui import draw
+from workbench.tui import draw, slow
 from workbench.tui.keys import action, bind, row_action
-from workbench.tui.messages import (
-    Message,
-    Show,
-    ShowDiff,
-)
+from workbench.tui.messages import Message, Show, ShowDiff
 from workbench.tui.text import documents
 from workbench.tui.view import View
 
 if TYPE_CHECKING:
     from workbench.diff.compare import Diff
-
 
 Row = tuple[str, str]  # `summary`, `mode` with its place, or how a case moved with its id
 _Card = tuple[Row, list[Block], dict[str, str]]  # a row, its document, and the prompts of the cases nearby
@@ -30,8 +25,7 @@ _GLYPHS = {"regressed": "regressed", "lost": "unverified", "fixed": "fixed"}
 
 
 class DiffPane(View[Row]):
-    scope = "diff"
-    title = "Diff"
+    scope, title = "diff", "Diff"
     subject: ShowDiff
     purpose = "A diff shows what another model or prompt fixed, and what it broke. D compares with another session."
     list_share, wide_share = 0.35, 0.45
@@ -41,9 +35,7 @@ class DiffPane(View[Row]):
 
     def load(self, session: Session) -> Diff:
         """Makes the comparison, only once, as it can take seconds. `r` makes it again."""
-        from workbench.diff import compare, sides
-
-        return self._diff or compare.compare(*sides.both(session.path, self.subject.other, self.subject.runs))
+        return self._diff or slow.compare.compare(*slow.sides.both(session.path, self.subject.other, self.subject.runs))
 
     def take(self, loaded: Diff) -> None:
         self._diff = loaded
@@ -59,15 +51,13 @@ class DiffPane(View[Row]):
         return self._diff
 
     def read(self, session: Session, row: Row) -> _Card:
-        from workbench.report import diff_summary
-
         diff, known, blocks = self.diff, card[2] if (card := self.card) else {}, list[Block]()
         nearby = (name for kind, name in self.nearby() if kind in _GLYPHS)
         if row == _SUMMARY:
-            blocks = [*diff_summary.overview(diff), *diff_summary.notes(diff)]
+            blocks = [*slow.diff_summary.overview(diff), *slow.diff_summary.notes(diff)]
         elif row[0] in _GLYPHS:
             reason = Paragraph(diff.b.result(row[1]).checked.reason, muted=True)
-            blocks = [diff_summary.versus(diff, row[1]), Paragraph(""), reason]
+            blocks = [slow.diff_summary.versus(diff, row[1]), Paragraph(""), reason]
         return row, blocks, {name: known.get(name) or diff.a.result(name).case.prompt for name in nearby}
 
     def row(self, row: Row, width: int) -> Text:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 
 from rich.text import Text
 
@@ -13,13 +12,9 @@ from workbench.session.browsing import term
 from workbench.session.handle import Session
 from workbench.session.reading import StoredFamily
 from workbench.tui import draw
-from workbench.tui.forms.families import editor
-from workbench.tui.keys import bind, row_action
-from workbench.tui.messages import (
-    Message,
-    ShowCases,
-    Work,
-)
+from workbench.tui.forms import writing
+from workbench.tui.keys import bind, bind_row
+from workbench.tui.messages import ShowCases
 from workbench.tui.view import View
 
 
@@ -51,14 +46,6 @@ class FamiliesView(View[StoredFamily]):
     def as_text(self, session: Session, rows: Sequence[StoredFamily]) -> str:
         return "\n\n".join(row.toml for row in rows)
 
-    @row_action("e", "edit")
-    def edit(self, row: StoredFamily) -> Message:
-        """Edit it; w saves it as a family file"""
-        return Work(partial(editor, row.name))
-
-    @row_action("enter", "cases")
-    def cases(self, row: StoredFamily) -> Message:
-        """List its cases"""
-        return ShowCases(term("source", row.name), row.name)
-
+    edit = bind_row("e", "Edit it; w saves it as a family file", lambda _, row: writing.family(row.name), "edit")
+    cases = bind_row("enter", "List its cases", lambda _, row: ShowCases(term("source", row.name), row.name), "cases")
     mark = bind("space", "Mark it, so that w saves all the marked families in one file", View.toggle_mark)

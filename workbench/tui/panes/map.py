@@ -11,29 +11,19 @@ from rich.text import Text
 
 from workbench.core.investigation import Evidence
 from workbench.core.text import one_line
+from workbench.report.blocks import Block
 from workbench.session import browsing, reading
 from workbench.session.handle import Session, checked_path
-from workbench.session.triage import Decision
-from workbench.tui import draw
+from workbench.tui import draw, slow
 from workbench.tui.forms import starting
 from workbench.tui.forms.fields import latest_other, typed_path
 from workbench.tui.keys import action, bind, row_action
-from workbench.tui.messages import (
-    Did,
-    Field,
-    Form,
-    Message,
-    Say,
-    Show,
-    ShowCases,
-    Work,
-)
+from workbench.tui.messages import Did, Field, Form, Message, Say, Show, ShowCases, Work
 from workbench.tui.text import documents, maps
 from workbench.tui.view import View
 
 if TYPE_CHECKING:
     from workbench.findings.boxes.box_maps import BoxMap, BoxNode
-
 
 Row = tuple[str, int, int]  # a source, a node and its depth
 _PAN = 0.25
@@ -66,6 +56,9 @@ class MapView(View[Row]):
         tops = [(source, at) for source, at in tops if source in found and at < len(found[source].nodes)]
         super().take([(source, node.at, depth) for source, at in tops for node, depth, _ in found[source].under(at)])
 
+    def read(self, session: Session, row: Row) -> tuple[Row, list[Block]]:
+        return row, [slow.box_map.errors(curves)] if (curves := self._map(row).curves) else []
+
     def _map(self, row: Row) -> BoxMap:
         return self._maps.by_source[row[0]]
 
@@ -82,12 +75,12 @@ class MapView(View[Row]):
         title = draw.line(" " * min(row[2], 12), (kind, "fail"), one_line(node.title, 100))
         return title, f"{len(node.ids):,}", (node.rates, draw.shade(node.rate.value)[1])
 
-    def detail(self, row: Row, width: int) -> list[Text]:
-        found, node = self._map(row), self._node(row)
+    def detail(self, card: tuple[Row, list[Block]], width: int) -> list[Text]:
+        found, node = self._map(card[0]), self._node(card[0])
         notes = ["The map is out of date. r makes it again."] if self._maps.is_stale else []
         lines = [draw.line((note, "unverified")) for note in (*notes, *found.notes[:1])]
         if self._curves:
-            return lines + self._curve_lines(found, width, max(5, min(17, self.detail_height - 7)))
+            return lines + self._curve_lines(found, width) + documents.lines(card[1], width)
         kind, volume = f"{node.kind}: " if node.kind else "", f"  log-volume {node.log_volume:.1f}"
         named = draw.line((kind, "fail"), (one_line(node.title, 100), "heading"), (volume, "muted"))
         said = [draw.columns(width, (named, 0)), draw.line(found.reading(node))]
@@ -98,14 +91,11 @@ class MapView(View[Row]):
     def _areas(self, found: BoxMap, window: maps.Window) -> dict[int, maps.Area]:
         return maps.areas(found, self.subject[1] if self.subject else 0, window, *self._room)
 
-    def _curve_lines(self, found: BoxMap, width: int, height: int) -> list[Text]:
-        from workbench.report.box_map import errors  # all that it needs was loaded with the map
-
+    def _curve_lines(self, found: BoxMap, width: int) -> list[Text]:
         if not found.curves:
             return [draw.line("Only a data set with enough verdicts has these curves. s goes back to the map.")]
         legend = (f"Pass rate in {found.source}", "heading"), ("  • smoothed", "accent"), ("  - sigmoid", "fail")
-        plots = maps.curve_lines(found.curves, width, height)
-        return [draw.line(*legend), *plots, *documents.lines([errors(found.curves)], width)]
+        return [draw.line(*legend), *maps.curve_lines(found.curves, width, max(5, min(17, self.detail_height - 7)))]
 
     def evidence(self, session: Session) -> list[Evidence]:
         if not self.current:
@@ -148,13 +138,7 @@ class MapView(View[Row]):
     def promote(self, row: Row) -> Message:
         """Promote this weak node to a mode"""
         node = self._node(row)
-
-        def promoted(session: Session) -> Decision:
-            from workbench.session.promotion import promote
-
-            return promote(session.store, node)[1]
-
-        return Work(promoted, Did, "Making it a mode…")
+        return Work(lambda session: slow.promotion.promote(session.store, node)[1], Did, "Making it a mode…")
 
     @row_action("+ =", "zoom")
     def zoom_in(self, row: Row) -> None:

@@ -16,19 +16,10 @@ from workbench.session import editing, reading, similar, triage
 from workbench.session.handle import Session
 from workbench.session.reading import ModeCard
 from workbench.session.triage import Decision
-from workbench.tui import draw
-from workbench.tui.forms import links, starting
-from workbench.tui.keys import action, bind, row_action
-from workbench.tui.messages import (
-    Did,
-    Editor,
-    Field,
-    Form,
-    Message,
-    Show,
-    Start,
-    Work,
-)
+from workbench.tui import draw, slow
+from workbench.tui.forms import experiments, links, starting
+from workbench.tui.keys import action, bind, bind_row, row_action
+from workbench.tui.messages import Did, Editor, Field, Form, Message, Show, Start, Work, in_thread
 from workbench.tui.text.modes import exchanges, heat_lines, summary
 from workbench.tui.view import View
 
@@ -36,8 +27,7 @@ _Loaded = tuple[list[Mode], dict[str, heat.Plotted], dict[tuple[str, ...], list[
 
 
 class ModesPane(View[Mode]):
-    scope = "modes"
-    title = "Modes"
+    scope, title = "modes", "Modes"
     purpose = (
         "A mode is a tested claim about where the target fails. Press P to probe for modes, or f to find them "
         "in the replies so far, which calls no model. The list gives the failure rates in and out of each mode, and "
@@ -96,9 +86,8 @@ class ModesPane(View[Mode]):
         """Gives a mode another rule, or with none merges the modes."""
 
         def change(session: Session) -> Decision:
-            from workbench.session.mode_edits import merge, redraw
-
-            return merge(session.store, modes) if rule is None else redraw(session.store, modes[0], rule)
+            edits = slow.mode_edits
+            return edits.merge(session.store, modes) if rule is None else edits.redraw(session.store, modes[0], rule)
 
         def done(decision: Decision) -> Message:
             self.marked = set()
@@ -107,36 +96,21 @@ class ModesPane(View[Mode]):
         return Work(change, done, "Redrawing its boundary…")
 
     def _label(self, mode: Mode, label: Label) -> Message:
-        def done(decision: Decision) -> Message:
-            self.move(1)
-            return Did(decision)
-
-        return Work(lambda session: triage.annotate(session.store, mode, "label", label), done)
+        return Work(lambda session: triage.annotate(session.store, mode, "label", label), partial(Did, advance=True))
 
     def _turn(self, across: int, down: int) -> None:
         self._turns = self._turns[0] + across, self._turns[1] + down
 
-    @row_action("enter", "related")
-    def related(self, mode: Mode) -> Message:
-        """Go to its failures, its test, its node or its hypotheses"""
-        return Work(partial(links.of_mode, mode))
+    related = bind_row(
+        "enter", "Go to its failures, its test, its node or its hypotheses", in_thread(links.of_mode), "related"
+    )
 
     @row_action("E", "experiment")
     def experiment(self, mode: Mode) -> Message:
         """Start an experiment on it"""
+        return Work(lambda session: experiments.choose(self.evidence(session), None, mode.id))
 
-        def choose(session: Session) -> Message:
-            from workbench.tui.forms import experiments
-
-            return experiments.choose(self.evidence(session), None, mode.id)
-
-        return Work(choose)
-
-    @row_action("i", "signs")
-    def show_signs(self, mode: Mode) -> Message:
-        """Show or measure its signs"""
-        return Show("signs", subject=mode)
-
+    show_signs = bind_row("i", "Show or measure its signs", lambda _, mode: Show("signs", subject=mode), "signs")
     show_map = bind("v", "Show the map of weak topics and weak special cases", Show("map"), "map")
     find = bind("f", "Find modes in the replies so far; this calls no model", starting.analyse("modes"))
 
@@ -145,9 +119,7 @@ class ModesPane(View[Mode]):
         """Test it again on new cases"""
 
         def plan(session: Session, budget: int = 0) -> None:
-            from workbench.runs.retest import Retest
-
-            Retest.plan(session.store, mode, budget)
+            slow.retest.Retest.plan(session.store, mode, budget)
 
         # Recorded replies are tested on the part that was set aside, which costs nothing.
         asking = starting.spend(f"Test mode {mode.id} again", 64, plan)
@@ -176,15 +148,8 @@ class ModesPane(View[Mode]):
         self.wanted = min((mode.id for mode in self.chosen()), default=None) if self.marked else None
         return self._redraw_boundary(self.chosen())
 
-    @row_action("c")
-    def confirm(self, mode: Mode) -> Message:
-        """Label it as a real problem, and advance"""
-        return self._label(mode, "confirmed")
-
-    @row_action("x")
-    def reject(self, mode: Mode) -> Message:
-        """Label it as no problem, and advance"""
-        return self._label(mode, "rejected")
+    confirm = bind_row("c", "Label it as a real problem, and advance", partial(_label, label="confirmed"))
+    reject = bind_row("x", "Label it as no problem, and advance", partial(_label, label="rejected"))
 
     @row_action("N")
     def note(self, mode: Mode) -> Message:

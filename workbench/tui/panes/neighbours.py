@@ -11,14 +11,10 @@ from workbench.core.records import Result
 from workbench.session import browsing
 from workbench.session.browsing import CaseCard, term
 from workbench.session.handle import Session
-from workbench.tui import draw
+from workbench.tui import draw, slow
 from workbench.tui.forms import starting
-from workbench.tui.keys import bind, row_action
-from workbench.tui.messages import (
-    Message,
-    Show,
-    ShowCases,
-)
+from workbench.tui.keys import bind, bind_row, row_action
+from workbench.tui.messages import Message, Show, ShowCases
 from workbench.tui.text.cases import as_evidence, case_detail
 from workbench.tui.view import View
 
@@ -35,9 +31,7 @@ class NeighboursView(View[Row]):
     fills, filled_by = ("remake",), ("boxes",)
 
     def load(self, session: Session) -> list[Row]:
-        from workbench.findings.boxes import neighbours
-
-        if (found := neighbours.of_case(session.store, self.subject.case)) is None:
+        if (found := slow.neighbours.of_case(session.store, self.subject.case)) is None:
             return []
         rows: list[Row] = [(each.relation, f"{each.entailment:.2f}", each.result) for each in found]
         general = sum(each.relation == "more general" for each in found)
@@ -70,10 +64,7 @@ class NeighboursView(View[Row]):
     def evidence(self, session: Session) -> list[Evidence]:
         return [as_evidence(row[2]) for row in self.chosen()]
 
-    @row_action("enter", "case")
-    def show_case(self, row: Row) -> Message:
-        """Go to this case"""
-        return ShowCases(term("id", self.key(row)), "case")
+    show_case = bind_row("enter", "Go to this case", lambda _, r: ShowCases(term("id", r[2].case.id), "case"), "case")
 
     @row_action("v", "its neighbours")
     def walk(self, row: Row) -> Message:

@@ -2,86 +2,34 @@
 
 from __future__ import annotations
 
-import os
-import shlex
-import subprocess
-import tempfile
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
-from functools import partial
-from pathlib import Path
+from collections.abc import Sequence
 from typing import get_args
 
 from rich.console import Console
 from rich.text import Text
-from textual.app import SuspendNotSupported
 
-from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Event, Hypothesis, HypothesisOutcome
-from workbench.session import editing, reading, triage
+from workbench.session import editing, reading
 from workbench.session.handle import Session
+from workbench.session.triage import conclude
 from workbench.tui import draw
-from workbench.tui.forms import links
-from workbench.tui.keys import action, bind, row_action
-from workbench.tui.messages import (
-    Did,
-    Editor,
-    Field,
-    Form,
-    Message,
-    Picker,
-    Show,
-    Suspend,
-    Work,
-)
+from workbench.tui.forms import experiments, links, writing
+from workbench.tui.keys import action, bind, bind_row, row_action
+from workbench.tui.messages import Did, Field, Form, Message, Picker, Show, Work, in_thread
 from workbench.tui.view import View
+
+_INTERNALS = Work(experiments.on_statements)
 
 
 def _markdown(notes: str, width: int) -> list[Text]:
     from rich.markdown import Markdown
 
-    rendered = Console(width=width).render_lines(Markdown(draw.passage(notes).plain, hyperlinks=False), pad=False)
-    return [
-        Text.assemble(*((text, style.without_color if style else "") for text, style, _ in line)) for line in rendered
-    ]
-
-
-def _in_editor(row: Hypothesis, session: Session) -> Message:
-    """Has the user's own editor open the notes."""
-    save = partial(editing.edit_hypothesis, session, row.id, "notes")
-    save(row.notes)  # a read-only session refuses now, not after the writing
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-
-    def edit(suspend: Callable[[], AbstractContextManager[None]]) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            (path := Path(folder) / "notes.md").write_text(row.notes, "utf-8")
-            try:
-                with suspend():
-                    subprocess.run([*shlex.split(editor), path], check=False)
-            except (OSError, ValueError, SuspendNotSupported) as error:
-                remedy = "Set $EDITOR, or press e to write here."
-                raise WorkbenchError(f"Cannot run {editor}: {error}.", remedy) from None
-            finally:
-                save(path.read_text("utf-8", "replace"))
-
-    return Suspend(edit)
-
-
-def _test(row: Hypothesis, session: Session) -> Message:
-    from workbench.tui.forms.experiments import choose, propose
-
-    return propose(row) if row.experiment else choose((), *reading.where_to_test(session, row), row)
-
-
-def _on_statements(session: Session) -> Message:
-    from workbench.tui.forms import experiments
-
-    return experiments.on_statements(session)
+    lines = Console(width=width).render_lines(Markdown(draw.passage(notes).plain, hyperlinks=False), pad=False)
+    return [Text.assemble(*((text, style.without_color if style else "") for text, style, _ in each)) for each in lines]
 
 
 class NotebookPane(View[Hypothesis]):
-    scope = "notebook"
-    title = "Notebook"
+    scope, title = "notebook", "Notebook"
     purpose = (
         "Hypotheses are kept here with their evidence, dead ends included. Press h to write one, here or on any "
         "case or mode. T shows the timeline of runs and decisions."
@@ -113,32 +61,11 @@ class NotebookPane(View[Hypothesis]):
         notes = _markdown(row.notes, width) if row.notes else [draw.muted("No notes yet: e writes some.")]
         return [*lines, draw.BLANK, *notes]
 
-    @row_action("enter", "evidence")
-    def related(self, row: Hypothesis) -> Message:
-        """Go to a piece of its evidence"""
-        return Work(partial(links.of_hypothesis, row))
-
-    @row_action("e", "notes")
-    def edit_notes(self, row: Hypothesis) -> Message:
-        """Write notes, in Markdown"""
-
-        def editor(session: Session) -> Message:
-            now = next(each for each in reading.hypotheses(session) if each.id == row.id)
-            return Editor(f"Notes: {now.claim}", now.notes, partial(editing.edit_hypothesis, session, row.id, "notes"))
-
-        return Work(editor)
-
-    @row_action("v")
-    def edit_outside(self, row: Hypothesis) -> Message:
-        """Write notes in $EDITOR"""
-        return Work(partial(_in_editor, row))
-
-    @row_action("t", "test")
-    def test(self, row: Hypothesis) -> Message:
-        """Choose its experiment, or run that again"""
-        return Work(partial(_test, row))
-
-    internals = bind("I", "Run one of the five experiments on a local model's internal states", Work(_on_statements))
+    related = bind_row("enter", "Go to a piece of its evidence", in_thread(links.of_hypothesis), "evidence")
+    edit_notes = bind_row("e", "Write notes, in Markdown", in_thread(writing.notes), "notes")
+    edit_outside = bind_row("v", "Write notes in $EDITOR", in_thread(writing.notes_outside))
+    test = bind_row("t", "Choose its experiment, or run that again", in_thread(experiments.test), "test")
+    internals = bind("I", "Run one of the five experiments on a local model's internal states", _INTERNALS)
 
     @row_action("r")
     def reword(self, row: Hypothesis) -> Message:
@@ -154,11 +81,8 @@ class NotebookPane(View[Hypothesis]):
     @row_action("o", "outcome")
     def outcome(self, row: Hypothesis) -> Message:
         """Set its outcome"""
-
-        def conclude(outcome: str) -> Message:
-            return Work(lambda session: triage.conclude(session.store, row.id, row.outcome, outcome), Did)
-
-        return Picker("Outcome", {each: conclude(each) for each in get_args(HypothesisOutcome)})
+        choices = {each: each for each in get_args(HypothesisOutcome)}
+        return Picker("Outcome", choices, lambda to: Work(lambda s: conclude(s.store, row.id, row.outcome, to), Did))
 
     @action("/", "search")
     def search(self) -> Message:

@@ -12,17 +12,14 @@ from workbench.session.status import Status, recent
 from workbench.tui import draw
 from workbench.tui.forms import starting
 from workbench.tui.keys import bind
-from workbench.tui.messages import (
-    Leave,
-)
+from workbench.tui.messages import Leave
 from workbench.tui.view import View
 
 Row = tuple[Path, Status]
 
 
 class RecentView(View[Row]):
-    scope = "recent"
-    title = "Sessions"
+    scope, title = "recent", "Sessions"
     purpose = "A session is one investigation of one model. Press n to start one, or run `workbench demo`."
     list_share = 0.6
     fills = ("new",)

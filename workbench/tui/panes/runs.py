@@ -14,11 +14,7 @@ from workbench.session import reading
 from workbench.session.handle import Session
 from workbench.tui import draw
 from workbench.tui.keys import bind
-from workbench.tui.messages import (
-    Message,
-    Say,
-    Work,
-)
+from workbench.tui.messages import Message, Say, Work
 from workbench.tui.text.runs import STYLES, outcome, spending
 from workbench.tui.view import View
 

@@ -15,16 +15,10 @@ from workbench.runs.inputs import Inputs
 from workbench.session import browsing, reading, triage
 from workbench.session.browsing import term
 from workbench.session.handle import Session
-from workbench.tui import draw
-from workbench.tui.forms import starting
-from workbench.tui.forms.families import editor
-from workbench.tui.keys import action, bind, row_action
-from workbench.tui.messages import (
-    Did,
-    Message,
-    ShowCases,
-    Work,
-)
+from workbench.tui import draw, slow
+from workbench.tui.forms import starting, writing
+from workbench.tui.keys import bind, bind_row, row_action
+from workbench.tui.messages import Did, Message, ShowCases, Work
 from workbench.tui.text import runs
 from workbench.tui.text.cases import case_line
 from workbench.tui.view import View
@@ -57,17 +51,17 @@ def _guides(nodes: Sequence[Node]) -> dict[str, str]:
 
 
 def _add_budget(session: Session, budget: int) -> None:
-    from workbench.runs.probe import Probe
-
     if not control.add_budget(session.store, budget):
-        Probe.plan(session.store, Inputs(), budget)
+        slow.probe.Probe.plan(session.store, Inputs(), budget)
     elif not session.has_worker():
         control.requeue(session.store)
 
 
+_ADD_BUDGET = starting.spend("Add budget", 200, _add_budget)
+
+
 class SearchPane(View[Node]):
-    scope = "search"
-    title = "Search"
+    scope, title = "search", "Search"
     purpose = "The search tree grows here as a probe looks for failures. Press P to start one."
     is_tab = True
     keyed_by = "key"
@@ -123,29 +117,22 @@ class SearchPane(View[Node]):
             lines += [draw.BLANK, *runs.outcome(run), *runs.spending(self.status)]
         return lines
 
-    def _steer(self, value: Steer) -> Message:
-        node, after = self.current, "" if self._live else " + probes further."
-        return node and Work(lambda s: triage.steer(s.store, node, value), lambda made: Did(made, after=after))
+    def _steer(self, node: Node, value: Steer) -> Message:
+        did = partial(Did, after="" if self._live else " + probes further.")
+        return Work(lambda session: triage.steer(session.store, node, value), did)
 
     @row_action("enter", "cases")
     def cases(self, node: Node) -> Message:
         """List the cases under this node"""
         return ShowCases(term("node", node.key), node.label)
 
-    focus = bind("f", "Spend the budget only here, or stop doing so", lambda self: self._steer("focus"), "focus")
-    prune = bind("x", "Spend nothing more here, or allow it again", lambda self: self._steer("pruned"), "prune")
-
-    @action("+", "budget")
-    def add_budget(self) -> Message:
-        """Add calls to the probe, or start another on the same tree"""
-        return starting.spend("Add budget", 200, _add_budget)
+    focus = bind_row("f", "Spend the budget only here, or stop doing so", partial(_steer, value="focus"), "focus")
+    prune = bind_row("x", "Spend nothing more here, or allow it again", partial(_steer, value="pruned"), "prune")
+    add_budget = bind("+", "Add calls to the probe, or start another on the same tree", _ADD_BUDGET, "budget")
 
     @row_action("space", "fold")
     def fold(self, node: Node) -> None:
         """Fold or unfold this node"""
         self._folded, self.stale = self._folded ^ {node.key}, True
 
-    @row_action("e", "family")
-    def family(self, node: Node) -> Message:
-        """Read or edit this node's family"""
-        return Work(partial(editor, node.source))
+    family = bind_row("e", "Read or edit this node's family", lambda _, node: writing.family(node.source), "family")

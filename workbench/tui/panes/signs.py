@@ -16,30 +16,24 @@ from workbench.modes.mode import Mode
 from workbench.session import browsing, wording
 from workbench.session.handle import Session
 from workbench.signs.catalogue import READINGS, Sign
-from workbench.tui import draw
+from workbench.tui import draw, slow
 from workbench.tui.forms import starting
 from workbench.tui.keys import action
-from workbench.tui.messages import (
-    Message,
-    ShowCases,
-)
+from workbench.tui.messages import Message, ShowCases
 from workbench.tui.view import View
 
 _LEVELS = " ▁▂▃▄▅▆▇█"
-_DRAWINGS = {
-    "token confidence": "doubt",
-    "token entropy": "entropy",
-    "token margin": "closeness",
-    "consistency": "samples",
-    "answer entropy": "samples",
-    "attention entropy": "attention",
-    "attention Gini": "attention",
-    "right answer's probability": "lens",
-    "right answer's rank": "lens",
-    "word reliance": "occlusion",
-    "attribution spread": "attribution",
-    "logit lens depth": "lens",
+_SIGNS_DRAWN_AS = {
+    "doubt": ["token confidence"],
+    "entropy": ["token entropy"],
+    "closeness": ["token margin"],
+    "samples": ["consistency", "answer entropy"],
+    "attention": ["attention entropy", "attention Gini"],
+    "occlusion": ["word reliance"],
+    "attribution": ["attribution spread"],
+    "lens": ["right answer's probability", "right answer's rank", "logit lens depth"],
 }
+_DRAWINGS = {sign: kind for kind, names in _SIGNS_DRAWN_AS.items() for sign in names}
 _LEGENDS = {
     "doubt": "Taller: the model was less sure of that token.",
     "entropy": "Taller: the likeliest tokens there were more evenly spread.",
@@ -90,10 +84,10 @@ class SignsView(View[Sign]):
 
     def __init__(self, subject: Mode | None, wanted: str | None = None) -> None:
         super().__init__(subject, wanted)
-        self.title, self._mode_id = (f"signs of mode {subject.id}", subject.id) if subject else ("signs", None)
+        self.title = f"signs of mode {subject.id}" if subject else "signs"
 
     def load(self, session: Session) -> signs.Signs | None:
-        return signs.measured(session.store, self._mode_id)
+        return signs.measured(session.store, self.subject and self.subject.id)
 
     def take(self, loaded: signs.Signs | None) -> None:
         self._found = loaded
@@ -123,7 +117,7 @@ class SignsView(View[Sign]):
         return [*lines, draw.field("Cannot show", meaning.cannot_show), draw.field("Try next", meaning.try_next)]
 
     def evidence(self, session: Session) -> list[Evidence]:
-        mode = self._mode_id or ""
+        mode = self.subject.id if self.subject else ""
         return [Evidence("sign", f"{s.name}@{mode}", f"{s.name}: {s.area} {s.result}") for s in self.chosen()]
 
     @action("m", "measure")
@@ -131,9 +125,7 @@ class SignsView(View[Sign]):
         """Measure the signs"""
 
         def plan(session: Session, budget: int) -> None:
-            from workbench.runs.signs import MeasureSigns
-
-            MeasureSigns.plan(session.store, mode=self.subject, budget=budget)
+            slow.signs.MeasureSigns.plan(session.store, mode=self.subject, budget=budget)
 
         return starting.spend("Measure signs", signs.USUAL_BUDGET, plan)
 

@@ -38,10 +38,8 @@ def _table(rows: Sequence[Sequence[str]], width: int) -> list[Text]:
     """Draws a table, or a sentence for each row if it is too wide for the room."""
     if sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) <= width:
         return draw.table(rows, width)
-    return [
-        draw.field(row[0], "; ".join(f"{name} {cell}" for name, cell in zip(rows[0][1:], row[1:], strict=True) if cell))
-        for row in rows[1:]
-    ]
+    named = ([f"{name} {cell}" for name, cell in zip(rows[0][1:], row[1:], strict=True) if cell] for row in rows[1:])
+    return [draw.field(row[0], "; ".join(cells)) for row, cells in zip(rows[1:], named, strict=True)]
 
 
 def _side_by_side(block: Versus, width: int) -> Iterator[Text]:

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from workbench.core.stats import Rate
 from workbench.core.text import one_line
-from workbench.tui import charts, draw
+from workbench.tui import draw
 
 if TYPE_CHECKING:
     from workbench.boxes.curves import Curve
@@ -70,10 +70,8 @@ def map_lines(found: BoxMap, placed: dict[int, Area], current: int, width: int, 
         left, top, right, bottom = placed[at]
         if (right - left < 3 or bottom - top < 2) and 0 <= left < width and 0 <= top < height:
             cells[top][left] = ("◉", "heading") if at == current else ("●", "fail")
-    return [
-        draw.line(*(("".join(sign for sign, _ in run), style) for style, run in groupby(row, lambda cell: cell[1])))
-        for row in cells
-    ]
+    runs = (groupby(row, lambda cell: cell[1]) for row in cells)
+    return [draw.line(*(("".join(sign for sign, _ in run), style) for style, run in row)) for row in runs]
 
 
 def _shade(rate: Rate) -> tuple[str, str]:
@@ -108,11 +106,7 @@ def curve_lines(curves: Sequence[Curve], width: int, height: int) -> list[Text]:
     """Plots the curves side by side, on the same scale."""
     half, plots = width // len(curves) - 1, []
     for curve in curves:
-        last = len(curve.at) - 1
-        marks = [
-            (at / last, value, sign, style)
-            for values, sign, style in ((curve.fitted, "-", "fail"), (curve.smoothed, "•", "accent"))
-            for at, value in enumerate(values)
-        ]
-        plots.append(charts.scatter(marks, half, height, (f"{curve.at[0]:.1f}", curve.measure, f"{curve.at[-1]:.1f}")))
+        last, series = len(curve.at) - 1, ((curve.fitted, "-", "fail"), (curve.smoothed, "•", "accent"))
+        marks = [(at / last, y, sign, style) for values, sign, style in series for at, y in enumerate(values)]
+        plots.append(draw.scatter(marks, half, height, (f"{curve.at[0]:.1f}", curve.measure, f"{curve.at[-1]:.1f}")))
     return [draw.columns(width, *((line, half) for line in row)) for row in zip(*plots, strict=True)]

@@ -20,11 +20,8 @@ _FEW = 6
 
 def _rates(mode: Mode, width: int) -> list[Text]:
     sides = (("inside", mode.inside, "fail"), ("outside", mode.outside, "pass")) if mode.inside.total else ()
-    return [
-        draw.rate_line(n, rate, width - 44, style, f"{rate.total} {mode.basis}")
-        for n, rate, style in sides
-        if rate.total
-    ]
+    counted = ((name, rate, style, f"{rate.total} {mode.basis}") for name, rate, style in sides if rate.total)
+    return [draw.rate_line(name, rate, width - 44, style, total) for name, rate, style, total in counted]
 
 
 def summary(card: ModeCard, width: int) -> list[Text]:

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 from rich.text import Text
 
 from workbench.core.profile import CONSISTENCY, MEASURES, Dimension, Profile, Sampled
-from workbench.tui import charts, draw
+from workbench.tui import draw
 
 _PLOT = 34, 7
 _NAMES = {name: f"{name} consistency" for name in CONSISTENCY}
@@ -18,11 +18,10 @@ def card(dimension: Dimension, profile: Profile, sampled: Sampled | None, width:
     beside = width >= 76
     left = width - _PLOT[0] - 2 if beside else width
     measures, plot = _measures(dimension, left), _calibration(dimension)
+    body = [*measures, draw.BLANK, *plot]
     if beside and plot:
         pairs = zip(chain(measures, repeat(draw.BLANK)), plot, strict=False)
         body = [draw.columns(width, (measure, left + 1), (line, 0)) for measure, line in pairs]
-    else:
-        body = [*measures, draw.BLANK, *plot]
     return [*body, *([draw.line(str(sampled))] if sampled else []), *map(draw.muted, profile.notes)]
 
 
@@ -45,4 +44,4 @@ def _calibration(dimension: Dimension) -> list[Text]:
         marks += [(confidence, low + (high - low) * step / 6, "│", "accent") for step in range(7)]
     marks += [(confidence, rate.value, "●", "accent") for confidence, rate in dimension.calibration]
     title = draw.line(("Calibration", "heading"), (f"  mean gap {dimension.calibration_error:.0%}", "muted"))
-    return [title, *charts.scatter(marks, *_PLOT, ("0%", "confidence", "100%"))]
+    return [title, *draw.scatter(marks, *_PLOT, ("0%", "confidence", "100%"))]

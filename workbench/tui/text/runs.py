@@ -1,7 +1,5 @@
 """How a run reads: what it found, why it stopped, and what was spent."""
 
-from __future__ import annotations
-
 from rich.text import Text
 
 from workbench.core.investigation import Run

@@ -1,7 +1,5 @@
 """The middle of the screen: a view's list, above or beside its detail."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from textual.containers import Container
@@ -31,9 +29,9 @@ class Body(Container):
     def scroll_detail(self, direction: int) -> None:
         self._detail.offset_lines += direction * max(1, self._detail.size.height // 2)
 
-    def show(self, view: View[Any], zoomed: bool) -> bool:
+    def show(self, view: View[Any], zoomed: bool, has_moved: bool) -> bool:
         """Draws the view. True if the layout changed, so that it must be drawn again after the next refresh."""
-        width, height = self.app.size
+        (width, height), self.moving = self.app.size, self.moving and not has_moved
         cramped = width < _SMALLEST[0] or height < _SMALLEST[1]
         moved = self._lay_out(view, bool(view.rows) and not zoomed and not cramped, width >= _WIDE, height)
         if (shown := (view, None if view.current is None else view.key(view.current))) != self._detailed:

@@ -40,7 +40,8 @@ class DialogScreen(ModalScreen[None], Generic[D]):
 
     def __init__(self, spec: D) -> None:
         super().__init__()
-        self.spec = spec
+        self.spec, self._note = spec, Static(classes="note")
+        self._note.display = False
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as frame:
@@ -52,6 +53,10 @@ class DialogScreen(ModalScreen[None], Generic[D]):
 
     def press(self, key: str) -> Answer:
         raise NotImplementedError
+
+    def remark(self, text: str, style: str) -> None:
+        self._note.update(draw.line((text, style)))
+        self._note.display = bool(text)
 
     async def drain(self) -> None:
         """Waits until the widgets have taken the keys that came before this one."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from itertools import takewhile
 from typing import ClassVar
 
 from rich.console import Console
@@ -22,29 +23,21 @@ class Lines(Widget):
         self._strips: list[Strip] = []
         self._rendered: dict[Hashable, Strip] = {}
 
-    @property
-    def plain(self) -> str:
-        return "\n".join(strip.text.rstrip() for strip in self._strips)
-
     def show(self, lines: Sequence[Text]) -> None:
         width = self.size.width
         # Most lines are what they were a moment ago, and rendering them is most of the cost of a key.
         texts = [*lines, *[Text()] * self.size.height][: self.size.height]
         look = width, id(self.pen), self.rich_style
         keys = [(text.plain, tuple(text.spans), text.style, look) for text in texts]
-        self._rendered = {
-            key: self._rendered.get(key) or self._strip(text, width)
-            for key, text in dict(zip(keys, texts, strict=True)).items()
-        }
+        unique = dict(zip(keys, texts, strict=True))
+        self._rendered = {key: self._rendered.get(key) or self._strip(text, width) for key, text in unique.items()}
         fresh = [self._rendered[key] for key in keys]
         old, self._strips = self._strips, fresh
         if len(old) != len(fresh) or any(strip.cell_length != width for strip in old):
             self.refresh()
-        elif changed := [
-            Region(x, y, end - x, 1)
-            for y, pair in enumerate(zip(old, fresh, strict=True))
-            for x, end in _changes(*pair)
-        ]:
+            return
+        spans = ((y, span) for y, pair in enumerate(zip(old, fresh, strict=True)) for span in _changes(*pair))
+        if changed := [Region(x, y, end - x, 1) for y, (x, end) in spans]:
             self.refresh(*changed)
 
     def render_line(self, y: int) -> Strip:
@@ -62,15 +55,11 @@ def _changes(old: Strip, new: Strip) -> list[tuple[int, int]]:
     if old is new or before == after:
         return []
 
-    def same(pairs: zip[tuple[Segment, Segment]]) -> int:
-        cells = 0
-        for first, second in pairs:
-            if first != second:
-                break
-            cells += first.cell_length
-        return cells
+    def same(first: list[Segment], second: list[Segment]) -> int:
+        shared = takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))
+        return sum(segment.cell_length for segment, _ in shared)
 
-    start, tail = same(zip(before, after, strict=False)), same(zip(before[::-1], after[::-1], strict=False))
+    start, tail = same(before, after), same(before[::-1], after[::-1])
     return [(start, max(start + 1, new.cell_length - tail))]
 
 

@@ -16,10 +16,9 @@ class PagedList(Lines):
 
     def draw(self, listing: Listing[Any]) -> None:
         width = self.size.width - _GUTTER
-        header = listing.header(width)
-        lines = [] if header is None else [draw.line(" " * _GUTTER, header)]
-        if lines:
-            lines[0].stylize("muted")
+        lines = [] if (header := listing.header(width)) is None else [draw.line(" " * _GUTTER, header)]
+        for line in lines:
+            line.stylize("muted")
         self.page = max(1, self.size.height - len(lines))
         # Leaving the page moves it by half, so that most keys redraw two rows and not all of them.
         if not listing.top <= listing.cursor < listing.top + self.page:

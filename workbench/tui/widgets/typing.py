@@ -1,7 +1,5 @@
 """The dialogs that are typed in: the form and the editor."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Sequence
 
@@ -12,28 +10,11 @@ from textual.widgets import Static, TextArea
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import abridged, visible
-from workbench.tui import draw
 from workbench.tui.messages import Editor, Form
-from workbench.tui.widgets.dialogs import Answer, D, DialogScreen, cancelled, text_box
+from workbench.tui.widgets.dialogs import Answer, DialogScreen, cancelled, text_box
 
 
-class TypingScreen(DialogScreen[D]):
-    """A dialog that shows an error under what was typed, and stays open."""
-
-    def __init__(self, spec: D) -> None:
-        super().__init__(spec)
-        self._note = Static(classes="note")
-        self._note.display = False
-
-    def say(self, text: str, style: str = "") -> None:
-        self._note.update(draw.line((text, style)))
-        self._note.display = bool(text)
-
-    def refuse(self, error: WorkbenchError) -> None:
-        raise NotImplementedError
-
-
-class FormScreen(TypingScreen[Form]):
+class FormScreen(DialogScreen[Form]):
     keys = "Enter accepts · Tab next field · Ctrl+U clears · Esc cancels"
     handled = ("escape", "enter", "tab", "shift+tab", "up", "down")
 
@@ -69,7 +50,7 @@ class FormScreen(TypingScreen[Form]):
             about = about if isinstance(about, str) else await asyncio.to_thread(about, *self.values())
         except WorkbenchError as error:
             about = str(error)
-        self.say(abridged(about, 600), "bold" if refused else "")
+        self.remark(abridged(about, 600), "bold" if refused else "")
 
     def refuse(self, error: WorkbenchError) -> None:
         self._refused, self._error = self.values(), error
@@ -83,7 +64,7 @@ class FormScreen(TypingScreen[Form]):
         return None
 
 
-class EditorScreen(TypingScreen[Editor]):
+class EditorScreen(DialogScreen[Editor]):
     handled = ("escape",)
 
     def __init__(self, spec: Editor) -> None:
@@ -115,7 +96,7 @@ class EditorScreen(TypingScreen[Editor]):
             self.refuse(error)
 
     def refuse(self, error: WorkbenchError) -> None:
-        self.say(f"✗ {error} Esc now leaves without it.", "bold")
+        self.remark(f"✗ {error} Esc now leaves without it.", "bold")
         self._refused = self._area.text
 
     def press(self, key: str) -> Answer:

@@ -1,0 +1,80 @@
+"""The dialogs that write a hypothesis, its notes or a family."""
+
+import os
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from textual.app import SuspendNotSupported
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.investigation import Evidence, Hypothesis
+from workbench.core.text import one_line
+from workbench.findings import families
+from workbench.session import editing, reading, triage
+from workbench.session.handle import Session
+from workbench.tui.messages import Did, Editor, Field, Form, Message, Picker, Say, Suspend, Switch, Work
+
+
+def hypothesis(session: Session, evidence: Sequence[Evidence]) -> Message:
+    """Offers to attach the evidence to a hypothesis, or to make a new one with it."""
+
+    def add(claim: str, expectation: str) -> Message:
+        if not claim:
+            raise WorkbenchError("A hypothesis needs a claim.")
+        number = editing.add_hypothesis(session, Hypothesis(claim, expectation=expectation, evidence=tuple(evidence)))
+        return Switch("notebook", number, stay=True), Say(f"Hypothesis {number} is in the notebook (5).")
+
+    def attach(number: int) -> Message:
+        return Work(lambda _: triage.attach(session.store, number, evidence), Did)
+
+    fields = [Field("Claim", "", "why you think it fails"), Field("Expectation", "", "what you will see if that is so")]
+    about = "\n".join(f"Evidence: {one_line(each.summary, 80)}" for each in evidence[:4])
+    new = Form("New hypothesis", fields, lambda *typed: Work(lambda _: add(*typed)), about)
+    earlier = {f"{each.id}. {each.claim}": attach(each.id) for each in reversed(reading.hypotheses(session))}
+    return Picker("Attach to", {"A new hypothesis": new, **earlier}) if evidence and earlier else new
+
+
+def family(name: str) -> Message:
+    """Opens a family's file in the editor, which checks and saves it on leaving."""
+
+    def save(text: str) -> Message:
+        return Work(lambda session: Say(f"Saved {families.edit(session.store, text).name}. The next run will use it."))
+
+    def editor(session: Session) -> Message:
+        if not (stored := reading.families(session).get(name)):
+            raise WorkbenchError(f"{name} is a data set, not a family.")
+        title, old, keys = f"Family {name}", stored.toml, "Esc checks and saves it · Ctrl+C cancels"
+        return Editor(title, old, finish=lambda new: None if new == old else save(new), keys=keys, from_start=True)
+
+    return Work(editor)
+
+
+def notes(row: Hypothesis, session: Session) -> Message:
+    now = next(each for each in reading.hypotheses(session) if each.id == row.id)
+    return Editor(f"Notes: {now.claim}", now.notes, partial(editing.edit_hypothesis, session, row.id, "notes"))
+
+
+def notes_outside(row: Hypothesis, session: Session) -> Message:
+    """Has the user's own editor open the notes."""
+    save = partial(editing.edit_hypothesis, session, row.id, "notes")
+    save(row.notes)  # a read-only session refuses now, not after the writing
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+
+    def edit(suspend: Callable[[], Any]) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder) / "notes.md").write_text(row.notes, "utf-8")
+            try:
+                with suspend():
+                    subprocess.run([*shlex.split(editor), path], check=False)
+            except (OSError, ValueError, SuspendNotSupported) as error:
+                remedy = "Set $EDITOR, or press e to write here."
+                raise WorkbenchError(f"Cannot run {editor}: {error}.", remedy) from None
+            finally:
+                save(path.read_text("utf-8", "replace"))
+
+    return Suspend(edit)
