@@ -47,11 +47,17 @@ async def test_every_key_is_safe_in_an_empty_session(drive, tmp_path):
             "F": "P probe",
         }.items():
             await user.press(pane)
-            assert offered in user.screen.splitlines()[-1]
+            assert offered in user.screen.splitlines()[-1] and "q quit" in user.screen
             own = [each.keys[0] for each in keys.actions_of(type(user.state.view)) if each.name != "find"]
             for key in (*own, "G", "y"):
                 await user.type([key, "escape"] if pane in "1234" else [key])
         assert user.app.is_running
+
+
+async def test_a_dialog_leaves_the_pane_in_sight(drive, probed):
+    async with drive(probed) as user:
+        await user.press("b")
+        assert "Notebook" in user.app.export_screenshot()
 
 
 async def test_help_and_the_palette_list_the_panes_own_actions(drive, probed):

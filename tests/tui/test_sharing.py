@@ -42,6 +42,7 @@ async def test_a_replay_a_diff_as_evidence_and_a_report_by_keyboard(drive, probe
 
 
 @pytest.mark.slow
+@pytest.mark.model
 async def test_the_profile_and_a_probe_of_its_weakest_dimension(drive, cli, server, data):
     await asyncio.to_thread(cli, "assess", "s.db", server.flags(), "--data", data, "--probes", 20)
 

@@ -57,4 +57,4 @@ def test_killing_the_terminal_ends_the_app_and_leaves_the_worker_running(probed,
 def test_opening_loads_no_heavy_module():
     code = "import sys, workbench.cli.open; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"openai", "anthropic", "torch", "hdbscan", "scipy", "numpy"} & set(loaded)
+    assert not {"openai", "anthropic", "torch", "hdbscan", "scipy", "numpy", "pydantic"} & set(loaded)

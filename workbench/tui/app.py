@@ -12,7 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from rich.traceback import Traceback
 from textual import events
 from textual.app import App, ComposeResult
 
@@ -165,4 +164,6 @@ class WorkbenchApp(App[Path]):
 
     def _fatal_error(self) -> None:
         """Reports a crash without the local variables that Textual's own report prints, which could hold a key."""
+        from rich.traceback import Traceback
+
         self.panic(Traceback(show_locals=False, width=None))

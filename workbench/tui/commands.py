@@ -169,7 +169,7 @@ class Commands:
             lines += [draw.line((f"{self._keys(each) or ':':<12} ", "accent"), each.help) for _, each in pairs]
         return Reader(self._state.view.title, lines)
 
-    quit = bind("q ctrl+c", "Leave; a worker carries on", Leave())
+    quit = bind("q ctrl+c", "Leave; a worker carries on", Leave(), "quit")
 
 
 OWNERS: tuple[Any, ...] = (Moving, Commands, *filter(keys.actions_of, VIEWS.values()))

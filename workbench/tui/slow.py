@@ -1,30 +1,35 @@
-"""The modules that take long to import, as most load numpy. Each is imported on first use, so use them in threads."""
+"""The modules that take long to import, most for numpy or pydantic. First use imports one, so use them in threads."""
 # mypy: implicit-reexport
-# ruff: noqa: F401
+# ruff: noqa: F401, I001
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 _IN_PACKAGE = {
     "assess": "pool",
+    "cases": "data",
     "diff": "compare sides",
-    "findings": "scope",
+    "experiments": "statements",
+    "findings": "families scope",
     "findings.boxes": "neighbours",
     "report": "box_map contents diff_summary",
-    "runs": "assess boxes experiment find_modes probe recheck replay retest select signs",
+    "runs": "ask assess baseline boxes experiment find_modes inputs probe recheck replay retest select signs",
     "runs.experiment": "design planning",
-    "session": "mode_edits promotion",
+    "session": "export mode_edits promotion setup trust",
 }
 
 if TYPE_CHECKING:
     from workbench.assess import pool
+    from workbench.cases import data
     from workbench.diff import compare, sides
-    from workbench.findings import scope
+    from workbench.experiments import statements
+    from workbench.findings import families, scope
     from workbench.findings.boxes import neighbours
     from workbench.report import box_map, contents, diff_summary
-    from workbench.runs import assess, boxes, experiment, find_modes, probe, recheck, replay, retest, select, signs
+    from workbench.runs import ask, assess, baseline, boxes, experiment, find_modes, inputs
+    from workbench.runs import probe, recheck, replay, retest, select, signs
     from workbench.runs.experiment import design, planning
-    from workbench.session import mode_edits, promotion
+    from workbench.session import export, mode_edits, promotion, setup, trust
 else:
 
     def __getattr__(name: str) -> object:

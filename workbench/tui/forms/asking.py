@@ -4,7 +4,6 @@ from functools import partial
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import as_text
-from workbench.runs.ask import Ask, edited
 from workbench.runs.costs import cost_of
 from workbench.session.browsing import CaseCard, term
 from workbench.session.handle import Session
@@ -30,11 +29,11 @@ def around(card: CaseCard, session: Session) -> Message:
 
 def edited_prompt(card: CaseCard, session: Session) -> Message:
     """Opens the prompt in an editor, then asks for the reference, and then asks the target."""
-    case = card.result.case
+    case, run = card.result.case, slow.ask
 
     def ask(prompt: str, reference: str) -> Message:
-        new = edited(case, prompt, reference)
-        return Start(lambda session: Ask.plan(session.store, new), lambda _: ShowCases(term("id", new.id), "asked"))
+        new = run.edited(case, prompt, reference)
+        return Start(lambda session: run.Ask.plan(session.store, new), lambda _: ShowCases(term("id", new.id), "asked"))
 
     def form(prompt: str) -> Message:
         about = f"Change the reference if your edit changed the answer. Cost: {cost_of(session.store, 1)}."

@@ -9,7 +9,6 @@ from typing import Any
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Evidence, Hypothesis
-from workbench.experiments.statements import CLAIMS
 from workbench.modes.boundary import WHOLE
 from workbench.session.handle import Session
 from workbench.session.reading import where_to_test
@@ -92,10 +91,10 @@ def test(hypothesis: Hypothesis, session: Session) -> Message:
 def on_statements(session: Session) -> Message:
     slow.planning.require_local(session.model())
 
-    def submit(template: str, path: str) -> Message:
-        table, hypothesis = typed_path(path) if path else None, Hypothesis(CLAIMS[template])
+    def submit(template: str, claim: str, path: str) -> Message:
+        table, hypothesis = typed_path(path) if path else None, Hypothesis(claim)
         return Work(lambda _: propose(hypothesis, slow.design.Experiment.on_statements(template, table, 200)))
 
     fields = [Field("Statements", "", "a file of statement and label; blank for the built-in table")]
-    forms = {claim: Form(claim, fields, partial(submit, name)) for name, claim in CLAIMS.items()}
+    forms = {claim: Form(claim, fields, partial(submit, n, claim)) for n, claim in slow.statements.CLAIMS.items()}
     return Picker("Experiments on internal states", forms)

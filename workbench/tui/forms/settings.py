@@ -6,8 +6,8 @@ from typing import Any
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, Role
-from workbench.session import setup
 from workbench.session.handle import Session
+from workbench.tui import slow
 from workbench.tui.forms.fields import MODELS, OWN_SERVER, model_changes, model_fields, number, whole_number
 from workbench.tui.messages import Field, Form, Message, Say, Work
 
@@ -30,7 +30,7 @@ def _changes(role: Role, before: ModelSettings | None, name: str, urls: str) -> 
 
 def change(session: Session, then: Message = None, about: str = _ABOUT) -> Message:
     """The form. If there is a message to send afterwards, a target must be named."""
-    run, models = session.run_settings(), {role: session.model(role) for role in ROLES}
+    setup, run, models = slow.setup, session.run_settings(), {role: session.model(role) for role in ROLES}
 
     def submit(*values: str) -> Message:
         *named, concurrency, cap = values

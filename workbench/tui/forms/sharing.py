@@ -8,7 +8,7 @@ from workbench.core.text import storable
 from workbench.report import files
 from workbench.runs import control
 from workbench.runs.costs import cost_of
-from workbench.session import export, outputs, redaction, setup, status
+from workbench.session import outputs, redaction, status
 from workbench.session.handle import Session, checked_path
 from workbench.tui import slow
 from workbench.tui.forms.fields import latest_other, model_changes, model_fields, new_path, typed_path, whole_number
@@ -35,7 +35,7 @@ def replay(session: Session) -> Message:
         calls, path = whole_number(budget, "Budget") if budget else None, typed_path(file)
 
         def start(_: Session) -> Message:
-            with slow.replay.Replay.start(session.path, path, setup.Changes({"target": changes}), calls) as new:
+            with slow.replay.Replay.start(session.path, path, slow.setup.Changes({"target": changes}), calls) as new:
                 control.detach(new)
             return ShowDiff(path), Say(f"A worker is replaying into {path}. r compares again.")
 
@@ -48,6 +48,8 @@ def replay(session: Session) -> Message:
 
 
 def write(session: Session) -> Message:
+    export = slow.export
+
     def submit(file: str, wanted: str, pattern: str) -> Message:
         mask = redaction.mask_of([pattern] if pattern else [])
         suffix, path = outputs.checked(typed_path(file), (*files.SUFFIXES, *export.FORMATS)), new_path(file)

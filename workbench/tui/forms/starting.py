@@ -7,17 +7,14 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
-from workbench.cases.data import DataSet, read_data
 from workbench.core import agreements, home
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import as_text
 from workbench.core.text import one_line
 from workbench.models import prices
 from workbench.runs import control
-from workbench.runs.baseline import Baseline
 from workbench.runs.costs import USUAL_TOKENS, cost_of
-from workbench.runs.inputs import Inputs
-from workbench.session import config, editing, reading, setup, trust
+from workbench.session import config, editing, reading
 from workbench.session.handle import Session
 from workbench.tui import slow
 from workbench.tui.forms import settings
@@ -36,7 +33,7 @@ def launch(start: Start, on_start: Callable[[], None]) -> Message:
     """The steps of a `Start`: asks for trust if need be, plans the run, and detaches a worker."""
 
     def check(session: Session) -> Message:
-        if not (demands := agreements.missing(trust.of_session(session.store))):
+        if not (demands := agreements.missing(slow.trust.of_session(session.store))):
             return Work(plan, started, "Starting…")
         agreed = Work(lambda _: agreements.agree(demands), lambda _: start)
         return Question("Trust this session?", "Running it would:\n  " + "\n  ".join(demands), agreed)
@@ -72,17 +69,17 @@ def _is_data(source: str) -> bool:
     return Path(source).suffix not in ("", ".toml")
 
 
-def _inputs(source: str, checker: str | None = None, rubric: str | None = None) -> Inputs:
+def _inputs(source: str, checker: str | None = None, rubric: str | None = None) -> slow.inputs.Inputs:
     """Reads the source, and refuses one whose replies could not be checked."""
     named = [str(typed_path(source))] if source else []
-    inputs = Inputs.read([*map(Path, named)], []) if _is_data(source) else Inputs.read([], named)
+    inputs = slow.inputs.Inputs.read(*([*map(Path, named)], []) if _is_data(source) else ([], named))
     inputs.warnings(checker, rubric)
     return inputs
 
 
 @lru_cache(maxsize=1)
-def _read(path: Path, modified: float) -> DataSet:
-    return read_data(path)
+def _read(path: Path, modified: float) -> slow.data.DataSet:
+    return slow.data.read_data(path)
 
 
 def _preview(source: str) -> str:
@@ -114,7 +111,7 @@ def _run_form(session: Session, title: str, fields: list[Field], read: _Reading,
 def baseline(session: Session) -> Message:
     def read(cases: str, repeats: str) -> tuple[int, Any]:
         limit, times = whole_number(cases, "Cases"), whole_number(repeats, "Repeats")
-        return limit * times, partial(Baseline.plan, limit=limit, repeats=times)
+        return limit * times, lambda store, inputs: slow.baseline.Baseline.plan(store, inputs, limit, times)
 
     fields = [Field("Cases", "100"), Field("Repeats", "1", "more than 1 tells stable failures from flaky ones")]
     return _run_form(session, "Take a baseline", fields, read, "baseline")
@@ -170,8 +167,8 @@ def new_session(path: Path | None = None) -> Message:
 
         def create(_: Session) -> Message:
             inputs = _inputs(source)
-            with setup.prepare(new, setup.Changes({"target": target})) as store:
-                Baseline.plan(store, inputs, limit)
+            with slow.setup.prepare(new, slow.setup.Changes({"target": target})) as store:
+                slow.baseline.Baseline.plan(store, inputs, limit)
                 if calls:
                     slow.probe.Probe.plan(store, inputs, calls)
                 control.detach(store)

@@ -14,9 +14,9 @@ from textual.app import SuspendNotSupported
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Evidence, Hypothesis
 from workbench.core.text import one_line
-from workbench.findings import families
 from workbench.session import editing, reading, triage
 from workbench.session.handle import Session
+from workbench.tui import slow
 from workbench.tui.messages import Did, Editor, Field, Form, Message, Picker, Say, Suspend, Switch, Work
 
 
@@ -43,7 +43,7 @@ def family(name: str) -> Message:
     """Opens a family's file in the editor, which checks and saves it on leaving."""
 
     def save(text: str) -> Message:
-        return Work(lambda session: Say(f"Saved {families.edit(session.store, text).name}. The next run will use it."))
+        return Work(lambda s: Say(f"Saved {slow.families.edit(s.store, text).name}. The next run will use it."))
 
     def editor(session: Session) -> Message:
         if not (stored := reading.families(session).get(name)):

@@ -26,8 +26,7 @@ if TYPE_CHECKING:
     from workbench.findings.boxes.box_maps import BoxMap, BoxNode
 
 Row = tuple[str, int, int]  # a source, a node and its depth
-_PAN = 0.25
-_ZOOM = 1.6
+_PAN, _ZOOM = 0.25, 1.6
 
 
 class MapView(View[Row]):

@@ -45,7 +45,7 @@ class ModesPane(View[Mode]):
         self._turns = 0, 0  # of the heat map's two axes
         self._plotted: dict[str, heat.Plotted] = {}
         self._nearest: dict[tuple[str, ...], list[Result]] = {}  # the passes nearest to each mode's central cases
-        self._heat = cache(lambda source, *how: heat_lines(self._plotted.get(source, []), *how))
+        self._lines = cache(lambda mode_id, turns, width: self._draw(self.card, width))
 
     def load(self, session: Session) -> _Loaded:
         """Reads the modes, and the heat map and the nearest passes of the one under the cursor."""
@@ -57,7 +57,7 @@ class ModesPane(View[Mode]):
 
     def take(self, loaded: _Loaded) -> None:
         at_top, self._plotted, self._nearest = not self.top, self._plotted | loaded[1], self._nearest | loaded[2]
-        self._heat.cache_clear()
+        self._lines.cache_clear()
         super().take(loaded[0])
         self.top = 0 if at_top else self.top  # a mode that has risen to first place must not be out of sight
 
@@ -72,12 +72,14 @@ class ModesPane(View[Mode]):
         return draw.glyph(row.status), str(row.id), title, size, (inside, "fail"), outside, share
 
     def detail(self, card: ModeCard, width: int) -> list[Text]:
-        mode = card.mode
-        if mode is self.current and (mode.source not in self._plotted or mode.central not in self._nearest):
+        if (mode := card.mode).source not in self._plotted or mode.central not in self._nearest:
             self.stale = True
-        lines = [*summary(card, width), *self._heat(mode.source, tuple(mode.boundary.names), self._turns, width)]
-        nearest = exchanges(self._nearest.get(mode.central, []), width, "Nearest passes")
-        return [*lines, *exchanges(card.central, width, "Central cases"), *nearest]
+        return self._lines(mode.id, self._turns, width) if card is self.card else self._draw(card, width)
+
+    def _draw(self, card: ModeCard, width: int) -> list[Text]:
+        grid = heat_lines(self._plotted.get(card.mode.source, []), card.mode.boundary.names, self._turns, width)
+        nearest = exchanges(self._nearest.get(card.mode.central, []), width, "Nearest passes")
+        return [*summary(card, width), *grid, *exchanges(card.central, width, "Central cases"), *nearest]
 
     def evidence(self, session: Session) -> list[Evidence]:
         return [Evidence("mode", str(mode.id), f"{mode.title}: {mode.rates}") for mode in self.chosen()]

@@ -11,7 +11,6 @@ from workbench.core.investigation import Node, RegionState, Run, Steer
 from workbench.core.records import Result
 from workbench.core.text import counted, one_line
 from workbench.runs import control
-from workbench.runs.inputs import Inputs
 from workbench.session import browsing, reading, triage
 from workbench.session.browsing import term
 from workbench.session.handle import Session
@@ -52,7 +51,7 @@ def _guides(nodes: Sequence[Node]) -> dict[str, str]:
 
 def _add_budget(session: Session, budget: int) -> None:
     if not control.add_budget(session.store, budget):
-        slow.probe.Probe.plan(session.store, Inputs(), budget)
+        slow.probe.Probe.plan(session.store, slow.inputs.Inputs(), budget)
     elif not session.has_worker():
         control.requeue(session.store)
 

@@ -15,8 +15,7 @@ _NAMES = {name: f"{name} consistency" for name in CONSISTENCY}
 
 def card(dimension: Dimension, profile: Profile, sampled: Sampled | None, width: int) -> list[Text]:
     """The measures, with the calibration plot beside them if there is room."""
-    beside = width >= 76
-    left = width - _PLOT[0] - 2 if beside else width
+    left = width - _PLOT[0] - 2 if (beside := width >= 76) else width
     measures, plot = _measures(dimension, left), _calibration(dimension)
     body = [*measures, draw.BLANK, *plot]
     if beside and plot:
