@@ -54,7 +54,8 @@ class AskingFew(RunKind):
     @classmethod
     def queue(cls, store: Store, cases: Sequence[Case], choosing: Choosing, calls_each: int = 1, **more: Any) -> int:
         hashes = {"history": digest(choosing.history), "cases": digest([case.id for case in cases])}
-        spec = cls(**vars(choosing) | hashes | more)
+        fields: dict[str, Any] = vars(choosing) | hashes | more
+        spec = cls(**fields)
         with store.writing():
             run = spec.submit(store, calls_each * min(choosing.probes, len(cases)))
             results.plan(store, run, cases, "pool")
