@@ -3,8 +3,6 @@
 The names below are the whole public Python API. Each loads on first use, so that the command starts quickly.
 """
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

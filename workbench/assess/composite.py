@@ -1,7 +1,5 @@
 """Weights for the composite, fitted to predict verified correctness and shrunk toward equal ones."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np

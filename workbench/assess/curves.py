@@ -5,8 +5,6 @@ whose prior is fitted to all the cases together. That keeps a case which a few m
 looking sharp.
 """
 
-from __future__ import annotations
-
 from itertools import product
 
 import numpy as np

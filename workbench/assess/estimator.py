@@ -1,7 +1,5 @@
 """From the outcomes of a stratified sample to the pass rate on all cases, with its interval."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

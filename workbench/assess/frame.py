@@ -1,7 +1,5 @@
 """What is known about all the cases before any is asked: their order, and what earlier models made of them."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass

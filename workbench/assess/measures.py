@@ -1,7 +1,5 @@
 """What one probe's replies say about how sure and how steady the target is."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """The built-in pool of an assessment. Its cases come from families, so that code checks every answer."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random

@@ -1,7 +1,5 @@
 """Puts cases in an order in which neighbours are alike, and cuts that order into strata."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The pass rate against one measure of a prompt: a smoothed curve, and a sigmoid with its error."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

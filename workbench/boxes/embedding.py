@@ -1,7 +1,5 @@
 """Turns prompts into boxes."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Sequence
 from itertools import islice

@@ -1,7 +1,5 @@
 """Boxes inside the unit cube, which stands for every possible reply. Volumes are kept as logarithms."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """The trained heads. Every token pushes in some walls of the unit cube: one head says how far, and one says which."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path

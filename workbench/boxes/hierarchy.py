@@ -1,7 +1,5 @@
 """A tree of prompts: the two groups whose joining box is smallest merge first. Verdicts play no part in it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """A family's rule is already a box. One lies inside another when its conditions imply the other's."""
 
-from __future__ import annotations
-
 import ast
 import operator
 from collections.abc import Callable, Iterator, Sequence

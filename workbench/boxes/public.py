@@ -1,7 +1,5 @@
 """Training examples from files: the user's pairs, and three public sets under the MIT licence."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator, Mapping

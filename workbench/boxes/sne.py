@@ -3,8 +3,6 @@
 Their neighbours by intersection and by entailment match those of the boxes, and their areas keep the order of volumes.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 

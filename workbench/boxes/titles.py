@@ -1,7 +1,5 @@
 """Names a node by the words that set it apart from its parent and from the whole."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

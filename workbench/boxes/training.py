@@ -1,7 +1,5 @@
 """Trains the heads on a frozen encoder: first the sizes alone, and then whole boxes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate
 from random import Random

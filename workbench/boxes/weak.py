@@ -1,7 +1,5 @@
 """Finds the weak nodes of a tree, and tells a weak topic from a weak special case of a sound one."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """A row's options and its reference, in the forms that data sets write them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from string import ascii_uppercase

@@ -1,7 +1,5 @@
 """What the text in a cell stands for: a list, an object or a score."""
 
-from __future__ import annotations
-
 import ast
 import contextlib
 import json

@@ -1,7 +1,5 @@
 """Chat messages, tool definitions and API responses, in the shapes in which they get logged."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Which column of a data file is which."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Reads a data file as cases, with their recorded replies if there are any."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path

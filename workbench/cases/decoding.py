@@ -1,7 +1,5 @@
 """From a path to bytes or text, whatever the compression and encoding."""
 
-from __future__ import annotations
-
 import gzip
 import zlib
 from pathlib import Path

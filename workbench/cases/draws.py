@@ -1,7 +1,5 @@
 """Draws cases from a family. Its code runs in the sandbox, many draws at a time."""
 
-from __future__ import annotations
-
 import datetime
 import itertools
 import math

@@ -1,7 +1,5 @@
 """Reads and writes families as TOML."""
 
-from __future__ import annotations
-
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache

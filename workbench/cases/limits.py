@@ -1,7 +1,5 @@
 """How much a data file may hold."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable
 from typing import TypeVar

@@ -1,7 +1,5 @@
 """Reads recorded replies from another tool's log, or from a plain data file."""
 
-from __future__ import annotations
-
 import zipfile
 import zlib
 from dataclasses import replace

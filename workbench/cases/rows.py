@@ -1,7 +1,5 @@
 """Turns one row of a table into a case, with its recorded reply if it has one."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Mapping

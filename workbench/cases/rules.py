@@ -1,7 +1,5 @@
 """Rules: Python expressions over a case's values. They may come from anyone's session, so they run in the sandbox."""
 
-from __future__ import annotations
-
 import ast
 import difflib
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """Reads a score table: earlier models against the ids of prompts, either way round."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container
 from pathlib import Path

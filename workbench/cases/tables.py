@@ -1,7 +1,5 @@
 """Reads the rows of a file in any of the supported formats, without yet knowing what its columns mean."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from workbench.cases import limits, readers

@@ -1,7 +1,5 @@
 """What every checker is given, and the three things it can say."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

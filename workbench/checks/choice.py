@@ -1,7 +1,5 @@
 """Checks an answer picked from lettered options."""
 
-from __future__ import annotations
-
 import re
 from string import ascii_uppercase
 

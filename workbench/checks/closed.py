@@ -1,7 +1,5 @@
 """Checks a word or a name from a closed set: one that the prompt offers, or one that everybody knows."""
 
-from __future__ import annotations
-
 import re
 
 from workbench.checks import final

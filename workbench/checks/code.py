@@ -1,7 +1,5 @@
 """Checks Python in a reply by running it against asserts in the sandbox."""
 
-from __future__ import annotations
-
 import ast
 import builtins
 import re

@@ -1,7 +1,5 @@
 """Checks what a reply does, where there is no right answer to compare it with."""
 
-from __future__ import annotations
-
 import re
 
 from workbench.checks import final

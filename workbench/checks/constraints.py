@@ -1,7 +1,5 @@
 """Checks format constraints: length, required and forbidden words, and structure."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from typing import Any

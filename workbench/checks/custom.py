@@ -1,7 +1,5 @@
 """The user's own checker, `python/MODULE:FUNCTION`."""
 
-from __future__ import annotations
-
 from workbench.checks.attempt import BEYOND_CHECKER, UNSURE, failed, passed, unverified
 from workbench.core.records import Case, Verdict
 from workbench.models.function import accepted, load_function

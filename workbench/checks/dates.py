@@ -1,7 +1,5 @@
 """Checks a calendar date."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from datetime import date

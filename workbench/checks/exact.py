@@ -1,7 +1,5 @@
 """Checks an exact string, or a regular expression."""
 
-from __future__ import annotations
-
 import re
 from difflib import SequenceMatcher
 

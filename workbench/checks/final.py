@@ -1,7 +1,5 @@
 """Finds the part of a reply that is its final answer."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

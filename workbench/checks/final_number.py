@@ -1,7 +1,5 @@
 """Finds the number that a reply gives as its answer."""
 
-from __future__ import annotations
-
 import re
 from fractions import Fraction
 from functools import lru_cache

@@ -3,8 +3,6 @@
 Run as a module, this is that process: it answers one JSON line with another.
 """
 
-from __future__ import annotations
-
 import atexit
 import contextlib
 import importlib

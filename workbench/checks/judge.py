@@ -1,7 +1,5 @@
 """A model as judge, for what code cannot settle."""
 
-from __future__ import annotations
-
 import re
 
 from workbench.checks import attempt, final, structured

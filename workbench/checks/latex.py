@@ -1,7 +1,5 @@
 """Checks LaTeX maths with math-verify."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 from typing import Any

@@ -1,7 +1,5 @@
 """Checks a list of items, in order or not."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 

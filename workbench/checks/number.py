@@ -1,7 +1,5 @@
 """Checks a numeric answer."""
 
-from __future__ import annotations
-
 import math
 import re
 from fractions import Fraction

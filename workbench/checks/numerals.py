@@ -1,7 +1,5 @@
 """Reads numbers in the ways that people write them."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from fractions import Fraction

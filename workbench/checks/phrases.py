@@ -1,7 +1,5 @@
 """Compares phrases apart from case, accents, punctuation and articles."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

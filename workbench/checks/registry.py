@@ -1,7 +1,5 @@
 """The table of checkers, and which one suits a reference."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Checks JSON: against a schema or a value, and as tool calls."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import re

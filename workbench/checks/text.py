@@ -1,7 +1,5 @@
 """Checks free text."""
 
-from __future__ import annotations
-
 import re
 
 from workbench.checks import closed, final

@@ -1,7 +1,5 @@
 """Reads the unit after a number, and converts between the common ones."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from fractions import Fraction

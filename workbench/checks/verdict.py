@@ -1,7 +1,5 @@
 """From a case and a reply to a verdict, by code alone."""
 
-from __future__ import annotations
-
 import ast
 import contextlib
 import math

@@ -1,7 +1,5 @@
 """Checks a yes or a no."""
 
-from __future__ import annotations
-
 import re
 
 from workbench.checks import final

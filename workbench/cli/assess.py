@@ -1,7 +1,5 @@
 """`workbench assess`"""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any

@@ -1,8 +1,5 @@
 """`workbench demo`"""
 
-from __future__ import annotations
-
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +34,7 @@ def command(session: Path | None, headless: bool, budget: int, detach: bool, **g
         if not control.requeue(store):
             Baseline.plan(store, inputs, _BASELINE)
             Probe.plan(store, inputs, budget)
-        if headless or detach or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        if headless or detach or not output.has_terminal():
             if running.execute(store, detach):
                 print_modes(store)
         else:

@@ -1,7 +1,5 @@
 """Prints a document in the terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 import click

@@ -1,7 +1,5 @@
 """`workbench families`"""
 
-from __future__ import annotations
-
 from decimal import Decimal
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The `workbench` command. A subcommand's module loads only when it is used."""
 
-from __future__ import annotations
-
 import os
 import sys
 from importlib import import_module

@@ -1,7 +1,5 @@
 """`workbench open`, and `workbench` alone."""
 
-from __future__ import annotations
-
 import contextlib
 import sys
 from functools import partial
@@ -20,12 +18,8 @@ from workbench.tui import opening
 from workbench.tui.app import WorkbenchApp
 
 
-def has_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
-
-
 def _run(store: Store | None, arrange: opening.Opening) -> Path | None:
-    if not has_terminal():
+    if not output.has_terminal():
         raise WorkbenchError(
             "The app needs a terminal.", "Use `ssh -t`, or the commands `status`, `cases` and `modes`."
         )
@@ -48,7 +42,7 @@ def show(session: Path, arrange: opening.Opening = opening.for_session) -> None:
 
 
 def show_recent() -> None:
-    if not has_terminal():
+    if not output.has_terminal():
         rows = [(now.state, path, now.target, now.totals.overall.total) for path, now in status.recent()]
         output.table([("state", "session", "target", "cases"), *rows])
     elif chosen := _run(None, opening.for_start):
@@ -65,7 +59,7 @@ def command(session: Path, against: Path | None, runs: tuple[int, int] | None) -
     if against or runs:
         Store.open(against or session, read_only=True).close()
         show(session, partial(opening.for_diff, other=against or session, runs=runs))
-    elif session.exists() or not has_terminal():
+    elif session.exists() or not output.has_terminal():
         show(session)
     elif chosen := _run(None, partial(opening.for_missing, path=session)):
         show(chosen)

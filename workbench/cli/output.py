@@ -1,7 +1,5 @@
 """Printing. Results go to standard output, and everything else to standard error. Text is always shown literally."""
 
-from __future__ import annotations
-
 import json
 import shutil
 import sys
@@ -25,6 +23,10 @@ def note(*lines: str) -> None:
 
 def warn(*lines: str) -> None:
     note(*(f"Warning: {line}" for line in lines))
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def print_json(value: Any) -> None:

@@ -1,7 +1,5 @@
 """`workbench pause`"""
 
-from __future__ import annotations
-
 import time
 from pathlib import Path
 

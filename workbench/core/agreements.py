@@ -1,7 +1,5 @@
 """What the user has agreed, on this machine, to let a session do. Each demand is a phrase, kept as it was shown."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from workbench.core import home

@@ -1,7 +1,5 @@
 """How algorithms ask models, without knowing about retries, budgets or storage."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The errors that users see. Each names its cause and its remedy."""
 
-from __future__ import annotations
-
 
 class WorkbenchError(Exception):
     """Bad input or usage."""

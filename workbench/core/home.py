@@ -1,7 +1,5 @@
 """What is kept for the user on this machine, outside any session: agreements, recent sessions and the app's place."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

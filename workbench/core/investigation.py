@@ -1,7 +1,5 @@
 """The records of an investigation: runs, nodes of the search tree, hypotheses and events."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum

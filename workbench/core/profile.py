@@ -1,7 +1,5 @@
 """A reliability profile: measures for each probe, and what they come to for each dimension."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass

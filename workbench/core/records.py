@@ -1,7 +1,5 @@
 """The records that pass between all layers."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """What a session remembers about its models and how to run them."""
 
-from __future__ import annotations
-
 import ipaddress
 import re
 from collections.abc import Mapping

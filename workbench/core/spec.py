@@ -1,7 +1,5 @@
 """The base of the typed records that a session keeps as JSON."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, Self
 

@@ -1,7 +1,5 @@
 """Text that is safe to store and to show."""
 
-from __future__ import annotations
-
 import re
 
 _SURROGATE = re.compile("[\ud800-\udfff]")

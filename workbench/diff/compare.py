@@ -1,7 +1,5 @@
 """The whole comparison, and the gate that `--check` keeps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """What became of each mode: fixed, improved, unchanged, worse or new."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal

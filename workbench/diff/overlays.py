@@ -1,7 +1,5 @@
 """Lays each side's modes over the cases of both, and matches those that cover the same cases."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache

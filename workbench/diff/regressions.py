@@ -1,7 +1,5 @@
 """Seeks modes among the regressions that no known mode explains, on half of the cases. The rest test them."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """One side of a diff: a session, or one of its runs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property

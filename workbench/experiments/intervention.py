@@ -1,7 +1,5 @@
 """Does a change to the target help here, and what does it break elsewhere?"""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict
 

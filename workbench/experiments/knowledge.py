@@ -1,7 +1,5 @@
 """Should-Know against Really-Know: ask each prerequisite alone, then ask the case again with it supplied."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Sequence

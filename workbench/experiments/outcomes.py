@@ -1,7 +1,5 @@
 """How a test's figures become an outcome. Sample sizes are fixed in advance, so each test is looked at once."""
 
-from __future__ import annotations
-
 from workbench.core import stats
 from workbench.core.investigation import HypothesisOutcome
 from workbench.core.settings import LEVEL

@@ -1,7 +1,5 @@
 """Does the target fail more where a rule holds?"""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from workbench.core import stats

@@ -1,7 +1,5 @@
 """Five experiments on a local model's internal states, over pairs of a true statement and its false twin."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict

@@ -1,7 +1,5 @@
 """Sentence vectors for a session's texts. Each text is embedded once."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

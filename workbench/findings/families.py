@@ -1,7 +1,5 @@
 """The families that a session holds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any

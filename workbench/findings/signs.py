@@ -1,7 +1,5 @@
 """The signs that were measured on a session's failures, or on one mode's."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Plans, stores and decides the trials of a session's modes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from random import Random
 

@@ -1,7 +1,5 @@
 """Keeps a session's modes in step with its verdicts. Nothing here calls the target."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Container, Sequence
 from dataclasses import replace
 

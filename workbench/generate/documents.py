@@ -1,7 +1,5 @@
 """Reads a folder of the user's documents as passages."""
 
-from __future__ import annotations
-
 import html
 import re
 import textwrap

@@ -1,7 +1,5 @@
 """A conversation with the generator: it may use tools, and is told what was wrong with each offer."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Lifts one question into a family. The generator never sees the known answer, which tests what it writes."""
 
-from __future__ import annotations
-
 import math
 import re
 import textwrap

@@ -1,7 +1,5 @@
 """Moves that change a case's wording and keep its answer. Each leaves a case alone if it might not."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import replace

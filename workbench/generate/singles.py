@@ -1,7 +1,5 @@
 """Single cases from the generator, for what cannot be lifted. Its word alone never makes a reference."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The generator's three tools. It calls one by replying with JSON, which works with any model and either protocol."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random

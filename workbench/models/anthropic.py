@@ -1,7 +1,5 @@
 """The Anthropic messages protocol. It gives no logprobs."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import anthropic

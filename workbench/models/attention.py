@@ -3,8 +3,6 @@
 Only attention mixes tokens, so only attention needs to know where one sequence ends and the next begins.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """Two ways to advance many replies at once: continuous batching, and plain `generate` for the models it cannot run."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import count
 from typing import Any

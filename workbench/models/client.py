@@ -1,7 +1,5 @@
 """The one retry policy, over one or more replicas of a model."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import itertools

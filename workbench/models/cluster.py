@@ -1,7 +1,5 @@
 """Runs batches of heavy work: here, or on an existing Dask cluster."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """From settings to a model. Each provider's libraries load on first use."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from workbench.core.settings import ModelSettings, RunSettings

@@ -1,7 +1,5 @@
 """One reply in the making: how its tokens are chosen, when it ends, and what it then says."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field

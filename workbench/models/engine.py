@@ -1,7 +1,5 @@
 """The blocking half of a local model: turns requests into rows, and finished rows into replies."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import torch

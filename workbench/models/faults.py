@@ -1,7 +1,5 @@
 """What can go wrong with a call over HTTP, sorted by what to do about it."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping

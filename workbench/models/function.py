@@ -1,7 +1,5 @@
 """A Python function as a model, so that a whole application can be the target."""
 
-from __future__ import annotations
-
 import asyncio
 import importlib
 import inspect

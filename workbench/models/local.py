@@ -1,7 +1,5 @@
 """A model that runs on this machine, behind the same interface as a hosted one."""
 
-from __future__ import annotations
-
 import asyncio
 import itertools
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The OpenAI chat protocol, which most servers also speak."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import openai

@@ -1,7 +1,5 @@
 """How fast calls may go out."""
 
-from __future__ import annotations
-
 import time
 
 from anyio import CapacityLimiter

@@ -1,7 +1,5 @@
 """What calls cost. An unknown price is None, never zero."""
 
-from __future__ import annotations
-
 from workbench.core.settings import ModelSettings, is_loopback
 from workbench.core.text import counted
 

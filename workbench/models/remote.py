@@ -1,7 +1,5 @@
 """A local model that runs on the workers of a Dask cluster."""
 
-from __future__ import annotations
-
 import asyncio
 import threading
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Prepares a private copy of a model for fast generation, and picks the batching that is correct for it."""
 
-from __future__ import annotations
-
 import platform
 from functools import lru_cache
 

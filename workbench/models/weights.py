@@ -1,7 +1,5 @@
 """Finds a model's files: in a folder, in the Hugging Face cache, or on the hub."""
 
-from __future__ import annotations
-
 import json
 import warnings
 from collections.abc import Sequence

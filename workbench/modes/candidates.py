@@ -1,7 +1,5 @@
 """From results to candidate modes: cluster the failures, then fit a rule around each cluster."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache

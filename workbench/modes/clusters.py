@@ -1,7 +1,5 @@
 """Clusters failures by what was asked together with what went wrong."""
 
-from __future__ import annotations
-
 import math
 import warnings
 from collections.abc import Sequence

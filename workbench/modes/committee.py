@@ -4,8 +4,6 @@ Each member is a conjunction of intervals and choices that holds the anchor, a k
 axis at a time. Where the members disagree is where a call teaches most, and what they agree on is the boundary.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

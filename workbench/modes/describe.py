@@ -1,7 +1,5 @@
 """Says what a mode is: its title, its symptoms, its central cases and its closest failing and passing pair."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace

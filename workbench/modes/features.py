@@ -1,7 +1,5 @@
 """What a rule over a data set can name: each case's metadata, and the features in the table below."""
 
-from __future__ import annotations
-
 import keyword
 import re
 from collections.abc import Callable, Collection, Sequence

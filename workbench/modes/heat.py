@@ -1,7 +1,5 @@
 """Failure rates over two parameters."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Container, Sequence

@@ -1,7 +1,5 @@
 """Vectors from the words that prompts share (latent semantic analysis): rougher than an encoder's, with no download."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

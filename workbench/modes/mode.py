@@ -1,7 +1,5 @@
 """The record of a mode, and what it counts."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum

@@ -1,7 +1,5 @@
 """How many calls the trials of modes need, and how a budget is shared among them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from workbench.core import stats

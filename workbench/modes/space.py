@@ -1,7 +1,5 @@
 """A family as a space to search: a uniform sample of it, on a grid."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterable, Iterator
 from itertools import compress, islice
 from random import Random

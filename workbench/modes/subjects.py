@@ -1,7 +1,5 @@
 """Names a group of prompts with no model: by a sentence they share, by their words, or by an example."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

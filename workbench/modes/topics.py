@@ -4,8 +4,6 @@ Each prompt's vector is first averaged with its neighbours', which keeps its top
 regression from those vectors to the verdicts gives every prompt a risk, and the risky prompts are then clustered.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """What a document is made of. Every string in a block is plain text, and each writer keeps it so."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The map of boxes, and score against specificity, as parts of a document."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from workbench.boxes.curves import Curve

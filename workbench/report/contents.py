@@ -1,7 +1,5 @@
 """What a session's report says."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path

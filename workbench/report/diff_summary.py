@@ -1,7 +1,5 @@
 """A diff as a document, for the terminal or a pull request."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

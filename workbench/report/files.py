@@ -1,7 +1,5 @@
 """Writes a document to a file, in the format that its name asks for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Writes a document as one HTML page that has no script and fetches nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any

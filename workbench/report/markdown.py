@@ -1,7 +1,5 @@
 """Writes a document as Markdown in which no text can become a tag, a link, a picture or a mention."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Plots, as shapes that the page draws in SVG."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from workbench.core.stats import Estimate, Rate

@@ -1,7 +1,5 @@
 """A reliability profile as part of a document."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from workbench.core.profile import CONSISTENCY, MEASURES, Dimension, Profile

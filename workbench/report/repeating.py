@@ -1,7 +1,5 @@
 """The commands that made a session."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Marks the words in which two replies differ."""
 
-from __future__ import annotations
-
 import re
 from difflib import SequenceMatcher
 

@@ -1,7 +1,5 @@
 """A single question, which the user made by editing a case. It does not wait behind other runs."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from workbench.core.records import Case, as_text

@@ -1,7 +1,5 @@
 """An assessment: a reliability profile from several samples of a chosen few probes."""
 
-from __future__ import annotations
-
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Sequence

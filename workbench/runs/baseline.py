@@ -1,7 +1,5 @@
 """A baseline: ask a data set, or even draws from families, and check the replies."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import ClassVar
 

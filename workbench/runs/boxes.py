@@ -1,7 +1,5 @@
 """Makes the map of boxes. It asks no model."""
 
-from __future__ import annotations
-
 import asyncio
 from functools import partial
 

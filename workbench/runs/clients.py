@@ -1,7 +1,5 @@
 """A worker's connections to models, and the limits that apply to all of them: a pause, and the cost cap."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass

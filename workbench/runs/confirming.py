@@ -1,7 +1,5 @@
 """A run's confirmation: fixes the trials of its candidates, asks their cases, and seeks each mode's closest pair."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 from collections.abc import Container, Iterator, Sequence

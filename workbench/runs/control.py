@@ -1,7 +1,5 @@
 """Starts, pauses and resumes a session's worker."""
 
-from __future__ import annotations
-
 import os
 import select
 import subprocess

@@ -1,7 +1,5 @@
 """What calls would cost, going by the target's calls so far."""
 
-from __future__ import annotations
-
 from workbench.core.settings import ModelSettings
 from workbench.models import prices
 from workbench.store import settings, totals

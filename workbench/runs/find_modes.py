@@ -1,7 +1,5 @@
 """Finds modes in the replies so far. It asks no model."""
 
-from __future__ import annotations
-
 from workbench.core.text import counted
 from workbench.findings import upkeep
 from workbench.runs.job import Job

@@ -1,7 +1,5 @@
 """One run in progress: it asks, checks and stores, within the run's budget."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace

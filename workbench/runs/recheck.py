@@ -1,7 +1,5 @@
 """A recheck: check the stored replies again. The target is not called, and no judgement is bought twice."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from workbench.checks.attempt import WITHDRAWN

@@ -1,7 +1,5 @@
 """Tests one mode again, on new cases."""
 
-from __future__ import annotations
-
 from itertools import count
 
 from workbench.core.errors import WorkbenchError

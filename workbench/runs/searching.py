@@ -1,7 +1,5 @@
 """A run's search: builds the tree from the session, keeps it stored, and obeys the user's steering."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Container, Mapping, Sequence
 

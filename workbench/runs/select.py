@@ -1,7 +1,5 @@
 """Asks a chosen few of many cases, to estimate the score on all of them."""
 
-from __future__ import annotations
-
 import asyncio
 import warnings
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Measures signs on failures and matched passes, as many as the budget allows."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence

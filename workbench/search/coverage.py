@@ -5,8 +5,6 @@ ruled out. The next draw is the candidate inside the most of those that remain, 
 few parameters at once and leans them toward the ends of the ranges.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

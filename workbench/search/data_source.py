@@ -1,7 +1,5 @@
 """A data set in the search tree: macro asks its unasked cases, and micro rewords the asked ones."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 

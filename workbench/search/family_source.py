@@ -1,7 +1,5 @@
 """A family in the search tree: macro draws, leads, and the regions that they open."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The first micro move in a family: telling a weakness from noise."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

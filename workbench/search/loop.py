@@ -1,7 +1,5 @@
 """Spends a budget on the tree, many calls at a time, keeping back what confirmation will need."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable, Collection
 from typing import Any, Protocol

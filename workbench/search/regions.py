@@ -1,7 +1,5 @@
 """The second micro move in a family: mapping the edges of a weakness."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What the search knows about one family: its space, every verdict in it, and what is already explained."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 import numpy as np

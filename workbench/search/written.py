@@ -1,7 +1,5 @@
 """Cases that the generator writes, as a leaf of the search tree. They are written while other leaves are asked."""
 
-from __future__ import annotations
-
 import asyncio
 import math
 from collections.abc import Awaitable, Callable

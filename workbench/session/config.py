@@ -1,7 +1,5 @@
 """The user's config file: a theme, remapped keys and named model profiles."""
 
-from __future__ import annotations
-
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field

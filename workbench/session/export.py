@@ -1,7 +1,5 @@
 """Writes cases as files that load again, here and in Inspect, and writes compact copies of a session."""
 
-from __future__ import annotations
-
 import csv
 import json
 import re

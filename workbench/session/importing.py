@@ -1,7 +1,5 @@
 """Takes in recorded replies, and checks them."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from workbench.cases.data import DataSet

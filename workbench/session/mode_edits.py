@@ -1,7 +1,5 @@
 """A person's changes to the boundaries of modes. A changed boundary is a new claim, and must be tested again."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

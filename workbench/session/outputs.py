@@ -1,7 +1,5 @@
 """Files that the user asks for. One appears whole or not at all, and never in the place of a session."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager

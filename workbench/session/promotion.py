@@ -1,7 +1,5 @@
 """Makes a weak node a mode, when the user asks."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

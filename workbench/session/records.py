@@ -1,7 +1,5 @@
 """A session's cases and modes as plain JSON objects."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any

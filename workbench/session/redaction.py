@@ -1,7 +1,5 @@
 """Masks private text in what leaves a session."""
 
-from __future__ import annotations
-
 import json
 import re
 import tomllib

@@ -1,7 +1,5 @@
 """Creates a session, or changes its settings. Everything is checked first, so a mistake leaves no file."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The cases most like a given one. It needs no encoder, so it answers at once."""
 
-from __future__ import annotations
-
 import heapq
 import itertools
 import math

@@ -1,7 +1,5 @@
 """Where a session stands."""
 
-from __future__ import annotations
-
 import contextlib
 from dataclasses import asdict, dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A person's decisions on cases, modes and the search tree. Each gives back the way to undo it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal

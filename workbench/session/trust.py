@@ -1,7 +1,5 @@
 """A session may be someone else's. What it names gets a key, or is loaded as code, only once the user has agreed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

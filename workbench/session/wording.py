@@ -1,7 +1,5 @@
 """Sentences that the app, the command line and the report all use."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Signs that any model can give, from its replies alone, and those that need only its logprobs."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """The signs, each with a plain reading, and how a sign is scored."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 

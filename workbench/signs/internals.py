@@ -1,7 +1,5 @@
 """Looks inside a local model. Each public function takes plain data, so that a cluster can run it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Matches each failure with a pass like it, so that a sign cannot win by telling hard cases from easy ones."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import islice
 from random import Random

@@ -1,7 +1,5 @@
 """Reads statements inside a local model. Each public function takes plain data, so that a cluster can run it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from itertools import groupby
 

@@ -1,7 +1,5 @@
 """The user's documents, and the record of what the generator offered."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A person's labels and tags on cases."""
 
-from __future__ import annotations
-
 from workbench.core.records import Label
 from workbench.core.stats import Rate
 from workbench.store import results

@@ -1,7 +1,5 @@
 """File locks on hidden sidecars. The kernel frees them on any death, so they never go stale."""
 
-from __future__ import annotations
-
 import fcntl
 import os
 import time

@@ -1,7 +1,5 @@
 """The session format, as numbered SQL files. A released file is never edited: a change is a new one."""
 
-from __future__ import annotations
-
 import sqlite3
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Modes, the cases inside them, and the cases that tested them."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 from typing import Any, Literal

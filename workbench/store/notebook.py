@@ -1,7 +1,5 @@
 """Hypotheses with their evidence and findings, and the timeline."""
 
-from __future__ import annotations
-
 import datetime
 import json
 import sqlite3

@@ -1,7 +1,5 @@
 """Just enough of each case to compare two sets of replies, without loading any text."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

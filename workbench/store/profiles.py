@@ -1,7 +1,5 @@
 """A session's estimate from few probes, and its reliability profile."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 

@@ -1,7 +1,5 @@
 """Cases, replies and verdicts."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence

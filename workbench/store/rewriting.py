@@ -1,7 +1,5 @@
 """Rewrites all the text that came from users or models, in a copy of a session."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Literal
 

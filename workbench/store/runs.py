@@ -1,7 +1,5 @@
 """Runs, commands to the worker, and calls to the generator and the judge."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Mapping

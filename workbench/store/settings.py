@@ -1,7 +1,5 @@
 """A session's settings, its families, and results that are kept whole."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass

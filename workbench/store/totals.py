@@ -1,7 +1,5 @@
 """Totals, always counted from rows."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The search tree. Visits and failures are counted from the cases, never stored."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Embeddings, cached by content."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from workbench.store.file import Store, to_json

@@ -1,7 +1,5 @@
 """Wiring: keys to actions, their messages to the state and the dialogs, and the session file to the screen."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import os

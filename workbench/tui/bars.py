@@ -1,7 +1,5 @@
 """The three lines that frame every view: the tabs, the status line and the keys."""
 
-from __future__ import annotations
-
 import time
 from collections import deque
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The actions that work in every view."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any, cast

@@ -1,7 +1,5 @@
 """Builds styled text. Every string passes through `visible`, and none is ever read as markup."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from rich.text import Text

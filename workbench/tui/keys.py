@@ -1,7 +1,5 @@
 """Actions and their keys. The key line, the help, the palette and the docs all read them from here."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache

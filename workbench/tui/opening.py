@@ -1,7 +1,5 @@
 """The ways to open the app. Each arranges its state, and gives the first message."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 

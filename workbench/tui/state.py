@@ -1,7 +1,5 @@
 """The app's state, apart from its widgets: the session, the tabs, the trail of views, and what can be undone."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from workbench.core import home

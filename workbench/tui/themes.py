@@ -1,7 +1,5 @@
 """Themes are TOML files: the shipped ones, and any in the user's config folder."""
 
-from __future__ import annotations
-
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -3,8 +3,6 @@
 A view draws only records. Its methods that take the session run in a thread, so they must leave the view alone.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar

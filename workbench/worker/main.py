@@ -1,7 +1,5 @@
 """Runs a session's queued runs, one after another, while holding its worker lock."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import signal

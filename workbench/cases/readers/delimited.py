@@ -1,7 +1,5 @@
 """Reads CSV, TSV and their kin."""
 
-from __future__ import annotations
-
 import contextlib
 import csv
 import itertools

@@ -1,7 +1,5 @@
 """Finds the table in a grid of cells: its header, and the rows that are data."""
 
-from __future__ import annotations
-
 import re
 import statistics
 from collections import Counter

@@ -1,7 +1,5 @@
 """Reads Inspect's `.eval` archives and JSON logs."""
 
-from __future__ import annotations
-
 import io
 import json
 import struct

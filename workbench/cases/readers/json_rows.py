@@ -1,7 +1,5 @@
 """Reads JSON and JSON Lines."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Reads the samples that lm-eval logs."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from pathlib import Path

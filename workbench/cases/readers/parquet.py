@@ -1,7 +1,5 @@
 """Reads Parquet, which needs the optional pyarrow."""
 
-from __future__ import annotations
-
 import io
 import json
 

@@ -1,7 +1,5 @@
 """Reads promptfoo's output files."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from workbench.cases import columns

@@ -1,7 +1,5 @@
 """Reads the cells of an Excel workbook as the spreadsheet shows them."""
 
-from __future__ import annotations
-
 import datetime
 import io
 import re

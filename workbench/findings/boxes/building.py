@@ -1,7 +1,5 @@
 """Makes a session's boxes and trees. It loads the encoder and PyTorch, so it is for the worker."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial

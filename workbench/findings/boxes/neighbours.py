@@ -1,7 +1,5 @@
 """The cases that are more general than a given one, and those that are more specific."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal

@@ -1,7 +1,5 @@
 """What a session keeps: a box for each prompt, and a tree for each source. Neither holds text or verdicts."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass

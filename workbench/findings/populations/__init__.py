@@ -1,7 +1,5 @@
 """A session's families and data sets, each as a `Population`."""
 
-from __future__ import annotations
-
 from workbench.findings.populations.base import Population
 from workbench.findings.populations.data import DataPopulation
 from workbench.findings.populations.family import FamilyPopulation

@@ -1,7 +1,5 @@
 """What a family and a data set have in common."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Container, Iterator, Sequence
 from functools import cached_property

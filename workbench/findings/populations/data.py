@@ -1,7 +1,5 @@
 """A data set, whose modes are rules or topics, and are tested on the groups that were held out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial

@@ -1,7 +1,5 @@
 """A family, whose modes are rules over its values, and are tested on new draws."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property

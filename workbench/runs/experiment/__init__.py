@@ -1,7 +1,5 @@
 """An experiment: the test of a hypothesis. Its cases were fixed when it was planned, so it resumes by running again."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace

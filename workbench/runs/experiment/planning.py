@@ -1,7 +1,5 @@
 """Plans experiments. A plan fixes every case, and says what it will cost and could detect, before any call is made."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from random import Random

@@ -1,7 +1,5 @@
 """A probe: search for failures, then find and confirm modes. With a generator, it also lifts and writes cases."""
 
-from __future__ import annotations
-
 from typing import Any, Literal
 
 from workbench.cases import family_files

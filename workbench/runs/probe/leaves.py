@@ -1,7 +1,5 @@
 """The leaves of the search tree whose cases the generator writes, and how many it may write."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Mapping
 from functools import partial

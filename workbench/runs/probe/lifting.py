@@ -1,7 +1,5 @@
 """Lifts a data set's cases into families, and takes back the failures of one that comes under suspicion."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Container, Iterable, Sequence

@@ -1,7 +1,5 @@
 """Counts what the generator offers, and what comes of it, so that a useless one is set aside."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 

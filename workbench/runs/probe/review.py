@@ -1,7 +1,5 @@
 """The generator's second look at a probe's results: it audits failures, and names topics."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """What a probe says of itself when it ends."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from workbench.core.text import counted

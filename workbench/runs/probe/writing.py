@@ -1,7 +1,5 @@
 """Has the generator write single cases: new ones, edits of failures, and ones like an example."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Tests a data set's mode on newly written cases, when too few of its own were held out."""
 
-from __future__ import annotations
-
 from collections.abc import Container
 from dataclasses import replace
 from itertools import cycle, islice

@@ -1,7 +1,5 @@
 """A replay: the old cases, then the old modes on new draws, then modes among the regressions."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path

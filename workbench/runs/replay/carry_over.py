@@ -1,7 +1,5 @@
 """What a replay takes from the old session: its settings, cases, modes and hypotheses."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random

@@ -1,7 +1,5 @@
 """One step between any two things: what each case, mode and hypothesis leads to."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError

@@ -1,7 +1,5 @@
 """The form that changes a session's models and limits."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from workbench.core.errors import WorkbenchError

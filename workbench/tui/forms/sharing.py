@@ -1,7 +1,5 @@
 """The forms that compare a session with another, replay it, and write files from it."""
 
-from __future__ import annotations
-
 from workbench.core import home
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import storable

@@ -1,7 +1,5 @@
 """The Baseline pane: pass rates with their intervals, overall and by group."""
 
-from __future__ import annotations
-
 from rich.text import Text
 
 from workbench.core.errors import WorkbenchError

@@ -1,7 +1,5 @@
 """A filtered list of cases. The Failures pane is one, and so is the list behind any group, node or mode."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any

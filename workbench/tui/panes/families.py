@@ -1,7 +1,5 @@
 """The session's families, the user's own and those that a generator lifted, to read, edit and export."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from rich.text import Text

@@ -1,7 +1,5 @@
 """The Modes pane: each mode's rule, rates, pair, symptoms and heat map."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache, partial
 

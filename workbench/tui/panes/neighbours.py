@@ -1,7 +1,5 @@
 """A case between its more general and its more specific neighbours, each with its verdict."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from rich.text import Text

@@ -1,7 +1,5 @@
 """The Notebook pane: hypotheses with their evidence, findings and notes, and the timeline."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import get_args
 

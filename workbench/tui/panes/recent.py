@@ -1,7 +1,5 @@
 """The start screen: recent sessions, with their state."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The session's runs: what each spent, what it found, and why it stopped."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from rich.text import Text

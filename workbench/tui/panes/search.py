@@ -1,7 +1,5 @@
 """The Search pane: the live tree, and steering."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 

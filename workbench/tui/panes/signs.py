@@ -1,7 +1,5 @@
 """Signs: how well each separates failures from matched passes, drawn on the tokens of a pair."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """How a case reads, as a row and in full."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 

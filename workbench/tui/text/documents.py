@@ -1,7 +1,5 @@
 """Draws a document's blocks as lines of a detail."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 

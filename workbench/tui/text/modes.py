@@ -1,7 +1,5 @@
 """How a mode reads: its rates, its examples and its heat map."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

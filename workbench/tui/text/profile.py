@@ -1,7 +1,5 @@
 """How the Baseline pane draws a dimension of the reliability profile."""
 
-from __future__ import annotations
-
 from itertools import chain, repeat
 
 from rich.text import Text

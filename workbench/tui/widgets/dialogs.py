@@ -1,7 +1,5 @@
 """The screens that show the dialogs. The app hands each key in `handled` to `press` before any widget sees it."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable
 from typing import Generic, TypeVar

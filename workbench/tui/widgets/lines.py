@@ -1,7 +1,5 @@
 """A widget of plain lines that sends the terminal only what has changed."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from itertools import takewhile
 from typing import ClassVar

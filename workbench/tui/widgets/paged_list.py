@@ -1,7 +1,5 @@
 """The one list widget. It asks its source only for the rows on screen, so its size costs nothing."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from workbench.tui import draw
