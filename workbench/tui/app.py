@@ -60,6 +60,9 @@ class WorkbenchApp(App[Path]):
     def close(self) -> None:
         self.painter.reader.close()
 
+    async def on_lines_resized(self) -> None:
+        await self.painter.paint()
+
     def on_resize(self) -> None:
         self.call_after_refresh(self.painter.paint)
 

@@ -33,7 +33,7 @@ class Painter:
 
     @property
     def busy(self) -> bool:
-        return self._stale.is_set() or self._loading or self._body.moving
+        return self._stale.is_set() or self._loading or not self._body.is_drawn
 
     def reload(self) -> None:
         self._stale.set()
@@ -90,7 +90,11 @@ class Painter:
             if wanted == position():
                 view.card, self._card_of = card, wanted
 
-    async def paint(self, moved: bool = False) -> None:
+    async def _after_move(self) -> None:
+        self._body.moves -= 1
+        await self.paint()
+
+    async def paint(self) -> None:
         """Draws the current view and the bars, and has the view loaded again if it is stale."""
         state = self._state
         if not state.trail or not self._body.is_attached:
@@ -100,11 +104,11 @@ class Painter:
             state.view.forget()
         try:
             await self._read_card()
-            if self._body.show(state.view, state.zoomed, moved):
-                self._app.call_after_refresh(self.paint, moved=True)
+            if self._body.lay_out(state.view, state.zoomed):
+                self._app.call_after_refresh(self._after_move)
+            self._body.show(state.view)
         except WorkbenchError as error:
             state.view.forget()
-            self._body.moving = False
             state.say(str(error), is_error=True)
         if state.view.stale:
             state.view.stale = False

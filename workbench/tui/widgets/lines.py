@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.segment import Segment
 from rich.text import Text
 from textual.geometry import Region
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -16,10 +17,22 @@ class Lines(Widget):
     ALLOW_SELECT: ClassVar[bool] = False
     pen = Console()  # turns the names of a theme's styles into styles; the app replaces it
 
+    class Resized(Message):
+        """Its lines were made for another size."""
+
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._strips: list[Strip] = []
         self._rendered: dict[Hashable, Strip] = {}
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether it has been given a size, and its lines were made for that."""
+        return len(self._strips) == self.size.height > 0 and self._strips[0].cell_length == self.size.width
+
+    def on_resize(self) -> None:
+        if not self.is_drawn:
+            self.post_message(self.Resized())
 
     def show(self, lines: Sequence[Text]) -> None:
         width = self.size.width
