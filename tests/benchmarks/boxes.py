@@ -127,9 +127,12 @@ def ifeval(data, part):
     rng, table = np.random.default_rng(0), []
     for name, merges in trees(prompts, boxes).items():
         order, spans = hierarchy.tree(merges)
-        standing = sum(len(weak.significant(spans, each[order])) for each in failed)
-        found = sum(len(weak.weak_nodes(spans, each[order])) for each in failed)
-        chance = sum(len(weak.weak_nodes(spans, rng.permutation(each))) for each in failed for _ in range(20)) / 20
+        standing = sum(len(weak.significant(spans, weak.Outcomes(each[order]))) for each in failed)
+        found = sum(len(weak.weak_nodes(spans, weak.Outcomes(each[order]))) for each in failed)
+        chance = (
+            sum(len(weak.weak_nodes(spans, weak.Outcomes(rng.permutation(each)))) for each in failed for _ in range(20))
+            / 20
+        )
         table.append((name, len(spans) - 1, standing, found, chance, f"{spearmanr(depths(merges), counts)[0]:.2f}"))
     print_table(("tree", "nodes", "weak nodes", "distinct", "distinct, shuffled", "Spearman: depth"), table)
 
@@ -160,7 +163,7 @@ def planted(data, part):
     table = []
     for name, merges in trees(prompts, embed_boxes(prompts)).items():
         order, spans = hierarchy.tree(merges)
-        found = sum(len(weak.weak_nodes(spans, each[order])) for each in failed)
+        found = sum(len(weak.weak_nodes(spans, weak.Outcomes(each[order]))) for each in failed)
         table.append((name, len(spans), found, f"{spearmanr(depths(merges), [len(each) for each in added])[0]:.2f}"))
     print_table(("planted", "nodes", "distinct weak nodes", "Spearman: depth"), table)
 

@@ -69,6 +69,7 @@ def test_a_model_fails_at_its_rates(world, model, inside, outside, doubts):
     assert (mean(confidence[True]) < mean(confidence[False]) - 0.02) == doubts
 
 
+@pytest.mark.slow
 def test_the_workbench_gets_the_answers_of_the_seeds_world(world, cli):
     with STAND_IN.serve(1) as server:
         cli("baseline", "s.db", *server.flags(), "--family", STAND_IN.families, "--limit", 80)
@@ -90,6 +91,7 @@ def test_a_noisy_server_draws_its_errors_afresh_and_a_slow_one_waits(world):
         assert server.stats()["seconds"] >= 5 * 0.02
 
 
+@pytest.mark.slow
 def test_the_scorer_credits_only_confirmed_modes_that_match(world):
     exact, most, sliver, unconfirmed = world.models["planted"][:4]
     modes = [

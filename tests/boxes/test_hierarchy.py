@@ -33,10 +33,10 @@ def test_a_planted_node_is_found_once_and_chance_finds_next_to_nothing():
     order, spans = hierarchy.tree(hierarchy.merges(grouped(8, 40)))
     rng, planted = np.random.default_rng(1), np.array(order) % 8 == 3
     failed = (rng.random(320) < np.where(planted, 0.9, 0.1)).astype(float)
-    [found] = weak.weak_nodes(spans, failed)
+    [found] = weak.weak_nodes(spans, weak.Outcomes(failed))
     assert list(range(spans[found].start, spans[found].stop)) == np.flatnonzero(planted).tolist()
-    assert sum(bool(weak.weak_nodes(spans, rng.permutation(failed))) for _ in range(100)) <= 5
-    assert not any(weak.weak_nodes(spans, np.full(320, each)) for each in (0.0, 1.0, np.nan))
+    assert sum(bool(weak.weak_nodes(spans, weak.Outcomes(rng.permutation(failed)))) for _ in range(100)) <= 5
+    assert not any(weak.weak_nodes(spans, weak.Outcomes(np.full(320, each))) for each in (0.0, 1.0, np.nan))
 
 
 @pytest.mark.slow

@@ -58,7 +58,7 @@ def test_recorded_replies(row):
     (42, "The answer is 42. Actually, it is 43.", "off by one"),
     (42, "It's 41... no wait, 42.", "pass"),
     (42, "The answer is 42, not 24.", "pass"),
-    (42, "The answer is not 42, it is 24.", "wrong magnitude"),
+    (42, "The answer is not 42, it is 24.", "wrong number"),
     (42, "You might think the answer is 40, but it is 42.", "pass"),
     (42, "Answer: 42\nConfidence: 95%", "pass"),
     (42, "**42**\n\nLet me know if you want 2 more examples!", "pass"),
@@ -87,7 +87,7 @@ def test_recorded_replies(row):
     ("12 km", "12", "pass"),
     ("12 km", "12 miles", "wrong unit"),
     ("12 km", "7.5 miles", "unverified"),
-    ("12 km", "15 km", "wrong magnitude"),
+    ("12 km", "15 km", "wrong number"),
     ("36 months", "3 years", "pass"),
     ("100 °C", "212 °F", "unverified"),
     ("5 apples", "She has five apples.", "pass"),
@@ -98,7 +98,7 @@ def test_numbers(reference, reply, expected):
 
 
 @asked(
-    ("What is 26 - 89?", -63, "26 minus 89 equals -13.", "wrong magnitude"),
+    ("What is 26 - 89?", -63, "26 minus 89 equals -13.", "wrong number"),
     ("What is 26 - 89?", -63, "26 - 89 = 63", "minus dropped"),
     ("What is 26 - 89?", -63, "The difference between 26 and 89 is -63.", "pass"),
     ("What is 12 + 30?", 42, "The sum of 12 and 30 is 42.", "pass"),

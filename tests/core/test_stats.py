@@ -29,7 +29,9 @@ def test_wilson_agrees_with_scipy(rate):
 
 def test_the_unverified_are_shown_beside_the_pass_rate_and_not_in_it():
     tally = Tally.of(["pass", "fail"] * 10 + ["unverified"] * 5)
-    assert str(tally) == "pass rate 50% (30-70): 10 passed, 10 failed; 5 unverified (20%)"
+    right, verified = str(tally).split("; ")
+    assert right == "40% (23-59) right of 25 cases: 10 passed, 10 failed, 5 unverified"
+    assert verified == "pass rate 50% (30-70) of the verified"
     assert str(Tally(unverified=3).pass_rate) == "n/a"
 
 

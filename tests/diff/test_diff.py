@@ -93,7 +93,7 @@ def test_the_same_target_is_unchanged_and_a_budget_is_kept(cli, serve, probed):
 def test_modes_found_apart_match_by_what_they_cover(cli, server, family, probed):
     cli("probe", "b.db", server.flags(), "--family", family, "--budget", 300, "--seed", 5, "--concurrency", 1)
 
-    mode = cli.json("diff", probed, "b.db", "--check")["modes"][0]
+    mode = cli.json("diff", probed, "b.db", "--check", "--min-overlap", 0)["modes"][0]
     assert mode["change"] == "unchanged" and None not in mode["ids"]
 
 

@@ -21,6 +21,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
 async def test_a_fault_is_retried_by_one_policy(asker, serve, protocol, waits, fault):
     server = serve(in_turn(*[FAULTS[fault]] * 3))

@@ -8,6 +8,7 @@ from scipy.optimize import nnls
 from workbench.assess.curves import Floats
 from workbench.core import stats
 from workbench.core.profile import MEASURES, Weights, as_signal
+from workbench.modes.folds import folds
 
 _SHRINK = 0.5
 _FOLDS, _SHUFFLES = 5, 10
@@ -24,7 +25,7 @@ def _auroc(scores: Floats, correct: Floats) -> float:
     return stats.auroc(list(scores[correct > 0]), list(scores[correct == 0]))[0].value
 
 
-def weigh(measures: Sequence[Mapping[str, float]], passed: Sequence[bool]) -> Weights:
+def weigh(measures: Sequence[Mapping[str, float]], passed: Sequence[bool], groups: Sequence[str] = ()) -> Weights:
     """Returns fitted weights if they beat equal ones on probes that they were not fitted to, and else equal ones."""
     equal = dict(zip(MEASURES, _EQUAL.tolist(), strict=True))
     if min(sum(passed), len(passed) - sum(passed)) < _FEWEST:
@@ -32,8 +33,8 @@ def weigh(measures: Sequence[Mapping[str, float]], passed: Sequence[bool]) -> We
     signals = np.array([[as_signal(name, each[name]) for name in MEASURES] for each in measures])
     correct, rng, held_out = np.array(passed, dtype=float), np.random.default_rng(0), []
     for _ in range(_SHUFFLES):
-        scores, folds = np.zeros(len(correct)), rng.permutation(len(correct)) % _FOLDS
-        for held in (folds == fold for fold in range(_FOLDS)):
+        scores = np.zeros(len(correct))
+        for held in folds(groups or range(len(correct)), _FOLDS, rng):
             # Centring makes the folds' scores comparable, though each has weights of its own.
             scores[held] = (signals[held] - signals.mean(axis=0)) @ _fitted(signals[~held], correct[~held])
         held_out.append(_auroc(scores, correct))

@@ -1,9 +1,12 @@
 """The pass rate against one measure of a prompt: a smoothed curve, and a sigmoid with its error."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from workbench.modes.folds import folds
 
 Numbers = NDArray[np.float64]
 _POINTS = 41
@@ -35,15 +38,15 @@ def _fit(x: Numbers, passed: Numbers) -> Numbers:
     return weights
 
 
-def curve(measure: str, values: Numbers, passed: Numbers) -> Curve:
+def curve(measure: str, values: Numbers, passed: Numbers, groups: Sequence[str] = ()) -> Curve:
     low, high = np.quantile(values, [0.02, 0.98])
     at = np.linspace(low, high, _POINTS)
     x, grid = ((each - values.mean()) / max(values.std(), 1e-6) for each in (values, at))
     distance = ((grid[:, None] - x) / (1.06 * len(x) ** -0.2)) ** 2
     near = np.exp(-0.5 * (distance - distance.min(axis=1, keepdims=True)))
     smoothed, fitted = near @ passed / near.sum(axis=1), _sigmoid(_fit(x, passed), grid)
-    folds, guesses = np.random.default_rng(0).permutation(len(x)) % _FOLDS, np.zeros((2, len(x)))
-    for held in (folds == fold for fold in range(_FOLDS)):
+    guesses = np.full((2, len(x)), passed.mean())
+    for held in folds(groups or range(len(x)), _FOLDS, np.random.default_rng(0)):
         guesses[0, held], guesses[1, held] = _sigmoid(_fit(x[~held], passed[~held]), x[held]), passed[~held].mean()
     error, flat_error = ((guesses - passed) ** 2).mean(axis=1).tolist()
     gap = float(np.sqrt(np.mean(np.interp(values, at, smoothed - fitted) ** 2)))

@@ -1,6 +1,7 @@
 """Finds the weak nodes of a tree, and tells a weak topic from a weak special case of a sound one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -8,31 +9,51 @@ from numpy.typing import NDArray
 
 from workbench.boxes.hierarchy import SMALLEST, Span
 from workbench.core import stats
+from workbench.core.groups import design_effect, likeness, shapes_of
 from workbench.core.settings import LEVEL
 from workbench.core.stats import Rate
 
-Outcomes = NDArray[np.float64]  # in the tree's order: 1 for a failure, 0 for a pass, and NaN for no verdict
 Kind = Literal["weak topic", "weak special case"]
 
 
-def rate(outcomes: Outcomes) -> Rate:
-    return Rate(int(np.nansum(outcomes)), int(np.isfinite(outcomes).sum()))
+class Outcomes:
+    """The verdicts in a tree's order: 1 for a failure, 0 for a pass, and NaN for none. Cases may share groups."""
+
+    def __init__(self, failed: NDArray[np.float64], groups: Sequence[str] = ()) -> None:
+        self.failed, self.known = failed, np.isfinite(failed)
+        self._groups = np.unique(groups, return_inverse=True)[1] if len(groups) else np.arange(len(failed))
+        pairs = zip(self._groups[self.known].tolist(), (failed[self.known] > 0).tolist(), strict=True)
+        self._alike = likeness(shapes_of(pairs))
+
+    def rate(self, *spans: Span, places: Sequence[int] = ()) -> Rate:
+        """The failure rate of the cases in these spans and places."""
+        rows = np.concatenate([np.array(places, dtype=int), *(np.arange(span.start, span.stop) for span in spans)])
+        rows = rows[self.known[rows]]
+        sizes, rate = (
+            np.unique(self._groups[rows], return_counts=True)[1],
+            Rate(int(self.failed[rows].sum()), len(rows)),
+        )
+        if len(sizes) == len(rows):
+            return rate
+        return replace(rate, groups=len(sizes), effect=design_effect(float(sizes @ sizes) / len(rows), self._alike))
+
+    @property
+    def whole(self) -> Rate:
+        return self.rate(Span(None, 0, len(self.failed)))
 
 
 def less(whole: Rate, part: Rate) -> Rate:
-    return Rate(whole.count - part.count, whole.total - part.total)
+    total = whole.total - part.total
+    return Rate(whole.count - part.count, total, effect=min(whole.effect, max(1, total)))
 
 
 def significant(spans: Sequence[Span], outcomes: Outcomes) -> dict[int, float]:
     """The p-value of each node that fails more than the rest, with false discoveries controlled over all nodes."""
-    from scipy.stats import hypergeom
-
-    whole, rates = rate(outcomes), [rate(outcomes[span.start : span.stop]) for span in spans]
-    tested = [at for at, each in enumerate(rates) if SMALLEST <= each.total < whole.total]
-    failed, totals = np.array([(rates[at].count, rates[at].total) for at in tested]).reshape(-1, 2).T
-    p_values = hypergeom.sf(failed - 1, whole.total, whole.count, totals).tolist()
-    cut = stats.cut_off(p_values)
-    return {at: p for at, p in zip(tested, p_values, strict=True) if p <= cut}
+    whole, rates = outcomes.whole, map(outcomes.rate, spans)
+    tested = {at: rate for at, rate in enumerate(rates) if rate.group_count >= SMALLEST and rate.total < whole.total}
+    p_values = {at: stats.p_greater(rate, less(whole, rate)) for at, rate in tested.items()}
+    cut = stats.cut_off(list(p_values.values()))
+    return {at: p for at, p in p_values.items() if p <= cut}
 
 
 def weak_nodes(spans: Sequence[Span], outcomes: Outcomes) -> dict[int, float]:
@@ -41,8 +62,7 @@ def weak_nodes(spans: Sequence[Span], outcomes: Outcomes) -> dict[int, float]:
     under: list[list[int]] = [[] for _ in spans]
     for at, span in reversed(list(enumerate(spans))):
         if at in standing:
-            own = rate(outcomes[span.start : span.stop])
-            inner = rate(np.concatenate([[], *(outcomes[spans[each].start : spans[each].stop] for each in under[at])]))
+            own, inner = outcomes.rate(span), outcomes.rate(*(spans[each] for each in under[at]))
             is_even = stats.p_greater(inner, less(own, inner)) >= LEVEL
             if not under[at] or (is_even and standing[at] < min(standing[each] for each in under[at])):
                 under[at] = [at]

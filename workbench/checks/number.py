@@ -88,7 +88,7 @@ def _compare_in_units(
         return passed(shown)
     if _near(converted, expected.value):
         return unverified(UNSURE, f"{shown} and {reference} agree only roughly.", shown)
-    return mismatch(shown, reference, "wrong unit" if got.value == expected.value else "wrong magnitude")
+    return mismatch(shown, reference, "wrong unit" if got.value == expected.value else _far(converted, expected.value))
 
 
 def _compare(got: Numeral, expected: Numeral, allowed: Numeral | None, prompt: str, given: set[Fraction]) -> Verdict:
@@ -158,4 +158,10 @@ def symptom(value: Fraction, wanted: Fraction, given: set[Fraction]) -> str:
         return "copied operand"
     if value * wanted < 0:
         return "wrong sign"
-    return "near miss" if _near(value, wanted) else "wrong magnitude"
+    return "near miss" if _near(value, wanted) else _far(value, wanted)
+
+
+def _far(value: Fraction, wanted: Fraction) -> str:
+    """The symptom of a number that is not close. Its magnitude is wrong only if it is out by ten times or more."""
+    small, large = sorted((abs(value), abs(wanted)))
+    return "wrong magnitude" if 0 < 10 * small <= large else "wrong number"

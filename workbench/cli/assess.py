@@ -24,6 +24,7 @@ from workbench.store import profiles
 @options.choosing
 @options.as_json
 @options.reading
+@options.columns
 @options.calling
 def command(session: Path, probes: int, domain: list[str], as_json: bool, detach: bool, **given: Any) -> None:
     inputs = Inputs.read(given["data"], given["family"], options.reading_from(given))

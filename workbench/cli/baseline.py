@@ -9,7 +9,7 @@ from workbench.cli import options, output, running
 from workbench.core.errors import WorkbenchError
 from workbench.runs.baseline import Baseline
 from workbench.runs.inputs import Inputs
-from workbench.session import setup
+from workbench.session import notes, setup
 from workbench.store import totals
 
 
@@ -17,13 +17,16 @@ from workbench.store import totals
 @options.session
 @options.data
 @options.family
-@click.option("--limit", type=options.COUNT, metavar="N", help="The first N cases of the data, or N draws in all.")
+@click.option(
+    "--limit", type=options.COUNT, metavar="N", help="Ask N cases in all, shared among the files and families."
+)
 @click.option("--repeats", type=click.IntRange(1, 1000), default=1, metavar="N", help="Ask each case N times.")
 @click.option(
     "--select", type=options.COUNT, metavar="N", help="Ask N cases of the data, and estimate the whole score."
 )
 @options.choosing
 @options.reading
+@options.columns
 @options.calling
 def command(session: Path, limit: int | None, repeats: int, select: int | None, detach: bool, **given: Any) -> None:
     from workbench.runs.select import Select
@@ -42,5 +45,8 @@ def command(session: Path, limit: int | None, repeats: int, select: int | None, 
             Select.plan(store, inputs.cases, choosing)
         else:
             Baseline.plan(store, inputs, limit, repeats)
-        if running.execute(store, detach) and repeats > 1:
+        if not running.execute(store, detach):
+            return
+        output.note(*notes.on_groups(store))
+        if repeats > 1:
             output.say(totals.describe_stability(totals.stability(store)))

@@ -6,7 +6,7 @@ import click
 
 from workbench.cli import documents, options, output
 from workbench.core.errors import WorkbenchError
-from workbench.diff import sides
+from workbench.diff import gate, sides
 from workbench.diff.compare import compare
 from workbench.report import files, markdown
 from workbench.report.blocks import Block, Heading, Paragraph
@@ -18,7 +18,15 @@ from workbench.session import outputs
 @click.argument("a", type=options.FILE)
 @click.argument("b", type=options.FILE, required=False)
 @options.runs
-@click.option("--check", is_flag=True, help="Exit 1 on a significant regression, and 2 with nothing to compare.")
+@click.option("--check", is_flag=True, help="Exit 1 on a significant regression, and 2 with too little to compare.")
+@click.option(
+    "--min-overlap",
+    type=click.FloatRange(0, 1),
+    default=gate.MIN_OVERLAP,
+    show_default=True,
+    metavar="SHARE",
+    help="How much of A's cases --check needs B to hold.",
+)
 @click.option("--examples", type=click.IntRange(0), default=3, metavar="N", help="Cases to show of each kind.")
 @click.option("--markdown", "as_markdown", is_flag=True, help="Print a summary fit for a pull request.")
 @click.option("-o", "--output", "path", type=options.FILE, help="Also write the summary, as .md or .html.")
@@ -28,6 +36,7 @@ def command(
     b: Path | None,
     runs: tuple[int, int] | None,
     check: bool,
+    min_overlap: float,
     examples: int,
     as_markdown: bool,
     path: Path | None,
@@ -42,17 +51,19 @@ def command(
     with sides.opened(a, b or a, runs) as both:
         diff = compare(*both)
         blocks: list[Block] = [Heading(f"{diff.a.name} → {diff.b.name}", 1), *summary(diff, examples)]
+        shortfall = gate.shortfall(diff, min_overlap) if check else None
     output.warn(*diff.warnings)
-    warned = [*blocks[:2], *(Paragraph(f"Warning: {each}") for each in diff.warnings), *blocks[2:]]
+    warned = [*blocks[:3], *(Paragraph(f"Warning: {each}") for each in diff.warnings), *blocks[3:]]
     if path:
         files.write(warned, path)
-    if as_json:
-        output.print_json(diff.as_json())
-    elif as_markdown:
-        click.echo(markdown.written(warned), nl=False)
-    else:
-        documents.show(blocks)
-    if check and diff.is_empty:
-        raise WorkbenchError("--check had nothing to compare.", "Use `replay`, or ask both targets the same data.")
+    with output.while_read():  # a reader that leaves early must not change the gate's answer
+        if as_json:
+            output.print_json(diff.as_json())
+        elif as_markdown:
+            click.echo(markdown.written(warned), nl=False)
+        else:
+            documents.show(blocks)
     if check and diff.regressions:
         click.get_current_context().exit(1)
+    if shortfall:
+        raise shortfall

@@ -8,9 +8,11 @@ import click
 from workbench.cases.logs import read_recorded
 from workbench.cli import options, output, running
 from workbench.core.text import counted
+from workbench.modes.grouping import require_columns
+from workbench.runs.import_ import Import, require_replies
 from workbench.runs.recheck import Recheck
-from workbench.session import importing, setup
-from workbench.store import filters, results, settings, totals
+from workbench.session import setup
+from workbench.store import filters, results, settings
 from workbench.store.file import Store
 
 _SHOWN = 20
@@ -21,22 +23,23 @@ _SHOWN = 20
 @click.argument("file", type=options.FILE)
 @click.option("--name", metavar="MODEL", help="Whose replies these are. It also picks one from a log of several.")
 @options.reading
+@options.columns
 @options.checking
 @options.running
 def command(session: Path, file: Path, name: str | None, detach: bool, **given: Any) -> None:
-    data = read_recorded(file, options.reading_from(given), name)
+    reading, changes = options.reading_from(given), options.changes_from(given)
+    data = read_recorded(file, reading, name)
     output.note(data.summary)
-    importing.require_replies(data)
-    with setup.prepare(session, options.changes_from(given), needs=()) as store:
-        added = importing.import_replies(store, data, name)
-        running.remember_command(store)
+    require_replies(data)
+    require_columns(data.cases, changes.run)
+    with setup.prepare(session, changes, needs=()) as store:
+        running.execute(store, plan=lambda: Import.plan(store, data, file, reading, name))
         if settings.model(store, "judge"):
             Recheck.plan(store, judge_only=True)
             running.execute(store, detach)
-        imported = counted(added, "new reply", "new replies")
-        output.say(f"Imported {imported}. The session's {totals.totals(store).overall}.")
+        running.sum_up(store)
         if repeated := len(data.rows) - len(data.cases):
-            output.note(f"Kept as repeats of an earlier case, and counted apart: {counted(repeated, 'row')}.")
+            output.note(f"Kept as repeats of an earlier case: {counted(repeated, 'row')}. A diff uses them all.")
         _show_disagreements(store)
 
 

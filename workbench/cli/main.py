@@ -1,13 +1,13 @@
 """The `workbench` command. A subcommand's module loads only when it is used."""
 
-import os
-import sys
+import traceback
 from importlib import import_module
 
 import click
 
+from workbench.cli import output
 from workbench.core import process
-from workbench.core.errors import Paused, WorkbenchError
+from workbench.core.errors import INTERNAL_ERROR, Interrupted, Paused, WorkbenchError
 from workbench.core.text import visible
 
 COMMANDS = {
@@ -60,19 +60,25 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with output.while_read():
+                return super().invoke(ctx)
+            return None
         except WorkbenchError as error:
             click.echo(f"{'Paused' if isinstance(error, Paused) else 'Error'}: {visible(error.cause)}", err=True)
             if error.remedy:
                 click.echo(visible(error.remedy), err=True)
             ctx.exit(error.exit_status)
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
         except OSError as error:
             click.echo(visible(f"Error: cannot use {error.filename or 'a file'}: {error.strerror or error}."), err=True)
             click.echo("Check the path, your permissions and the free space.", err=True)
             ctx.exit(WorkbenchError.exit_status)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except KeyboardInterrupt:
+            ctx.exit(Interrupted.exit_status)
+        except Exception:  # noqa: BLE001 - Python's own status for this, 1, would read as a regression
+            output.note(traceback.format_exc(), "This is a fault in workbench. What the session had stored is safe.")
+            ctx.exit(INTERNAL_ERROR)
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

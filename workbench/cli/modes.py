@@ -1,28 +1,38 @@
 """`workbench modes`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from workbench.cli import options, output
+from workbench.core.settings import COLUMN_SETTINGS
 from workbench.findings import upkeep
-from workbench.session import records, wording
-from workbench.store import modes, results
+from workbench.modes.grouping import require_columns
+from workbench.session import notes, records, wording
+from workbench.store import modes, results, totals
 from workbench.store.file import Store
 
 
 @click.command()
 @options.session
+@options.columns
+@click.option("--retest", is_flag=True, help="Test again the modes that were confirmed without allowing for groups.")
 @options.encoder
 @options.as_json
-def command(session: Path, as_json: bool, run_encoder: str | None) -> None:
-    with upkeep.up_to_date(Store.open(session), run_encoder) as store:
+def command(session: Path, retest: bool, as_json: bool, **given: Any) -> None:
+    opened, changes = Store.open(session), options.changes_from(given).run
+    if changes.keys() & set(COLUMN_SETTINGS):
+        require_columns(results.cases(opened), changes)
+    with upkeep.up_to_date(opened, changes, retest) as store:
+        output.note(*notes.cautions(store, totals.totals(store)))
         if as_json:
             output.print_json(records.mode_records(store))
         elif modes.every(store):
             print_modes(store)
         else:
-            output.say("No modes: the failures, if there are any, share no pattern that could be found.")
+            output.say("No modes: no pattern was found in the failures, if there are any.")
+        output.note(*notes.on_groups(store), *notes.on_columns(store), *notes.on_retests(store))
 
 
 def print_modes(store: Store) -> None:

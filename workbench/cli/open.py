@@ -9,7 +9,7 @@ import click
 
 from workbench.cli import options, output
 from workbench.core import home
-from workbench.core.errors import WorkbenchError
+from workbench.core.errors import INTERNAL_ERROR, WorkbenchError
 from workbench.session import status
 from workbench.session.handle import Session
 from workbench.store import locks
@@ -28,7 +28,7 @@ def _run(store: Store | None, arrange: opening.Opening) -> Path | None:
     chosen = app.run(mouse=False)
     app.close()
     if app.return_code:
-        sys.exit(app.return_code)
+        sys.exit(INTERNAL_ERROR if app.return_code == 1 else app.return_code)  # 1 is Textual's status after a crash
     return chosen
 
 

@@ -155,6 +155,15 @@ reading = together(
     ),
     click.option("--encoding", metavar="NAME", help="The file's encoding, if the guess is wrong."),
 )
+columns = together(
+    click.option(
+        "--group", "run_group", metavar="COLUMN", help="Rows with one value here count once. `none` for no column."
+    ),
+    click.option(
+        "--use", "run_use", multiple=True, metavar="COLUMN", help="Let rules name a column that was set aside."
+    ),
+    click.option("--ignore", "run_ignore", multiple=True, metavar="COLUMN", help="Keep a column out of all rules."),
+)
 choosing = together(
     click.option("--history", type=FILE, multiple=True, help="An earlier session or a score table, to choose better."),
     click.option("--adaptive", is_flag=True, help="Ask a pilot, then choose the rest by what it shows."),

@@ -1,14 +1,26 @@
 """Printing. Results go to standard output, and everything else to standard error. Text is always shown literally."""
 
 import json
+import os
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from workbench.core.text import one_line, visible
+
+
+@contextmanager
+def while_read() -> Iterator[None]:
+    """Ends the block quietly if standard output is closed, as `| head` does."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def say(*lines: str) -> None:

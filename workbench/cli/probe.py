@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from workbench.cli import options, running
+from workbench.cli import options, output, running
 from workbench.cli.modes import print_modes
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import Role
@@ -13,7 +13,7 @@ from workbench.core.text import one_line
 from workbench.generate.documents import read_documents
 from workbench.runs.inputs import Inputs
 from workbench.runs.probe import Probe
-from workbench.session import setup
+from workbench.session import notes, setup
 from workbench.store.generation import Documents
 
 
@@ -33,6 +33,7 @@ from workbench.store.generation import Documents
 @click.option("--knowledge", "folder", type=options.FILE, metavar="DIR", help="Documents for the generator to quote.")
 @click.option("--no-generator", is_flag=True, help="Do without the session's generator this time.")
 @options.reading
+@options.columns
 @options.calling
 def command(
     session: Path, budget: int, topic: str | None, folder: Path | None, no_generator: bool, **given: Any
@@ -54,3 +55,4 @@ def command(
         Probe.plan(store, inputs, budget, given["strategy"], topic, not no_generator, given["specific_first"])
         if running.execute(store, given["detach"]):
             print_modes(store)
+            output.note(*notes.on_groups(store), *notes.on_columns(store))

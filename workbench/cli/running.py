@@ -14,14 +14,15 @@ import click
 from workbench.cli import options, output
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Run
-from workbench.core.settings import RunSettings
+from workbench.core.settings import COLUMN_SETTINGS, RunSettings
 from workbench.core.text import one_line
+from workbench.modes.grouping import require_columns
 from workbench.report import repeating
 from workbench.runs import control
 from workbench.runs.clients import Watcher
 from workbench.runs.inputs import Inputs, read_history
-from workbench.session import setup
-from workbench.store import settings
+from workbench.session import notes, setup
+from workbench.store import results, settings, totals
 from workbench.store.file import Store
 from workbench.worker.main import work
 
@@ -33,13 +34,22 @@ _LINE_EVERY = 10.0  # seconds between progress lines when standard error is not 
 
 def announce(inputs: Inputs, changes: setup.Changes, session: Path) -> None:
     """Says how the files were read, and refuses those whose replies could not be checked."""
-    run = RunSettings()
+    run, stored = RunSettings(), []
     if session.is_file() and session.stat().st_size:
         with Store.open(session) as store:
             run = settings.running(store)
+            stored = results.cases(store) if changes.run.keys() & set(COLUMN_SETTINGS) else []
     run = run.updated(changes.run)
     output.note(*(each.summary for each in inputs.data))
+    require_columns([*stored, *inputs.cases], changes.run)
     output.warn(*inputs.warnings(run.checker, run.rubric))
+
+
+def sum_up(store: Store) -> None:
+    """Says how the session's replies stand, after anything that should be known first."""
+    counts = totals.totals(store)
+    output.say(*filter(None, [notes.on_unverified(counts)]), f"In the session, {counts.overall}.")
+    output.note(*notes.on_groups(store))
 
 
 def choosing(probes: int, inputs: Inputs, given: dict[str, Any]) -> Choosing:
@@ -64,15 +74,23 @@ def remember_command(store: Store) -> None:
     repeating.record(store, click.get_current_context().meta["typed"])
 
 
-def execute(store: Store, detach: bool = False, quiet: bool = False) -> bool:
-    """Does the queued work and prints its summaries, or with `detach` leaves it to a worker and gives False."""
-    remember_command(store)
+def execute(store: Store, detach: bool = False, quiet: bool = False, plan: Callable[[], object] = object) -> bool:
+    """Does the queued work and prints its summaries, or with `detach` leaves it to a worker and gives False.
+
+    `plan` is called once this process holds the worker's lock, so that no other can take the run that it queues.
+    """
     if detach:
+        remember_command(store)
         control.detach(store)
         output.note(f"A worker is running. Watch it with `workbench open {store.path}`.")
         return False
+
+    def begin() -> None:
+        plan()
+        remember_command(store)
+
     with _bar() if sys.stderr.isatty() else contextlib.nullcontext(_lines()) as progress:
-        finished = work(store.path, Watcher(progress, output.warn))
+        finished = work(store.path, Watcher(progress, output.warn), begin)
     (output.note if quiet else output.say)(*(run.summary for run in finished if run.summary))
     return True
 

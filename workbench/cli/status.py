@@ -19,19 +19,20 @@ def command(session: Path, as_json: bool) -> None:
     if as_json:
         output.print_json(now.as_json())
         return
-    output.say(f"{now.target}: {now.state}")
+    output.say(f"{now.target}: {now.state}", *now.cautions)
     if run := now.run:
-        progress = f"{run.used:,} of {run.budget:,} calls. {run.waiting or run.phase}"
+        progress = (f"{run.used:,} of {run.budget:,} calls. " if run.budget else "") + (run.waiting or run.phase)
         output.say(f"Run {run.id} ({run.kind}): {run.summary or f'{run.cause} {run.remedy}'.strip() or progress}")
     if now.sampled:
         output.say(str(now.sampled))
     if now.totals.baseline:
-        output.say(f"Baseline {now.totals.of_baseline}")
+        output.say(f"Baseline: {now.totals.of_baseline}")
     if (searched := now.totals.of_search).total:
         counts = f"{searched.passed:,} passed, {searched.failed:,} failed, {searched.unverified:,} unverified"
         output.say(f"Searched cases: {counts}. A search seeks failures, so this is no error rate.")
     if now.totals.unverified:
         output.say("Unverified: " + ", ".join(f"{count:,} {cause}" for cause, count in now.totals.unverified.items()))
+    output.say(*now.notes)
     if now.stability:
         output.say(totals.describe_stability(now.stability))
     if now.judge_agreement.total:

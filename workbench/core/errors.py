@@ -1,5 +1,7 @@
 """The errors that users see. Each names its cause and its remedy."""
 
+INTERNAL_ERROR = 70  # the exit status after a fault of our own
+
 
 class WorkbenchError(Exception):
     """Bad input or usage."""
@@ -26,3 +28,9 @@ class PausedByUser(Paused):
 
     def __init__(self) -> None:
         super().__init__("Paused on request.", "`workbench resume` carries on.")
+
+
+class Interrupted(Paused):
+    """A run that asks no model was stopped, and has left only part of its work."""
+
+    exit_status = 130

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from statistics import fmean, stdev
 from typing import Any
 
-from workbench.core import stats
+from workbench.core import groups, stats
 from workbench.core.stats import Estimate, Rate, Tally
 
 CONSISTENCY = ("jaccard", "semantic", "structural")
@@ -45,6 +45,7 @@ class Probe:
     size: float  # the cases of the pool that it stands for
     measures: Mapping[str, float]  # with its `composite`
     verdict: str = "unverified"
+    group: str = ""  # empty when it stands alone
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Dimension:
 
     @property
     def tally(self) -> Tally:
-        return Tally.of(probe.verdict for probe in self.probes)
+        return groups.tally((probe.group or probe.id, probe.verdict) for probe in self.probes)
 
     @property
     def _verified(self) -> list[Probe]:
@@ -67,7 +68,9 @@ class Dimension:
         if not total:
             return stats.wilson(0, 0)
         passed = sum(probe.size for probe in self._verified if probe.verdict == "pass")
-        return stats.wilson(passed / total, total**2 / sum(probe.size**2 for probe in self._verified))
+        return stats.wilson(
+            passed / total, total**2 / sum(probe.size**2 for probe in self._verified) / self.tally.effect
+        )
 
     @property
     def shown_accuracy(self) -> str:
@@ -75,7 +78,7 @@ class Dimension:
 
     def mean(self, name: str) -> Estimate:
         values, sizes = [probe.measures[name] for probe in self.probes], [probe.size for probe in self.probes]
-        value, count = fmean(values, sizes), sum(sizes) ** 2 / sum(size**2 for size in sizes)
+        value, count = fmean(values, sizes), sum(sizes) ** 2 / sum(size**2 for size in sizes) / self.tally.effect
         half = stats.Z * stdev(values) / math.sqrt(count - 1) if count > 1.5 else 1
         return Estimate(value, max(0, value - half), min(1, value + half))
 
@@ -103,7 +106,8 @@ class Dimension:
     def as_json(self) -> dict[str, Any]:
         return {
             "name": self.name,
-            **asdict(self.tally),
+            **self.tally.counts,
+            "right": asdict(self.tally.right.estimate),
             "accuracy": asdict(self.accuracy) if self._verified else None,
             **{name: asdict(self.mean(name)) for name in (*MEASURES, "composite")},
             "calibration_error": self.calibration_error,

@@ -51,6 +51,7 @@ class Case:
     seed: str | None = None  # the id of the case that it was made from
     move: str | None = None
     provenance: Values = field(default_factory=dict)
+    leader: str | None = field(default=None, compare=False)  # the first case of a group that a column or its text shows
 
     @cached_property
     def id(self) -> str:
@@ -61,9 +62,14 @@ class Case:
         )
 
     @property
-    def group(self) -> str:
-        """The id of its group. Variants of one seed case are not independent, and count as one in every test."""
+    def original(self) -> str:
+        """The id of the case that it is a variant of, or else its own."""
         return self.seed if self.seed and not self.family else self.id
+
+    @property
+    def group(self) -> str:
+        """The id of its group: the cases that are not independent of it."""
+        return self.leader or self.original
 
     @property
     def text(self) -> str:
@@ -78,10 +84,10 @@ class Case:
         return (*self.context, Message("user", self.text))
 
 
-def one_of_each_group(cases: Sequence[Case]) -> list[Case]:
+def originals(cases: Sequence[Case]) -> list[Case]:
     """The cases without the variants whose seed is among them."""
     ids = {case.id for case in cases}
-    return [case for case in cases if case.group == case.id or case.group not in ids]
+    return [case for case in cases if case.original == case.id or case.original not in ids]
 
 
 @dataclass(frozen=True)

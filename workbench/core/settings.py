@@ -12,6 +12,7 @@ from workbench.core.records import digest
 
 Role = Literal["target", "generator", "judge"]
 ROLES: tuple[Role, ...] = ("target", "generator", "judge")
+COLUMN_SETTINGS = "group", "use", "ignore"  # the run settings that decide which modes a data set has
 PROVIDERS = ("openai", "anthropic", "local", "python")
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LEVEL = 0.05  # for single tests and for false discoveries alike
@@ -105,6 +106,20 @@ class RunSettings(Stored):
     checker: str | None = None
     rubric: str | None = None
     pass_score: float = 0.5
+    group: str | None = None  # the column that names each case's group; `none` for no column
+    use: tuple[str, ...] = ()  # columns that rules may name, whatever they seem to hold
+    ignore: tuple[str, ...] = ()
+
+    def updated(self, changes: Mapping[str, Any]) -> Self:
+        """The settings with the changes made. Columns to use or ignore add to the earlier ones, and overrule them."""
+        use, ignore = (tuple(changes.get(name, ())) for name in ("use", "ignore"))
+        if both := set(use) & set(ignore):
+            raise WorkbenchError(f"--use and --ignore both name {min(both)}.", "Give it to one of them.")
+        use, ignore = (
+            tuple(dict.fromkeys([*(each for each in old if each not in other), *new]))
+            for old, new, other in ((self.use, use, ignore), (self.ignore, ignore, use))
+        )
+        return replace(self, **{**changes, "use": use, "ignore": ignore})
 
 
 def _check_url(url: str) -> None:

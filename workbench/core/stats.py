@@ -8,10 +8,12 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from workbench.core.settings import LEVEL
+from workbench.core.text import counted
 
 Z = 1.959964  # a 95% interval
 _Z_ONE_SIDED = 1.644854
-_Z_POWER = 0.841621  # 80% power
+Z_POWER = 0.841621  # 80% power
+_DOUBTFUL = 0.2
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Estimate:
 class Rate:
     count: int = 0
     total: int = 0
+    groups: int | None = None  # how many the cases fall in, where some share one
+    effect: float = 1.0  # the design effect: this many of its cases tell as much as one independent case
 
     @classmethod
     def of(cls, outcomes: Iterable[bool]) -> Rate:
@@ -46,7 +50,21 @@ class Rate:
 
     @property
     def estimate(self) -> Estimate:
-        return wilson(self.value, self.total)
+        return wilson(self.value, self.total / self.effect)
+
+    @property
+    def independent(self) -> Rate:
+        """The independent cases that would tell as much."""
+        total = round(self.total / self.effect)
+        return Rate(round(self.value * total), total)
+
+    @property
+    def group_count(self) -> int:
+        return self.groups or self.total
+
+    def cases(self, kind: str = "cases") -> str:
+        """How many cases it rests on, as in `2,000 cases in 250 groups`."""
+        return f"{self.total:,} {kind}" + (f" in {counted(self.groups, 'group')}" if self.groups else "")
 
     def as_failures(self) -> dict[str, float]:
         """The rate as JSON gives a failure rate."""
@@ -61,6 +79,8 @@ class Tally:
     passed: int = 0
     failed: int = 0
     unverified: int = 0
+    groups: int | None = None  # these two are as in a `Rate`
+    effect: float = 1.0
 
     @classmethod
     def of(cls, verdicts: Iterable[str]) -> Tally:
@@ -68,19 +88,39 @@ class Tally:
         return cls(counts["pass"], counts["fail"], counts["unverified"])
 
     def __add__(self, other: Tally) -> Tally:
-        return Tally(self.passed + other.passed, self.failed + other.failed, self.unverified + other.unverified)
+        counts = self.passed + other.passed, self.failed + other.failed, self.unverified + other.unverified
+        if not self.groups and not other.groups:
+            return Tally(*counts)
+        effect = (self.effect * self.total + other.effect * other.total) / sum(counts)
+        return Tally(*counts, self.right.group_count + other.right.group_count, effect)
 
     @property
     def total(self) -> int:
         return self.passed + self.failed + self.unverified
 
     @property
+    def counts(self) -> dict[str, int]:
+        return {"passed": self.passed, "failed": self.failed, "unverified": self.unverified}
+
+    @property
     def pass_rate(self) -> Rate:
-        return Rate(self.passed, self.passed + self.failed)
+        """The share of the verified cases that passed."""
+        return Rate(self.passed, self.passed + self.failed, effect=min(self.effect, max(1, self.passed + self.failed)))
+
+    @property
+    def right(self) -> Rate:
+        """The share of all cases that passed."""
+        return Rate(self.passed, self.total, self.groups, self.effect)
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether so many are unverified that the pass rate may mislead."""
+        return self.unverified >= _DOUBTFUL * self.total > 0
 
     def __str__(self) -> str:
-        apart = f"{self.unverified:,} unverified ({self.unverified / max(1, self.total):.0%})"
-        return f"pass rate {self.pass_rate}: {self.passed:,} passed, {self.failed:,} failed; {apart}"
+        counts = f"{self.passed:,} passed, {self.failed:,} failed, {self.unverified:,} unverified"
+        verified = f"; pass rate {self.pass_rate} of the verified" if 0 < self.unverified < self.total else ""
+        return f"{self.right} right of {self.right.cases('case' if self.total == 1 else 'cases')}: {counts}{verified}"
 
 
 def wilson(share: float, total: float) -> Estimate:
@@ -98,6 +138,7 @@ def p_greater(first: Rate, second: Rate) -> float:
 
     if not first.total or not second.total:
         return 1.0
+    first, second = first.independent, second.independent
     return float(hypergeom.sf(first.count - 1, first.total + second.total, first.count + second.count, first.total))
 
 
@@ -105,6 +146,7 @@ def p_above(rate: Rate, share: float) -> float:
     """The exact binomial test that a rate is above `share`."""
     from scipy.special import bdtrc
 
+    rate = rate.independent
     return float(bdtrc(rate.count - 1, rate.total, share)) if rate.count else 1.0
 
 
@@ -143,7 +185,7 @@ def cases_needed(high: float, low: float) -> int:
     """The cases on each side that show this gap four times in five, with the continuity correction."""
     gap = max(0.02, high - low)
     mean = min(0.99, max(0.01, (high + low) / 2))
-    plain = (_Z_ONE_SIDED + _Z_POWER) ** 2 * 2 * mean * (1 - mean) / gap**2
+    plain = (_Z_ONE_SIDED + Z_POWER) ** 2 * 2 * mean * (1 - mean) / gap**2
     return math.ceil(plain + 2 / gap)
 
 

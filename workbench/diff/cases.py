@@ -1,14 +1,19 @@
-"""The cases that two sides share, with the verdict on each side."""
+"""The cases that two sides share, with what became of each."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
+from workbench.core import stats
 from workbench.core.pairing import Paired
+from workbench.core.shift import GATE_LEVEL, Shift
+from workbench.core.stats import Rate
 from workbench.diff.sides import Side
 
+Pair = tuple[str, str]
 MOVES = {("pass", "fail"): "regressed", ("pass", "unverified"): "lost", ("fail", "pass"): "fixed"}
 
 
@@ -16,24 +21,30 @@ MOVES = {("pass", "fail"): "regressed", ("pass", "unverified"): "lost", ("fail",
 class Shared:
     a: Side
     b: Side
-    verdicts: dict[str, tuple[str, str]]
+    verdicts: dict[str, Pair]  # on each side; over repeats, the ones that tell what became of the case
+    right: dict[str, tuple[Rate, Rate]]  # the share of each side's replies that passed
+    flaky: set[str]  # the cases whose repeats disagree, and do not show a change
     unlike: set[str]  # the cases that were checked in different ways, whose verdicts cannot be compared
 
     @classmethod
     def of(cls, a: Side, b: Side) -> Shared:
-        verdicts, unlike, after = {}, set(), b.outcomes
+        shared = cls(a, b, {}, {}, set(), set())
         for case_id, first in a.outcomes.items():
-            if not (second := after.get(case_id)):
+            if not (second := b.outcomes.get(case_id)):
                 continue
             ways = a.checking(first), b.checking(second)
             if ways[0] != ways[1] and (first.checked_by != second.checked_by or ":" in "".join(ways)):
-                unlike.add(case_id)
-            elif (first.overridden or second.overridden) and _same_reply(a, b, case_id):
+                shared.unlike.add(case_id)
+                continue
+            if (first.overridden or second.overridden) and _same_reply(a, b, case_id):
                 # A person has labelled this very reply, and the label holds for it on both sides.
-                verdicts[case_id] = (first.verdict,) * 2 if first.overridden else (second.verdict,) * 2
-            else:
-                verdicts[case_id] = first.verdict, second.verdict
-        return cls(a, b, verdicts, unlike)
+                verdict = first.verdict if first.overridden else second.verdict
+                first, second = first._replace(verdict=verdict), second._replace(verdict=verdict)
+            shared.right[case_id] = first.right, second.right
+            if not (pair := _became(first.samples, second.samples)):
+                shared.flaky.add(case_id)
+            shared.verdicts[case_id] = pair or (first.verdict, first.verdict)
+        return shared
 
     def moved(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {name: [] for name in MOVES.values()}
@@ -42,23 +53,50 @@ class Shared:
                 found[MOVES[pair]].append(case_id)
         return found
 
+    def table(self) -> Counter[Pair]:
+        """How many cases went from each verdict to each, leaving out the flaky ones."""
+        return Counter(pair for case_id, pair in self.verdicts.items() if case_id not in self.flaky)
+
     def is_baseline(self, case_id: str) -> bool:
         return self.a.outcomes[case_id].origin == self.b.outcomes[case_id].origin == "baseline"
 
+    def group(self, case_id: str) -> str:
+        """The case's group, by the side that has the more cases to find groups among."""
+        fuller = self.a if len(self.a.outcomes) >= len(self.b.outcomes) else self.b
+        return (fuller.outcomes.get(case_id) or self.a.outcomes.get(case_id) or self.b.outcomes[case_id]).group
+
+    def shift(self, case_ids: Iterable[str]) -> Shift:
+        """The change in the share right on these cases, from every reply to them."""
+        return Shift.of((self.group(each), *self.right[each]) for each in sorted(case_ids) if each in self.right)
+
     def paired(self, case_ids: Iterable[str]) -> Paired:
-        """The pairs of verdicts on these cases. A group counts once, by the way that most of its cases moved."""
-        groups: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for case_id in case_ids:
-            if case_id in self.verdicts:
-                groups[self.a.outcomes[case_id].group].append(self.verdicts[case_id])
-        return Paired.of(pairs[0] if len(pairs) == 1 else _on_balance(pairs) for pairs in groups.values())
+        return Paired.of(self.verdicts[each] for each in case_ids if each in self.verdicts)
+
+    def verified_shift(self, case_ids: Iterable[str]) -> Shift:
+        """The change in the pass rate, on those of these cases that both sides verified."""
+        pairs = ((self.group(each), *self.verdicts[each]) for each in sorted(case_ids))
+        return Shift.of((group, _as_rate(a), _as_rate(b)) for group, a, b in pairs if "unverified" not in (a, b))
+
+
+def _as_rate(verdict: str) -> Rate:
+    return Rate(int(verdict == "pass"), 1)
 
 
 def _same_reply(a: Side, b: Side, case_id: str) -> bool:
     return a.result(case_id).reply.text == b.result(case_id).reply.text
 
 
-def _on_balance(pairs: list[tuple[str, str]]) -> tuple[str, str]:
-    counts = Counter(pairs)
-    lead, pair = max((counts[pair] - counts[pair[::-1]], pair) for pair in counts)
-    return pair if lead > 0 else (pairs[0][0], pairs[0][0])
+def _became(before: tuple[str, ...], after: tuple[str, ...]) -> Pair | None:
+    """What became of a case with these verdicts. None if a side both passes and misses it, and no change is shown."""
+    if len(before) == len(after) == 1:
+        return before[0], after[0]
+    first, second = (Rate(side.count("pass"), len(side)) for side in (before, after))
+    was, now = (max(("fail", "unverified"), key=side.count) for side in (before, after))
+    if all(rate.count in (0, rate.total) for rate in (first, second)):
+        return "pass" if first.count else was, "pass" if second.count else now
+    return ("pass", now) if _is_above(first, second) else (was, "pass") if _is_above(second, first) else None
+
+
+@cache
+def _is_above(first: Rate, second: Rate) -> bool:
+    return stats.p_greater(first, second) <= GATE_LEVEL

@@ -1,22 +1,21 @@
-"""The whole comparison, and the gate that `--check` keeps."""
+"""The whole comparison of two sides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from workbench.core import stats
 from workbench.core.pairing import Paired
 from workbench.core.profile import Dimension
-from workbench.core.settings import LEVEL
+from workbench.core.shift import GATE_LEVEL, Shift
 from workbench.core.text import counted
 from workbench.diff import mode_changes, overlays, regressions
-from workbench.diff.cases import Shared
+from workbench.diff.cases import Pair, Shared
 from workbench.diff.mode_changes import ModeChange
 from workbench.diff.sides import Side
 from workbench.store import notebook, profiles
 
-# The totals and the modes each get half of the level, so that the gate as a whole keeps it.
-_HALF = LEVEL / 2
+VERDICTS = "pass", "fail", "unverified"
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,11 @@ class Diff:
     a: Side
     b: Side
     settings: Sequence[tuple[str, Any, Any]]
-    groups: dict[str, Paired]  # `baseline` and `searched`
+    right: dict[str, Shift]  # on the `baseline` cases and the `searched` ones
+    fallen: Sequence[str]  # those of the two on which it fell significantly
+    pairs: dict[str, tuple[Paired, Shift]]  # the same two as pairs of verdicts, with the change among the verified
+    table: Mapping[Pair, int]  # the cases that went from each verdict to each
+    flaky: Sequence[str]
     moved: dict[str, list[str]]  # the ids of the cases that are `regressed`, `lost` to unverified, or `fixed`
     shared: int
     modes: Sequence[ModeChange]
@@ -35,28 +38,50 @@ class Diff:
 
     @property
     def is_empty(self) -> bool:
-        compared = any(each.verified or each.lost for each in self.groups.values())
-        return not compared and not any(each.is_testable for each in self.modes)
+        return not self.shared and not any(each.is_testable for each in self.modes)
+
+    @property
+    def headline(self) -> str:
+        """The change in the share right, on the baseline if there is one: searched cases were picked to be hard."""
+        if not (name := next((name for name, shift in self.right.items() if shift.cases), None)):
+            return ""
+        shift, kind = self.right[name], "of searched cases, over" if name == "searched" else "of all"
+        word = "Worse" if name in self.fallen else "Better" if shift.p_better <= GATE_LEVEL else "No change is shown"
+        return f"Right: {shift.shares} {kind} {shift.size}, {shift.change.as_change}. {word}."
 
     @property
     def outcome(self) -> str:
         if self.is_empty:
             return "There is nothing to compare."
-        if not self.regressions:
-            return "No significant regression."
-        return f"{counted(len(self.regressions), 'significant regression')}."
+        if self.regressions:
+            return f"{counted(len(self.regressions), 'significant regression')}."
+        if self.detectable >= 1:
+            return "No significant regression, but so few independent cases could hardly show one."
+        return f"No significant regression. A drop of under {self.detectable * 100:.1f} points could have been missed."
+
+    @property
+    def detectable(self) -> float:
+        """The smallest drop in the headline's share that the gate would catch four times in five."""
+        return next((shift.detectable for shift in self.right.values() if shift.cases), 1.0)
 
     def as_json(self) -> dict[str, Any]:
-        def group(paired: Paired) -> dict[str, Any]:
-            return asdict(paired) | {"change": asdict(paired.change), "p_value": paired.p_value}
+        def counts(paired: Paired, shift: Shift) -> dict[str, Any]:
+            change, p = paired.change, paired.p_value
+            if shift.groups < shift.cases:
+                change, p = shift.change, min(1, 2 * min(shift.p_better, shift.p_worse))
+            return asdict(paired) | {"change": asdict(change), "p_value": p}
 
         return {
             **{name: len(ids) for name, ids in self.moved.items()},
             "shared": self.shared,
+            "right": {name: shift.as_json() for name, shift in self.right.items()},
+            "detectable": self.detectable,
+            "table": {was: {now: self.table.get((was, now), 0) for now in VERDICTS} for was in VERDICTS},
+            "flaky": len(self.flaky),
             "modes": [each.as_json() for each in self.modes],
-            **{name: group(paired) for name, paired in self.groups.items()},
+            **{name: counts(*paired) for name, paired in self.pairs.items()},
             "settings": {name: [before, after] for name, before, after in self.settings},
-            "cases": self.moved,
+            "cases": self.moved | {"flaky": list(self.flaky)},
             "profile": {pair[0].name: [each.as_json() for each in pair] for pair in self.profiles},
             **{name: list(getattr(self, name)) for name in ("notebook", "regressions", "warnings")},
         }
@@ -65,27 +90,30 @@ class Diff:
 def compare(a: Side, b: Side) -> Diff:
     shared = Shared.of(a, b)
     baseline = {each for each in shared.verdicts if shared.is_baseline(each)}
-    groups = {"baseline": shared.paired(baseline), "searched": shared.paired(shared.verdicts.keys() - baseline)}
+    parts = {"baseline": baseline, "searched": shared.verdicts.keys() - baseline}
+    right = {name: shared.shift(case_ids) for name, case_ids in parts.items()}
+    cut = stats.cut_off([shift.p_worse for shift in right.values() if shift.p_worse < 1], GATE_LEVEL)
+    fallen = {name: shift for name, shift in right.items() if shift.p_worse <= cut}
     both = overlays.BothSides(shared)
     known = overlays.matched(both)
     explained = frozenset().union(*(each.inside for each in known))
     tried = [*known, *regressions.new_modes(shared, both, explained), *overlays.whole_sources(shared)]
-    changes = mode_changes.decided([mode_changes.measured(shared, each) for each in tried], shared, both, _HALF)
-    worse = [
-        f"{each.title}: {each.change}; {each.rates}. {each.note}".strip()
-        for each in changes
-        if each.significant and each.change in ("new", "worse")
-    ]
+    changes = mode_changes.decided([mode_changes.measured(shared, each) for each in tried], shared, both)
+    worse = [f"{each}. {each.note}".strip() for each in changes if each.significant and each.change in ("new", "worse")]
     return Diff(
         a,
         b,
         [(name, a.settings.get(name), b.settings.get(name)) for name in _differing(a, b)],
-        groups,
+        right,
+        list(fallen),
+        {name: (shared.paired(case_ids), shared.verified_shift(case_ids)) for name, case_ids in parts.items()},
+        shared.table(),
+        sorted(shared.flaky),
         shared.moved(),
         len(shared.verdicts),
         changes,
         list(_notebook(a, b)),
-        [*_overall(groups, shared.paired(shared.verdicts)), *worse],
+        [*(_fall(name, shift) for name, shift in fallen.items()), *worse],
         list(dict.fromkeys([*a.warnings, *b.warnings, *_warnings(shared)])),
         _profiles(a, b),
     )
@@ -107,15 +135,8 @@ def _differing(a: Side, b: Side) -> list[str]:
     return [name for name in a.settings | b.settings if of(a, name) != of(b, name)]
 
 
-def _overall(groups: dict[str, Paired], everything: Paired) -> list[str]:
-    tests = [
-        (each.p_worse, f"The pass rate on {name} cases fell: {each.change.as_change}, p = {each.p_value:.2g}.")
-        for name, each in groups.items()
-    ]
-    lost = f"{everything.lost:,} passes became unverified and {everything.regained:,} the reverse"
-    tests.append((everything.p_lost, f"{lost}, p = {min(1, 2 * everything.p_lost):.2g}."))
-    cut = stats.cut_off([p for p, _ in tests if p < 1], _HALF)
-    return [sentence for p, sentence in tests if p <= cut]
+def _fall(name: str, shift: Shift) -> str:
+    return f"The share right on {name} cases fell: {shift.shares}, {shift.change.as_change}, p = {shift.p_worse:.2g}."
 
 
 def _warnings(shared: Shared) -> Iterator[str]:

@@ -1,20 +1,25 @@
 """What became of each mode: fixed, improved, unchanged, worse or new."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
+from statistics import fmean
 from typing import Any, Literal
 
-from workbench.core import stats
+from workbench.core import groups, stats
 from workbench.core.pairing import Paired
+from workbench.core.records import REFUSED
+from workbench.core.shift import GATE_LEVEL
 from workbench.core.stats import Rate
 from workbench.diff.cases import Shared
 from workbench.diff.overlays import BothSides, Overlay
 from workbench.diff.sides import Side
-from workbench.modes.mode import Counts, hit
-from workbench.modes.trial import FEWEST
+from workbench.modes.mode import Mode, hit
+from workbench.modes.trial import FEWEST, FEWEST_GROUPS
+from workbench.store.outcomes import Outcome
 
 Change = Literal["fixed", "improved", "unchanged", "worse", "new"]
-_VERDICT = {True: "fail", False: "pass"}
 _ORDER = ("new", "worse", "fixed", "improved", "unchanged")
 # How much of its excess over the rest a mode may keep and be fixed: if that could be chance, and if it is real.
 _REMNANT, _TRACE = 1 / 3, 1 / 8
@@ -27,6 +32,9 @@ class ModeChange:
     overlay: Overlay
     before: Rate
     after: Rate
+    misses: tuple[Rate, Rate]  # on each side, the cases that are not right, whether wrong or unverified
+    signs: tuple[Rate, Rate]  # and those that show the mode to be still there
+    shares: tuple[float | None, float | None]  # the share right, from every reply
     paired: Paired  # on every shared case inside
     p_better: float
     p_worse: float
@@ -40,12 +48,22 @@ class ModeChange:
 
     @property
     def is_testable(self) -> bool:
-        return min(self.before.total, self.after.total) >= FEWEST / 2
+        return min(rate.group_count for rate in self.misses) >= FEWEST_GROUPS
 
     @property
     def rates(self) -> str:
         verb = "fails" if self.overlay.mode.counts == "fail" else "refuses"
         return f"{verb} {self.before} of {self.before.total:,} before, {self.after} of {self.after.total:,} after"
+
+    @property
+    def right(self) -> str:
+        return " → ".join("n/a" if share is None else f"{share:.0%}" for share in self.shares)
+
+    def __str__(self) -> str:
+        """The change with its rates, and with the share right wherever unverified replies or repeats make it differ."""
+        pairs = zip(self.shares, (self.before, self.after), strict=True)
+        is_plain = all(share is None or math.isclose(share + rate.value, 1) for share, rate in pairs)
+        return f"{self.title}: {self.change}; {'' if is_plain else f'right {self.right}; '}{self.rates}"
 
     def as_json(self) -> dict[str, Any]:
         mode, sides = self.overlay.mode, {"before": self.before, "after": self.after}
@@ -54,14 +72,29 @@ class ModeChange:
             "rule": mode.boundary.expression,
             **{name: getattr(self, name) for name in ("change", "significant", "p_better", "p_worse", "note")},
             **{name: r.as_failures() | asdict(r.estimate) for name, r in sides.items()},
+            "right": list(self.shares),
             "ids": list(self.overlay.ids),
         }
 
 
-def _hits(side: Side, case_ids: Iterable[str], counts: Counts) -> dict[str, bool]:
-    """Whether each case is what the mode counts, for one case of each group."""
-    known = {side.outcomes[each].group: each for each in sorted(case_ids) if each in side.outcomes}
-    return {each: is_hit for each in known.values() if (is_hit := hit(side.outcomes[each], counts)) is not None}
+def _rate(shared: Shared, side: Side, case_ids: Iterable[str], is_hit: Callable[[Outcome], bool | None]) -> Rate:
+    """The share of hits among these cases of a side."""
+    outcomes = {each: side.outcomes[each] for each in sorted(case_ids) if each in side.outcomes}
+    hits = ((shared.group(each), is_hit(outcome)) for each, outcome in outcomes.items())
+    return groups.rates(groups.shapes_of((group, hit) for group, hit in hits if hit is not None))[0]
+
+
+def _share_right(side: Side, case_ids: Collection[str]) -> float | None:
+    return fmean(side.outcomes[each].right.value for each in case_ids) if case_ids else None
+
+
+def _is_miss(outcome: Outcome) -> bool:
+    return outcome.verdict != "pass"
+
+
+def _sign_of(mode: Mode) -> Callable[[Outcome], bool | None]:
+    """What must go for a mode to be fixed. A failure that has only become unverified has not gone."""
+    return partial(hit, counts=REFUSED) if mode.counts == REFUSED else _is_miss
 
 
 def measured(shared: Shared, overlay: Overlay) -> ModeChange:
@@ -69,39 +102,42 @@ def measured(shared: Shared, overlay: Overlay) -> ModeChange:
 
     Where the side that did not find it answered too few of those, any of its cases inside will do.
     """
-    counts, hits = overlay.mode.counts, []
+    judged = []
     for side, found_here in zip((shared.a, shared.b), overlay.ids, strict=True):
-        fair = _hits(side, overlay.fair - shared.unlike, counts)
+        fair = (overlay.fair - shared.unlike) & side.outcomes.keys()
         enough = len(fair) >= FEWEST or not any(overlay.ids) or (found_here and not side.run)
-        hits.append(fair if enough else _hits(side, overlay.inside - shared.unlike, counts))
-    before, after = (Rate.of(each.values()) for each in hits)
-    both = hits[0].keys() & hits[1].keys()
-    if len(both) >= 0.8 * max(before.total, after.total):
-        paired = Paired.of((_VERDICT[hits[0][each]], _VERDICT[hits[1][each]]) for each in both)
-        better, worse = paired.p_better, paired.p_worse
-    else:
-        better, worse = stats.p_greater(before, after), stats.p_greater(after, before)
-    return ModeChange(overlay, before, after, shared.paired(overlay.inside), better, worse, note=overlay.note)
+        judged.append(fair if enough else (overlay.inside - shared.unlike) & side.outcomes.keys())
+
+    def rates(is_hit: Callable[[Outcome], bool | None]) -> tuple[Rate, Rate]:
+        return _rate(shared, shared.a, judged[0], is_hit), _rate(shared, shared.b, judged[1], is_hit)
+
+    misses, signs, both = rates(_is_miss), rates(_sign_of(overlay.mode)), judged[0] & judged[1]
+    better, worse = stats.p_greater(*signs), stats.p_greater(misses[1], misses[0])
+    if len(both) >= 0.8 * max(map(len, judged)):
+        shift = shared.shift(both)
+        better, worse = better if overlay.mode.counts == REFUSED else shift.p_better, shift.p_worse
+    counted = rates(partial(hit, counts=overlay.mode.counts))
+    shares = _share_right(shared.a, judged[0]), _share_right(shared.b, judged[1])
+    paired = shared.paired(overlay.inside)
+    return ModeChange(overlay, *counted, misses, signs, shares, paired, better, worse, note=overlay.note)
 
 
-def decided(changes: Sequence[ModeChange], shared: Shared, both: BothSides, level: float) -> list[ModeChange]:
+def decided(changes: Sequence[ModeChange], shared: Shared, both: BothSides) -> list[ModeChange]:
     """The changes, each with its name. One that is no confirmed mode on either side is listed only if it got worse."""
-    tests = [(each.p_worse, each.paired.p_lost) for each in changes]
-    cut = stats.cut_off([p for pair in tests for p in pair if p < 1], level)
+    cut = stats.cut_off([each.p_worse for each in changes if each.p_worse < 1], GATE_LEVEL)
     better = stats.cut_off([each.p_better for each in changes if each.overlay.ids[0]])
     covered = frozenset().union(*(each.overlay.inside for each in changes if any(each.overlay.ids)))
     found = []
-    for each, (worse, lost) in zip(changes, tests, strict=True):
+    for each in changes:
         in_a, in_b = each.overlay.ids
-        if min(worse, lost) <= cut:
-            note = each.note if worse <= cut else f"{each.paired.lost:,} passes inside became unverified."
-            each = replace(each, change="worse" if in_a else "new", significant=True, note=note)
+        if each.p_worse <= cut:
+            each = replace(each, change="worse" if in_a else "new", significant=True)
         elif in_a and each.p_better <= better:
             rest = both.cases(each.overlay.mode.source).keys() - covered - shared.unlike
             each = replace(each, change="fixed" if _is_gone(each, shared, rest) else "improved", significant=True)
         elif not each.is_testable:
-            thin = shared.a if each.before.total < each.after.total else shared.b
-            note = f"{thin.name} has too few verified cases here to tell."
+            thin = shared.a if each.misses[0].total < each.misses[1].total else shared.b
+            note = f"{thin.name} has too few independent cases here to tell."
             each = replace(each, change="unchanged" if in_a else "new", note=note)
         if in_a or in_b or each.significant:
             found.append(each)
@@ -110,9 +146,10 @@ def decided(changes: Sequence[ModeChange], shared: Shared, both: BothSides, leve
 
 def _is_gone(change: ModeChange, shared: Shared, rest: Iterable[str]) -> bool:
     """Whether the target now does no worse inside than in the rest of the family or data set."""
-    outside = Rate.of(_hits(shared.b, rest, change.overlay.mode.counts).values())
-    remains = stats.p_greater(change.after, outside) if outside.total else stats.p_above(change.after, _NOISE)
-    excess, before = (rate.value - outside.value for rate in (change.after, change.before))
+    outside = _rate(shared, shared.b, rest, _sign_of(change.overlay.mode))
+    after = change.signs[1]
+    remains = stats.p_greater(after, outside) if outside.total else stats.p_above(after, _NOISE)
+    before, excess = (rate.value - outside.value for rate in change.signs)
     return excess <= (_REMNANT if remains > _STILL_THERE else _TRACE) * before
 
 

@@ -1,11 +1,14 @@
 """Seeks modes among the regressions that no known mode explains, on half of the cases. The rest test them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
+from workbench.core import groups, stats
 from workbench.core.errors import WorkbenchError
+from workbench.core.records import Result
+from workbench.core.settings import LEVEL
 from workbench.diff.cases import Shared
 from workbench.diff.overlays import BothSides, Overlay
 from workbench.findings.populations.data import DataPopulation
@@ -26,19 +29,43 @@ def new_modes(shared: Shared, both: BothSides, explained: Collection[str]) -> It
         if case_id not in explained:
             by_source[shared.b.outcomes[case_id].source].append(case_id)
     for source, case_ids in by_source.items():
-        if sum(shared.verdicts[each] == ("pass", "fail") for each in case_ids) >= _FEWEST:
+        if sum(_has_fallen(shared, each) for each in case_ids) >= _FEWEST:
             try:
                 yield from _in_source(shared, both, source, case_ids)
             except WorkbenchError as error:
                 shared.b.warnings.append(f"The regressions in {source} could not be grouped. {error.cause}")
 
 
+def _has_fallen(shared: Shared, case_id: str) -> bool:
+    before, after = shared.right[case_id]
+    return after.value < before.value
+
+
+def _could_fall(shared: Shared, case_id: str) -> bool:
+    """A case that passes on neither side could not have fallen, so it says nothing about where others do."""
+    return any(rate.count for rate in shared.right[case_id])
+
+
+def _as_change(shared: Shared, result: Result) -> Result:
+    """The result as a failure if the case has fallen, be it to wrong or to unverified, and else as a pass."""
+    verdict = replace(result.checked, verdict="fail" if _has_fallen(shared, result.case.id) else "pass")
+    return replace(result, case=replace(result.case, leader=shared.group(result.case.id)), checked=verdict, label=None)
+
+
 def _sample(shared: Shared, case_ids: Sequence[str]) -> list[str]:
     if len(case_ids) <= 2 * _SAMPLED:
         return list(case_ids)
-    changed = [each for each in case_ids if len(set(shared.verdicts[each])) > 1]
-    passing = [each for each in case_ids if shared.verdicts[each] == ("pass", "pass")]
+    changed = [each for each in case_ids if shared.right[each][0].value != shared.right[each][1].value]
+    passing = [each for each in case_ids if shared.right[each][0].value == shared.right[each][1].value > 0]
     return [each for part in (changed, passing) for each in Random(0).sample(part, min(len(part), _SAMPLED))]
+
+
+def _stands_out(shared: Shared, inside: Container[str], case_ids: Sequence[str]) -> bool:
+    """Whether more held-out cases fell inside than outside. When everything falls, any boundary holds a regression."""
+    held = [each for each in case_ids if _SPLIT.holds_out(shared.group(each)) and _could_fall(shared, each)]
+    sides = ([each for each in held if (each in inside) == is_in] for is_in in (True, False))
+    here, there = groups.rates(*(groups.shapes_of((shared.group(e), _has_fallen(shared, e)) for e in s) for s in sides))
+    return not there.total or stats.p_greater(here, there) <= LEVEL
 
 
 def _in_source(shared: Shared, both: BothSides, source: str, case_ids: Sequence[str]) -> Iterator[Overlay]:
@@ -50,8 +77,8 @@ def _in_source(shared: Shared, both: BothSides, source: str, case_ids: Sequence[
         if sample[0].case.family
         else DataPopulation(after.store, source, sample, lexical.vectors)
     )
-    # With the cases that passed on neither side left out, every failure here is a regression.
-    seen = [r for r in sample if "pass" in shared.verdicts[r.case.id] and not _SPLIT.holds_out(r.case.group)]
+    seen = [_as_change(shared, result) for result in sample if _could_fall(shared, result.case.id)]
+    seen = [result for result in seen if not _SPLIT.holds_out(result.case.group)]
     for candidate, rows in population.candidates(seen, [], "fail"):
         mode, note = candidate.mode, ""
         if mode.boundary.is_topic:
@@ -61,6 +88,8 @@ def _in_source(shared: Shared, both: BothSides, source: str, case_ids: Sequence[
             note = _ON_A_SAMPLE if len(sample) < len(case_ids) else ""
         else:
             inside = both.inside(mode) & frozenset(case_ids)
-        fair = frozenset(each for each in inside if _SPLIT.holds_out(after.outcomes[each].group))
-        symptoms = Counter(result.symptom for result in sample if result.failed and result.case.id in inside)
+        fair = frozenset(each for each in inside if _SPLIT.holds_out(shared.group(each)))
+        if not _stands_out(shared, inside, [result.case.id for result in sample]):
+            continue
+        symptoms = Counter(result.symptom for result in sample if result.verdict != "pass" and result.case.id in inside)
         yield Overlay(replace(mode, heading=heading(mode, dict(symptoms.most_common(1)))), inside, fair, note=note)

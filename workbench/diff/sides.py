@@ -29,9 +29,12 @@ class Side:
             self.warnings.append(f"{self.name} has an unfinished run. Only the replies so far are compared.")
 
     def find_modes(self) -> None:
-        """Brings stale modes up to date, in memory."""
-        from workbench.findings import upkeep
+        """Brings stale groups and modes up to date, in memory."""
+        from workbench.findings import groups, upkeep
 
+        if groups.stale(self.store):
+            self.store = self.store.scratch()
+            groups.refresh(self.store)
         counts, stale = totals.totals(self.store), upkeep.stale_sources(self.store)
         sizes = {name: sum(t[name].total for t in (counts.baseline, counts.searched) if name in t) for name in stale}
         drawn = settings.families(self.store)
@@ -39,7 +42,7 @@ class Side:
         if large:
             self.warnings.append(f"{self.name} has no current modes for {', '.join(large)}. `modes` finds them.")
         if len(large) < len(stale):
-            self.store = self.store.scratch()
+            self.store = self.store if self.store.in_memory else self.store.scratch()
             try:
                 upkeep.refresh(self.store, but=large)
             except WorkbenchError as error:

@@ -2,27 +2,29 @@
 
 from collections.abc import Sequence
 
-from workbench.core import stats
+from workbench.core import groups, stats
 from workbench.core.investigation import Finding
 from workbench.core.records import REFUSED, Result
-from workbench.core.stats import Estimate, Rate
-from workbench.core.text import counted
+from workbench.core.stats import Estimate
 from workbench.experiments.outcomes import needed, outcome
 from workbench.modes.mode import Counts, hit
+from workbench.modes.trial import FEWEST
 
 
 def compare(inside: Sequence[Result], outside: Sequence[Result], counts: Counts = "fail") -> Finding:
     """Tests that more fail inside than outside. With no outside, the claim is that most cases fail."""
-    here, there = (
-        Rate.of(each for result in side if (each := hit(result, counts)) is not None) for side in (inside, outside)
+    hits = ([(result.case.group, hit(result, counts)) for result in side] for side in (inside, outside))
+    here, there = groups.rates(
+        *(groups.shapes_of((g, is_hit) for g, is_hit in side if is_hit is not None) for side in hits)
     )
-    summary = f"It {'refuses' if counts == REFUSED else 'fails'} {here} of {counted(here.total, 'case')} inside"
+    size = here.cases("case" if here.total == 1 else "cases")
+    summary = f"It {'refuses' if counts == REFUSED else 'fails'} {here} of {size} inside"
     if outside:
         p, gap, base = stats.p_greater(here, there), stats.difference(here, there), there.value
-        fewest = min(here.total, there.total)
+        fewest = min(here.group_count, there.group_count)
         summary += f", against {there} of {there.total} outside: {gap.as_change}, p = {p:.2g}."
     else:
-        rate, base, fewest = here.estimate, 0.5, here.total
+        rate, base, fewest = here.estimate, 0.5, here.group_count
         p, gap = stats.p_above(here, base), Estimate(rate.value - base, rate.low - base, rate.high - base)
         summary += f". There is no outside, so that is tested against one half: p = {p:.2g}."
     if not fewest:
@@ -32,6 +34,8 @@ def compare(inside: Sequence[Result], outside: Sequence[Result], counts: Counts 
         summary += f" Left out as unverified: {unverified}."
     if (found := outcome(p, gap, fewest)) == "inconclusive":
         enough = needed(base, gap.value, fewest)
-        summary += f" About {enough} verified cases{' on each side' if outside else ''} are needed to settle it."
+        summary += f" It has {groups.too_few(fewest, FEWEST)}." if 0 < fewest < FEWEST else ""
+        kind = "groups" if here.groups or there.groups else "verified cases"
+        summary += f" About {enough} {kind}{' on each side' if outside else ''} are needed to settle it."
         figures["cases_needed"] = enough * (2 if outside else 1)
     return Finding(found, summary, figures=figures)

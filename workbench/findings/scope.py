@@ -57,8 +57,13 @@ class Scope(Spec):
             for case, inside in zip(cases, self.boundary(store).contains(cases), strict=True)
         ]
 
-    def draw(self, store: Store, count: int, rng: Random, inside: bool = True, but: Collection[str] = ()) -> list[Case]:
-        """Cases from one side, picked without regard to any verdict: unasked ones first, and one of each group."""
+    def draw(
+        self, store: Store, count: int, rng: Random, inside: bool = True, but: Collection[str] = (), whole: bool = False
+    ) -> list[Case]:
+        """Cases from one side, picked without regard to any verdict: unasked ones first, and one of each group.
+
+        With `whole`, the rest of each group follows. `but` holds the ids of groups and originals to leave out.
+        """
         if self.family:
             return self._from_family(store, self.family, count, rng, inside, but)
         if self.mode:
@@ -67,11 +72,16 @@ class Scope(Spec):
         else:
             cases = [case for source in results.data_sets(store) for case in results.cases(store, source)]
         sides, asked = self.contains(store, cases), outcomes.verdicts(store)
-        side = [case for case, is_in in zip(cases, sides, strict=True) if is_in == inside and case.group not in but]
-        by_group: dict[str, Case] = {}
+        side = [case for case, is_in in zip(cases, sides, strict=True) if is_in == inside and case.original not in but]
+        by_original: dict[str, Case] = {}
         for case in sorted(rng.sample(side, len(side)), key=lambda case: (case.move is not None, case.id in asked)):
+            by_original.setdefault(case.original, case)
+        by_group: dict[str, Case] = {}
+        for case in by_original.values():
             by_group.setdefault(case.group, case)
-        return list(by_group.values())[:count]
+        if whole:
+            return sorted(by_original.values(), key=lambda case: by_group[case.group] is not case)[:count]
+        return [case for case in by_group.values() if case.group not in but][:count]
 
     def _from_family(
         self, store: Store, name: str, count: int, rng: Random, inside: bool, but: Collection[str]

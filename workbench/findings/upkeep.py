@@ -1,12 +1,15 @@
 """Keeps a session's modes in step with its verdicts. Nothing here calls the target."""
 
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from workbench.core.records import REFUSED, Result
-from workbench.findings import populations, trials
+from workbench.core.settings import COLUMN_SETTINGS
+from workbench.findings import groups, populations, trials
 from workbench.findings.populations.base import Population
 from workbench.modes.candidates import Candidate, same_mode
+from workbench.modes.features import identifier
 from workbench.modes.mode import Basis, Mode
 from workbench.modes.trial import Trial
 from workbench.store import locks, modes, settings, totals
@@ -47,7 +50,7 @@ def find(
                 modes.set_cases(store, mode.id, "member", population.members(mode.boundary))
             candidates.append(replace(candidate, mode=mode))
         for mode, _ in loose:
-            if not mode.inside.total:
+            if not mode.inside.total and not mode.withdrawn:
                 modes.drop_if_untouched(store, mode.id)
     return candidates
 
@@ -61,6 +64,18 @@ def _find_without_calls(population: Population) -> None:
         trials.save(population.store, population.held_out_trial(candidate.mode))
 
 
+def _withdraw_leaks(population: Population) -> None:
+    """Notes the columns that are set aside, and withdraws each mode that was fitted to one of them."""
+    store, columns = population.store, {identifier(name): why for name, why in population.set_aside.items()}
+    if columns or settings.analysis(store, "set aside", population.source):
+        settings.put_analysis(store, "set aside", population.source, population.set_aside)
+    for mode in modes.every(store):
+        named = [name for name in mode.boundary.names if name in columns and mode.source == population.source]
+        if named and not (mode.own or mode.retest_due):
+            why = f"Its rule names {named[0]}, which is set aside as {columns[named[0]]}."
+            modes.save(store, replace(mode, withdrawn=why, status="rejected"))
+
+
 def stale_sources(store: Store) -> list[str]:
     """The families and data sets whose verdicts have changed since their modes were last brought up to date."""
     seen = settings.get(store, "modes", {})
@@ -69,9 +84,11 @@ def stale_sources(store: Store) -> list[str]:
 
 def refresh(store: Store, searched: Collection[str] = (), but: Container[str] = ()) -> None:
     """Brings the modes up to date for each source that changed. Those in `searched` have just had theirs found."""
+    groups.refresh(store)
     seen, marks = settings.get(store, "modes", {}), totals.fingerprints(store)
     for source in dict.fromkeys([*(each for each in stale_sources(store) if each not in but), *searched]):
         population = populations.load(store, source)
+        _withdraw_leaks(population)
         bad = sum(result.verdict != "pass" for result in population.results)
         before = seen.get(source, [None, None])[1]
         if source not in searched and (before is None or abs(bad - before) > _GROWTH * before):
@@ -88,12 +105,17 @@ def refresh(store: Store, searched: Collection[str] = (), but: Container[str] = 
     settings.put(store, "modes", seen)
 
 
-def up_to_date(store: Store, encoder: str | None = None) -> Store:
-    """The session with current modes. They are computed in memory if it is read-only, or a worker is changing it."""
-    if stale_sources(store):
+def up_to_date(store: Store, changes: Mapping[str, Any] = {}, retest: bool = False) -> Store:
+    """The session with current modes. They are computed in memory if it is read-only, or a worker is changing it.
+
+    `changes` are to its settings. With `retest`, the modes that are due for another test get it.
+    """
+    if stale_sources(store) or changes or retest:
         if store.read_only or locks.has_worker(store.path):
             store = store.scratch()
-        if encoder:
-            settings.put(store, "run", settings.running(store).updated({"encoder": encoder}).dump())
+        if changes:
+            settings.set_running(store, settings.running(store).updated(changes))
+        if retest or changes.keys() & set(COLUMN_SETTINGS):
+            groups.retest_due(store)
         refresh(store)
     return store

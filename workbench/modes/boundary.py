@@ -71,7 +71,7 @@ class Boundary:
     def contains(self, cases: Sequence[Case]) -> list[bool]:
         """Whether each case, which must be of the mode's source, is inside."""
         if self.topic is not None:
-            return [case.id in self.topic or case.group in self.topic for case in cases]
+            return [case.id in self.topic or case.original in self.topic for case in cases]
         return self.holds(features.rows(cases, self.names))
 
     def members(self, cases: Sequence[Case]) -> list[Case]:

@@ -44,6 +44,8 @@ class Mode:
     pair: tuple[str, ...] = ()  # a failing case, and the passing case most like it
     size: int = 0  # the session's cases inside the boundary
     own: bool = False  # the user or a replay gave this boundary, so it is never refitted
+    withdrawn: str = ""  # why no trial can confirm it
+    retest_due: bool = False  # it was confirmed before its groups were known
     label: Label | None = None
     note: str = ""
     merged_into: int | None = None
@@ -63,7 +65,7 @@ class Mode:
             return "not tested yet"
         verb = "fails" if self.counts == "fail" else "refuses"
         against = f", against {self.outside} of {self.outside.total} outside" if self.outside.total else ""
-        return f"{verb} {self.inside} of {self.inside.total} {self.basis}{against}"
+        return f"{verb} {self.inside} of {self.inside.cases(self.basis)}{against}"
 
 
 class Judged(Protocol):

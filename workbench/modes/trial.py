@@ -6,12 +6,13 @@ import math
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from workbench.core import stats
+from workbench.core import groups, stats
 from workbench.core.records import Case
 from workbench.core.settings import LEVEL
 from workbench.modes.mode import Basis, Mode
 
 FEWEST = 8  # with fewer cases on a side, even a clear mode would often be rejected
+FEWEST_GROUPS = FEWEST // 2  # with fewer on a side, nothing is decided
 _NONE_INSIDE = {
     Basis.NEW_CASES: "Every case inside it has been asked, so none is left to test it on.",
     Basis.HELD_OUT: "No held-out case lies inside it yet. `probe` asks some.",
@@ -30,20 +31,25 @@ class Trial:
     def on(
         cls, mode: Mode, cases: Sequence[Case], basis: Basis, answered: Container[str] = (), most: float = math.inf
     ) -> Trial:
-        """The trial on the first of these cases in each group, with at most `most` unanswered ones on a side.
+        """The trial on these cases, with at most `most` unanswered ones on a side, each from a group that is new to it.
 
-        A group with cases on both sides, as when the rule is about a move, goes to the side that has fewer.
+        Only the first of a case and its variants serves. If they lie on both sides, the one that has fewer gets it.
         """
-        groups: dict[str, dict[bool, Case]] = {}
+        variants: dict[str, dict[bool, Case]] = {}
         for case, is_inside in zip(cases, mode.boundary.contains(cases), strict=True):
-            groups.setdefault(case.group, {}).setdefault(is_inside, case)
+            variants.setdefault(case.original, {}).setdefault(is_inside, case)
         sides: dict[bool, list[Case]] = {True: [], False: []}
-        room = {True: most, False: most}
-        for first in groups.values():
-            if open_sides := [side for side, case in first.items() if case.id in answered or room[side] > 0]:
+        room, met = {True: most, False: most}, set[tuple[bool, str]]()
+
+        def is_open(side: bool, case: Case) -> bool:
+            return case.id in answered or (room[side] > 0 and (side, case.group) not in met)
+
+        for first in variants.values():
+            if open_sides := [side for side, case in first.items() if is_open(side, case)]:
                 side = min(open_sides, key=lambda side: (len(sides[side]), not side))
                 sides[side].append(first[side])
                 room[side] -= first[side].id not in answered
+                met.add((side, first[side].group))
         why = "" if sides[True] else _NONE_INSIDE[basis]
         return cls(replace(mode, basis=basis, why=why), sides[True], sides[False])
 
@@ -54,7 +60,7 @@ class Trial:
 
 def _p_value(mode: Mode) -> float | None:
     """The p-value of a mode's trial. One that covers its whole family has no outside, and claims that most fail."""
-    if not mode.inside.total:
+    if not mode.inside.total or mode.withdrawn:
         return None
     return stats.p_above(mode.inside, 0.5) if mode.boundary.is_whole else stats.p_greater(mode.inside, mode.outside)
 
@@ -65,14 +71,20 @@ def decide(modes: Sequence[Mode]) -> list[Mode]:
     stands = dict(zip(tested, stats.discoveries(list(tested.values())), strict=True))
 
     def decided(mode: Mode) -> Mode:
+        if mode.withdrawn:
+            return replace(mode, status="rejected", p_value=None, why=mode.withdrawn)
         if mode.id not in tested:
             return replace(mode, status="candidate", p_value=None, why=mode.why or "Not tested yet. `probe` tests it.")
         p = tested[mode.id]
         test = f"p = {p:.2g}, with false discoveries held to {LEVEL:.0%} over {len(tested)} tested"
+        sides = {"inside it": mode.inside} | ({} if mode.boundary.is_whole else {"outside it": mode.outside})
+        where, thinnest = min(sides.items(), key=lambda side: side[1].group_count)
+        # A few lone cases can show a large gap, but a few groups cannot show how alike their cases are.
+        if thinnest.group_count < FEWEST_GROUPS and (thinnest.groups or not stands[mode.id]):
+            lack = groups.too_few(thinnest.group_count, FEWEST_GROUPS, where)
+            return replace(mode, status="candidate", p_value=p, why=f"Its trial has {lack}.")
         if stands[mode.id]:
             return replace(mode, status="confirmed", p_value=p, why=f"It held on {mode.basis}: {test}.")
-        if mode.inside.total < FEWEST / 2 or (mode.outside.total < FEWEST / 2 and not mode.boundary.is_whole):
-            return replace(mode, status="candidate", p_value=p, why=f"Too few verified {mode.basis} to decide.")
         return replace(mode, status="rejected", p_value=p, why=f"The gap on {mode.basis} could be chance: {test}.")
 
     return [decided(mode) for mode in modes]

@@ -23,14 +23,14 @@ from workbench.store.filters import term
 
 _METHOD = (
     "A reply passes or fails only when code, a judge or a person could verify it. A reply that was cut off, refused or "
-    "doubtful is unverified, and is left out of every pass rate.",
+    "doubtful is unverified, so it is left out of the pass rate, and is not counted as right.",
     "The baseline holds cases that nobody picked for being hard. A search seeks failures, so its share of them is a "
     "yield, and not the target's error rate.",
     "A mode's boundary was frozen before it was tested, on cases that played no part in finding it. The test is "
     f"Fisher's, against cases outside, with false discoveries held to {LEVEL:.0%} over all modes (Benjamini-Hochberg).",
-    "Ranges in brackets are 95% Wilson intervals.",
+    "Ranges in brackets are 95% Wilson intervals. They and the tests allow for groups of like cases.",
 )
-_MOST_GROUPS = 40
+_MOST_SETS = 40
 
 
 def write(session: Path, path: Path, mask: redaction.Mask | None = None) -> None:
@@ -43,13 +43,15 @@ def write(session: Path, path: Path, mask: redaction.Mask | None = None) -> None
 def _report(store: Store) -> Iterator[Block]:
     now, found = status.status(store), modes.every(store)
     confirmed = sum(mode.status == "confirmed" for mode in found)
-    baseline = f"Baseline {now.totals.of_baseline}. " if now.totals.baseline else ""
+    baseline = f"Baseline: {now.totals.of_baseline}. " if now.totals.baseline else ""
     yield Heading(f"Where {now.target} fails", 1)
+    yield from (Paragraph(each, strong=True) for each in now.cautions)
     yield Paragraph(f"{baseline}{counted(confirmed, 'confirmed mode')}.", strong=True)
     cases = counted(now.totals.overall.total, "case")
     yield Paragraph(f"From {store.path.name}, which holds {cases}, by workbench {version('workbench')}.", muted=True)
     if now.state != "idle":
         yield Paragraph(f"A run is {now.state}, so these results are partial.", strong=True)
+    yield from [Items(now.notes)] if now.notes else []
     yield from _settings(store, now)
     yield from (Heading("Method"), Items(_METHOD))
     yield from _baseline(store, now)
@@ -80,17 +82,19 @@ def _baseline(store: Store, now: status.Status) -> Iterator[Block]:
     yield Heading("Baseline")
     if now.sampled:
         yield Paragraph(f"{now.sampled} The rates below are plain counts of the cases that were asked.")
-    groups: dict[str, Tally] = {"all": now.totals.of_baseline}
-    groups |= now.totals.baseline if len(now.totals.baseline) > 1 else {}
+    sets: dict[str, Tally] = {"all": now.totals.of_baseline}
+    sets |= now.totals.baseline if len(now.totals.baseline) > 1 else {}
     for name, tallies in totals.by_metadata(store).items():
-        groups |= {f"{name}: {value}": tally for value, tally in tallies.items()}
+        sets |= {f"{name}: {value}": tally for value, tally in tallies.items()}
     if not now.totals.baseline:
         yield Paragraph("None was taken, so this session gives no overall pass rate.")
     else:
-        rated = [(name, tally.pass_rate.estimate, "accent") for name, tally in groups.items() if tally.pass_rate.total]
-        yield plots.intervals("Pass rates, with 95% intervals.", rated[:_MOST_GROUPS])
-        rows = [(name, str(t.pass_rate), *(f"{n:,}" for n in vars(t).values())) for name, t in groups.items()]
-        yield Table([("group", "pass rate", "passed", "failed", "unverified"), *rows])
+        rated = [(name, tally.right.estimate, "accent") for name, tally in sets.items()]
+        yield plots.intervals("The share right of all cases, with 95% intervals.", rated[:_MOST_SETS])
+        rows = [
+            (name, str(t.right), str(t.pass_rate), *(f"{n:,}" for n in t.counts.values())) for name, t in sets.items()
+        ]
+        yield Table([("cases", "right", "pass rate", "passed", "failed", "unverified"), *rows])
     if now.stability:
         yield Paragraph(totals.describe_stability(now.stability))
     if (searched := now.totals.of_search).total:

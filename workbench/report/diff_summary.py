@@ -3,49 +3,52 @@
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.core.pairing import Paired
 from workbench.core.records import as_text
 from workbench.core.text import counted
-from workbench.diff.compare import Diff
+from workbench.diff.compare import VERDICTS, Diff
 from workbench.report import word_diff
 from workbench.report.blocks import Block, Heading, Items, Paragraph, Table, Versus
 
 MOVES = {"regressed": "Regressed", "lost": "Passed, now unverified", "fixed": "Fixed"}
-SEARCHED_NOTE = "Searched cases were picked for being hard, so their pass rate is not the model's."
+SEARCHED_NOTE = "Searched cases were picked for being hard, so their share right is not the model's."
 
 
 def setting(value: Any) -> str:
     return "not set" if value in (None, (), {}) else ", ".join(value) if isinstance(value, tuple) else as_text(value)
 
 
-def _rates(name: str, paired: Paired) -> tuple[str, ...]:
-    counts = (f"{count:,}" for count in (paired.verified, paired.fixed, paired.regressed, paired.lost))
-    change = f"{paired.before.value:.1%} → {paired.after.value:.1%}", paired.change.as_change, f"{paired.p_value:.2g}"
-    return (name, *(change if paired.verified else ("", "", "")), *counts)
+def _changes(diff: Diff) -> Table:
+    """Every change among the three verdicts."""
+    rows = [(was, [diff.table.get((was, now), 0) for now in VERDICTS]) for was in VERDICTS]
+    body = ((f"was {was}", *(f"{count:,}" for count in (sum(counts), *counts))) for was, counts in rows)
+    return Table([("", "cases", *(f"now {now}" for now in VERDICTS)), *body])
 
 
 def overview(diff: Diff) -> Iterator[Block]:
-    yield Paragraph(diff.outcome, strong=True)
+    yield from (Paragraph(each, strong=True) for each in (diff.headline, diff.outcome) if each)
     if diff.regressions:
         yield Items(diff.regressions)
+    if diff.shared:
+        yield from (Heading("Cases in common"), _changes(diff))
+    if diff.flaky:
+        flaky = counted(len(diff.flaky), "flaky case")
+        yield Paragraph(f"Apart from these: {flaky}, whose repeats disagree. They count in the share right.")
+    if diff.right["searched"].cases:
+        rows = [(name, s.size, s.shares, s.change.as_change) for name, s in diff.right.items() if s.cases]
+        yield from (Table([("", "over", "right", "change"), *rows]), Paragraph(SEARCHED_NOTE, muted=True))
     if diff.settings:
         yield Heading("Settings")
         yield Table([("", diff.a.name, diff.b.name), *((name, setting(a), setting(b)) for name, a, b in diff.settings)])
-    if groups := [_rates(name, paired) for name, paired in diff.groups.items() if paired.total]:
-        yield Heading("Cases in common")
-        yield Table([("", "pass rate", "change", "p", "pairs", "fixed", "regressed", "lost"), *groups])
-        note = "Intervals are 95%, and p is McNemar's. A lost case passed, and is now unverified."
-        yield Paragraph(f"{note} {SEARCHED_NOTE}" if diff.groups["searched"].total else note, muted=True)
 
 
 def _modes(diff: Diff) -> Iterator[Block]:
     if diff.modes:
         rows = [
-            (each.change, *(f"{rate} of {rate.total:,}" for rate in (each.before, each.after)), each.title)
+            (each.change, each.right, *(f"{rate} of {rate.total:,}" for rate in (each.before, each.after)), each.title)
             for each in diff.modes
         ]
         yield Heading("Modes")
-        yield Table([("change", "failed before", "failed after", "mode"), *rows])
+        yield Table([("change", "right", "failed before", "failed after", "mode"), *rows])
         yield from (Paragraph(f"{each.title}. {each.note}", muted=True) for each in diff.modes if each.note)
 
 

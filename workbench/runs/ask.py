@@ -29,5 +29,6 @@ def edited(original: Case, prompt: str, reference: str) -> Case:
         values={},
         seed=original.id,
         move="edited",
+        leader=None,
         provenance={"answer": "given by the user"},
     )

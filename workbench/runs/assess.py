@@ -14,7 +14,7 @@ from workbench.runs.inputs import Inputs
 from workbench.runs.job import Job
 from workbench.runs.select import Asked, AskingFew, Choosing
 from workbench.signs.behaviour import answer_of, sampler
-from workbench.store import profiles, results, settings
+from workbench.store import groups, profiles, results, settings
 from workbench.store.file import Store
 
 SAMPLES = 5
@@ -59,7 +59,9 @@ class Assess(AskingFew):
             for at, each in enumerate(asked)
         ]
         verified = [at for at, each in enumerate(asked) if each.result.verified]
-        weights = composite.weigh([measured[at] for at in verified], [not asked[at].result.failed for at in verified])
+        summary, leaders = self.finish(job, asked, sampled), groups.leaders(job.store)
+        passed, ids = [not asked[at].result.failed for at in verified], [asked[at].result.case.id for at in verified]
+        weights = composite.weigh([measured[at] for at in verified], passed, [leaders.get(each, each) for each in ids])
         probes = [
             Probe(cases[index].id, names[index], size, {**values, "composite": weights.composite(values)})
             for index, size, values in zip(chosen.indices, selection.sizes(chosen).tolist(), measured, strict=True)
@@ -73,7 +75,7 @@ class Assess(AskingFew):
         ]
         parity = Rate.of(answer_of(first) == answer_of(second) for first, second in pairs)
         profiles.save(job.store, Profile(probes, sources, weights, logprobs, parity), members)
-        return self.finish(job, asked, sampled)
+        return summary
 
     def _dimension(self, case: Case) -> str:
         if case.family:

@@ -1,17 +1,19 @@
 """A baseline: ask a data set, or even draws from families, and check the replies."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import ClassVar
 
 from workbench.cases import draws, family_files
+from workbench.core.groups import tally as grouped_tally
 from workbench.core.records import Case, Origin, digest
 from workbench.core.stats import Tally
-from workbench.core.text import counted
 from workbench.findings import families
 from workbench.runs.inputs import Inputs
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
-from workbench.store import results, runs, settings
+from workbench.session import notes
+from workbench.store import groups, outcomes, results, runs, settings, totals
 from workbench.store.file import Store
 
 _DRAWS_EACH = 25
@@ -42,7 +44,7 @@ class AskingAll(RunKind):
 
         job.phase("asking")
         verdicts = await job.each(((repeat, case) for repeat in range(self.repeats) for case in cases), ask)
-        return f"{counted(len(cases), 'case')}, {Tally.of(verdicts[: len(cases)])}."
+        return f"{Tally.of(verdicts[: len(cases)])}."
 
 
 class Baseline(AskingAll):
@@ -52,12 +54,40 @@ class Baseline(AskingAll):
     @classmethod
     def plan(cls, store: Store, inputs: Inputs, limit: int | None = None, repeats: int = 1) -> int:
         """Queues a baseline of the inputs, or else of the session's families and data, or else of the built-in ones."""
-        cases, named = inputs.cases, list(inputs.families)
+        data, named = [each.cases for each in inputs.data], list(inputs.families)
         if not inputs:
-            cases = [case for name in results.data_sets(store) for case in results.cases(store, name) if not case.seed]
-            named = list(families.declared(store).values()) or ([] if cases else list(family_files.built_in()))
-        cases = cases[:limit]
+            data = [[case for case in results.cases(store, name) if not case.seed] for name in results.data_sets(store)]
+            named = list(families.declared(store).values()) or ([] if data else list(family_files.built_in()))
+        rows = list({case.id: case for listed in data for case in listed}.values())
+        chosen = {case.id for case in rows} if limit is None else _first_of_each(data, limit, len(named))
+        cases = [case for case in rows if case.id in chosen]
         count = _DRAWS_EACH * len(named) if limit is None else limit - len(cases)
         cases += draws.draw_evenly(named, count, settings.running(store).seed)
         families.add(store, named)
-        return cls.queue(store, cases, repeats=repeats)
+        with store.writing():
+            for case in rows if len(chosen) < len(rows) else ():
+                results.add_case(store, case, "pool")  # the rest wait for a probe, or another baseline
+            return cls.queue(store, cases, repeats=repeats)
+
+    async def run(self, job: Job) -> str:
+        await super().run(job)
+        store, asked = job.store, [case.id for case in results.planned(job.store, job.run.id)]
+        if results.data_sets(store):
+            from workbench.findings.groups import retest_due  # here, since it loads NumPy
+
+            job.phase("finding groups")
+            retest_due(store)
+        leaders, verdicts = groups.leaders(store), outcomes.verdicts(store, asked)
+        tally = grouped_tally((leaders.get(case, case), verdict) for case, verdict in verdicts.items())
+        return f"{notes.on_unverified(totals.totals(store))} {tally}.".strip()
+
+
+def _first_of_each(data: Sequence[Sequence[Case]], limit: int, families: int) -> set[str]:
+    """The ids of the first cases of each data set, as the data sets and the families take turns up to the limit."""
+    chosen, drawn = set[str](), 0
+    for turn in zip_longest(*data):
+        for case in filter(None, turn):
+            if len(chosen) + drawn < limit:
+                chosen.add(case.id)
+        drawn += families
+    return chosen

@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 
 from workbench.core.text import counted
+from workbench.findings import groups
 from workbench.findings.boxes import box_maps, storage
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
@@ -15,6 +16,7 @@ class MapBoxes(RunKind):
     async def run(self, job: Job) -> str:
         from workbench.findings.boxes import building  # here, since it loads PyTorch
 
+        groups.refresh(job.store)
         store, missing, done = job.store, storage.unboxed(job.store), 0
         job.phase("making boxes")
         async for batch, pushes in job.in_batches(

@@ -55,7 +55,7 @@ class RunKind(Spec):
 def spec_of(run: Run) -> RunKind:
     """A stored run's spec. The module that is named after its kind is tried first, so that no other need be loaded."""
     names = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
-    for name in sorted(names, key=lambda name: not name.endswith(run.kind)):
+    for name in sorted(names, key=lambda name: not name.rstrip("_").endswith(run.kind)):
         import_module(f"{__package__}.{name}")
         if run.kind in _KINDS:
             return _KINDS[run.kind].load(run.spec)

@@ -5,6 +5,7 @@ from itertools import count
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Stage
 from workbench.core.text import counted
+from workbench.findings import groups
 from workbench.modes.candidates import Candidate
 from workbench.modes.mode import Mode
 from workbench.modes.sizing import sizes
@@ -28,6 +29,7 @@ class Retest(RunKind):
         return cls(mode=mode.id).submit(store, budget)
 
     async def run(self, job: Job) -> str:
+        groups.retest_due(job.store, unasked=True)
         wanted = [mode for mode in modes.every(job.store) if mode.id == self.mode]
         if wanted and job.run.stage is not Stage.CONFIRMING:
             confirming.plan(job, wanted)

@@ -11,6 +11,7 @@ from workbench.assess.selection import Selection
 from workbench.core.profile import Sampled
 from workbench.core.records import Case, Result, digest
 from workbench.core.text import counted
+from workbench.findings import groups
 from workbench.runs.inputs import Scores
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
@@ -90,6 +91,7 @@ class AskingFew(RunKind):
 
     def finish(self, job: Job, asked: Sequence[Asked], sampled: Sampled) -> str:
         """Stores the estimate, and sums up the run."""
+        groups.retest_due(job.store)
         profiles.save_estimate(job.store, sampled)
         runs.update(job.store, job.run.id, budget=job.used)
         unverified = sum(not each.result.verified for each in asked)

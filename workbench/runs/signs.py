@@ -9,7 +9,7 @@ from workbench.checks.verdict import accepted_answers
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.records import Result, as_text
 from workbench.core.settings import ModelSettings
-from workbench.findings import families
+from workbench.findings import families, groups
 from workbench.modes.mode import Mode
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
@@ -33,6 +33,7 @@ class MeasureSigns(RunKind):
 
     @classmethod
     def plan(cls, store: Store, budget: int, mode: Mode | None = None) -> int:
+        groups.refresh(store)
         everything = list(results.first_results(store, mode.source if mode else None))
         members = set(modes.case_ids(store, mode.id)) if mode else None
         failures = [each for each in everything if each.failed and (members is None or each.case.id in members)]

@@ -63,7 +63,7 @@ class FamilySource:
         self._micro = self.branch.grow("micro", "micro", "micro: around failures") if guided else None
         self._leads_branch = self._micro.grow("leads", "leads", "leads") if self._micro else None
         self._regions: list[Region] = []
-        self._all_explained = False
+        self._all_explained = self.is_used_up = False
         self._first: list[bool] = []
         self._gauge(past.results)
         self._prepare(past.results)
@@ -172,7 +172,7 @@ class FamilySource:
         covering = self._guided and self._macro.visits < SATURATED
         case = (covering and self._least_covered()) or self._any_draw()
         if not case:
-            self._chance = None
+            self._chance, self.is_used_up = None, not self._regions and not self._past.confirmed
             self._macro.state = "nothing left to explore"
         return case
 

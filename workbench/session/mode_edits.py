@@ -44,7 +44,9 @@ def _replace(population: Population, old: Sequence[Mode], new: Mode, summary: st
     cases = {role: modes.case_ids(store, new.id, role) for role in modes.ROLES}
     absorbed = [mode.id for mode in old if mode.id != new.id]
     why, share = "Its boundary was changed, so it needs a new test.", float(population.covers(new.boundary).mean())
-    new = population.described(replace(new, own=True, status="candidate", p_value=None, why=why, share=share))
+    new = population.described(
+        replace(new, own=True, withdrawn="", retest_due=False, status="candidate", p_value=None, why=why, share=share)
+    )
 
     def revert(store: Store) -> None:
         modes.save(store, original)

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.boxes import weak
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import one_of_each_group
+from workbench.core.records import originals
 from workbench.findings import trials
 from workbench.findings.boxes import box_maps, storage
 from workbench.findings.populations.data import DataPopulation
@@ -35,7 +35,7 @@ def promote(store: Store, node: box_maps.BoxNode) -> tuple[int, Decision]:
         if mode.own and set(modes.case_ids(store, mode.id)) == members:
             raise WorkbenchError(f"It is mode {mode.id} already.")
     others = {result.case.id: result.failed for result in population.not_held_out if result.verified}
-    stands = node.at in weak.significant(tree.nodes, box_maps.outcomes(tree.ids, others))
+    stands = node.at in weak.significant(tree.nodes, box_maps.outcomes(store, tree.ids, others))
     mode = _described(population, Mode(node.source, None, boundary, share=len(node.ids) / len(tree.ids), own=True))
     with store.writing():
         mode = replace(mode, id=modes.save(store, mode), why=_UNTESTED)
@@ -59,7 +59,7 @@ def promote(store: Store, node: box_maps.BoxNode) -> tuple[int, Decision]:
 def _described(population: DataPopulation, mode: Mode) -> Mode:
     """The mode with examples chosen by the centres of the boxes, which saves loading the encoder."""
     store, asked = population.store, [result.case for result in population.results]
-    prompts = {case.id: case.prompt for case in one_of_each_group(population.cases)}
-    boxes = storage.boxes(store, [prompts.get(case.group, case.prompt) for case in asked])
+    prompts = {case.id: case.prompt for case in originals(population.cases)}
+    boxes = storage.boxes(store, [prompts.get(case.original, case.prompt) for case in asked])
     centres = boxes.centre - 0.5 if boxes else np.zeros((len(asked), 1))
     return describe(mode, population.results, mode.boundary.contains(asked), centres)

@@ -58,11 +58,11 @@ def _record(result: Result, further: Sequence[dict[str, Any]], tags: list[str]) 
 
 def mode_records(store: Store) -> list[dict[str, Any]]:
     def side(rate: Rate) -> dict[str, Any]:
-        return rate.as_failures() | (asdict(rate.estimate) if rate.total else {})
+        return rate.as_failures() | {"groups": rate.group_count} | (asdict(rate.estimate) if rate.total else {})
 
     named = ("id", "title", "status", "family", "source", "counts", "why", "share", "p_value", "symptoms")
     return [
-        {name: getattr(mode, name) for name in (*named, "central", "pair", "label", "note")}
+        {name: getattr(mode, name) for name in (*named, "central", "pair", "label", "note", "retest_due")}
         | {
             "side": mode.boundary.side,
             "rule": mode.boundary.expression,

@@ -58,7 +58,7 @@ def prepare(path: Path, changes: Changes, needs: Collection[Role] = ROLES[:1], i
                 if model != (old := settings.model(store, role)):
                     settings.put(store, role, model.dump())
                     notebook.log(store, "settings", f"{'Changed the' if old else 'The'} {role}: {model.model}")
-            settings.put(store, "run", run.dump())
+            settings.set_running(store, run)
     except WorkbenchError:
         if store:
             store.close()

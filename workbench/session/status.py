@@ -1,6 +1,7 @@
 """Where a session stands."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -9,7 +10,8 @@ from workbench.core import home
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Run
 from workbench.core.profile import Sampled
-from workbench.core.stats import Rate
+from workbench.core.stats import Rate, Tally
+from workbench.session import notes
 from workbench.store import labels, locks, profiles, runs, settings, totals
 from workbench.store.file import Store
 from workbench.store.totals import Totals, Usage
@@ -28,17 +30,23 @@ class Status:
     judge_agreement: Rate
     proposals: dict[str, int]
     sampled: Sampled | None
+    cautions: Sequence[str]  # what must be read before any rate
+    notes: Sequence[str]  # on the groups and columns
+    set_aside: dict[str, dict[str, str]]  # by data set, the columns that no rule may name, each with why
 
     def as_json(self) -> dict[str, Any]:
         baseline = self.totals.of_baseline
         return {
             "state": self.state,
-            **asdict(self.totals.overall),
+            **_counts(self.totals.overall),
             "target": self.target,
-            "baseline": asdict(baseline)
+            "baseline": _counts(baseline)
             | {"pass_rate": asdict(baseline.pass_rate.estimate) if baseline.pass_rate.total else None},
             "estimate": self.sampled and asdict(self.sampled.estimate),
             "unverified_because": self.totals.unverified,
+            "cautions": self.cautions,
+            "notes": self.notes,
+            "set_aside": self.set_aside,
             "stability": self.stability,
             "generator_offers": self.proposals,
             "usage": {role: asdict(usage) for role, usage in self.usage.items()},
@@ -46,26 +54,35 @@ class Status:
         }
 
 
+def _counts(tally: Tally) -> dict[str, Any]:
+    right = asdict(tally.right.estimate) if tally.total else None
+    return {**tally.counts, "right": right, "groups": tally.right.group_count}
+
+
 def state(store: Store) -> State:
     if locks.has_worker(store.path):
         return "running"
     states = {run.state for run in runs.unfinished(store)}
-    return (
-        "paused" if "paused" in states and "running" not in states else "interrupted" if states - {"failed"} else "idle"
-    )
+    if "paused" in states and "running" not in states and not runs.is_importing(store):
+        return "paused"
+    return "interrupted" if states - {"failed"} else "idle"
 
 
 def status(store: Store) -> Status:
+    counts = totals.totals(store)
     return Status(
         state(store),
         settings.target_name(store),
         runs.latest(store),
-        totals.totals(store),
+        counts,
         totals.usage(store),
         totals.stability(store),
         labels.judge_agreement(store),
         totals.proposals(store),
         profiles.estimate(store),
+        notes.cautions(store, counts),
+        [*notes.on_groups(store), *notes.on_columns(store), *notes.on_retests(store)],
+        settings.analyses(store, "set aside"),
     )
 
 

@@ -11,9 +11,9 @@ _CONSIDERED = 300
 
 
 def matched(failures: Sequence[Result], passes: Sequence[Result], count: int, seed: int) -> list[tuple[Result, Result]]:
-    """The pass is from the failure's own source, and nearest to it in length and wording.
+    """Failures, each with the pass from its own source that is nearest to it in length and wording.
 
-    Variants of one seed are not independent, so no seed is used twice.
+    The cases of a group are not independent, so no group serves in two pairs.
     """
     rng = Random(seed)
     free: dict[str, list[Result]] = {}

@@ -117,10 +117,11 @@ class Store:
                 migrations.migrate(connection)
                 if not locks.on_network(path):
                     connection.execute("PRAGMA journal_mode = WAL")
-            if not path.exists() or not path.stat().st_size:
-                for stale in ("-wal", "-shm"):
-                    path.with_name(path.name + stale).unlink(missing_ok=True)
-                draft.replace(path)
+            with locks.on_folder(path):
+                if not path.exists() or not path.stat().st_size:
+                    for stale in ("-wal", "-shm"):
+                        path.with_name(path.name + stale).unlink(missing_ok=True)
+                    draft.replace(path)
         except (sqlite3.Error, OSError) as error:
             raise explain(error, path) from None
         finally:

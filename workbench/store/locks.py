@@ -4,7 +4,7 @@ import fcntl
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
@@ -62,6 +62,16 @@ def as_worker(session: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def on_folder(session: Path) -> Iterator[None]:
+    """Holds the session's folder, so that two processes cannot both create it. Not every file system offers that."""
+    with ExitStack() as stack:
+        with suppress(OSError):
+            stack.callback(os.close, descriptor := os.open(session.resolve().parent, os.O_RDONLY))
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
 
 
 def on_network(path: Path, mounts: Path = Path("/proc/mounts")) -> bool:

@@ -1,9 +1,11 @@
 """Modes, the cases inside them, and the cases that tested them."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from workbench.core import groups
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import REFUSED
 from workbench.core.stats import Rate
@@ -14,13 +16,14 @@ from workbench.store.file import Store, to_json
 
 Role = Literal["member", "inside", "outside"]
 ROLES: tuple[Role, ...] = ("member", "inside", "outside")
-_FOUND = ("source", "family", "counts", "status", "why", "basis", "share", "p_value", "heading", "own")
+_FOUND = ("source", "family", "counts", "status", "why", "basis", "share", "p_value", "heading", "withdrawn")
+_FLAGS = ("own", "retest_due")
 _AS_JSON = ("symptoms", "central", "pair")
 _STATUS_ORDER = {"confirmed": 0, "candidate": 1, "rejected": 2}
 
 
 def _columns(mode: Mode, *more: str) -> dict[str, Any]:
-    plain = {name: getattr(mode, name) for name in (*_FOUND, *more)}
+    plain = {name: getattr(mode, name) for name in (*_FOUND, *_FLAGS, *more)}
     return plain | {name: to_json(getattr(mode, name)) for name in _AS_JSON} | {"rule": mode.boundary.expression}
 
 
@@ -77,6 +80,11 @@ def trial_ids(store: Store, mode_id: int) -> list[str]:
     return [*case_ids(store, mode_id, "inside"), *case_ids(store, mode_id, "outside")]
 
 
+def due(store: Store) -> list[int]:
+    """The modes that were confirmed before their groups were known."""
+    return store.column("SELECT id FROM modes WHERE retest_due AND merged_into IS NULL ORDER BY id")
+
+
 def holding(store: Store, seq: int) -> list[int]:
     return store.column("SELECT mode FROM mode_cases WHERE case_seq = ? AND role = 'member' ORDER BY 1", [seq])
 
@@ -97,31 +105,40 @@ def get(store: Store, mode_id: int) -> Mode:
     return found
 
 
+def _trial_rates(store: Store) -> dict[int, list[Rate]]:
+    """Each mode's rates inside and outside. A trial that is due to be redone is counted as it was decided."""
+    shapes: dict[tuple[int, str], dict[tuple[int, int], int]] = defaultdict(dict)
+    for mode, role, hits, size, count in store.rows(
+        """SELECT id, role, hits, size, count(*) FROM (
+               SELECT m.id, t.role, count(*) AS size,
+                      sum(iif(m.counts = ?1, c.verdict = 'unverified' AND c.symptom = ?1, c.verdict = 'fail')) AS hits
+               FROM modes m CROSS JOIN mode_cases t ON t.mode = m.id AND t.role IN ('inside', 'outside')
+               JOIN cases c ON c.seq = t.case_seq WHERE c.verdict != 'unverified' OR (m.counts = ?1 AND c.verdict > '')
+               GROUP BY 1, 2, iif(m.retest_due, c.id, coalesce(c.leader, c.id)))
+           GROUP BY 1, 2, 3, 4""",
+        [REFUSED],
+    ):
+        shapes[mode, role][hits, size] = count
+    numbers = store.column("SELECT id FROM modes")
+    return {mode: groups.rates(shapes[mode, "inside"], shapes[mode, "outside"]) for mode in numbers}
+
+
 def every(store: Store, merged: bool = False) -> list[Mode]:
     """The modes: confirmed ones first, and within each status those that affect most first."""
     sizes = dict(map(tuple, store.rows("SELECT mode, count(*) FROM mode_cases WHERE role = 'member' GROUP BY 1")))
-    rates = {
-        (mode, role): Rate(count, total)
-        for mode, role, count, total in store.rows(
-            """SELECT m.id, t.role,
-                      sum(iif(m.counts = ?1, c.verdict = 'unverified' AND c.symptom = ?1, c.verdict = 'fail')), count(*)
-               FROM modes m CROSS JOIN mode_cases t ON t.mode = m.id AND t.role IN ('inside', 'outside')
-               JOIN cases c ON c.seq = t.case_seq WHERE c.verdict != 'unverified' OR (m.counts = ?1 AND c.verdict > '')
-               GROUP BY 1, 2""",
-            [REFUSED],
-        )
-    }
+    rates = _trial_rates(store)
     modes = [
         Mode(
-            **{name: row[name] for name in {*row.keys()} - {"rule", "basis", "own", *_AS_JSON}},
+            **{name: row[name] for name in {*row.keys()} - {"rule", "basis", *_FLAGS, *_AS_JSON}},
             boundary=_topic(store, row["id"]) if row["rule"] is None else Boundary.parse(row["rule"]),
             basis=Basis(row["basis"]),
             own=bool(row["own"]),
+            retest_due=bool(row["retest_due"]),
             symptoms=json.loads(row["symptoms"]),
             central=tuple(json.loads(row["central"])),
             pair=tuple(json.loads(row["pair"])),
-            inside=rates.get((row["id"], "inside"), Rate()),
-            outside=rates.get((row["id"], "outside"), Rate()),
+            inside=rates[row["id"]][0],
+            outside=rates[row["id"]][1],
             size=sizes.get(row["id"], 0),
         )
         for row in store.rows("SELECT * FROM modes WHERE ? OR merged_into IS NULL", [merged])

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from workbench.core.stats import Rate
 from workbench.store.file import Store, to_json
 
-_COLUMNS = """v.symptom, c.origin, c.source, c.family, iif(c.family IS NULL, coalesce(c.seed, c.id), c.id),
+_COLUMNS = """v.symptom, c.origin, c.source, c.family, iif(c.family IS NULL, coalesce(c.leader, c.seed, c.id), c.id),
               coalesce(c.checker, ''), v.checker, r.variant, r.repeat, c.verdict != v.verdict"""
 
 
@@ -21,6 +22,15 @@ class Outcome(NamedTuple):
     variant: str
     repeat: int
     overridden: bool  # by a person's label
+    others: tuple[str, ...] = ()  # the verdicts on the same target's other replies to the case
+
+    @property
+    def samples(self) -> tuple[str, ...]:
+        return self.verdict, *self.others
+
+    @property
+    def right(self) -> Rate:
+        return Rate(self.samples.count("pass"), len(self.samples))
 
 
 def of_session(store: Store) -> dict[str, Outcome]:
@@ -30,7 +40,13 @@ def of_session(store: Store) -> dict[str, Outcome]:
             CROSS JOIN replies r ON r.case_seq = c.seq AND r.variant = '' AND r.repeat = 0
             JOIN verdicts v ON v.reply = r.id WHERE +c.verdict IS NOT NULL ORDER BY c.seq"""
     )
-    return {row[0]: Outcome(*row[1:]) for row in rows}
+    found = {row[0]: Outcome(*row[1:]) for row in rows}
+    for case_id, repeats in store.rows(
+        """SELECT c.id, group_concat(v.verdict) FROM replies r JOIN cases c ON c.seq = r.case_seq
+           JOIN verdicts v ON v.reply = r.id WHERE r.repeat > 0 AND r.variant = '' AND c.verdict > '' GROUP BY 1"""
+    ):
+        found[case_id] = found[case_id]._replace(others=tuple(repeats.split(",")))
+    return found
 
 
 def of_run(store: Store, run: int) -> dict[str, Outcome]:
@@ -43,7 +59,12 @@ def of_run(store: Store, run: int) -> dict[str, Outcome]:
             ORDER BY r.run IS ?1, r.variant != '', r.id""",
         [run],
     )
-    return {row[0]: Outcome(*row[1:])._replace(overridden=False) for row in rows}
+    found: dict[str, Outcome] = {}
+    for row in rows:
+        outcome, earlier = Outcome(*row[1:]), found.get(row[0])
+        others = earlier.samples if earlier and earlier.variant == outcome.variant else ()
+        found[row[0]] = outcome._replace(overridden=False, others=others)
+    return found
 
 
 def verdicts(store: Store, case_ids: Sequence[str] | None = None) -> dict[str, str]:

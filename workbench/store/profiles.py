@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from workbench.core.profile import Dimension, Probe, Profile, Sampled, Weights
 from workbench.core.records import Case
 from workbench.core.stats import Estimate, Rate
-from workbench.store import outcomes, settings
+from workbench.store import groups, outcomes, settings
 from workbench.store.file import Store
 
 
@@ -32,7 +32,8 @@ def read(store: Store) -> Profile | None:
     if not (stored := settings.analysis(store, "profile")):
         return None
     verdicts = outcomes.verdicts(store, [each["id"] for each in stored["probes"]])
-    probes = [replace(Probe(**each), verdict=verdicts.get(each["id"], "unverified")) for each in stored["probes"]]
+    leaders, probes = groups.leaders(store), [Probe(**each) for each in stored["probes"]]
+    probes = [replace(p, verdict=verdicts.get(p.id, "unverified"), group=leaders.get(p.id, "")) for p in probes]
     return Profile(
         probes, stored["sources"], Weights(**stored["weights"]), stored["logprobs"], Rate(**stored["parity"])
     )

@@ -12,7 +12,8 @@ from workbench.store.file import Parameters, Store, to_json
 
 TARGET = ""  # the variant key of the target itself
 _PAGE = 5_000
-_CASE = 'c.seq, c.prompt, c.reference, c.checker, c.source, c.family, c."values", c.seed, c.move, c.extras, c.id'
+_CASE = """c.seq, c.prompt, c.reference, c.checker, c.source, c.family, c."values", c.seed, c.move, c.extras, c.id,
+           c.leader"""
 _RESULT = f"""SELECT {_CASE}, c.origin, c.node, r.id AS reply, r.variant, r.repeat,
            r.text, r.finish_reason, r.reasoning, r.input_tokens, r.output_tokens, r.cost, r.seconds, r.tokens, r.score,
            v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, l.label, c.uniform
@@ -22,13 +23,13 @@ _FIRST = "r.variant = '' AND r.repeat = 0"
 
 
 def _case(row: sqlite3.Row) -> Case:
-    _, prompt, reference, checker, source, family, values, seed, move, extras, stored_id = row[:11]
+    _, prompt, reference, checker, source, family, values, seed, move, extras, stored_id, leader = row[:12]
     more = json.loads(extras) if extras else {}
     options, tools = tuple(more.get("options", ())), tuple(more.get("tools", ()))
     context = tuple(map(Message.load, more.get("context", ())))
     case = Case(
         prompt, json.loads(reference), checker, options, context, tools, source, family, json.loads(values), seed, move,
-        more.get("provenance", {}),
+        more.get("provenance", {}), leader,
     )  # fmt: skip
     vars(case)["id"] = stored_id  # fills the cache of `Case.id`: hashing is a third of the cost of loading a case
     return case
@@ -36,9 +37,9 @@ def _case(row: sqlite3.Row) -> Case:
 
 def _result(row: sqlite3.Row) -> Result:
     tokens = tuple(Token(text, logprob, tuple(top)) for text, logprob, top in json.loads(row["tokens"] or "[]"))
-    said: list[Any] = [*row[16:23], tokens, row["score"]]
+    said: list[Any] = [*row[17:24], tokens, row["score"]]
     leaf = Leaf(row["node"], bool(row["uniform"])) if row["node"] else None
-    return Result(_case(row), Reply(*said), Verdict(*row[25:30]), row["label"], row["origin"], leaf)
+    return Result(_case(row), Reply(*said), Verdict(*row[26:31]), row["label"], row["origin"], leaf)
 
 
 def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None) -> int:
@@ -48,8 +49,9 @@ def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None)
     place = (leaf.key, leaf.uniform) if leaf else (None, False)
     rows = store.change(
         """INSERT INTO cases
-               (id, source, family, origin, node, uniform, seed, move, checker, reference, "values", prompt, extras)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+               (id, source, family, origin, node, uniform, leader, seed, move, checker, reference, "values", prompt,
+                extras)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
            ON CONFLICT (id) DO UPDATE SET origin = excluded.origin, node = coalesce(node, excluded.node),
                uniform = iif(node IS NULL, excluded.uniform, uniform),
                source = iif(origin = 'aside', excluded.source, source),
@@ -60,16 +62,7 @@ def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None)
              AND (origin IN ('pool', 'aside') OR excluded.origin = 'baseline')
            RETURNING seq""",
         [
-            *(
-                case.id,
-                case.source,
-                case.family,
-                origin,
-                *place,
-                case.seed,
-                case.move,
-                case.check,
-            ),
+            *(case.id, case.source, case.family, origin, *place, case.leader, case.seed, case.move, case.check),
             *(to_json(case.reference), to_json(dict(case.values)), case.prompt, to_json(extras) if extras else None),
         ],
     )

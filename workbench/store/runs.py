@@ -38,6 +38,11 @@ def unfinished(store: Store) -> list[Run]:
     return [_run(row) for row in store.rows(f"{_SELECT} WHERE {_UNFINISHED} ORDER BY id")]
 
 
+def is_importing(store: Store) -> bool:
+    """Whether an import has stored only part of its file."""
+    return any(run.kind == "import" for run in unfinished(store))
+
+
 def queued(store: Store) -> list[Run]:
     return [_run(row) for row in store.rows(f"{_SELECT} WHERE state = 'queued' ORDER BY id")]
 

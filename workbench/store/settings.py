@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.core.settings import ModelSettings, Role, RunSettings
+from workbench.core.settings import COLUMN_SETTINGS, ModelSettings, Role, RunSettings
 from workbench.store.file import Store, to_json
 
 
@@ -37,6 +37,19 @@ def model(store: Store, role: Role = "target") -> ModelSettings | None:
 
 def running(store: Store) -> RunSettings:
     return RunSettings.load(get(store, "run", {}))
+
+
+def set_running(store: Store, run: RunSettings) -> None:
+    """Stores the run settings. A change to the columns has the modes sought afresh."""
+    before = running(store)
+    with store.writing():
+        put(store, "run", run.dump())
+        if any(getattr(before, name) != getattr(run, name) for name in COLUMN_SETTINGS):
+            put(
+                store,
+                "modes",
+                {name: mark for name, mark in get(store, "modes", {}).items() if name in families(store)},
+            )
 
 
 def add_variant(store: Store, settings: ModelSettings) -> None:
@@ -77,6 +90,17 @@ def set_level(store: Store, name: str, level: int) -> None:
 def analysis(store: Store, kind: str, subject: str = "") -> Any:
     stored = store.value("SELECT result FROM analyses WHERE kind = ? AND subject = ?", [kind, subject])
     return stored and json.loads(stored)
+
+
+def analyses(store: Store, kind: str) -> dict[str, Any]:
+    """Every result of a kind, by its subject."""
+    rows = store.rows("SELECT subject, result FROM analyses WHERE kind = ? ORDER BY subject", [kind])
+    return {subject: json.loads(result) for subject, result in rows}
+
+
+def forget_modes(store: Store, source: str) -> None:
+    """Has a source's modes sought afresh, the next time that they are brought up to date."""
+    put(store, "modes", {name: mark for name, mark in get(store, "modes", {}).items() if name != source})
 
 
 def put_analysis(store: Store, kind: str, subject: str, result: Any) -> None:

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from workbench.core import groups
 from workbench.core.records import digest
 from workbench.core.stats import Tally
-from workbench.store.file import Store
+from workbench.store.file import Parameters, Store
 
-_MOST_GROUPS = 60
+_MOST_SETS = 60
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,20 @@ def _tallies(rows: Iterable[tuple[Any, str, int]]) -> dict[Any, Tally]:
     return {group: Tally(each["pass"], each["fail"], each["unverified"]) for group, each in counts.items()}
 
 
+def _shapes(store: Store, cases: str, parameters: Parameters = ()) -> dict[Any, groups.Shapes]:
+    """By name, the shapes of the groups among the rows of a query that gives a `name`, a `leader` and a `verdict`."""
+    shapes: dict[Any, dict[tuple[int, int], int]] = defaultdict(dict)
+    each = f"SELECT name, sum(verdict = 'pass') AS hits, count(*) AS size FROM ({cases}) WHERE verdict > ''"
+    sql = f"SELECT name, hits, size, count(*) FROM ({each} AND leader > '' GROUP BY name, leader) GROUP BY 1, 2, 3"
+    for name, hits, size, count in store.rows(sql, parameters):
+        shapes[name][hits, size] = count
+    return dict(shapes)
+
+
+def _with_groups(tallies: dict[Any, Tally], shapes: dict[Any, groups.Shapes]) -> dict[Any, Tally]:
+    return {name: groups.allowing_for(tally, shapes.get(name, {})) for name, tally in tallies.items()}
+
+
 def totals(store: Store) -> Totals:
     rows = store.rows(
         "SELECT verdict, origin, source, symptom, count(*) FROM cases WHERE verdict > '' GROUP BY 1, 2, 3, 4"
@@ -67,30 +82,31 @@ def totals(store: Store) -> Totals:
         _tallies(sorted((row[2], row[0], row[4]) for row in rows if (row[1] == "baseline") == wanted))
         for wanted in (True, False)
     )
-    return Totals(baseline, searched, dict(causes.most_common()))
+    shared = _shapes(
+        store, "SELECT source AS name, leader, verdict FROM cases WHERE leader > '' AND origin = 'baseline'"
+    )
+    return Totals(_with_groups(baseline, shared), searched, dict(causes.most_common()))
 
 
 def by_metadata(store: Store) -> dict[str, dict[Any, Tally]]:
-    """The baseline by each metadata column that sorts its cases into a few groups."""
+    """The baseline by each metadata column that sorts its cases into a few sets."""
     sample = store.rows(
         """SELECT key, count(DISTINCT atom), count(*), max(length(atom))
            FROM (SELECT "values" AS json FROM cases WHERE family IS NULL AND origin = 'baseline' LIMIT 2000) c,
            json_each(c.json) WHERE atom IS NOT NULL GROUP BY key"""
     )
-    names = [key for key, kinds, rows, width in sample if kinds <= min(_MOST_GROUPS, rows / 3) and width <= 60]
-    grouped = {
-        name: _tallies(
-            tuple(row)
-            for row in store.rows(
-                """SELECT iif(type IN ('true', 'false'), type, atom), verdict, count(*) FROM cases, json_each("values")
-                   WHERE key = ? AND atom IS NOT NULL AND family IS NULL AND origin = 'baseline'
-                     AND verdict > '' GROUP BY 1, 2""",
-                [name],
-            )
+    names = [key for key, kinds, rows, width in sample if kinds <= min(_MOST_SETS, rows / 3) and width <= 60]
+    cases = """SELECT iif(type IN ('true', 'false'), type, atom) AS name, leader, verdict
+               FROM cases, json_each("values")
+               WHERE key = ? AND atom IS NOT NULL AND family IS NULL AND origin = 'baseline' AND verdict > '' """
+    found = {}
+    for name in names[:4]:
+        tallies = _tallies(
+            map(tuple, store.rows(f"SELECT name, verdict, count(*) FROM ({cases}) GROUP BY 1, 2", [name]))
         )
-        for name in names[:4]
-    }
-    return {name: groups for name, groups in grouped.items() if 1 < len(groups) <= _MOST_GROUPS}
+        if 1 < len(tallies) <= _MOST_SETS:
+            found[name] = _with_groups(tallies, _shapes(store, cases, [name]))
+    return found
 
 
 def stability(store: Store) -> dict[str, int]:

@@ -2,10 +2,11 @@
 
 import os
 import sys
+import traceback
 from pathlib import Path
 
 from workbench.core import process
-from workbench.core.errors import WorkbenchError
+from workbench.core.errors import INTERNAL_ERROR, WorkbenchError
 from workbench.runs.control import READY
 from workbench.worker.main import work
 
@@ -21,3 +22,6 @@ try:
 except WorkbenchError as error:
     print(error, file=sys.stderr)
     sys.exit(error.exit_status)
+except Exception:  # noqa: BLE001 - as in the command line
+    traceback.print_exc()
+    sys.exit(INTERNAL_ERROR)

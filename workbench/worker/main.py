@@ -20,7 +20,7 @@ from workbench.store.file import NETWORK_NOTE, Store
 _TICK = 0.25
 
 
-def work(path: Path, watcher: Watcher | None = None, on_ready: Callable[[], None] = lambda: None) -> list[Run]:
+def work(path: Path, watcher: Watcher | None = None, on_ready: Callable[[], object] = lambda: None) -> list[Run]:
     """Does the queued runs, and gives those that it finished. A pause or an error is stored, and then raised."""
     with Store.open(path) as store:
         with locks.as_worker(path):
@@ -84,7 +84,7 @@ class _Worker:
             summary = await spec.run(job)
         except WorkbenchError as raised:
             # Ctrl-C also reaches the sandbox's processes, whose deaths are no fault of the run.
-            error = self._clients.stopped or raised
+            error = raised if isinstance(raised, Paused) else self._clients.stopped or raised
             state = "paused" if isinstance(error, Paused) else "failed"
             with contextlib.suppress(WorkbenchError):
                 self._tick(job)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from workbench.boxes.titles import titles
 from workbench.core.stats import Rate
 from workbench.core.text import counted
 from workbench.findings.boxes import storage
-from workbench.store import modes, results, settings
+from workbench.store import groups, modes, results, settings
 from workbench.store.file import Store
 from workbench.store.outcomes import verdicts
 
@@ -93,8 +94,9 @@ def failures(store: Store) -> Failed:
     return {case: verdict == "fail" for case, verdict in verdicts(store).items() if verdict != "unverified"}
 
 
-def outcomes(ids: Sequence[str], failed: Failed) -> weak.Outcomes:
-    return np.array([failed.get(case, np.nan) for case in ids], dtype=float)
+def outcomes(store: Store, ids: Sequence[str], failed: Failed) -> weak.Outcomes:
+    leaders, verdicts = groups.leaders(store), np.array([failed.get(case, np.nan) for case in ids], dtype=float)
+    return weak.Outcomes(verdicts, [leaders.get(case, case) for case in ids])
 
 
 def read(store: Store, other: Failed | None = None) -> list[BoxMap]:
@@ -112,12 +114,12 @@ def _rate(ids: Sequence[str], failed: Failed) -> Rate:
 
 def _of_data(store: Store, source: str, tree: storage.Tree, failed: Failed) -> BoxMap:
     by_id = {case.id: case.prompt for case in results.cases(store, source)}
-    prompts, scored = [by_id.get(case, "") for case in tree.ids], outcomes(tree.ids, failed)
-    whole, notes = weak.rate(scored), [embedding.cut_warning(tree.cut)] if tree.cut else []
+    prompts, scored = [by_id.get(case, "") for case in tree.ids], outcomes(store, tree.ids, failed)
+    whole, notes = scored.whole, [embedding.cut_warning(tree.cut)] if tree.cut else []
     is_enough = whole.total >= hierarchy.FEWEST
     found, nodes = weak.weak_nodes(tree.nodes, scored) if is_enough else {}, []
     for at, (each, title) in enumerate(zip(tree.nodes, titles(prompts, tree.nodes), strict=True)):
-        rate, general = weak.rate(scored[each.start : each.stop]), weak.rate(scored[list(each.general)])
+        rate, general = scored.rate(each), scored.rate(places=each.general)
         ids, general_ids = tree.ids[each.start : each.stop], [tree.ids[place] for place in each.general]
         node = BoxNode(source, at, each.parent, title if at else source, each.rect, each.log_volume, ids, general_ids)
         kind = weak.kind(rate, general, weak.less(whole, rate)) if at in found else None
@@ -127,8 +129,9 @@ def _of_data(store: Store, source: str, tree: storage.Tree, failed: Failed) -> B
         notes.append(f"Too few cases for a hierarchy: {source} has {verified}, and needs {hierarchy.FEWEST}.")
         return BoxMap(source, False, nodes, notes=notes)
     measures = {"log-volume": np.array(tree.log_volumes), "log of length": np.log1p([len(each) for each in prompts])}
-    known = np.isfinite(scored)
-    fits = [curves.curve(name, values[known], 1 - scored[known]) for name, values in measures.items()]
+    known, leaders = scored.known, groups.leaders(store)
+    shared = [leaders.get(case, case) for case in compress(tree.ids, known)]
+    fits = [curves.curve(name, values[known], 1 - scored.failed[known], shared) for name, values in measures.items()]
     return BoxMap(source, False, nodes, fits, notes)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from workbench.boxes import embedding, hierarchy, nesting, reading, sne
 from workbench.boxes.geometry import Boxes, Floats
 from workbench.core.records import Case
+from workbench.findings import groups
 from workbench.findings.boxes import storage
 from workbench.findings.boxes.storage import Placed, Tree
 from workbench.findings.populations.family import FamilyPopulation
@@ -43,6 +44,7 @@ def specific_first(store: Store, cases: Sequence[Case]) -> list[Case]:
 def in_memory(store: Store) -> Store:
     """A copy of the session with its map up to date. The store that is given is closed."""
     copy = store.scratch()
+    groups.refresh(copy)
     _fill(copy, storage.unboxed(copy))
     for source in storage.stale(copy):
         storage.save_tree(copy, source, prepared(copy, source)())

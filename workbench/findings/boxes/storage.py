@@ -11,7 +11,7 @@ from workbench.boxes.embedding import SHIPPED
 from workbench.boxes.geometry import Boxes, Floats
 from workbench.boxes.hierarchy import Span
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Case, digest, one_of_each_group
+from workbench.core.records import Case, digest, originals
 from workbench.modes.mode import Mode
 from workbench.store import modes, results, settings, vectors
 from workbench.store.file import Store
@@ -40,7 +40,7 @@ def sources(store: Store) -> list[str]:
 
 def seeds(store: Store, source: str) -> list[Case]:
     """A data set's cases, asked or not. A reworded one counts with its seed."""
-    return one_of_each_group(results.cases(store, source))
+    return originals(results.cases(store, source))
 
 
 def ruled(store: Store, family: str) -> list[Mode]:

@@ -54,6 +54,11 @@ class Population(ABC):
         cases = sorted([*self.held_out, *variants], key=lambda c: (c.id not in answered, c.move is not None, c.id))
         return Trial.on(mode, cases, Basis.HELD_OUT, answered, more)
 
+    @cached_property
+    def set_aside(self) -> dict[str, str]:
+        """The metadata columns that no rule may name, each with why."""
+        return {}
+
     def members(self, boundary: Boundary) -> list[str]:
         """The ids of its cases inside the boundary."""
         return [case.id for case in boundary.members(self.cases)]

@@ -8,25 +8,26 @@ from random import Random
 
 import numpy as np
 
-from workbench.core.records import Case, Result, one_of_each_group
+from workbench.core import groups
+from workbench.core.records import Case, Result, originals
 from workbench.findings.embedding import embed
 from workbench.findings.populations.base import Found, Population, Sized
 from workbench.generate import moves
-from workbench.modes import clusters, features, subjects, topics
+from workbench.modes import clusters, features, leaks, subjects, topics
 from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate, best_explanations, find_rules
 from workbench.modes.describe import describe
 from workbench.modes.grid import Codes, Grid, Mask
+from workbench.modes.grouping import find_column, thinned
 from workbench.modes.mode import Counts, Mode, hit
 from workbench.modes.trial import Trial
-from workbench.store import results
+from workbench.store import results, settings
 from workbench.store.file import Store
+from workbench.store.groups import column_of
 
 Embed = Callable[[Sequence[str]], topics.Vectors]
-# A column that records the outcome, or numbers the rows, would explain everything and say nothing.
-_OUTCOMES = {"score", "correct", "pass", "success", "verdict", "reason", "error", "grade", "label", "match"}
-_ROW_NUMBERS = {"id", "idx", "index"}
 _SAMPLED = 2_000
+_MOST_UNASKED = 10_000  # of the cases that wait to be asked, those that are worth embedding
 
 
 class DataPopulation(Population):
@@ -59,11 +60,27 @@ class DataPopulation(Population):
         return {case.id: at for at, case in enumerate(self.cases)}
 
     @cached_property
+    def set_aside(self) -> dict[str, str]:
+        run, found = settings.running(self.store), leaks.set_aside([r for r in self.results if not r.case.seed])
+        if column := column_of(self.store, self.source):
+            found[column] = "it names the groups"
+        used, ignored = ([find_column(self.cases, name) for name in names] for names in (run.use, run.ignore))
+        found |= dict.fromkeys(filter(None, ignored), "you asked for that")
+        return {name: why for name, why in found.items() if name not in used}
+
+    def _thinned(self, seen: Sequence[Result], counts: Counts) -> set[str]:
+        """The ids of as many of each group's cases as it is worth, or a search would fit its accidents as causes."""
+        firsts = [result for result in seen if result.case.original == result.case.id]
+        alike = groups.likeness(groups.shapes_of((each.case.group, bool(hit(each, counts))) for each in firsts))
+        answered = {result.case.id for result in self.results}
+        return thinned(sorted(originals(self.cases), key=lambda case: (case.id not in answered, case.id)), alike)
+
+    @cached_property
     def _grid(self) -> tuple[Grid, Codes]:
         rows = features.rows(self.cases)
-        names = {name for row in rows[:_SAMPLED] for name in row}
-        skip = [name for name in names if set(name.lower().split("_")) & (_OUTCOMES | _ROW_NUMBERS)]
-        grid = Grid.over(rows, skip).priced({name: each.cost for name, each in features.FEATURES.items()})
+        grid = Grid.over(rows, set(map(features.identifier, self.set_aside))).priced(
+            {name: each.cost for name, each in features.FEATURES.items()}
+        )
         return grid, grid.encode(rows)
 
     def covers(self, boundary: Boundary) -> Mask:
@@ -75,6 +92,8 @@ class DataPopulation(Population):
     def candidates(self, seen: Sequence[Result], known: Sequence[Mode], counts: Counts) -> Iterator[Found]:
         """The rules and topics that explain most. A rule that only stands in for topics gets what they leave."""
         seen = [result for result in seen if hit(result, counts) is not None]
+        standing = self._thinned(seen, counts)
+        seen = [result for result in seen if result.case.id in standing or result.case.original in standing]
         failed = np.array([hit(result, counts) for result in seen], dtype=bool)
         if failed.sum() < 3:
             return
@@ -82,7 +101,7 @@ class DataPopulation(Population):
         boundaries = [mode.boundary for mode in known if mode.counts == counts]
         covered = [(each, self.covers(each)) for each in boundaries if not each.is_topic]
         rules = find_rules(template, seen, *self._grid, covered, self.seed)
-        weak = list(self._topics(template, [result for result in seen if result.case.group == result.case.id]))
+        weak = list(self._topics(template, [r for r in seen if r.case.original == r.case.id], standing))
         places = np.array([self._place[result.case.id] for result in seen])
         first, proxies = list(weak), list[Found]()
         for rule in rules:
@@ -97,8 +116,12 @@ class DataPopulation(Population):
         proxies = [each for each in proxies if left[each[1]].mean() > 0.5]
         yield from [*best, *best_explanations(proxies, explained, places, failed)]
 
-    def _topics(self, template: Mode, seen: Sequence[Result]) -> Iterator[Found]:
-        seeds, by_id = one_of_each_group(self.cases), {result.case.id: result for result in seen}
+    def _topics(self, template: Mode, seen: Sequence[Result], standing: Container[str]) -> Iterator[Found]:
+        """The weak topics among the `standing` cases. Any other goes with the first of these in its group."""
+        by_id, answered = {result.case.id: result for result in seen}, {result.case.id for result in self.results}
+        unasked = set(sorted(case.id for case in self.cases if case.id not in answered)[:_MOST_UNASKED])
+        seeds = [case for case in self.cases if case.id in standing and (case.id in answered or case.id in unasked)]
+        first = {case.group: case.id for case in reversed(seeds)}
         ordered = [by_id[case.id] for case in seeds if case.id in by_id]
         failed = np.array([hit(result, template.counts) for result in ordered], dtype=bool)
         if not topics.is_enough(failed):
@@ -107,7 +130,9 @@ class DataPopulation(Population):
         symptoms = [result.symptom for result in compress(ordered, failed)]
         for topic in topics.weak_topics(self._vectors([case.prompt for case in seeds]), asked, failed, symptoms):
             if (inside := topic[asked]).any() and not inside.all():
-                boundary = Boundary(topic=frozenset(case.id for case in compress(seeds, topic)))
+                ids = {case.id for case in compress(seeds, topic)}
+                ids |= {c.id for c in originals(self.cases) if c.id not in standing and first.get(c.group) in ids}
+                boundary = Boundary(topic=frozenset(ids))
                 mode = replace(template, boundary=boundary, share=float(topic.mean()))
                 yield (
                     Candidate(mode, float(failed[inside].mean()), float(failed[~inside].mean())),
@@ -135,7 +160,7 @@ class DataPopulation(Population):
     def described(self, mode: Mode) -> Mode:
         places = [self._place[result.case.id] for result in self.results]
         inside, prompts = self.covers(mode.boundary)[places], [self.cases[at].prompt for at in places]
-        vectors = self._vectors([self.cases[self._place.get(self.cases[at].group, at)].prompt for at in places])
+        vectors = self._vectors([self.cases[self._place.get(self.cases[at].original, at)].prompt for at in places])
         if mode.boundary.is_topic and not mode.boundary.subject:
             central = np.flatnonzero(inside)[clusters.by_centrality(vectors[inside])[0]] if inside.any() else None
             subject = subjects.subject(prompts, inside, "" if central is None else prompts[central])

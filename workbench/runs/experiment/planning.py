@@ -7,11 +7,12 @@ from random import Random
 from workbench.checks.verdict import accepted_answers
 from workbench.core import stats
 from workbench.core.errors import WorkbenchError
+from workbench.core.groups import too_few
 from workbench.core.records import Case
 from workbench.core.settings import ModelSettings
 from workbench.core.text import counted
 from workbench.experiments import intervention, knowledge
-from workbench.findings import families
+from workbench.findings import families, groups
 from workbench.findings.scope import Scope
 from workbench.modes.trial import FEWEST
 from workbench.runs.costs import cost_of
@@ -36,16 +37,18 @@ class Plan:
     def describe(self, store: Store) -> str:
         if self.experiment.kind == "internals":
             return f"Reads {len(self.experiment.twins)} pairs of statements inside the local model, at no cost."
+        here, there = (len({case.group for case in side}) for side in (self.inside, self.outside))
         inside, outside = len(self.inside), len(self.outside)
-        each = min(inside, outside) if outside and self.experiment.kind == "region" else inside
+        each = min(here, there) if outside and self.experiment.kind == "region" else here
         baseline = totals.totals(store).of_baseline.pass_rate
         gap = stats.detectable(each, min(0.5, 1 - baseline.value) if baseline.total >= 20 else 0.2)
         power = (
             f"It would detect a difference of about {gap * 100:.0f} points four times in five."
             if gap < 1 and each >= FEWEST
-            else f"That is too few to settle anything: at least {FEWEST} are needed."
+            else f"To settle anything, that is {too_few(each, max(each + 1, FEWEST))}."
         )
-        counts = f"{counted(inside, 'case')} inside" + (f" and {outside} outside" if outside else "")
+        grouped = f" (in {counted(here, 'group')})" if here < inside else ""
+        counts = f"{counted(inside, 'case')} inside{grouped}" + (f" and {outside} outside" if outside else "")
         return f"{counts}: {self._cost(store)}. {power} {self.caveat}".strip()
 
     def _cost(self, store: Store) -> str:
@@ -60,12 +63,13 @@ class Plan:
 
 
 def draw_up(store: Store, experiment: Experiment) -> Plan:
-    """The plan of an experiment. Nothing is stored or asked."""
+    """The plan of an experiment. Nothing is asked, and only the groups are stored."""
     target = settings.model(store)
     if experiment.kind == "internals":
         require_local(target)
         about = f"{len(experiment.twins)} pairs of statements, read inside {target and target.model}"
         return Plan(experiment.updated(about=about))
+    groups.refresh(store, unasked=True)
     place = experiment.scope.resolved(store)
     rng = Random(f"{settings.running(store).seed} {len(runs.every(store))}")
     planners = {"region": _region, "intervention": _intervention, "knowledge": _knowledge}
@@ -96,11 +100,11 @@ def _region(store: Store, experiment: Experiment, place: Scope, rng: Random) -> 
     inside = _side(store, place, count, rng, True, ())
     if not place.family and "move" in boundary.names:
         # A seed can have a case on each side of a rule about moves, and may serve only one.
-        seeds = {case.group for case in _side(store, place, _ALL, rng, False, ())}
-        both = [case.id for case in inside if case.group in seeds]
+        seeds = {case.original for case in _side(store, place, _ALL, rng, False, ())}
+        both = [case.id for case in inside if case.original in seeds]
         given_up = set(both[max(1, len(seeds) // 2) :])
         inside = [case for case in inside if case.id not in given_up]
-    outside = _side(store, place, count, rng, False, {case.group for case in inside}) if inside else []
+    outside = _side(store, place, count, rng, False, {case.original for case in inside}) if inside else []
     if inside and not outside and not whole:
         raise WorkbenchError(f"Every case matches {place}, so there is no outside to compare.", "Narrow the rule.")
     calls = _unasked(store, [*inside, *outside])
@@ -117,7 +121,7 @@ def _side(store: Store, place: Scope, count: int, rng: Random, inside: bool, but
     """The cases for one side: new ones if there are enough, or else the data's answered ones too, which are free."""
     if place.family:
         return place.draw(store, count, rng, inside, but)
-    cases, asked = place.draw(store, _ALL, rng, inside, but), outcomes.verdicts(store)
+    cases, asked = place.draw(store, _ALL, rng, inside, but, whole=True), outcomes.verdicts(store)
     fresh = [case for case in cases if case.id not in asked][:count] if settings.model(store) else []
     return fresh if len(fresh) == count else fresh + [case for case in cases if case.id in asked]
 
@@ -142,6 +146,7 @@ def _intervention(store: Store, experiment: Experiment, place: Scope, rng: Rando
     shown |= {case.group for case in inside}
     sides = place.contains(store, known)
     others = [case for case, is_in in zip(known, sides, strict=True) if not is_in and case.group not in shown]
+    others = list({case.group: case for case in others}.values())
     outside = _half_near(others, {case.source for case in inside}, max(0, min(left, 2 * len(inside))), rng)
     if len(outside) < min(left // 2, 2 * len(inside)):
         taken = shown | {case.group for case in outside}

@@ -6,7 +6,7 @@ from workbench.cases import family_files
 from workbench.core.investigation import Run, Stage
 from workbench.core.profile import Dimension, Profile
 from workbench.core.records import Case
-from workbench.findings import families, upkeep
+from workbench.findings import families, groups, upkeep
 from workbench.modes.split import Split
 from workbench.runs import confirming
 from workbench.runs.inputs import Inputs
@@ -94,10 +94,11 @@ class Probe(RunKind):
 
     async def run(self, job: Job) -> str:
         writer = Writer(job, self.topic) if self.generate else None
+        used_up: list[str] = []
         while True:
             granted = job.total
             if job.run.stage is not Stage.CONFIRMING:
-                await self._find(job, writer)
+                used_up = await self._find(job, writer)
             await confirming.confirm(job, self._sources(job))
             if writer:
                 await review.audit(job, self.data)
@@ -105,7 +106,7 @@ class Probe(RunKind):
                 upkeep.refresh(job.store, searched=self._sources(job))
             job.total = runs.get(job.store, job.run.id).budget  # the user may have added to it
             if job.total == granted:
-                return summary(job, self._sources(job), self.generate)
+                return summary(job, self._sources(job), used_up, self.generate)
 
     def _families(self, job: Job) -> list[str]:
         stored, names = settings.families(job.store), dict.fromkeys([*self.families, *lifting.lifted_in(job)])
@@ -114,8 +115,10 @@ class Probe(RunKind):
     def _sources(self, job: Job) -> list[str]:
         return [*self._families(job), *self.data]
 
-    async def _find(self, job: Job, writer: Writer | None) -> None:
-        """Searches, and fixes the trials of the candidates that come of it."""
+    async def _find(self, job: Job, writer: Writer | None) -> list[str]:
+        """Searches, and fixes the trials of the candidates that come of it. Gives the families that it used up."""
+        job.phase("finding groups", Stage.START)
+        groups.retest_due(job.store, unasked=True)
         if writer:
             await lifting.lift_seeds(writer, self.data)
         job.phase("preparing", Stage.START)
@@ -137,6 +140,7 @@ class Probe(RunKind):
         await confirming.plan_after(job, search, self._sources(job))
         if writer:
             await written_trials.plan(writer, self.data)
+        return [name for name, source in search.families.items() if source.is_used_up]
 
     def _seeds(self, job: Job, source: str) -> list[Case]:
         """The cases of a data set that the search may ask, in the order in which to ask them."""

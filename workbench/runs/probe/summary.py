@@ -1,6 +1,6 @@
 """What a probe says of itself when it ends."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from workbench.core.text import counted
 from workbench.findings import families
@@ -8,19 +8,31 @@ from workbench.modes.mode import Mode
 from workbench.runs.job import Job
 from workbench.runs.probe.lifting import lifted_in
 from workbench.runs.searching import limits
-from workbench.store import modes, settings, totals
+from workbench.session.notes import on_unverified
+from workbench.store import groups, modes, settings, totals
 
 _CALLS_A_MODE = 60
 
 
-def summary(job: Job, sources: Sequence[str], with_generator: bool) -> str:
+def summary(job: Job, sources: Sequence[str], used_up: Container[str], with_generator: bool) -> str:
     found = [mode for mode in modes.every(job.store) if mode.source in sources]
-    early = ", as nothing new was left to ask" if job.left > job.total / 5 else ""
-    parts = [f"Used {job.used:,} of {counted(job.total, 'call')}{early}."]
+    early = _why_early(job, sources, used_up) if job.left > job.total / 5 else ""
+    parts = [f"Used {job.used:,} of {counted(job.total, 'call')}{early}.", on_unverified(totals.totals(job.store))]
     parts += [*_on_modes(job, sources, found), *_on_families(job, sources, found)]
     if with_generator and (offers := totals.proposals(job.store)):
         parts += [f"{counted(len(lifted_in(job)), 'family', 'families')} lifted.", totals.describe_proposals(offers)]
-    return " ".join(parts)
+    return " ".join(filter(None, parts))
+
+
+def _why_early(job: Job, sources: Sequence[str], used_up: Container[str]) -> str:
+    """Why much of the budget is left."""
+    drawn = settings.families(job.store)
+    sizes = [groups.size(job.store, name) for name in sources if name not in drawn]
+    if unasked := sum(size.cases - size.answered for size in sizes):
+        return f". The rest were not needed for testing modes, and {counted(unasked, 'case')} of the data went unasked"
+    if any(name in drawn and name not in used_up for name in sources):
+        return ", as the search had nothing more to learn"
+    return ", as nothing new was left to search"
 
 
 def _on_modes(job: Job, sources: Sequence[str], found: Sequence[Mode]) -> Iterator[str]:

@@ -38,7 +38,8 @@ class Writer:
         return await self._write("macro", task, Case("", source=source, move="written"))
 
     async def write_edit(self, failure: Result) -> Case | None:
-        template = Case("", source=failure.case.source, seed=failure.case.group, move="generator's edit")
+        case = failure.case
+        template = Case("", source=case.source, seed=case.original, leader=case.leader, move="generator's edit")
         return await self._write("micro", singles.micro_task(failure), template)
 
     async def write_like(self, example: Case) -> Case | None:

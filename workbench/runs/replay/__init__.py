@@ -8,7 +8,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Stage
 from workbench.core.records import Result
 from workbench.core.text import counted
-from workbench.findings import upkeep
+from workbench.findings import groups, upkeep
 from workbench.modes import sizing
 from workbench.runs import confirming
 from workbench.runs.job import Job
@@ -60,6 +60,7 @@ class Replay(RunKind):
         if job.run.stage is Stage.START:
             job.phase("asking the old cases")
             await confirming.ask_planned(job)
+            groups.retest_due(store, unasked=True)
             self._plan_old_modes(job)
         if job.run.stage is Stage.TESTING:
             await confirming.ask_planned(job)

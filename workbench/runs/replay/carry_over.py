@@ -67,6 +67,8 @@ def carry_over(old: Store, new: Store, asked: Sequence[Result], budget: int | No
     for family in settings.families(old).values():
         settings.put_family(new, family.name, family.toml, family.provenance)
         settings.set_level(new, family.name, family.level)
+    for source, found in settings.analyses(old, "groups").items():
+        settings.put_analysis(new, "groups", source, found)
     vectors.keep(new, vectors.every(old))
     hypotheses = notebook.hypotheses(old)
     cited = {each.experiment.get("scope", {}).get("mode") for each in hypotheses if each.experiment}

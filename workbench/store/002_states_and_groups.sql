@@ -11,3 +11,10 @@ UPDATE runs SET stage = CASE
     WHEN phase = 'confirming' THEN 'confirming'
     ELSE 'start'
 END;
+
+ALTER TABLE cases ADD COLUMN leader TEXT; -- the id of the first case of its group; NULL when it stands alone
+CREATE INDEX cases_by_leader ON cases (source, leader, origin, verdict) WHERE leader IS NOT NULL;
+
+ALTER TABLE modes ADD COLUMN withdrawn TEXT NOT NULL DEFAULT ''; -- why no trial can confirm it
+ALTER TABLE modes ADD COLUMN retest_due INTEGER NOT NULL DEFAULT 0; -- its trial was fixed before its groups were known
+UPDATE modes SET retest_due = 1 WHERE family IS NULL AND status = 'confirmed';

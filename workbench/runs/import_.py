@@ -1,0 +1,119 @@
+"""An import: takes in recorded replies, and checks them. To resume, it reads its file again."""
+
+import asyncio
+import os
+from collections import Counter
+from pathlib import Path
+
+from workbench.cases.data import DataSet, Reading
+from workbench.cases.logs import read_recorded
+from workbench.checks.verdict import decide
+from workbench.core.errors import Interrupted, Paused, WorkbenchError
+from workbench.core.records import Case, Reply, digest
+from workbench.core.text import counted
+from workbench.findings import groups
+from workbench.runs.job import Job
+from workbench.runs.kind import RunKind
+from workbench.store import results, runs, settings
+from workbench.store.file import Store
+
+_BATCH = 500
+_UNNAMED = "recorded replies"
+_read: dict[str, DataSet] = {}  # the file that this process has just read, by its hash
+
+
+class Import(RunKind):
+    name = "import"
+    file: str  # from the session's folder
+    content: str  # a hash of its rows, so that neither a changed file nor a stranger's session brings in others
+    columns: dict[str, str]
+    encoding: str | None
+    model: str | None
+
+    @classmethod
+    def plan(cls, store: Store, data: DataSet, path: Path, reading: Reading, model: str | None) -> int:
+        """Queues the import of a file that has been read. It replaces any unfinished import of that file."""
+        file, content = os.path.relpath(path.resolve(), store.path.resolve().parent), _hash(data)
+        spec = cls(file=file, content=content, columns=dict(reading.columns), encoding=reading.encoding, model=model)
+        _read.clear()
+        _read[content] = data
+        with store.writing():
+            _claim(store, model or data.model)
+            for run in runs.unfinished(store):
+                if run.kind == cls.name and (file == run.spec["file"] or content == run.spec["content"]):
+                    runs.update(store, run.id, state="cancelled")
+            return spec.submit(store)
+
+    async def run(self, job: Job) -> str:
+        job.phase("reading")
+        store, run = job.store, job.settings
+        data = _read.pop(self.content, None) or await asyncio.to_thread(self._read_again, store.path)
+        _claim(store, self.model or data.model)
+        stored = [(r.case, r.reply) for _, variant, _, r in results.every_reply(store) if variant == results.TARGET]
+        fresh, repeats = _new_rows(data, stored), Counter(case.id for case, _ in stored)
+        for start in range(0, len(fresh), _BATCH):
+            batch = fresh[start : start + _BATCH]
+            done = f"{len(data.rows) - len(fresh) + start:,} of {counted(len(data.rows), 'row')}"
+            job.phase(f"importing, {done}")
+            # Checking can be slow, so it is done before the write lock is taken.
+            verdicts = await asyncio.to_thread(list, (decide(*row, run.checker, run.pass_score) for row in batch))
+            if job.clients.stopped:
+                raise Interrupted(f"The import was stopped at {done}.", "`workbench resume` carries on.")
+            with store.writing():
+                for (case, reply), verdict in zip(batch, verdicts, strict=True):
+                    seq = results.add_case(store, case, "baseline")
+                    results.add_reply(store, seq, reply, verdict, None, repeat=repeats[case.id])
+                    repeats[case.id] += 1
+        job.phase("finding groups")
+        (groups.retest_due if fresh else groups.refresh)(store)
+        return f"Imported {counted(len(fresh), 'new reply', 'new replies')} from {Path(self.file).name}."
+
+    def _read_again(self, session: Path) -> DataSet:
+        path = session.resolve().parent / self.file
+        try:
+            data = read_recorded(path, Reading(self.columns, self.encoding), self.model)
+        except WorkbenchError:
+            data = None
+        if not data or _hash(data) != self.content:
+            raise Paused(
+                f"The import cannot go on, as {path} has moved or changed.",
+                "Run `workbench import` on it again, which adds only the rows that are missing.",
+            )
+        return data
+
+
+def require_replies(data: DataSet) -> None:
+    if all(reply is None for _, reply in data.rows):
+        raise WorkbenchError(
+            f"{data.name} has no responses or scores to import.",
+            "Name their column with --response-column or --score-column, or ask a model with `baseline --data`.",
+        )
+
+
+def _hash(data: DataSet) -> str:
+    return digest([(case.id, reply and (len(reply.text), reply.text[-40:], reply.score)) for case, reply in data.rows])
+
+
+def _claim(store: Store, name: str | None) -> None:
+    """Records whose replies these are. A second model is refused, or the pass rate would mean nothing."""
+    recorded, target = settings.get(store, "recorded"), settings.model(store, "target")
+    holder = recorded or (target.model if target else _UNNAMED)
+    if name and results.has_replies(store) and holder not in (_UNNAMED, name):
+        raise WorkbenchError(
+            f"{store.path} holds replies from {holder}, not {name}.",
+            f"Import into a new session, or give --name {holder} if they are the same model.",
+        )
+    settings.put(store, "recorded", name or holder)
+
+
+def _new_rows(data: DataSet, stored: list[tuple[Case, Reply]]) -> list[tuple[Case, Reply]]:
+    """The rows that are new. Each stored reply excuses one equal row, so a file that has grown adds only its growth."""
+    unmatched = Counter((case.id, reply.text, reply.score) for case, reply in stored)
+    fresh = []
+    for case, given in data.rows:
+        reply = given or Reply("")
+        if unmatched[case.id, reply.text, reply.score]:
+            unmatched[case.id, reply.text, reply.score] -= 1
+        else:
+            fresh.append((case, reply))
+    return fresh

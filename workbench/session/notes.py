@@ -1,0 +1,76 @@
+"""What a reader should know before trusting a session's figures."""
+
+from workbench.checks import attempt
+from workbench.core.groups import too_few
+from workbench.core.records import REFUSED
+from workbench.core.text import counted
+from workbench.modes.trial import FEWEST_GROUPS
+from workbench.store import groups, modes, runs, settings
+from workbench.store.file import Store
+from workbench.store.totals import Totals
+
+_TO_TEST_A_MODE = 4 * FEWEST_GROUPS  # half are held out, and each side of a trial needs its own
+_RETEST = "`modes --retest` does that, and calls no target."
+_JUDGE = "`recheck --judge MODEL` has a judge decide them."
+_REMEDIES = {
+    attempt.CUT_OFF: "Ask again with a higher --max-tokens, by `replay`.",
+    attempt.EMPTY: "If the model only reasoned, raise --max-tokens. In a log, check --response-column.",
+    attempt.REJECTED: "The server would not take these prompts; `cases --filter verdict:unverified` shows them.",
+    attempt.NO_ANSWER: f"Ask for the answer in a fixed form. Or else {_JUDGE}",
+    attempt.UNSURE: _JUDGE,
+    attempt.NO_REFERENCE: "Give --reference-column or --checker, or a --rubric with a --judge.",
+    attempt.BEYOND_CHECKER: _JUDGE,
+    REFUSED: "`modes` finds which prompts are refused.",
+}
+
+
+def cautions(store: Store, totals: Totals) -> list[str]:
+    """What must be read before any of the session's rates."""
+    partial = (
+        "An import is unfinished, so these figures cover only part of its file." if runs.is_importing(store) else ""
+    )
+    return list(filter(None, (partial, on_unverified(totals))))
+
+
+def on_retests(store: Store) -> list[str]:
+    if not (due := modes.due(store)):
+        return []
+    return [
+        f"Confirmed without allowing for groups, and due for another test: mode {', '.join(map(str, due))}. " + _RETEST
+    ]
+
+
+def on_unverified(totals: Totals) -> str:
+    """The headline when a fifth or more of the replies are unverified, with its commonest reason and the remedy."""
+    tally = totals.overall if totals.overall.is_doubtful or not totals.of_baseline.is_doubtful else totals.of_baseline
+    if not tally.is_doubtful:
+        return ""
+    cause, count = next(iter(totals.unverified.items()))
+    share = f"{tally.unverified / tally.total:.0%} of {counted(tally.total, 'case')} are unverified"
+    remedy = _REMEDIES.get(cause, "`cases --filter verdict:unverified` lists them.")
+    return f"{share}. The session's commonest reason is {cause!r} ({count:,}). {remedy}"
+
+
+def on_columns(store: Store) -> list[str]:
+    """The columns that no rule may name, and why."""
+    return [
+        f"{source}: the column {name} is set aside, as {why}. `--use {name}` lets rules name it."
+        for source, reasons in settings.analyses(store, "set aside").items()
+        for name, why in reasons.items()
+    ]
+
+
+def on_groups(store: Store) -> list[str]:
+    """What was found of each data set's groups, where there is anything to say."""
+    said = []
+    for source, stored in settings.analyses(store, "groups").items():
+        _, cases, count = groups.size(store, source)
+        if count < cases:
+            means = (
+                f"the column {stored['column']} and by text" if stored["column"] else "near-copies or shared passages"
+            )
+            said.append(f"{source} has {counted(cases, 'case')} in {counted(count, 'group')}, going by {means}.")
+            if count < _TO_TEST_A_MODE:
+                said.append(f"No mode can be tested with {too_few(count, _TO_TEST_A_MODE)}.")
+        said += [f"{source}: {stored['note']}"] if stored["note"] else []
+    return said

@@ -1,0 +1,43 @@
+"""The groups of a session's data sets."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from workbench.store import settings
+from workbench.store.file import Store, to_json
+
+
+class Size(NamedTuple):
+    """A data set's cases, without the variants that a search made of them."""
+
+    cases: int
+    answered: int
+    answered_groups: int
+
+
+def size(store: Store, source: str) -> Size:
+    sql = """SELECT count(*), count(verdict), count(DISTINCT iif(verdict > '', coalesce(leader, id), NULL))
+             FROM cases WHERE source = ? AND seed IS NULL AND origin != 'aside'"""
+    return Size(*store.rows(sql, [source])[0])
+
+
+def set_leaders(store: Store, source: str, leaders: Mapping[str, str]) -> None:
+    """Replaces a data set's groups. `leaders` is by case, and a variant follows its seed."""
+    with store.writing():
+        store.change("UPDATE cases SET leader = NULL WHERE source = ? AND leader IS NOT NULL", [source])
+        store.change("UPDATE cases SET leader = j.value FROM json_each(?) j WHERE cases.id = j.key", [to_json(leaders)])
+        store.change(
+            """UPDATE cases SET leader = (SELECT s.leader FROM cases s WHERE s.id = cases.seed)
+               WHERE source = ? AND seed IS NOT NULL AND family IS NULL""",
+            [source],
+        )
+
+
+def leaders(store: Store) -> dict[str, str]:
+    """The leader of each case that has one."""
+    return dict(map(tuple, store.rows("SELECT id, leader FROM cases WHERE leader IS NOT NULL")))
+
+
+def column_of(store: Store, source: str) -> str | None:
+    """The column that names a data set's groups, if one does."""
+    return (settings.analysis(store, "groups", source) or {}).get("column")
