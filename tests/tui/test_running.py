@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tests.generate import scripted
+from tests.groups.logs import answered
 from tests.server import drops_minus, refusal
 from workbench.models.encoder import Encoder
 from workbench.runs import control
@@ -41,6 +42,14 @@ async def test_a_new_session_is_set_up_in_the_app(drive, server, data, cli, tmp_
         await user.until(lambda: "kind: big" in user.screen and "kind: small" in user.screen)
     async with drive() as user:
         assert "session.db" in user.row
+
+
+async def test_a_session_that_is_mostly_unverified_leads_with_that(drive, cli, write, tmp_path):
+    cli("import", "s.db", write("log.jsonl", answered("p" * 29 + "u" * 71)))
+    async with drive(tmp_path / "s.db") as user:
+        await user.press("1")
+        assert "! 71% of 100 cases are unverified" in user.prose and "idle 71% unverified" in user.prose
+        assert user.row.index("29%") < user.row.index("100%")
 
 
 @pytest.mark.slow

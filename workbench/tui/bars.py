@@ -57,12 +57,14 @@ def _progress(status: Status, speed: float) -> list[str]:
     if run and status.state != "idle":
         name = f"{run.kind} {run.used:,}/{run.budget:,}" if run.budget else run.kind
         if status.state != "running":
-            return [name, "the worker died" if status.state == "interrupted" else run.cause]
+            return [name, "the worker died" if status.state == "interrupted" and not run.cause else run.cause]
         pace = [f"{speed:.1f}/s", f"{_duration((run.budget - run.used) / speed)} left"] if speed else []
         return [name, run.waiting] if run.waiting else [name, run.phase, *pace]
     if run and run.state == "failed":
         return [f"{run.kind} failed: {run.cause}"]
-    return [f"{overall.passed:,} passed, {overall.failed:,} failed, {overall.unverified:,} unverified", status.target]
+    doubt = f"{overall.unverified / overall.total:.0%} unverified" if overall.is_doubtful else ""
+    counts = f"{overall.passed:,} passed, {overall.failed:,} failed, {overall.unverified:,} unverified"
+    return [doubt, counts, status.target]
 
 
 def status_line(status: Status | None, speed: float, width: int) -> Text:

@@ -1,4 +1,4 @@
-"""The Baseline pane: pass rates with their intervals, overall and by group."""
+"""The Baseline pane: the share right and the pass rate, overall and by group."""
 
 from rich.text import Text
 
@@ -16,7 +16,7 @@ from workbench.tui.view import View
 
 
 def _columns(width: int, *cells: draw.Part) -> Text:
-    return draw.columns(width, *zip(cells, (0, -13, width // 4, -6, -6, -7), strict=True))
+    return draw.columns(width, *zip(cells, (0, -5, -13, width // 5, -6, -6, -7), strict=True))
 
 
 class BaselinePane(View[Group]):
@@ -39,33 +39,36 @@ class BaselinePane(View[Group]):
         return row.name if row.estimate else row.filter
 
     def header(self, width: int) -> Text:
-        scale = draw.line("0%".ljust(width // 4 - 4) + "100%")
-        return _columns(width, "group", "pass rate", scale, "pass", "fail", "unverif")
+        scale = draw.line("0%".ljust(width // 5 - 4) + "100%")
+        return _columns(width, "cases", "right", "pass rate", scale, "pass", "fail", "unverif")
 
     def row(self, row: Group, width: int) -> Text:
         tally = row.tally
         counts = (f"{count:,}" for count in (tally.passed, tally.failed, tally.unverified))
         if row.estimate and tally.pass_rate.total:
-            rate = str(row.estimate), draw.interval(row.estimate, width // 4)
+            right, rate, bar = "", str(row.estimate), draw.interval(row.estimate, width // 5)
         else:
-            rate = str(tally.pass_rate), draw.rate_bar(tally.pass_rate, width // 4)
-        return _columns(width, draw.line(row.name), *rate, *counts)
+            right, rate, bar = f"{tally.right.value:.0%}", str(tally.pass_rate), draw.rate_bar(tally.right, width // 5)
+        return _columns(width, draw.line(row.name), right, (rate, "muted" if tally.is_doubtful else ""), bar, *counts)
 
     def detail(self, card: tuple[Group, ModelSettings | None], width: int) -> list[Text]:
+        return [*runs.cautions(self.status), *self._card(card, width)]
+
+    def _card(self, card: tuple[Group, ModelSettings | None], width: int) -> list[Text]:
         (row, target), status = card, self.status
         if row.profiled:
             weakest = draw.muted(f"Next: a probes the weakest dimension, {row.profiled[1].weakest.name}.")
             return [*profile.card(*row.profiled, status.sampled if status else None, width), weakest]
         if row.estimate and status:
             return [draw.line(str(status.sampled)), draw.muted("Each probe is weighted by the cases it stands for.")]
-        rate, left_out = row.tally.pass_rate, row.tally.unverified / row.tally.total
-        lines = [draw.line((row.name.strip(), "heading"), f"  pass rate {rate} of {rate.total:,} verified cases")]
-        lines += [draw.muted(f"The range is a 95% interval. Unverified, and left out: {left_out:.0%}."), draw.BLANK]
+        lines = [draw.line((row.name.strip(), "heading"), f"  {row.tally}")]
+        lines += [draw.muted("A range is a 95% interval. The pass rate leaves out the unverified cases."), draw.BLANK]
         if not status:
             return lines
         lines += draw.fields(("Target", status.target), ("System prompt", target.system if target else ""))
         causes = ", ".join(f"{why} ({count:,})" for why, count in status.totals.unverified.items())
         lines += draw.fields(("Unverified in the session", causes))
+        lines += [draw.line(each) for each in status.notes]
         if status.stability:
             lines.append(draw.line(reading.describe_stability(status.stability), (" (filter is:flaky)", "muted")))
         if (agreement := status.judge_agreement).total:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Row = tuple[str, str]  # `summary`, `mode` with its place, or how a case moved with its id
 _Card = tuple[Row, list[Block], dict[str, str]]  # a row, its document, and the prompts of the cases nearby
 _SUMMARY: Row = ("summary", "")
-_GLYPHS = {"regressed": "regressed", "lost": "unverified", "fixed": "fixed"}
+_GLYPHS = {"regressed": "regressed", "lost": "unverified", "fixed": "fixed", "flaky": "candidate"}
 
 
 class DiffPane(View[Row]):
@@ -39,7 +39,8 @@ class DiffPane(View[Row]):
 
     def take(self, loaded: Diff) -> None:
         self._diff = loaded
-        cases = [(move, case_id) for move, case_ids in loaded.moved.items() for case_id in case_ids]
+        kinds = {**loaded.moved, "flaky": loaded.flaky}
+        cases = [(kind, case_id) for kind, case_ids in kinds.items() for case_id in case_ids]
         if self._within is None:
             super().take([_SUMMARY, *(("mode", str(at)) for at in range(len(loaded.modes))), *cases])
         else:
@@ -68,8 +69,8 @@ class DiffPane(View[Row]):
             return draw.columns(width, (draw.line(draw.glyph(state), (sides, "heading")), 0))
         if kind == "mode":
             mode = self.diff.modes[int(name)]
-            rates = " → ".join(f"{rate.value:.0%}" if rate.total else "?" for rate in (mode.before, mode.after))
-            return draw.columns(width, (draw.badge(mode.change), 11), (f"mode: {mode.title}", 0), (rates, -11))
+            right = f"right {mode.right}"
+            return draw.columns(width, (draw.badge(mode.change), 11), (f"mode: {mode.title}", 0), (right, -17))
         moved = draw.line(draw.glyph(_GLYPHS[kind]), (f" {kind}", "muted"))
         return draw.columns(width, (moved, 11), (self.card[2][name], 0))
 
@@ -83,7 +84,7 @@ class DiffPane(View[Row]):
     def _mode_card(self, at: int, width: int) -> list[Text]:
         mode = self.diff.modes[at]
         sides = ("before", mode.before), ("after", mode.after)
-        rates = [draw.rate_line(name, rate, width - 34, "fail", f"{rate.total:,}") for name, rate in sides]
+        rates = [draw.rate_line(name, rate, width - 43, "fail", f"fail, of {rate.total:,}") for name, rate in sides]
         tested = f"Tested on cases that played no part in finding it: p = {min(mode.p_better, mode.p_worse):.2g}."
         moved = f"{mode.paired.fixed:,} were fixed and {mode.paired.regressed:,} regressed"
         shared = draw.muted(f"Of the shared cases inside, {moved}. Enter lists them.")
@@ -96,7 +97,7 @@ class DiffPane(View[Row]):
         if row[0] in _GLYPHS:
             return [Evidence("case", row[1], f"{row[0]} in {self.diff.b.name}")]
         mode = self.diff.modes[int(row[1])] if row[0] == "mode" else None
-        said = f"{mode.title}: {mode.change}; {mode.rates}" if mode else self.diff.outcome
+        said = str(mode) if mode else self.diff.outcome
         return [Evidence("diff", str(self.subject.other), said)]
 
     @row_action("enter", "cases")
@@ -111,7 +112,7 @@ class DiffPane(View[Row]):
 
     @action("n", "next kind")
     def next_kind(self) -> None:
-        """Jump to the next kind of row: modes, regressed, lost, fixed"""
+        """Jump to the next kind of row: modes, regressed, lost, fixed, flaky"""
         kinds = [kind for kind, _ in self.rows]
         self.cursor = next((at for at in range(self.cursor, len(kinds)) if kinds[at] != kinds[self.cursor]), 0)
 

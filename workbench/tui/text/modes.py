@@ -18,7 +18,7 @@ _FEW = 6
 
 def _rates(mode: Mode, width: int) -> list[Text]:
     sides = (("inside", mode.inside, "fail"), ("outside", mode.outside, "pass")) if mode.inside.total else ()
-    counted = ((name, rate, style, f"{rate.total} {mode.basis}") for name, rate, style in sides if rate.total)
+    counted = ((name, rate, style, rate.cases(mode.basis)) for name, rate, style in sides if rate.total)
     return [draw.rate_line(name, rate, width - 44, style, total) for name, rate, style, total in counted]
 
 
@@ -29,6 +29,7 @@ def summary(card: ModeCard, width: int) -> list[Text]:
         ("Signs", card.signs or ("not measured; i measures them", "muted")),
         ("Covers", f"{mode.share:.1%} of {mode.source}; {mode.size:,} cases in this session"),
         ("Your note", mode.note),
+        ("Due", "It was confirmed without allowing for groups. t tests it again." if mode.retest_due else ""),
     )
     title = draw.line(draw.badge(mode.status), "  ", (mode.title, "heading"))
     rule = draw.fields(("Rule", mode.name and mode.boundary.expression))

@@ -28,6 +28,11 @@ def news(status: Status | None, kinds: tuple[str, ...]) -> list[Text]:
     return [draw.BLANK, *outcome(run)]
 
 
+def cautions(status: Status | None) -> list[Text]:
+    """What must be read before any rate."""
+    return [draw.line((f"! {each}", "unverified")) for each in (status.cautions if status else ())]
+
+
 def spending(status: Status) -> list[Text]:
     """Each role's calls and cost, apart."""
     lines = [draw.field(f"Calls to the {role}", str(usage)) for role, usage in status.usage.items() if usage.calls]
