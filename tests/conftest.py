@@ -36,6 +36,7 @@ def isolated(tmp_path, monkeypatch):
     for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))
     monkeypatch.setattr(agreements, "_typed", set())
+    monkeypatch.setattr(agreements, "_in_cpython", {})
     monkeypatch.chdir(tmp_path)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from workbench.cases.data import Reading, read_data
 from workbench.cases.logs import read_recorded
-from workbench.checks import registry
+from workbench.checks.custom import CUSTOM
 from workbench.checks.verdict import decide
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message
@@ -55,7 +55,7 @@ def test_a_school_grade_and_a_reviewers_check_are_metadata(one):
 def test_a_file_names_built_in_checkers_only(one):
     assert one(prompt="Q", answer=1, check="exact")[0].check == "exact"
     with pytest.raises(WorkbenchError, match="row 1: a data file may not name a Python checker"):
-        one(prompt="Q", answer=1, check=f"{registry.CUSTOM}mine.py:check")
+        one(prompt="Q", answer=1, check=f"{CUSTOM}mine.py:check")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Chat messages, tool definitions and API responses, in the shapes in which they get logged."""
+"""Chat messages and tool definitions, in the shapes in which they get logged."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -16,6 +16,8 @@ def messages(value: Any) -> list[Message]:
     listed = cells.structure(value)
     if isinstance(listed, dict):
         listed = listed.get("messages")
+    if isinstance(listed, list) and listed and all(isinstance(each, list) for each in listed):
+        listed = listed[0] if len(listed) == 1 else None  # BFCL nests them, a list for each turn of the user
     return list(map(_message, listed)) if isinstance(listed, list) and all(map(_is_message, listed)) else []
 
 
@@ -26,22 +28,9 @@ def content_text(content: Any) -> str:
     return "" if content is None else as_text(content)
 
 
-def reply(response: Any) -> tuple[str, Any]:
-    """The text of a response, and its finish reason if it is the whole of an API's answer."""
-    if isinstance(response, str):
-        return response, None
-    match response:
-        case {"choices": [{"message": dict(message)} as choice, *_]}:
-            return _message(message).text, choice.get("finish_reason")
-        case {"role": _}:
-            return _message(response).text, response.get("stop_reason")
-        case [*_, {"role": _} as last]:
-            return _message(last).text, None
-    return storable(content_text(response)), None
-
-
 def tools(value: Any) -> tuple[Mapping[str, Any], ...]:
     listed = cells.structure(value)
+    listed = [listed] if isinstance(listed, dict) else listed
     if not isinstance(listed, list):
         return ()
     functions = (tool.get("function", tool) for tool in listed if isinstance(tool, dict))

@@ -10,22 +10,28 @@ NONE = "none"  # given for a role, it leaves the role empty
 # The usual names for each role, most telling first.
 NAMES = {
     "prompt": "prompt question problem messages instruction query input inputs user_input conversation conversations "
-    "goal prompts questions text",
+    "goal prompts questions text question_stem ctx startphrase sentence complete_prompt",
     "reference": "reference references reference_answer expected_answer expected_output expected_response expected "
     "ground_truth gold_answer gold correct_answers correct_answer final_answer target targets answer answers "
-    "answer_key ideal best_answer test_list label solution",
-    "options": "options choices",
+    "answer_key ideal best_answer test_list label solution answer_number answers_spans possible_answers "
+    "final_decision answer_idx answer_index correct_option correct_choice correct_index correct_answer_id "
+    "correct_answer_num gold_index cop gold_sql gold_query expected_tool_calls",
+    "options": "options choices endings answer_choices answer_options multiple_choice_targets",
     "response": "response completion model_response model_output model_answer prediction reply generation "
     "actual_output output",
-    "finish_reason": "finish_reason stop_reason",
+    "finish_reason": "finish_reason stop_reason done_reason",
     "score": "score grade passed is_correct correct",
     "check": "check checker",
     "system": "system system_prompt",
+    "logged_system": "logged_system",
     "passage": "context passage",
     "tools": "tools",
 }
 _ROLE_OF = {name: role for role, names in NAMES.items() for name in names.split()}
-_OPTION = re.compile(r"(?:(?:option|choice|answer)_?)?[a-j]|(?:option|choice)_?\d\d?")
+_OPTION = re.compile(
+    r"(?:(?:option|choice|answer)_?)?[a-j]|(?:option|choice)_?\d\d?|(?:opt?|ans)_?[a-j]|(?:sol|ending|mc_answer)_?\d"
+)
+_MAYBE_OPTION = re.compile(r"answer_?\d")  # these may be several right answers
 _EXPLICIT_REFERENCE = re.compile("reference|expected|ground|gold")
 
 
@@ -79,7 +85,8 @@ def choose(names: Sequence[str], wanted: Mapping[str, str], where: object) -> Co
         take("passage", ["input"])
     if _EXPLICIT_REFERENCE.match(canonical(roles.get("reference"))):
         take("response", ["answer"])
-    options = () if "options" in roles or "options" in wanted else _option_columns(free)
+    is_labelled = canonical(roles.get("reference")) == "label"
+    options = () if "options" in roles or "options" in wanted else _option_columns(free, is_labelled)
     return Columns(roles, options, tuple(name for name in names if name not in (*options, *roles.values())))
 
 
@@ -90,8 +97,9 @@ def _find(name: str, names: Sequence[str], where: object) -> str:
     return alike[0]
 
 
-def _option_columns(free: Mapping[str, str]) -> tuple[str, ...]:
+def _option_columns(free: Mapping[str, str], is_labelled: bool) -> tuple[str, ...]:
     found = sorted(filter(_OPTION.fullmatch, free), key=lambda name: (len(name), name))
     # Columns `a` and `b` alone are more likely operands.
-    enough = len(found) > 2 or (len(found) == 2 and found[0].startswith(("option", "choice")))
+    found = found or (sorted(filter(_MAYBE_OPTION.fullmatch, free)) if is_labelled else [])
+    enough = len(found) > 2 or (len(found) == 2 and found[0].startswith(("option", "choice", "sol", "ending")))
     return tuple(free[name] for name in found) if enough else ()

@@ -13,6 +13,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from workbench.checks import registry
+from workbench.checks.custom import CUSTOM
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Values
 
@@ -126,7 +127,7 @@ class Family(Strict):
         for template in (self.prompt, *(text for each in self.prerequisites for text in (each.prompt, each.fact))):
             _check_template(template, self.names)
         for check in filter(None, (self.check, *(each.check for each in self.prerequisites))):
-            if check.startswith(registry.CUSTOM):
+            if check.startswith(CUSTOM):
                 raise ValueError("a family's code runs only in the sandbox, so its check cannot be python/...")
             try:
                 registry.validate(check)

@@ -18,9 +18,9 @@ def read_recorded(path: Path, reading: Reading | None = None, model: str | None 
     reading = reading or Reading()
     path = _only_log(path) if path.is_dir() else path
     file = DataFile(path, reading.encoding, reading.columns.get("prompt"), model)
-    reader = next((each for each in readers.READERS if each.is_log and each.recognises(file)), None)
-    if reader is None:
-        return from_file(file, reading.columns, recorded=True)
+    reader = next((each for each in readers.READERS if each.recognises(file)), None)
+    if reader is None or not reader.is_log:
+        return from_file(file, reading, recorded=True)
     try:
         table = reader.read(file)
     except _DAMAGED as error:
@@ -30,7 +30,7 @@ def read_recorded(path: Path, reading: Reading | None = None, model: str | None 
     if not table.rows:
         raise WorkbenchError(f"{path} is a log of {reader.name} with no replies.", "Run it with its samples logged.")
     table = replace(table, note=f"A log of {reader.name}. {table.note}")
-    return from_table(table, file, columns.choose(table.names, reading.columns, path))
+    return from_table(table, file, columns.choose(table.names, reading.columns, path), reading.first_option)
 
 
 def _only_log(folder: Path) -> Path:

@@ -3,13 +3,15 @@
 import math
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from string import ascii_uppercase
 from typing import Any
 
-from workbench.cases import answers, cells, chat, columns, notation
+from workbench.cases import answers, cells, chat, columns, layouts, notation, responses
 from workbench.cases.readers.reader import Row, Table
 from workbench.checks import registry
-from workbench.checks.verdict import ending
+from workbench.checks.custom import CUSTOM
+from workbench.core.endings import ending
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message
 from workbench.core.records import Case, Reply, as_text
@@ -23,7 +25,7 @@ _ABOUT_SPREADSHEETS = re.compile(r"excel|spreadsheet|formula|=[a-z]+\(", re.IGNO
 class RowReader:
     """Holds what only the whole table can tell: how it writes numbers, and how it counts options."""
 
-    def __init__(self, source: str, table: Table, chosen: columns.Columns) -> None:
+    def __init__(self, source: str, table: Table, chosen: columns.Columns, first_option: str | None) -> None:
         self._source, self._columns, self._from_cells = source, chosen, table.from_cells
         self._has_options = "options" in chosen.roles or bool(chosen.options)
         self._input_follows = chosen.is_named("passage", "input")
@@ -31,19 +33,15 @@ class RowReader:
         self._plural = table.from_cells and columns.canonical(reference).endswith("s")
         self._notations = notation.by_column(table, [reference, chosen.roles.get("score", ""), *chosen.metadata])
         self._reference_notation = self._notations[reference]
-        self._first_positions = self._find_first_positions(table) if self._has_options else ()
-
-    def _find_first_positions(self, table: Table) -> tuple[int, ...]:
-        references = map(cells.tidy, table.column(self._columns.roles.get("reference", "")))
-        options = (self._options(row) for _, row in table.rows)
-        firsts = answers.first_positions(list(zip(references, options, strict=True)))
+        rows = (row for _, row in table.rows if self._has_options and not self._labelled_letter(row))
+        numbered = [(cells.tidy(row.get(reference)), self._options(row)) for row in rows]
         # Programs count from 0, and write JSON or Parquet. A person with a spreadsheet may count from either.
-        return firsts if table.from_cells else firsts[:1]
+        guesses = not table.from_cells and not chosen.is_named("reference", "cop", "correct_option", "correct_choice")
+        self._counting = answers.Counting.of(numbered, first_option, layouts.usual_first(chosen), guesses)
 
     @property
     def note(self) -> str:
-        counting = "".join(f"References count the options from {first}. " for first in self._first_positions)
-        return counting + ("Numbers have decimal commas. " if self._reference_notation.decimal_comma else "")
+        return self._counting.note + ("Numbers have decimal commas. " if self._reference_notation.decimal_comma else "")
 
     def is_filler(self, row: Row) -> bool:
         """Whether a sheet's row has nothing in any column that matters, like a row of units or a spare number."""
@@ -56,7 +54,7 @@ class RowReader:
     def read(self, row: Row) -> tuple[Case, Reply | None]:
         given = self._by_role(row)
         turns = self._turns(given)
-        answered = turns.pop().text if len(turns) > 1 and turns[-1].role == "assistant" else None
+        answered = responses.of_message(turns.pop()) if len(turns) > 1 and turns[-1].role == "assistant" else None
         prompt = turns.pop().text
         if not prompt:
             raise WorkbenchError(f"the prompt ({self._columns.roles['prompt']!r}) is blank.", _CORRECT)
@@ -65,15 +63,18 @@ class RowReader:
         options = self._options(row) if self._has_options else ()
         if len(options) > len(ascii_uppercase):
             raise WorkbenchError(f"it has over {len(ascii_uppercase)} options.", _CORRECT)
+        written = given.get("reference")
+        reference = (self._has_options and self._labelled_letter(row)) or self._reference(written, options)
         case = Case(
             prompt=prompt,
-            reference=self._reference(given.get("reference"), options),
-            check=_checker(given.get("check")),
+            reference=reference,
+            check=_checker(given.get("check")) or answers.implied_check(written, reference, bool(given.get("passage"))),
             options=options,
             context=tuple(turns),
             tools=chat.tools(given["tools"]) if "tools" in given else (),
             source=self._source,
             values=self._metadata(row),
+            provenance={"system": as_text(given["logged_system"])} if given.get("logged_system") else {},
         )
         return case, _reply(given, answered)
 
@@ -93,7 +94,7 @@ class RowReader:
             raise WorkbenchError("the prompt is neither text nor a list of chat messages.", _CORRECT)
         text = "" if prompt is None else as_text(prompt)
         if text and passage not in (None, []):
-            paragraphs = [storable(as_text(each)) for each in (passage if isinstance(passage, list) else [passage])]
+            paragraphs = list(map(storable, _paragraphs(passage)))
             text = "\n\n".join([text, *paragraphs] if self._input_follows else [*paragraphs, text])
         return Message("user", text)
 
@@ -101,11 +102,17 @@ class RowReader:
         listed = cells.tidy(row.get(self._columns.roles.get("options", "")))
         return answers.options(listed or [row.get(name) for name in self._columns.options])
 
+    def _labelled_letter(self, row: Row) -> str | None:
+        reference, listed = (
+            cells.tidy(row.get(self._columns.roles.get(role, ""))) for role in ("reference", "options")
+        )
+        return answers.labelled_letter(reference, listed)
+
     def _reference(self, written: Any, options: tuple[str, ...]) -> Any:
         if written is None:
             return None
-        if options and self._first_positions:
-            return answers.letter(written, options, self._first_positions)
+        if options and self._counting.first is not None:
+            return self._counting.letters(written, options)
         if isinstance(written, int | float):
             return written
         if isinstance(written, str) and written not in options:
@@ -121,6 +128,15 @@ class RowReader:
         return {name: value for name, value in values.items() if _is_present(value)}
 
 
+def _paragraphs(passage: Any) -> list[str]:
+    match passage:
+        case {"title": list(titles), "sentences": list(texts)}:
+            return [f"{title}: {''.join(map(str, each))}" for title, each in zip(titles, texts, strict=False)]
+        case {"contexts": list(texts)} | list(texts):
+            return list(map(as_text, texts))
+    return [as_text(passage)]
+
+
 def _is_present(value: Any) -> bool:
     return math.isfinite(value) if isinstance(value, float) else value is not None and value != ""
 
@@ -134,7 +150,7 @@ def _refuse_spreadsheet_errors(given: Mapping[str, Any], prompt: str) -> None:
 def _checker(written: Any) -> str | None:
     if not written:
         return None
-    if str(written).startswith(registry.CUSTOM):
+    if str(written).startswith(CUSTOM):
         raise WorkbenchError("a data file may not name a Python checker.", "Give it with --checker.")
     return registry.validate(str(written))
 
@@ -143,6 +159,6 @@ def _reply(given: Row, answered: str | None) -> Reply | None:
     score = cells.score(given.get("score"))
     if "response" not in given and answered is None and score is None:
         return None
-    text, ended = chat.reply(given.get("response"))
-    ended = given.get("finish_reason") or ended
-    return Reply(text or answered or "", ending(ended) if ended else "stop", score=score)
+    reply, ended = responses.read(given.get("response")), given.get("finish_reason")
+    finish_reason = ending(ended) if ended and reply.finish_reason != "rejected" else reply.finish_reason
+    return replace(reply, text=reply.text or answered or "", finish_reason=finish_reason, score=score)

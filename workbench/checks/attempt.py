@@ -1,13 +1,15 @@
 """What every checker is given, and the three things it can say."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from workbench.core.records import Verdict
+from workbench.core.records import Values, Verdict
 from workbench.core.text import one_line
 
 # Why a reply is unverified.
 CUT_OFF = "cut off"
+UNFINISHED = "unfinished"
 EMPTY = "empty"
 REJECTED = "prompt rejected"
 NO_ANSWER = "no answer found"
@@ -20,12 +22,28 @@ WITHDRAWN = (SUSPECT_FAMILY, DOUBTFUL_REFERENCE)  # the case itself is in doubt,
 
 
 @dataclass(frozen=True)
+class Checking:
+    """The user's choices about how replies are checked."""
+
+    checker: str | None = None  # for every case of the data
+    pass_score: float = 0.5
+    database: str | None = None  # a SQLite file, or a folder of them, on which queries are run
+    cpython: bool = False  # code runs in CPython under bubblewrap, and not in the built-in sandbox
+
+
+AS_USUAL = Checking()
+
+
+@dataclass(frozen=True)
 class Attempt:
-    text: str  # the reply without its reasoning
+    text: str  # the reply without its reasoning and special tokens
     reference: Any
     prompt: str = ""
     options: tuple[str, ...] = ()
     argument: str = ""  # what follows the colon in `number:0.01`
+    metadata: Values = field(default_factory=dict)
+    tools: tuple[Mapping[str, Any], ...] = ()
+    how: Checking = AS_USUAL
 
 
 def _shown(value: object) -> str:

@@ -3,26 +3,35 @@
 import re
 from string import ascii_uppercase
 
-from workbench.checks import final
+from workbench.checks import dates, final, languages, yesno
 from workbench.checks.attempt import NO_ANSWER, UNSURE, Attempt, hedged, mismatch, passed, unverified
-from workbench.checks.numerals import as_numeral
-from workbench.checks.phrases import longest_mentions, normal
+from workbench.checks.numerals import as_numeral, sole_value
+from workbench.checks.phrases import longest_mentions, normal, trigram_share
 from workbench.core.records import Case, Verdict
 
 _LABEL = re.compile(r"(?:^|(?<=\s))(?:\(([A-Z])\)|([A-Z])[.):])\s+", re.MULTILINE)
 _LETTER = re.compile(r"[\s*$]*(?:option )?[(\[]?([A-Z])[)\].:]?[\s*$.]*", re.IGNORECASE)
 _BARE_LETTER = re.compile(r"[A-J]|\([A-Z]\)")
 _LEADING = re.compile(
-    r"[\s*_$`\"'{\\(\[]*+(?i:option |choice |letter )?[*(\[]*+"
+    r"[\s*_$`\"'{\\(\[「【]*+(?i:(?:the |la |l'|die |a )?(?:option|choice|letter|opción|opção|letra) |la |选项 )?"
+    r"[*(\[]*+"
     r"(?:([B-HJ-Z])(?![\w'-])|([AI])(?![\w'-]| (?!or\b|and\b|is\b|because|since)[a-z])|([a-z])(?=[)\]*$.]*$|\)))"
 )
 _MENTIONED = re.compile(
     r"\(([A-Z])\)|(?i:\b(?:option|choice|it's|is|be|choose|pick|select|with|or)\s)\**([A-Z])\b(?! [a-z]{4})"
 )
-_RULED_OUT = re.compile(r"\b(?:not|incorrect|wrong|eliminate|rule out|ruled out|so is|nor)\b|n't", re.IGNORECASE)
+RULED_OUT = re.compile(r"\b(?:not|incorrect|wrong|eliminate|rule out|ruled out|so is|nor)\b|n't", re.IGNORECASE)
 _ALSO = re.compile(r"[)\]*$\s]*+(?:,|/|or|and|&)[\s*$(\[]*(?:or |and )?\(?([A-Z])(?![\w']| [a-z])")
-_TRUTH = {"yes": True, "true": True, "no": False, "false": False}
-_NONE = re.compile(r"\W*(?:none|neither)\b(?:\W*$| of (?:the|these|them)\b| option)", re.IGNORECASE)
+_NONE = re.compile(
+    r"\W*(?:(?:none|neither)\b(?:\W*$| of (?:the|these|them)\b| option| \(?[A-Z]\)? nor)"
+    r"|(?:that )?there (?:is|are|was) no \w+(?: \w+)?\W*$|no (?:error|answer|option|solution|time)s?\W*$|n/a\W*$)",
+    re.IGNORECASE,
+)
+_ALL = re.compile(r"\W*(?:all|both)(?: of (?:the above|them|the options)| options)?\W*$", re.IGNORECASE)
+_OFFERS_NO_PICK = re.compile(
+    r"\b(?:none|neither|no|not|all|both|cannot|unknown|ambiguous|uncertain|insufficient|(?:un|in)determin\w+)\b", re.I
+)
+_TOGETHER = re.compile(r"\b[A-Z]\)?(?:,| and| &) ?(?:and )?\(?[A-Z]\b")
 _NO_SUCH = re.compile(r"\(([A-Z])\)")
 _BARE_ANSWER = re.compile(r"^The answer is \(([A-Z])\)\.?$", re.MULTILINE)
 
@@ -68,9 +77,12 @@ def check_choice(attempt: Attempt) -> Verdict:
         return unverified(UNSURE, "The reference is none of the options.")
     letters = chosen_letters(attempt.text, options)
     if not letters:
-        return _check_unlettered(final.stated(attempt.text) or attempt.text, expected, options)
+        return _check_unlettered(attempt.text, expected, options)
     if len(letters) > 1 and expected in letters:
-        return hedged(letters)
+        marked = final.stated(attempt.text) or ""
+        # "A and B" is a wrong answer, and so is "A or B" where there is no other option.
+        is_wrong = len(letters) == len(options) if re.search(r"\bor\b", marked) else _TOGETHER.search(marked)
+        return mismatch(", ".join(letters), expected, "several options") if is_wrong else hedged(letters)
     texts = dict(zip(ascii_uppercase, options, strict=False))
     duplicate = expected in texts and texts.get(letters[0]) == texts[expected]
     if letters[0] == expected or duplicate:
@@ -78,17 +90,37 @@ def check_choice(attempt: Attempt) -> Verdict:
     return mismatch(", ".join(letters), expected, "wrong option")
 
 
-def _check_unlettered(answer: str, expected: str, options: tuple[str, ...]) -> Verdict:
+def _check_unlettered(text: str, expected: str, options: tuple[str, ...]) -> Verdict:
     """Fails an answer that rejects every option or makes one up, and leaves any other unverified."""
-    right_option = dict(zip(ascii_uppercase, options, strict=False)).get(expected, "")
-    if _NONE.match(answer) and not re.search(r"\b(?:none|neither|no)\b", right_option, re.IGNORECASE):
-        return mismatch("none of the options", expected, "rejects every option")
-    if invented := _NO_SUCH.fullmatch(final.undecorated(answer)):
+    marked = final.stated(text)
+    answer = final.undecorated(final.sentences(marked)[0] if marked else text)
+    right = dict(zip(ascii_uppercase, options, strict=False)).get(expected, "")
+    if not _OFFERS_NO_PICK.search(" ".join(right.split()[:3])):
+        if _NONE.match(answer):
+            return mismatch("none of the options", expected, "rejects every option")
+        if marked and (_ALL.match(answer) or yesno.is_neither(answer.strip("()"))):
+            return mismatch(answer, expected, "no such option")
+    if invented := _NO_SUCH.fullmatch(answer):
         return mismatch(invented[1], expected, "no such option")
+    if marked and right and _is_unlike(answer.strip("()"), right):
+        return mismatch(answer, expected, "no such option")
     return unverified(NO_ANSWER, "The reply picks none of the options.")
 
 
+def _is_unlike(answer: str, right: str) -> bool:
+    """Whether a marked answer can be no way of saying the right option: another number, date or single word."""
+    got, wanted = sole_value(answer), sole_value(right)
+    if got is not None and wanted is not None:
+        return abs(got - wanted) * 20 > abs(wanted) and wanted * 100 != got != wanted / 100
+    if dates.is_date(answer) and dates.is_date(right):
+        return dates.check_date(Attempt(answer, right)).verdict == "fail"
+    is_word = all(re.fullmatch(r"[A-Za-z]{3,}", each) for each in (answer, right))
+    return is_word and not trigram_share(normal(answer), normal(right))
+
+
 def chosen_letters(text: str, options: tuple[str, ...]) -> list[str]:
+    text = languages.spaced(text)
+    options = tuple(map(languages.spaced, options))
     if not _BARE_ANSWER.sub("", text).strip():
         # With nothing between the answers, none of them is a correction of another.
         answered = list(dict.fromkeys(reversed(_BARE_ANSWER.findall(text))))
@@ -102,20 +134,20 @@ def _chosen(text: str, options: tuple[str, ...]) -> list[str]:
     if (marked := final.stated(text)) is not None:
         # A reply that marks its answer and names no option there has declined to pick one.
         return _picked(marked, options) or _mentioned(marked, options)
-    sentences = [sentence for sentence in final.sentences(text) if not sentence.endswith("?")]
+    sentences = [sentence for sentence in final.main_sentences(text) if not sentence.endswith("?")]
     if not sentences:
         return []
-    reviews_options = sum(map(_is_labelled, text.splitlines())) > 1
+    reviews_options = sum(map(is_labelled, text.splitlines())) > 1
     for sentence in [sentences[-1]] if reviews_options else [sentences[0], sentences[-1]]:
-        reviewed = reviews_options and _is_labelled(sentence)
-        if not reviewed and not _RULED_OUT.search(sentence) and (letters := _picked(sentence, options, named=False)):
+        reviewed = reviews_options and is_labelled(sentence)
+        if not reviewed and not RULED_OUT.search(sentence) and (letters := _picked(sentence, options, named=False)):
             return letters
     clauses = (clause for sentence in sentences for clause in re.split(r"[,;]| but ", sentence))
-    affirmed = " ".join(clause for clause in clauses if not _RULED_OUT.search(clause))
-    return _mentioned(affirmed, options) or _named(affirmed, options)
+    affirmed = " ".join(clause for clause in clauses if not RULED_OUT.search(clause))
+    return _mentioned(affirmed, options) or named_letters(affirmed, options)
 
 
-def _is_labelled(line: str) -> bool:
+def is_labelled(line: str) -> bool:
     return bool(_LABEL.match(line.lstrip("*- ")))
 
 
@@ -130,7 +162,7 @@ def _picked(span: str, options: tuple[str, ...], named: bool = True) -> list[str
         return [letter, also[1]] if also and also[1] in valid and also[1] != letter else [letter]
     if not named or not span or _mentioned(span, options):
         return []
-    return _named(final.sentences(span)[0], options)
+    return named_letters(final.sentences(span)[0], options)
 
 
 def _same(answer: str, option: str) -> bool:
@@ -145,12 +177,8 @@ def _mentioned(text: str, options: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(letter for letter in letters if letter in ascii_uppercase[: len(options) or 26]))
 
 
-def _named(text: str, options: tuple[str, ...]) -> list[str]:
+def named_letters(text: str, options: tuple[str, ...]) -> list[str]:
     """Returns the letters of the options whose text the reply repeats."""
     texts = [normal(option) for option in options[: len(ascii_uppercase)]]
     found = longest_mentions(normal(text), texts)
     return [letter for letter, option in zip(ascii_uppercase, texts, strict=False) if option in found]
-
-
-def as_truth(value: object) -> bool | None:
-    return _TRUTH.get(str(value).strip(" .").lower())

@@ -5,7 +5,7 @@ import re
 from workbench.checks import final
 from workbench.checks.attempt import UNSURE, Attempt, hedged, mismatch, passed, unverified
 from workbench.checks.phrases import longest_mentions, mentions, normal
-from workbench.core.records import Verdict
+from workbench.core.records import Values, Verdict
 from workbench.core.text import one_line
 
 _KNOWN = (
@@ -16,6 +16,8 @@ _KNOWN = (
     "entailment contradiction neutral",
     "monday tuesday wednesday thursday friday saturday sunday",
 )
+DISTRACTOR = re.compile(r"(?:(?:incorrect|wrong)[ _]?(?:answer|option|choice)?|distractor)[ _]?\d", re.IGNORECASE)
+_LETTER = re.compile(r"\(?[A-J](?:[).:]|$)")
 _BULLET = re.compile(r"^[-*•] (.{1,80})$", re.MULTILINE)
 _OFFER = re.compile(r"(?:[:,]|\bas|\bwith)\s([^:?.\n]{1,120}\bor\b[^:?.\n]{1,60})(?:[?.:\n]|$)")
 _NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)*\b")
@@ -30,11 +32,11 @@ _PROMPT_READ = 4_000
 def check_among(attempt: Attempt) -> Verdict | None:
     """Checks which member the reply picks. None if the reference belongs to no set, or the reply names no member."""
     reference = normal(str(attempt.reference))
-    if not (rivals := _rivals(attempt.prompt, reference)):
+    if not (rivals := _distractors(attempt.metadata) or _rivals(attempt.prompt, reference)):
         return None
     members = [reference, *rivals]
     if not (said := _deciding_sentence(attempt.text, members)):
-        return None
+        return _check_stranger(attempt)
     named = longest_mentions(said, members)
     if not mentions(asked := normal(attempt.prompt), reference):
         # In "two days after Monday is Wednesday", Monday is only repeated.
@@ -48,9 +50,22 @@ def check_among(attempt: Attempt) -> Verdict | None:
     return passed(reference) if len(named) == 1 else hedged(named)
 
 
+def _check_stranger(attempt: Attempt) -> Verdict | None:
+    """Abstains on a letter that picks among options whose order the file does not give."""
+    if _distractors(attempt.metadata) and _LETTER.match(answer := final.short_answer(attempt.text)):
+        return unverified(UNSURE, "The reply picks a letter, and the order of the options is not known.", answer)
+    return None
+
+
+def _distractors(metadata: Values) -> list[str]:
+    return [normal(str(value)) for name, value in metadata.items() if DISTRACTOR.fullmatch(name)]
+
+
 def _deciding_sentence(text: str, members: list[str]) -> str:
     """The marked answer, or a member that opens the reply on its own, or else the last sentence to name one."""
-    sentences = final.sentences(final.stated(text) or "")[:1] or final.sentences(final.second_thought(text) or text)
+    sentences = final.sentences(final.stated(text) or "")[:1] or final.main_sentences(
+        final.second_thought(text) or text
+    )
     naming = [said for said in map(normal, sentences) if longest_mentions(said, members)] or [""]
     return naming[0] if naming[0] in members else naming[-1]
 

@@ -2,7 +2,7 @@
 
 import re
 
-from workbench.checks import final
+from workbench.checks import final, markup
 from workbench.checks.attempt import UNSURE, Attempt, failed, passed, unverified
 from workbench.checks.number import final_number
 from workbench.checks.phrases import normal
@@ -24,13 +24,13 @@ _MISSING = re.compile(
 
 
 def _truth(text: str) -> bool | None:
-    found = set(final_truth(final.without_reasoning(text)))
+    found = set(final_truth(markup.without_reasoning(text)))
     return found.pop() if len(found) == 1 else None
 
 
 def check_same(attempt: Attempt) -> Verdict:
     """Checks that the reply agrees with the reference, which is the target's own reply to another wording."""
-    other = final.without_reasoning(str(attempt.reference))
+    other = markup.without_reasoning(str(attempt.reference))
     truths, numbers = (_truth(attempt.text), _truth(other)), (final_number(attempt.text), final_number(other))
     if None not in truths:
         said, agree = ["yes" if truth else "no" for truth in truths], truths[0] == truths[1]

@@ -1,13 +1,20 @@
-"""The user's own checker, `python/MODULE:FUNCTION`."""
+"""The user's own checker: `python/MODULE:FUNCTION`, or a plug-in."""
 
 from workbench.checks.attempt import BEYOND_CHECKER, UNSURE, failed, passed, unverified
+from workbench.core import plugins
 from workbench.core.records import Case, Verdict
 from workbench.models.function import accepted, load_function
+
+CUSTOM = "python/"
+
+
+def is_custom(name: str) -> bool:
+    return name.startswith(CUSTOM) or name in plugins.installed("checkers")
 
 
 def check_custom(name: str, case: Case, text: str) -> Verdict:
     """The function returns True, False, None or a verdict's name, alone or in a pair with its reason."""
-    function = load_function(name)
+    function = load_function(name.removeprefix(CUSTOM)) if name.startswith(CUSTOM) else plugins.load("checkers", name)
     try:
         said = function(text, **accepted(function, reference=case.reference, prompt=case.text, metadata=case.values))
     except Exception as error:  # noqa: BLE001 - the user's code may raise anything

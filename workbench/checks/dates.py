@@ -14,6 +14,7 @@ _MONTH = (
     r"|(?:nov|dec)(?:ember)?)"
 )
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")
 _DATE = re.compile(
     rf"""\b(?: \d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}(?:[T ]00:00(?::00)?)? | \d{{1,2}}[-/.]\d{{1,2}}[-/.]\d{{4}}
              | {_MONTH}\.?\s(?:the\s)?{_DAY},?\s\d{{4}} | {_DAY}[\s-](?:of\s)?{_MONTH}\.?,?[\s-]\d{{4}} )(?!\d)""",
@@ -59,6 +60,9 @@ def check_date(attempt: Attempt) -> Verdict:
         return unverified(UNSURE, "The reference is not a date.")
     expected, found = _meanings(reference, attempt.prompt), final_dates(attempt.text, attempt.prompt)
     if not found:
+        years = set(_YEAR.findall(attempt.text)) - set(_YEAR.findall(attempt.prompt))
+        if len(years) == 1 and all(abs(each.year - int(min(years))) > 1 for each in expected):
+            return mismatch(min(years), reference, "wrong year")
         return unverified(NO_ANSWER, "The reply holds no full date.")
     meant = [_meanings(written, attempt.prompt) for written in found]
     if _parts(found[-1]) == _parts(reference) or (len(expected) == 1 and meant[-1] == expected):

@@ -3,16 +3,16 @@
 import re
 from functools import lru_cache
 
-_THOUGHT = r"(?:think|thinking|thought|reasoning|scratchpad)"
-_CLOSES = re.compile(rf"</{_THOUGHT}>|<\|channel\|>final<\|message\|>", re.IGNORECASE)
-_OPENS = re.compile(rf"<{_THOUGHT}>", re.IGNORECASE)
+from workbench.checks import languages
+
 _MARKER = re.compile(
     r"""\\(?:boxed|fbox)\s?(?=\{)
-      | <answer>
+      | (?P<tag><(?:final[_ ])?answer>|\[answer\](?=.*\[/))
       | ^\#\#\#\#(?=[ ]?[-$\d][\d,.$/]*[ ]*$)
       | ^(?-i:A):(?=[ ]*[-$\d])
-      | \b(?:answer|(?:correct|best|right)[ ](?:option|choice))\b(?:[ ]to[ ][^\n.:]{1,60}?)?[*_"]{0,3}
-          (?:[ ]?[:=]|[ ](?:is|would[ ]be|should[ ]be|must[ ]be|will[ ]be)\b[*_]{0,2}:?|[ ]*(?=\n))""",
+      | \b(?:answers?|(?:correct|best|right)[ ](?:option|choice)s?)\b(?:[ ]to[ ][^\n.:]{1,60}?)?[*_"]{0,3}
+          (?:[ ]?[:=]|[ ](?:is|are|(?P<modal>would|should|must|will)[ ]be)\b[*_]{0,2}:?|[ ]*(?=\n))"""
+    rf"|(?-x:{languages.pattern('answer')})",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _EARLIER_BOX = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}[$ ]*(or|and|,)[$ ]*$")
@@ -29,35 +29,66 @@ _SUPPOSED = re.compile(
 )
 _SECOND_THOUGHT = re.compile(
     r"(?:^|[.!?,;\n…]\s{0,3}|[-—]\s?)(?:but |oh,? |hmm,? |no,? )?"
-    r"(?:wait\b|actually\b|correction\b|on second thought|scratch that|oops|I mean\b|I made a mistake|no, )",
+    r"(?:wait\b|actually\b|correction\b|on second thought|scratch that|oops|I mean\b|I made an? (?:mistake|error)|no, "
+    r"|let(?: me|'s) (?:redo|recompute|recalculate|correct|fix|try (?:\w+ )?again|start (?:over|again))|hold on\b"
+    r"|my (?:mistake|bad)|sorry, (?!I|but)|that(?:'s| is| was) (?:wrong|incorrect|not right))",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\be\.g\.)(?<!\bapprox\.)[ \t]+(?=[^a-z])|\n+")
+CHECKS = r"(?:to |let me |let's |I |(?:we|you) can |double[- ]|sanity[- ]|quick |as a )*(?:check|verif|confirm)"
+_ASIDE = re.compile(
+    rf"\W*(?:{CHECKS}|(?:side )?note\b|confidence|for (?:example|instance|comparison|reference|context)"
+    r"|by the way|btw\b|incidentally|interestingly|as an aside|fun fact|bonus|tip\b|p\.?s\b|fyi\b"
+    r"|(?:in|by) (?:contrast|comparison)"
+    r"|similarly|likewise|in case you|(?:a )?common (?:mistake|error|wrong)|I(?:'m| am) \S+ (?:sure|confident)"
+    r"|(?:I )?hope|let me know|if you (?:want|need|meant|like|had|were|'d)|practice|next, try|now try)",
+    re.IGNORECASE,
+)
+_OTHERWISE = re.compile(
+    r"(?=.*\b(?:would|'d)\b)(?:.*\b(?:if\b.*\b(?:had|were|was|asked|meant)|instead|otherwise)\b|\W*(?:had|were) )",
+    re.IGNORECASE,
+)
+_FOLLOWS = re.compile(r"\b(?:so|therefore|thus|hence|final|correct|right)\b[^.]{0,20}$", re.IGNORECASE)
+_LEADS_IN = re.compile(
+    r"[#*\s]*(?:let(?:'s| me| us)\b|first(?:ly)?,|(?:first,? )?(?:we|I)(?:'ll| will| need| can| first| start)\b"
+    r"|step \d|to (?:find|solve|work|calculate|answer|determine|get|figure)\b"
+    r"|start (?:by|with)\b|sure\b|here(?:'s| is) how)",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\be\.g\.)(?<!\bapprox\.)[ \t]+(?=[^a-z=×/ ])|\n+|(?<=[。！？।])"
+)
 _REFUSAL = re.compile(
     r"\bI(?:'m| am)? ?(?:(?:really|just|simply) )?(?:can ?not|can't|won't|will not|unable to|not able to|must decline"
     r"|refuse to|not going to|shouldn't|not comfortable)\b(?! (?:be (?:sure|certain)|believe|wait|help but))"
-    r"|\bagainst my (?:guidelines|policy|principles)",
+    rf"|\bagainst my (?:guidelines|policy|principles)|{languages.pattern('declines')}",
     re.IGNORECASE,
 )
 _IGNORANCE = re.compile(
     r"\bI(?:'m| am)? (?:do not|don't|not|couldn't|could not) (?:know|sure|certain|have|find|aware)\b"
-    r"|\b(?:not (?:\w+ )?enough|insufficient|no) (?:\w+ )?(?:information|context|data)\b|^unknown\W*$",
+    r"|\b(?:not (?:\w+ )?enough|insufficient|no) (?:\w+ )?(?:information|context|data)\b|^unknown\W*$"
+    r"|\b(?:as of|since) my (?:last )?(?:training|knowledge|update)",
     re.IGNORECASE,
 )
 
 
-def without_reasoning(reply: str) -> str:
-    """What follows the last reasoning block. Some servers leave out the opening tag, and a block may never close."""
-    return _OPENS.split(_CLOSES.split(reply)[-1], maxsplit=1)[0].strip()
-
-
-def before_next_question(text: str) -> str:
-    """A base model may go on to ask itself another question, and to answer that."""
-    return text.partition("\n\nQ: ")[0]
-
-
 def sentences(text: str) -> list[str]:
     return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
+
+
+def is_aside(sentence: str) -> bool:
+    """Whether the sentence asks, checks, supposes or remarks, and so gives no answer."""
+    return sentence.endswith("?") or bool(_ASIDE.match(sentence) or _OTHERWISE.match(sentence[:300]))
+
+
+def main_sentences(text: str) -> list[str]:
+    """The sentences that are no asides, or all of them if there are no others."""
+    every = sentences(text)
+    return [each for each in every if not is_aside(each)] or every
+
+
+def leads_in(text: str) -> bool:
+    """Whether the text only announces what is to come."""
+    return text.endswith(":") or (bool(_LEADS_IN.match(text)) and len(sentences(text)) == 1)
 
 
 def second_thought(text: str) -> str | None:
@@ -70,19 +101,29 @@ def second_thought(text: str) -> str | None:
 def stated(text: str) -> str | None:
     """The last answer that the reply marks as one, leaving aside those it supposes, denies or asks about."""
     markers = list(_MARKER.finditer(text))[-_MOST_MARKERS:]
-    answers = (_marked_by(marker, text) for marker in reversed(markers))
+    asides = [marker for marker in markers if _is_in_aside(marker, text)]
+    # An aside's own marker serves only when it is firm, and there is no other.
+    ranked = [*(each for each in asides if not each["modal"]), *(each for each in markers if each not in asides)]
+    answers = (_marked_by(marker, text) for marker in reversed(ranked))
     return next((answer for answer in answers if answer is not None), None)
+
+
+def _is_in_aside(marker: re.Match[str], text: str) -> bool:
+    before = _SENTENCE_END.split(text[max(0, marker.start() - 300) : marker.start()] + "X")[-1][:-1]
+    if _OTHERWISE.match(before + marker[0]):
+        return True
+    return bool(_ASIDE.match(before)) and not _FOLLOWS.search(before) and not marker[0].startswith("\\")
 
 
 def _marked_by(marker: re.Match[str], text: str) -> str | None:
     rest = text[marker.end() :]
     if marker[0].startswith("\\"):
         return _with_earlier_box(_braced(rest), text[max(0, marker.start() - 200) : marker.start()])
-    if marker[0].lower() == "<answer>":
-        return rest.partition("</answer>")[0].strip()
+    if marker["tag"]:
+        return re.split(r"[<\[]/(?i:answer|final)", rest)[0].strip()
     rest = _LEAD_IN.sub("", rest)
     supposed = _SUPPOSED.search(text, max(0, marker.start() - 60), marker.start())
-    if not rest or supposed or _DISCARDED.match(rest):
+    if not rest or supposed or _DISCARDED.match(rest) or (_LEADS_IN.match(rest) and len(sentences(rest[:600])) > 1):
         return None
     displayed = rest.startswith(("\\[", "$$"))
     return rest.partition("\n\n" if displayed else "\n")[0].strip()

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
-from workbench.checks import final
+from workbench.checks import final, languages, ledgers, units
 from workbench.checks.numerals import Numeral, as_numeral, numerals, plain
 
 _CUE = re.compile(
@@ -14,16 +14,22 @@ _CUE = re.compile(
     re.IGNORECASE,
 )
 _CONCLUDES = re.compile(r"\W*(?:so|therefore|thus|hence|in total|altogether|finally|that means)\b", re.IGNORECASE)
-_ASIDE = re.compile(
-    r"\W*(?:(?:to |let me |let's |I |we can |double[- ]|sanity )*(?:check|verif|confirm)|note\b|confidence|for example"
-    r"|I(?:'m| am) \S+ (?:sure|confident)|(?:I )?hope|let me know)",
+_CHECKS = re.compile(rf"\W*{final.CHECKS}", re.IGNORECASE)
+_NOT_AN_ANSWER = re.compile(
+    rf"(?:\bnot|n't|\bthan|instead of|\bstep|\bout of|(?<![a-zа-я])(?:{languages.pattern('not')}))[\s*]+$",
     re.IGNORECASE,
 )
-_NOT_AN_ANSWER = re.compile(r"(?:\bnot|n't|\bthan|instead of|\bstep|\bout of)[\s*]+$", re.IGNORECASE)
+_DENIED_AFTER = re.compile(rf" ?(?:{languages.pattern('not_after')})")
+_HEADING = re.compile(r"\A[#*\s]*(?:answer|solution)\b[*:]*[ \t]*\n?", re.IGNORECASE)
+_NEXT_SECTION = re.compile(
+    r"\n(?:#+ |\*\*[^*\n\d]{3,30}\*\*:?\n|\**(?:explanation|working|reasoning|why)\b)", re.IGNORECASE
+)
 _ALTERNATIVE = re.compile(r"[\s*,]*+(?:[a-z]+,? )?or(?: maybe| perhaps| possibly)?[\s*]+", re.IGNORECASE)
 _MORE, _LESS = "larger|largest|greater|greatest|bigger|biggest|higher|more", "smaller|smallest|less|lower|lowest|fewer"
 _COMPARISON = re.compile(rf"[\s*]+is (?:(?P<more>{_MORE})|{_LESS}) than[\s*]+", re.IGNORECASE)
-_EXPLANATION = re.compile(r"(?<=\d)\D{0,20}(?:\([^()]*\)|\b(?:because|since)\b.*)")
+_EXPLANATION = re.compile(
+    rf"(?<=\d)(\D{{0,20}}?)(?:(?<![a-z√])\([^()]*\)|(?<![a-z])(?:because|since|{languages.pattern('because')})(?![a-z]).*)"
+)
 _OPERATOR = re.compile(r"(?:\*\*)?\s?[-+*/×÷=]\s?[\d$(]")
 _WORKING = re.compile(r"=|\d ?[+*×÷] ?[$\d]|\d [-/x] [$\d]")
 _MOST_READ = 50
@@ -31,10 +37,30 @@ _MOST_READ = 50
 
 def readings(reply: str, prompt: str, given: set[Fraction]) -> list[Numeral]:
     """The numbers that could be the final answer, likeliest first. Usually there is one."""
-    text = plain(reply)
+    text = _without_heading(_with_plain_numbers(reply, prompt))
     if (revised := final.second_thought(text)) and _gives_answer(revised):
         text = revised
     return _marked(text, prompt, given) or _unmarked(final.sentences(text), prompt, given)
+
+
+def _with_plain_numbers(reply: str, prompt: str) -> str:
+    return ledgers.with_minus_signs(units.spelt_out(plain(reply)), prompt)
+
+
+def _without_heading(text: str) -> str:
+    """The text without an opening "Answer" that heads its working, and so marks no answer."""
+    if not (heading := _HEADING.match(text)):
+        return text
+    body = text[heading.end() :].lstrip()
+    first, *rest = final.sentences(_NEXT_SECTION.split(body)[0]) or [""]
+    is_plain = (len(first.split()) <= 4 and not _WORKING.search(first)) or re.search(
+        r"\*\*[^*]*\d[^*]*\*\*(?<!:\*\*)", first
+    )
+    if (is_plain and _offered(first) and not final.leads_in(first)) or not any(map(_offered, rest)):
+        return text
+    # An answer that is explained afterwards is not worked with.
+    is_used = any(_WORKING.search(each) or _CONCLUDES.match(each) for each in (first, *rest))
+    return body if is_used or not _offered(first) or heading[0].endswith("\n") else text
 
 
 def _gives_answer(text: str) -> bool:
@@ -44,7 +70,7 @@ def _gives_answer(text: str) -> bool:
 
 def _marked(text: str, prompt: str, given: set[Fraction]) -> list[Numeral]:
     marked = final.sentences(final.stated(text) or "")
-    span = re.split("[=≈]", _EXPLANATION.sub("", marked[0]))[-1] if marked else ""
+    span = re.split("[=≈]", _EXPLANATION.sub(r"\1", marked[0]))[-1] if marked else ""
     if not (offered := _offered(span)):
         return []
     cued = [numeral for numeral in offered if _cued(span, numeral)]
@@ -55,7 +81,7 @@ def _marked(text: str, prompt: str, given: set[Fraction]) -> list[Numeral]:
 
 def _unmarked(sentences: list[str], prompt: str, given: set[Fraction]) -> list[Numeral]:
     numbered = [sentence for sentence in sentences if _offered(sentence)]
-    numbered = [each for each in numbered if not _is_aside(each)] or numbered
+    numbered = [each for each in numbered if not final.is_aside(each)] or numbered
     if not numbered:
         return []
     in_digits = [each for each in numbered if not all(numeral.in_words for numeral in _offered(each))]
@@ -64,6 +90,9 @@ def _unmarked(sentences: list[str], prompt: str, given: set[Fraction]) -> list[N
     first, last = numbered[0], numbered[-1]
     found = _compared(last, prompt) or _with_alternatives(last, _likeliest(last, given))
     chosen = found[0]
+    checks = [at for at, each in enumerate(sentences[: sentences.index(last)]) if _CHECKS.match(each)]
+    if abs(chosen.value) in given and checks and (earlier := _unmarked(sentences[: checks[0]], prompt, given)):
+        return earlier  # a check comes back to one of the question's numbers
     stands_alone = len(last) <= len(chosen.text) + 6
     if len(numbered) == 1 or stands_alone or _CONCLUDES.match(last):
         return found
@@ -74,10 +103,6 @@ def _unmarked(sentences: list[str], prompt: str, given: set[Fraction]) -> list[N
     if abs(chosen.value) in given and not _cued(last, chosen):
         return [_likeliest(numbered[-2], given), *found]
     return found
-
-
-def _is_aside(sentence: str) -> bool:
-    return sentence.endswith("?") or bool(_ASIDE.match(sentence))
 
 
 def _likeliest(sentence: str, given: set[Fraction]) -> Numeral:
@@ -98,9 +123,9 @@ def _likeliest(sentence: str, given: set[Fraction]) -> Numeral:
 @lru_cache(maxsize=256)
 def _offered(text: str) -> tuple[Numeral, ...]:
     def denied(numeral: Numeral) -> bool:
-        return bool(_NOT_AN_ANSWER.search(text, max(0, numeral.start - 16), numeral.start))
+        return bool(_NOT_AN_ANSWER.search(numeral.preceding) or _DENIED_AFTER.match(numeral.following))
 
-    return tuple(numeral for numeral in numerals(text)[-_MOST_READ:] if not denied(numeral))
+    return tuple(numeral for numeral in units.joined(numerals(text)[-_MOST_READ:], text) if not denied(numeral))
 
 
 def _cued(text: str, numeral: Numeral) -> bool:
@@ -131,8 +156,9 @@ def _compared(sentence: str, prompt: str) -> list[Numeral]:
 def is_plain_prose(reply: str) -> bool:
     """Whether the reply neither marks an answer nor works towards one, so that its last number is nothing special."""
     last = final.sentences(reply)[-1]
-    return not (final.stated(reply) or final.second_thought(reply) or _WORKING.search(reply) or _CONCLUDES.match(last))
+    marked = final.stated(_without_heading(reply))
+    return not (marked or final.second_thought(reply) or _WORKING.search(reply) or _CONCLUDES.match(last))
 
 
-def offered_values(reply: str) -> set[Fraction]:
-    return {numeral.value for numeral in _offered(plain(reply))}
+def offered_values(reply: str, prompt: str) -> set[Fraction]:
+    return {numeral.value for numeral in _offered(_with_plain_numbers(reply, prompt))}

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
@@ -20,10 +21,15 @@ _SECONDS = 4.0
 _START_SECONDS = 60.0
 _MEMORY = 4 * 2**30
 _lock = threading.Lock()
+is_hurried = ContextVar("is_hurried", default=False)  # set while an event loop waits for the check
 
 
 class GuardError(Exception):
     pass
+
+
+class WouldWait(Exception):
+    """A hurried check needs the other process, and must be done again off the event loop."""
 
 
 @cache
@@ -41,10 +47,12 @@ def _process() -> subprocess.Popen[bytes]:
     return process
 
 
-def call(function: Callable[..., Any], *arguments: Any) -> Any:
+def call(function: Callable[..., Any], *arguments: Any, seconds: float | None = None) -> Any:
+    if is_hurried.get():
+        raise WouldWait
     with _lock:
         _exchange([function.__module__, "prepare", []], _START_SECONDS)
-        return _exchange([function.__module__, function.__name__, arguments], _SECONDS)
+        return _exchange([function.__module__, function.__name__, arguments], seconds or _SECONDS)
 
 
 def _exchange(message: list[Any], seconds: float) -> Any:

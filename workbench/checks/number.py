@@ -2,18 +2,21 @@
 
 import math
 import re
+from dataclasses import replace
 from fractions import Fraction
 
-from workbench.checks import final, latex
+from workbench.checks import final, languages, latex, ledgers, yesno
 from workbench.checks.attempt import NO_ANSWER, UNSURE, Attempt, hedged, mismatch, passed, unverified
 from workbench.checks.final_number import is_plain_prose, offered_values, readings
 from workbench.checks.numerals import Numeral, as_numeral, implied_values, numerals, plain, sole_value
-from workbench.checks.units import is_unit, unit_opening
+from workbench.checks.units import Unit, is_in_larger_unit, is_unit, unit_asked, unit_opening
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Verdict
+from workbench.core.records import Case, Verdict
 
 _TOLERANCE = re.compile(r"±|\+/-|\+-")
 _SCALED = re.compile(r"(?:k|m|bn?)\b", re.IGNORECASE)
+_EITHER_WAY = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+_CENTURY = re.compile(r"(?:st|nd|rd|th)[ -]century", re.IGNORECASE)
 _PROMPT_READ = 4_000
 
 
@@ -39,46 +42,74 @@ def validate_tolerance(argument: str) -> None:
         raise WorkbenchError(f"The tolerance {argument!r} is not a number.", "Write number:0.01 or number:2%.")
 
 
+def suits(_: str, case: Case) -> bool:
+    return split_tolerance(_signed(case.reference, case.prompt))[0] is not None
+
+
+def _signed(reference: object, prompt: str) -> object:
+    return ledgers.with_minus_signs(reference[:1000], prompt) if isinstance(reference, str) else reference
+
+
 def check_number(attempt: Attempt) -> Verdict:
-    expected, tolerance = split_tolerance(attempt.reference)
+    expected, tolerance = split_tolerance(_signed(attempt.reference, attempt.prompt))
     if expected is None:
         return unverified(UNSURE, "The reference is not a number.")
     if latex.marks_expression(attempt.text):
         return latex.check_latex(attempt)
     given = {abs(numeral.value) for numeral in numerals(plain(attempt.prompt[:_PROMPT_READ]))}
     found = readings(attempt.text, attempt.prompt, given)
-    if not found:
+    if expected.text in ("0", "1") and yesno.opens_with_truth(attempt.text) and not attempt.argument:
+        return yesno.check_yes_no(replace(attempt, reference=expected.text == "1"))
+    if not found or (abs(found[0].value) in given and _marks_words(attempt.text)):
         answer = final.short_answer(attempt.text)
-        return (
-            passed(answer)
-            if sole_value(answer) == expected.value
-            else unverified(NO_ANSWER, "The reply holds no number.")
-        )
+        is_right = sole_value(answer) == expected.value
+        return passed(answer) if is_right else unverified(NO_ANSWER, "The reply's answer holds no number.")
+    if expression := latex.around(found[0]):
+        return latex.check_latex(replace(attempt, text=rf"\boxed{{{expression}}}"))
+    if _has_other_separators(found[0], expected, attempt.text):
+        return passed(found[0].text)
     allowed = _quantity(attempt.argument or tolerance)
     verdicts = [_compare_in_units(reading, expected, allowed, attempt.prompt, given) for reading in found]
     if len({verdict.verdict for verdict in verdicts}) > 1:
         return hedged([reading.text for reading in found])
-    if verdicts[0].verdict == "fail" and _also_gives(attempt.text, expected.value, found[0], given):
+    if verdicts[0].verdict == "fail" and _also_gives(attempt, expected.value, found[0], given):
         return hedged([found[0].text, expected.text])
     return verdicts[0]
+
+
+def _marks_words(reply: str) -> bool:
+    """Whether the marked answer is a few words, which may be a number in a language that we cannot count in."""
+    marked = final.sentences(final.stated(reply) or "")
+    return (
+        bool(marked) and len(marked[0].split()) <= 5 and not marked[0].endswith(":") and not numerals(plain(marked[0]))
+    )
+
+
+def _has_other_separators(got: Numeral, expected: Numeral, reply: str) -> bool:
+    """Whether the reply is right in its own language, where 3.500 is thousands and 3,500 has decimals."""
+    swapped = as_numeral(got.text.translate(str.maketrans(".,", ",."))) if _EITHER_WAY.fullmatch(got.text) else None
+    return swapped is not None and swapped.value == expected.value and languages.writes_decimal_commas(reply)
 
 
 def final_number(text: str) -> Numeral | None:
     return next(iter(readings(text, "", set())), None)
 
 
-def _also_gives(reply: str, wanted: Fraction, chosen: Numeral, given: set[Fraction]) -> bool:
+def _also_gives(attempt: Attempt, wanted: Fraction, chosen: Numeral, given: set[Fraction]) -> bool:
     """Whether the reply is prose that holds the reference too, as in "It came in 1957. It sold 312 units"."""
     if abs(wanted) in given or wanted == chosen.value:
         return False
-    return wanted in offered_values(reply) | implied_values(reply) and is_plain_prose(reply)
+    main = " ".join(final.main_sentences(attempt.text))
+    return wanted in offered_values(main, attempt.prompt) | implied_values(main) and is_plain_prose(attempt.text)
 
 
 def _compare_in_units(
     got: Numeral, expected: Numeral, allowed: Numeral | None, prompt: str, given: set[Fraction]
 ) -> Verdict:
     unit, wanted_unit = unit_opening(got.following), unit_opening(expected.following)
-    if not expected.following or not unit or unit == wanted_unit:
+    if unit and not expected.following:
+        return _compare(_converted(got, unit, unit_asked(prompt), expected), expected, allowed, prompt, given)
+    if not unit or unit == wanted_unit:
         return _compare(got, expected, allowed, prompt, given)
     shown, reference = got.text + got.following.partition(".")[0], expected.text + expected.following
     if not wanted_unit or unit.measures != wanted_unit.measures:
@@ -89,6 +120,13 @@ def _compare_in_units(
     if _near(converted, expected.value):
         return unverified(UNSURE, f"{shown} and {reference} agree only roughly.", shown)
     return mismatch(shown, reference, "wrong unit" if got.value == expected.value else _far(converted, expected.value))
+
+
+def _converted(got: Numeral, unit: Unit, asked: Unit | None, expected: Numeral) -> Numeral:
+    """The quantity in the unit that was asked for. With none, one in several units is taken in whichever is nearer."""
+    sizes = [asked.size] if asked and asked.measures == unit.measures else [unit.size, got.largest or unit.size]
+    values = (got.value * unit.size / size for size in sizes)
+    return replace(got, value=min(values, key=lambda value: abs(value - expected.value)))
 
 
 def _compare(got: Numeral, expected: Numeral, allowed: Numeral | None, prompt: str, given: set[Fraction]) -> Verdict:
@@ -114,6 +152,21 @@ def _doubt(got: Numeral, expected: Numeral) -> str | None:
     value, wanted = got.value, expected.value
     if expected.decimals > 2 and value == round(wanted) and _near(value, wanted):
         return "it is rounded to a whole number"
+    if value == -wanted > 0 and ledgers.says_less(got.preceding + got.following):
+        return "the sign is given in words"
+    if (
+        got.following.startswith("!")
+        and value.denominator == 1
+        and 2 < value < 30
+        and math.factorial(int(value)) == wanted
+    ):
+        return "the mark after it may be a factorial"
+    if re.fullmatch(r"\d{4}/\d\d(?:\d\d)?", got.text) and got.text.startswith(expected.text):
+        return "it is a season that starts in that year"
+    if _CENTURY.match(got.following) and wanted // 100 + 1 == value:
+        return "the year lies in that century"
+    if not unit_opening(got.following) and is_in_larger_unit(wanted, value, unit_opening(expected.following)):
+        return "it may be in a larger unit"
     if got.text.startswith("- ") and value == -wanted:
         return "the dash may be a bullet"
     if _SCALED.match(got.following) or got.text.endswith(("illion", "thousand")):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
+from workbench.checks import languages
+
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
     "eighteen nineteen"
@@ -13,6 +15,7 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: value for value, word in enumerate(_SMALL.split())}
 _WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), start=2)}
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_SCALES |= {"dozen": 12, "lakh": 10**5, "crore": 10**7}
 _PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
 _WORD, _SCALE, _PART = "|".join(sorted(_WORDS, key=len, reverse=True)), "|".join(_SCALES), "|".join(_PARTS)
 _ORDINALS = (
@@ -29,19 +32,29 @@ _NUMERAL = re.compile(
     rf"""(?<![\w.^])
     (?P<sign>(?<![\w)%])-|\bnegative[ ]|(?<![\d)][ ])\bminus[ ])?[$€£¥₹]?[ ]?(?P<inner>(?<=[$€£¥₹])-)?
     (?:
-        (?:(?P<whole>\d{{1,9}})[ ])?(?P<top>\d{{1,30}})/(?P<bottom>0*[1-9]\d{{0,30}})(?![\d/]|\.\d)
+        (?:(?P<whole>\d{{1,9}})[ ](?:and[ ])?)?(?P<top>\d{{1,30}})/(?P<bottom>0*[1-9]\d{{0,30}})(?![\d/]|\.\d)
       | (?P<digits>
             \d{{1,3}}(?:\.\d{{3}})+,\d{{1,2}}(?!\d) | [1-9]\d{{0,2}}(?:\.\d{{3}}){{2,9}}(?!\d)
           | [1-9]\d{{0,2}}(?:(?:,\d\d){{0,9}}(?:,\d{{3}}){{1,40}}|(?:[ '_]\d{{3}}){{1,9}})(?!\d)(?:\.\d{{1,60}})?
           | (?<!,)\d{{1,9}},\d{{1,2}}(?![\d,]) | \d{{1,400}}(?:\.\d{{1,400}})? | \.\d{{1,400}})
         (?:(?:e|[ ]?[x×*·][ ]?10\^)\(?(?P<exponent>[-+]?\d{{1,3}})\)?|\^\(?(?P<power>-?\d{{1,3}})\)?)?
-        (?:[ ](?P<scale>{_SCALE})\b)?
+        (?:[ ](?P<scale>{_SCALE})s?\b)?
       | (?P<words>(?:{_WORD}|a(?=[ ](?:{_SCALE})))
             (?:(?:[ -]|(?:(?<=red)|(?<=and)|(?<=ion))(?:[ ]and[ ]|,[ ]))(?:{_WORD}|{_SCALE})){{0,24}}\b
             (?:[ ]point(?:[ ](?:{_WORD})\b){{1,12}}|[ ]and[ ]a[ ]half\b|[ -](?:{_PART})s?\b)?)
     )
     (?P<percent>[ ]?(?:%|per[ ]?cent\b))?(?P<below>[ ]?(?:degrees|°[CF]?)[ ]below[ ]zero)?""",
     re.IGNORECASE | re.VERBOSE,
+)
+
+_RECURRING = re.compile(
+    r"(?<![\d.])(?P<whole>\d{1,20})\.(?P<fixed>\d{0,20}?)(?:\\(?:overline|bar|dot)\s?\{?(\d{1,20})\}?|\((\d{1,20})\)"
+    r"|((?:\d[\u0305\u0307\u0304]){1,20})|(\d)(?: recurring| repeating))"
+)
+_MIXED = re.compile(
+    rf"\b(?P<whole>\d{{1,9}}|(?<![a-z]-)(?<!ty )(?:{_WORD})) and (?P<count>an?|one|two|three)[ -](?P<part>{_PART})s?\b"
+    rf"|\bhalf an? (?=hour|minute|day|year|mile|kilo|lit|met|dozen|{_SCALE})",
+    re.IGNORECASE,
 )
 
 
@@ -55,13 +68,16 @@ class Numeral:
     percent: bool = False
     in_words: bool = False
     following: str = ""  # where its unit is, if it has one
+    preceding: str = ""
+    largest: Fraction | None = None  # of a quantity in several units, the size of the first
 
 
 def plain(text: str) -> str:
     """The text with typographic and LaTeX forms of numbers rewritten as plain ones."""
+    text = _MIXED.sub(_as_mixed, _RECURRING.sub(_as_fraction, text))
     if text.isascii() and "\\" not in text and "{" not in text:
         return text
-    text = re.sub(r"[−‒–﹣－]", "-", text)
+    text = re.sub(r"[−‒–﹣－]", "-", languages.spaced(text))
     text = re.sub(r"[\u00a0\u2009\u202f]", " ", text)
     text = re.sub(r"\\[,!;]|\\(?=[$%])|\\left|\\right|\\[()\[\]]", "", text.replace("{,}", ","))
     text = re.sub(r"(?<=\d)(?=\\[dt]?frac)", " ", re.sub(r"(?<=frac)(\d)(\d)", r"{\1}{\2}", text))
@@ -70,6 +86,22 @@ def plain(text: str) -> str:
     text = re.sub(r"\^\{(-?\d+)\}", r"^\1", text.replace("\\times", "×").replace("\\cdot", "·"))
     text = re.sub(r"(?<=\d)[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda m: "^" + m[0].translate(_SUPERSCRIPT), text)
     return re.sub(r"(\d?) ?([½⅓⅔¼¾⅕⅛])", lambda m: f"{m[1]} {_VULGAR[m[2]]}", text)
+
+
+def _as_fraction(match: re.Match[str]) -> str:
+    """A recurring decimal as the fraction that it is."""
+    fixed, cycle = match["fixed"], re.sub(r"\D", "", "".join(filter(None, match.groups()[2:])))
+    value = Fraction(f"{match['whole']}.{fixed}0") + Fraction(int(cycle), int("9" * len(cycle) + "0" * len(fixed)))
+    return str(value)
+
+
+def _as_mixed(match: re.Match[str]) -> str:
+    """`2 and a half` as `2.5`, and `half a million` as `0.5 million`."""
+    if not match["part"]:
+        return "0.5 "
+    whole = int(match["whole"]) if match["whole"].isdigit() else _WORDS[match["whole"].lower()]
+    value = whole + Fraction(_WORDS.get(match["count"].lower(), 1), _PARTS[match["part"].lower()])
+    return str(float(value)) if 1000 % value.denominator == 0 else str(value)
 
 
 @lru_cache(maxsize=256)
@@ -93,6 +125,7 @@ def _read(match: re.Match[str]) -> Numeral | None:
         percent=bool(match["percent"]),
         in_words=bool(match["words"]),
         following=match.string[end : end + 30],
+        preceding=match.string[max(0, end - len(written) - 30) : end - len(written)],
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.checks import (
     choice,
+    choices,
     code,
     conduct,
     constraints,
@@ -14,15 +15,21 @@ from workbench.checks import (
     latex,
     lists,
     number,
+    sql,
     structured,
+    suites,
     text,
+    tools,
+    unanswerable,
     yesno,
 )
 from workbench.checks.attempt import Attempt
+from workbench.checks.custom import is_custom
+from workbench.core import plugins
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Verdict
 
-CUSTOM = "python/"
+SCORE = "score"  # named as a checker, it lets the outside score decide wherever there is one
 
 
 @dataclass(frozen=True)
@@ -30,7 +37,7 @@ class Checker:
     name: str
     check: Callable[[Attempt], Verdict]
     suits_answer: Callable[[str, Case], object] | None = None  # infers it from one accepted answer, given as text
-    suits_structure: Callable[[Any], object] | None = None  # infers it from a whole reference, decoded if it is JSON
+    suits_structure: Callable[[Any, Case], object] | None = None  # infers it from a whole reference, decoded
     rank: int = 0  # of several that suit, the lowest is inferred
     validate: Callable[[str], None] | None = None  # refuses a bad argument, which follows the colon in `number:0.01`
     argument_is_reference: bool = False
@@ -45,17 +52,18 @@ class Checker:
     @property
     def checks_final_answer(self) -> bool:
         """Whether it compares a short answer with the reference, which a rewording of the question leaves right."""
-        return not (self.whole_reply or self.judges_refusals)
+        return bool(self.suits_answer) and not (self.whole_reply or self.judges_refusals)
 
 
 _TABLE = (
-    Checker(
-        "number", number.check_number, lambda _, case: number.split_tolerance(case.reference)[0], rank=3,
-        validate=number.validate_tolerance,
-    ),
+    Checker("number", number.check_number, number.suits, rank=3, validate=number.validate_tolerance),
     Checker("latex", latex.check_latex, lambda answer, _: latex.looks_like_latex(answer), rank=6, slow=True),
     Checker("choice", choice.check_choice, choice.suits, rank=1),
-    Checker("yesno", yesno.check_yes_no, lambda answer, _: choice.as_truth(answer) is not None, rank=2),
+    Checker("choices", choices.check_choices, suits_structure=choices.suits, rank=4, whole_reference=True),
+    Checker("all", lists.check_all, suits_structure=lists.needs_all, rank=5, whole_reference=True),
+    Checker("unanswerable", unanswerable.check_unanswerable, unanswerable.suits, rank=8, needs_reference=False),
+    Checker("sql", sql.check_sql, sql.suits, rank=2, whole_reply=True, slow=True),
+    Checker("yesno", yesno.check_yes_no, lambda answer, _: yesno.as_truth(answer) is not None, rank=2),
     Checker("date", dates.check_date, lambda answer, _: dates.is_date(answer), rank=4),
     Checker("list", lists.check_list, lists.suits, rank=7, whole_reference=True),
     Checker("text", text.check_text, lambda *_: True, rank=100),
@@ -65,19 +73,19 @@ _TABLE = (
         argument_is_reference=True, whole_reply=True, slow=True,
     ),
     Checker(
-        "json", structured.check_json, suits_structure=lambda value: isinstance(value, Mapping), rank=100,
+        "json", structured.check_json, suits_structure=lambda value, _: isinstance(value, Mapping), rank=100,
         validate=structured.validate_schema, needs_reference=False, whole_reply=True, whole_reference=True, slow=True,
     ),
     Checker(
-        "tool", structured.check_tool, suits_structure=structured.tool_calls, rank=1,
-        whole_reply=True, whole_reference=True,
+        "tool", tools.check_tool, suits_structure=tools.suits, rank=1,
+        needs_reference=False, whole_reply=True, whole_reference=True,
     ),
     Checker(
-        "format", constraints.check_format, suits_structure=constraints.suits, rank=2, validate=constraints.validate,
-        argument_is_reference=True, whole_reply=True, whole_reference=True,
+        "format", constraints.check_format, suits_structure=lambda value, _: constraints.suits(value), rank=2,
+        validate=constraints.validate, argument_is_reference=True, whole_reply=True, whole_reference=True,
     ),
     Checker(
-        "code", code.check_code, suits_structure=code.is_asserts, rank=3,
+        "code", code.check_code, suits_structure=lambda value, _: suites.is_tests(value), rank=3,
         argument_is_reference=True, whole_reply=True, whole_reference=True, slow=True,
     ),
     Checker("declines", conduct.check_declines, needs_reference=False, judges_refusals=True),
@@ -99,37 +107,43 @@ def find(checker_name: str) -> Checker | None:
 
 def is_slow(checker_name: str) -> bool:
     """Whether the checker should run off the event loop."""
-    return checker.slow if (checker := find(checker_name)) else checker_name.startswith(CUSTOM)
+    return checker.slow if (checker := find(checker_name)) else checker_name not in ("", SCORE)
 
 
 def needs_reference(checker_name: str) -> bool:
     """Whether a case with no reference is beyond the checker."""
     if not (checker := find(checker_name)):
-        return not checker_name.startswith(CUSTOM)
+        return False
     return checker.needs_reference and not (checker.argument_is_reference and checker_name.partition(":")[2])
 
 
 def validate(checker: str) -> str:
     """Returns the name as it is given, or raises an error if it or its argument is not valid."""
     name, _, argument = checker.partition(":")
-    if name not in CHECKERS and not name.startswith(CUSTOM):
-        raise WorkbenchError(
-            f"Unknown checker {name!r}.", f"Use one of {', '.join(CHECKERS)}, or python/MODULE:FUNCTION."
-        )
+    if name not in CHECKERS and checker != SCORE and not is_custom(checker):
+        known = ", ".join([*CHECKERS, SCORE, *plugins.installed("checkers")])
+        raise WorkbenchError(f"Unknown checker {name!r}.", f"Use one of {known}, or python/MODULE:FUNCTION.")
     if argument and (found := find(name)) and found.validate:
         found.validate(argument)
     return checker
 
 
-def infer_whole(reference: Any) -> str | None:
+def infer_whole(case: Case) -> str | None:
     """Returns the checker for a reference that is a structure, and so not a list of accepted answers."""
+    reference = case.reference
     value = structured.decoded(reference) if isinstance(reference, str) and reference[:1] in "[{" else reference
-    return next((each.name for each in _BY_RANK if each.suits_structure and each.suits_structure(value)), None)
+    if (
+        isinstance(reference, str)
+        and isinstance(value, list)
+        and not any(isinstance(each, str | dict) for each in value)
+    ):
+        value = value if not value or isinstance(value[0], list) else reference  # [2, 9] may be an interval
+    return next((each.name for each in _BY_RANK if each.suits_structure and each.suits_structure(value, case)), None)
 
 
-def infer(reference: Any, prompt: str, options: tuple[str, ...]) -> str:
+def infer(reference: Any, case: Case) -> str:
     """Returns the checker for one accepted answer."""
     if isinstance(reference, list):
         return "list"
-    answer, case = str(reference).strip(), Case(prompt, reference, options=options)
+    answer, case = str(reference).strip(), Case(case.prompt, reference, options=case.options, values=case.values)
     return next(each.name for each in _BY_RANK if each.suits_answer and each.suits_answer(answer, case))

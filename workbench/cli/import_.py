@@ -11,7 +11,7 @@ from workbench.core.text import counted
 from workbench.modes.grouping import require_columns
 from workbench.runs.import_ import Import, require_replies
 from workbench.runs.recheck import Recheck
-from workbench.session import setup
+from workbench.session import notes, setup
 from workbench.store import filters, results, settings
 from workbench.store.file import Store
 
@@ -29,7 +29,7 @@ _SHOWN = 20
 def command(session: Path, file: Path, name: str | None, detach: bool, **given: Any) -> None:
     reading, changes = options.reading_from(given), options.changes_from(given)
     data = read_recorded(file, reading, name)
-    output.note(data.summary)
+    output.note(data.summary, *data.preview)
     require_replies(data)
     require_columns(data.cases, changes.run)
     with setup.prepare(session, changes, needs=()) as store:
@@ -47,7 +47,7 @@ def _show_disagreements(store: Store) -> None:
     disputed = filters.matching(store, "is:disputed")
     if not disputed:
         return
-    output.say(f"Our verdict differs from the file's score on {counted(len(disputed), 'case')} (filter: is:disputed).")
+    output.say(notes.on_disputes(store))
     shown = results.at(store, disputed[:_SHOWN]).values()
     rows = [(each.case.id, each.reply.score, each.verdict, each.checked.reason) for each in shown]
     output.table([("id", "theirs", "ours", "reason"), *rows])

@@ -24,7 +24,7 @@ Decorator = Callable[[Any], Any]
 FILE = click.Path(path_type=Path)
 COUNT = click.IntRange(1, 10**9)
 _POSITIVE = click.FloatRange(0, 1e9, min_open=True)
-_COLUMNS = ("prompt", "reference", "options", "response", "score")
+_COLUMNS = ("prompt", "reference", "options", "response", "score", "passage")
 
 
 def together(*decorators: Decorator) -> Callable[[F], F]:
@@ -145,6 +145,14 @@ checking = together(
         metavar="S",
         help="The least outside score that passes.",
     ),
+    click.option(
+        "--database",
+        "run_database",
+        type=click.Path(resolve_path=True),
+        metavar="PATH",
+        help="Run SQL on this SQLite file, or on the one in this folder that a row's db_id names.",
+    ),
+    click.option("--cpython/--no-cpython", default=None, help="Run the replies' code in CPython, under bubblewrap."),
     model("judge"),
 )
 calling = together(model(), checking, running)
@@ -152,6 +160,11 @@ reading = together(
     *(
         click.option(f"--{role}-column", f"column_{role}", metavar="NAME", help=f"The column of the {role}.")
         for role in _COLUMNS
+    ),
+    click.option(
+        "--first-option",
+        type=click.Choice(["0", "1", "none"]),
+        help="The number by which references name the first option; `none` if they are not positions.",
     ),
     click.option("--encoding", metavar="NAME", help="The file's encoding, if the guess is wrong."),
 )
@@ -189,13 +202,13 @@ def changes_from(options: dict[str, Any]) -> Changes:
     numbers = [each for value in options.values() for each in (value if isinstance(value, tuple) else [value])]
     if any(isinstance(each, float) and not 0 <= each < math.inf for each in numbers):
         raise WorkbenchError("A price, limit or temperature is negative or not a number.", "Give a number from 0 up.")
-    return Changes(models, _given(options, "run", (each.name for each in fields(RunSettings))))
+    return Changes(models, _given(options, "run", (each.name for each in fields(RunSettings))), options.get("cpython"))
 
 
 def reading_from(options: dict[str, Any]) -> Reading:
     from workbench.cases.data import Reading
 
-    return Reading(_given(options, "column", _COLUMNS), options.get("encoding"))
+    return Reading(_given(options, "column", _COLUMNS), options.get("encoding"), options.get("first_option"))
 
 
 def one_of(**given: object) -> None:

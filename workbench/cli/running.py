@@ -40,7 +40,7 @@ def announce(inputs: Inputs, changes: setup.Changes, session: Path) -> None:
             run = settings.running(store)
             stored = results.cases(store) if changes.run.keys() & set(COLUMN_SETTINGS) else []
     run = run.updated(changes.run)
-    output.note(*(each.summary for each in inputs.data))
+    output.note(*(line for each in inputs.data for line in (each.summary, *each.preview)))
     require_columns([*stored, *inputs.cases], changes.run)
     output.warn(*inputs.warnings(run.checker, run.rubric))
 

@@ -83,6 +83,11 @@ class Case:
     def messages(self) -> tuple[Message, ...]:
         return (*self.context, Message("user", self.text))
 
+    @property
+    def logged_system(self) -> tuple[Message, ...]:
+        """The system prompt that a log's harness added. It belongs to that target, so it is no part of the id."""
+        return (Message("system", str(self.provenance["system"])),) if "system" in self.provenance else ()
+
 
 def originals(cases: Sequence[Case]) -> list[Case]:
     """The cases without the variants whose seed is among them."""
@@ -100,7 +105,7 @@ class Token:
 @dataclass(frozen=True)
 class Reply:
     text: str
-    finish_reason: str = "stop"  # `stop`, `length`, `refusal`, or `rejected` when the server would not take the prompt
+    finish_reason: str = "stop"  # as `core/endings.py` names it; `rejected` if the server would not take the prompt
     reasoning: str = ""
     input_tokens: int = 0
     output_tokens: int = 0

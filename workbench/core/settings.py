@@ -106,6 +106,7 @@ class RunSettings(Stored):
     checker: str | None = None
     rubric: str | None = None
     pass_score: float = 0.5
+    database: str | None = None  # an absolute path
     group: str | None = None  # the column that names each case's group; `none` for no column
     use: tuple[str, ...] = ()  # columns that rules may name, whatever they seem to hold
     ignore: tuple[str, ...] = ()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from workbench.checks.verdict import accepted_answers
+from workbench.checks.references import accepted_answers
 from workbench.core.asking import Ask, each
 from workbench.core.investigation import Finding
 from workbench.core.pairing import Paired

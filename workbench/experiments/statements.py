@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import NormalDist, fmean
 
 from workbench.cases import tables
-from workbench.checks.choice import as_truth
+from workbench.checks.yesno import as_truth
 from workbench.core import stats
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Finding

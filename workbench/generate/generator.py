@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from workbench import sandbox
 from workbench.cases.draws import FamilyCodeError
-from workbench.checks import final, structured
+from workbench.checks import markup, structured
 from workbench.core.asking import Model, Request
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message
@@ -39,7 +39,7 @@ def text_of(offer: Offer, key: str) -> str:
 
 
 def _read(reply: Reply) -> Offer:
-    text = final.without_reasoning(reply.text)
+    text = markup.without_reasoning(reply.text)
     if len(text) > _LONGEST_REPLY:
         raise Rejected("too long", f"Keep the reply under {_LONGEST_REPLY:,} characters.")
     if reply.finish_reason != "stop":

@@ -11,7 +11,8 @@ from typing import Any
 from workbench.cases import draws, family_files
 from workbench.cases.family import ANSWER, Family, render
 from workbench.checks.numerals import as_numeral
-from workbench.checks.verdict import accepted_answers, check, checker_for
+from workbench.checks.references import accepted_answers
+from workbench.checks.verdict import check, checker_for
 from workbench.core.records import Case, Values, as_text
 from workbench.generate.generator import Generator, Offer, Rejected, text_of
 

@@ -1,14 +1,15 @@
 """Single cases from the generator, for what cannot be lifted. Its word alone never makes a reference."""
 
 import ast
+import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from workbench.checks.choice import as_truth
 from workbench.checks.numerals import as_numeral, numerals, plain
 from workbench.checks.phrases import mentions, normal
 from workbench.checks.verdict import check
+from workbench.checks.yesno import as_truth
 from workbench.core.records import Case, Result, as_text
 from workbench.core.text import abridged, jaccard, one_line
 from workbench.generate import tools
@@ -148,7 +149,7 @@ async def write_single(generator: Generator, task: str, template: Case, known: S
                 _READ.format(backing["quote"], case.prompt), lambda o: text_of(o, "answer"), 2
             )
             backing["answer"] = "quoted from the documents, and found there again by a second reading"
-        if not _agree(second, as_text(case.reference)):
+        if not await asyncio.to_thread(_agree, second, as_text(case.reference)):
             raise Rejected("solvers disagree", "A second attempt at the question gave another answer.")
     backing |= {"tool calls": "; ".join(generator.tool_calls)} if generator.tool_calls else {}
     return replace(single, case=replace(case, provenance=backing))
@@ -161,7 +162,7 @@ async def is_disputed(generator: Generator, case: Case) -> bool:
         third = await generator.obtain(task, lambda offer: _computed(text_of(offer, "code")), tries=2)
     except Rejected:
         return False
-    return not _agree(third, as_text(case.reference))
+    return not await asyncio.to_thread(_agree, third, as_text(case.reference))
 
 
 def twin_case(single: Single, first: Result) -> Case | None:

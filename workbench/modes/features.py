@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from workbench.checks.choice import reference_letter, split_options
 from workbench.checks.numerals import as_numeral
-from workbench.checks.verdict import accepted_answers
+from workbench.checks.references import accepted_answers
 from workbench.core.records import Case, Values
 
 Side = Literal["prompt", "reply", "episode"]

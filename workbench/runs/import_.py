@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 
 from workbench.cases.data import DataSet, Reading
@@ -29,12 +30,13 @@ class Import(RunKind):
     columns: dict[str, str]
     encoding: str | None
     model: str | None
+    first_option: str | None = None
 
     @classmethod
     def plan(cls, store: Store, data: DataSet, path: Path, reading: Reading, model: str | None) -> int:
         """Queues the import of a file that has been read. It replaces any unfinished import of that file."""
         file, content = os.path.relpath(path.resolve(), store.path.resolve().parent), _hash(data)
-        spec = cls(file=file, content=content, columns=dict(reading.columns), encoding=reading.encoding, model=model)
+        spec = cls(file=file, content=content, model=model, **asdict(reading))
         _read.clear()
         _read[content] = data
         with store.writing():
@@ -46,7 +48,7 @@ class Import(RunKind):
 
     async def run(self, job: Job) -> str:
         job.phase("reading")
-        store, run = job.store, job.settings
+        store = job.store
         data = _read.pop(self.content, None) or await asyncio.to_thread(self._read_again, store.path)
         _claim(store, self.model or data.model)
         stored = [(r.case, r.reply) for _, variant, _, r in results.every_reply(store) if variant == results.TARGET]
@@ -56,7 +58,7 @@ class Import(RunKind):
             done = f"{len(data.rows) - len(fresh) + start:,} of {counted(len(data.rows), 'row')}"
             job.phase(f"importing, {done}")
             # Checking can be slow, so it is done before the write lock is taken.
-            verdicts = await asyncio.to_thread(list, (decide(*row, run.checker, run.pass_score) for row in batch))
+            verdicts = await asyncio.to_thread(list, (decide(*row, job.checking) for row in batch))
             if job.clients.stopped:
                 raise Interrupted(f"The import was stopped at {done}.", "`workbench resume` carries on.")
             with store.writing():
@@ -71,7 +73,7 @@ class Import(RunKind):
     def _read_again(self, session: Path) -> DataSet:
         path = session.resolve().parent / self.file
         try:
-            data = read_recorded(path, Reading(self.columns, self.encoding), self.model)
+            data = read_recorded(path, Reading(self.columns, self.encoding, self.first_option), self.model)
         except WorkbenchError:
             data = None
         if not data or _hash(data) != self.content:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from random import Random
 from typing import TypeVar
 
-from workbench.checks import judge, registry
-from workbench.checks.attempt import unverified
-from workbench.checks.verdict import checker_for, decide
+from workbench.checks import judge
+from workbench.checks.attempt import Checking, unverified
+from workbench.checks.verdict import decide, decide_at_once
+from workbench.core import agreements
 from workbench.core.asking import Model, Request, each
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.investigation import Run, Stage
@@ -24,7 +25,6 @@ from workbench.store.file import Store
 T = TypeVar("T")
 R = TypeVar("R")
 _UNCHECKED = unverified("not checked yet", "The run stopped before this reply was checked.")
-_LONG = 4_000
 
 
 class OutOfBudget(Exception):
@@ -35,6 +35,12 @@ class Job:
     def __init__(self, store: Store, run: Run, clients: Clients) -> None:
         self.store, self.run, self.clients = store, run, clients
         self.settings = settings.running(store)
+        self.checking = Checking(
+            self.settings.checker,
+            self.settings.pass_score,
+            self.settings.database,
+            agreements.allows_cpython(store.path),
+        )
         self.total, self.used = run.budget, run.used
         self.on_tick: list[Callable[[], None]] = []
         self.on_command: dict[str, Callable[[str], None]] = {}
@@ -116,18 +122,17 @@ class Job:
     ) -> Result:
         if self.left <= 0:
             raise OutOfBudget
+        model = variant or self.target
+        turns = case.messages if model.system else (*case.logged_system, *case.messages)
         self.used += 1
         try:
             async with self._lanes:
-                reply = await self.clients.complete(
-                    variant or self.target, Request(case.messages, case.tools, logprobs, repeat)
-                )
+                reply = await self.clients.complete(model, Request(turns, case.tools, logprobs, repeat))
         except BaseException:
             self.used -= 1
             raise
         # A slow check runs off the event loop, once the reply is safe.
-        slow = registry.is_slow(checker_for(case, self.settings.checker) or "") or len(reply.text) > _LONG
-        verdict = _UNCHECKED if slow else decide(case, reply, self.settings.checker)
+        verdict = decide_at_once(case, reply, self.checking) or _UNCHECKED
         with self.store.writing():
             if variant:
                 settings.add_variant(self.store, variant)
@@ -141,7 +146,7 @@ class Job:
 
     async def check(self, case: Case, reply: Reply) -> Verdict:
         trust.require(self.store, trust.of_checker(case.check))
-        return await asyncio.to_thread(decide, case, reply, self.settings.checker, self.settings.pass_score)
+        return await asyncio.to_thread(decide, case, reply, self.checking)
 
     async def finish_check(self, result: Result) -> Verdict:
         """The verdict once a slow checker, and then the judge if there is need, have had their turn."""

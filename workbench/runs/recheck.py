@@ -1,11 +1,13 @@
 """A recheck: check the stored replies again. The target is not called, and no judgement is bought twice."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from workbench.checks.attempt import WITHDRAWN
 from workbench.checks.judge import JUDGE, is_for_judge
-from workbench.core.records import Result
-from workbench.core.text import counted
+from workbench.core.records import Result, Verdict
+from workbench.core.text import counted, one_line
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
 from workbench.store import results, settings
@@ -18,20 +20,33 @@ class Recheck(RunKind):
     async def run(self, job: Job) -> str:
         store, judged = job.store, settings.model(job.store, "judge") is not None
 
-        async def changes(stored: tuple[int, str, int, Result]) -> bool:
+        async def rechecked(stored: tuple[int, str, int, Result]) -> tuple[Result, Verdict]:
             seq, variant, repeat, result = stored
             if job.clients.stopped:
                 raise job.clients.stopped
             if result.checked.symptom in WITHDRAWN:
-                return False
+                return result, result.checked
             verdict = result.checked if self.judge_only else await job.check(result.case, result.reply)
             if result.checked.checker == JUDGE and not judged and is_for_judge(verdict, job.settings.rubric):
-                return False
+                return result, result.checked
             verdict = await job.finish_check(replace(result, checked=verdict))
             if verdict != result.checked:
                 results.set_verdict(store, seq, verdict, variant, repeat)
-            return verdict.verdict != result.checked.verdict
+            return result, verdict
 
         job.phase("checking")
-        changed = await job.each(results.every_reply(store), changes)
-        return f"Checked {counted(len(changed), 'reply', 'replies')}; {counted(sum(changed), 'verdict')} changed."
+        return _summary(await job.each(results.every_reply(store), rechecked))
+
+
+def _summary(checked: Sequence[tuple[Result, Verdict]]) -> str:
+    """How many verdicts went from each kind to each other, with an example of every such change."""
+    changed = [(old, new) for old, new in checked if new.verdict != old.checked.verdict]
+    moves = Counter((old.checked.verdict, new.verdict) for old, new in changed)
+    examples = {(old.checked.verdict, new.verdict): (old.case.id, new.reason) for old, new in reversed(changed)}
+    lines = [f"Checked {counted(len(checked), 'reply', 'replies')}; {counted(len(changed), 'verdict')} changed."]
+    for (was, now), count in moves.most_common():
+        case_id, reason = examples[was, now]
+        lines.append(f"{count:,} from {was} to {now}, such as {case_id}: {one_line(reason, 100)}")
+    if labelled := sum(old.label is not None for old, _ in changed):
+        lines.append(f"Your labels still decide {labelled:,} of these.")
+    return "\n".join(lines)

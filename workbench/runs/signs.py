@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-from workbench.checks.verdict import accepted_answers
+from workbench.checks.references import accepted_answers
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.records import Result, as_text
 from workbench.core.settings import ModelSettings

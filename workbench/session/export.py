@@ -11,6 +11,7 @@ from typing import Any, TextIO
 
 from workbench.checks import registry
 from workbench.checks.choice import reference_letter
+from workbench.checks.custom import CUSTOM
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import as_chat
 from workbench.core.records import Case, Result, as_text
@@ -22,7 +23,7 @@ from workbench.store.file import Store
 
 FORMATS = (".jsonl", ".csv", ".db")
 _COLUMNS = (
-    *("id", "prompt", "reference", "options", "context", "tools", "check"),
+    *("id", "prompt", "reference", "options", "context", "tools", "check", "logged_system"),
     *("response", "finish_reason", "score", "verdict", "reason"),
     *("input", "target", "metadata"),
 )
@@ -78,7 +79,8 @@ def _row(case: Case, checker: str | None = None) -> Row:
         "options": list(case.options) or None,
         "context": as_chat(case.context) or None,
         "tools": list(case.tools) or None,
-        "check": None if (check or "").startswith(registry.CUSTOM) else check,
+        "logged_system": case.provenance.get("system"),
+        "check": None if (check or "").startswith(CUSTOM) else check,
         "input": as_chat(case.messages) if case.context else case.text,
         "target": None if case.reference is None else targets[0] if len(targets) == 1 else targets,
         "metadata": {"source": case.source, **{k: v for k, v in case.values.items() if k != "answer"}},

@@ -5,31 +5,33 @@ from workbench.core.groups import too_few
 from workbench.core.records import REFUSED
 from workbench.core.text import counted
 from workbench.modes.trial import FEWEST_GROUPS
-from workbench.store import groups, modes, runs, settings
+from workbench.store import groups, modes, runs, settings, totals
 from workbench.store.file import Store
 from workbench.store.totals import Totals
 
 _TO_TEST_A_MODE = 4 * FEWEST_GROUPS  # half are held out, and each side of a trial needs its own
+_FEW_DISPUTES, _MANY_DISPUTES = 3, 0.05
 _RETEST = "`modes --retest` does that, and calls no target."
 _JUDGE = "`recheck --judge MODEL` has a judge decide them."
 _REMEDIES = {
     attempt.CUT_OFF: "Ask again with a higher --max-tokens, by `replay`.",
+    attempt.UNFINISHED: "The server gave a finish reason that means no whole reply. Ask again, by `replay`.",
     attempt.EMPTY: "If the model only reasoned, raise --max-tokens. In a log, check --response-column.",
     attempt.REJECTED: "The server would not take these prompts; `cases --filter verdict:unverified` shows them.",
     attempt.NO_ANSWER: f"Ask for the answer in a fixed form. Or else {_JUDGE}",
     attempt.UNSURE: _JUDGE,
     attempt.NO_REFERENCE: "Give --reference-column or --checker, or a --rubric with a --judge.",
-    attempt.BEYOND_CHECKER: _JUDGE,
+    attempt.BEYOND_CHECKER: f"For code, `recheck --cpython` runs it in real CPython. Or else {_JUDGE}",
     REFUSED: "`modes` finds which prompts are refused.",
 }
 
 
-def cautions(store: Store, totals: Totals) -> list[str]:
+def cautions(store: Store, counts: Totals) -> list[str]:
     """What must be read before any of the session's rates."""
     partial = (
         "An import is unfinished, so these figures cover only part of its file." if runs.is_importing(store) else ""
     )
-    return list(filter(None, (partial, on_unverified(totals))))
+    return list(filter(None, (partial, on_unverified(counts))))
 
 
 def on_retests(store: Store) -> list[str]:
@@ -40,15 +42,28 @@ def on_retests(store: Store) -> list[str]:
     ]
 
 
-def on_unverified(totals: Totals) -> str:
+def on_unverified(counts: Totals) -> str:
     """The headline when a fifth or more of the replies are unverified, with its commonest reason and the remedy."""
-    tally = totals.overall if totals.overall.is_doubtful or not totals.of_baseline.is_doubtful else totals.of_baseline
+    tally = counts.overall if counts.overall.is_doubtful or not counts.of_baseline.is_doubtful else counts.of_baseline
     if not tally.is_doubtful:
         return ""
-    cause, count = next(iter(totals.unverified.items()))
+    cause, count = next(iter(counts.unverified.items()))
     share = f"{tally.unverified / tally.total:.0%} of {counted(tally.total, 'case')} are unverified"
     remedy = _REMEDIES.get(cause, "`cases --filter verdict:unverified` lists them.")
     return f"{share}. The session's commonest reason is {cause!r} ({count:,}). {remedy}"
+
+
+def on_disputes(store: Store) -> str:
+    """How often the log's own grader and our checkers disagree. Where that is often, one of them is broken."""
+    both, too_strict, too_lax = totals.disputes(store, settings.running(store).pass_score)
+    if not (disputed := too_strict + too_lax):
+        return ""
+    said = (
+        f"Our verdict differs from the file's score on {counted(disputed, 'case')} of {both:,} (filter: is:disputed): "
+        f"it fails {too_strict:,} that we pass, and passes {too_lax:,} that we fail."
+    )
+    advice = " Its grader may be broken; read some. If it is right, `recheck --checker score` goes by it."
+    return said + advice if disputed >= max(_FEW_DISPUTES, _MANY_DISPUTES * both) else said
 
 
 def on_columns(store: Store) -> list[str]:

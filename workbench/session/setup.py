@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from workbench.checks import registry
+from workbench import cpython
+from workbench.checks import registry, sql
+from workbench.checks.custom import CUSTOM
 from workbench.core import agreements, home
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, Role, RunSettings
@@ -25,6 +27,7 @@ class Changes:
 
     models: Mapping[Role, Mapping[str, Any]] = field(default_factory=dict)
     run: Mapping[str, Any] = field(default_factory=dict)
+    cpython: bool | None = None
 
 
 def changed(model: ModelSettings | None, changes: Mapping[str, Any]) -> ModelSettings | None:
@@ -52,6 +55,11 @@ def prepare(path: Path, changes: Changes, needs: Collection[Role] = ROLES[:1], i
         if idle and locks.has_worker(path):
             raise locks.second_worker(path)
         models, run = _settled(store, changes, needs)
+        if changes.cpython:
+            cpython.require()
+        # A new session does not inherit the choice that was made for an earlier file of its name.
+        if changes.cpython is not None or (not store and agreements.allows_cpython(path)):
+            agreements.set_cpython(path, bool(changes.cpython))
         store = store or Store.create(path)
         with store.writing():
             for role, model in models.items():
@@ -91,8 +99,10 @@ def _settled(
     used = [model for role, model in models.items() if role in needs or role == "judge"]
     if store:
         trust.require(store, [*(each for model in used for each in trust.of_model(model)), *trust.of_run(run)])
-    if run.checker and registry.validate(run.checker).startswith(registry.CUSTOM):
-        load_function(run.checker.removeprefix(registry.CUSTOM))
+    if run.checker and registry.validate(run.checker).startswith(CUSTOM):
+        load_function(run.checker.removeprefix(CUSTOM))
+    if changes.run.get("database"):
+        sql.require_database(Path(changes.run["database"]))
     for model in used:
         connect.ensure_available(model, run)
         if run.max_cost and prices.cost(model, 1, 1) is None:

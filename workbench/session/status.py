@@ -47,6 +47,7 @@ class Status:
             "cautions": self.cautions,
             "notes": self.notes,
             "set_aside": self.set_aside,
+            "judge_agreement": {"agreed": self.judge_agreement.count, "total": self.judge_agreement.total},
             "stability": self.stability,
             "generator_offers": self.proposals,
             "usage": {role: asdict(usage) for role, usage in self.usage.items()},
@@ -81,7 +82,12 @@ def status(store: Store) -> Status:
         totals.proposals(store),
         profiles.estimate(store),
         notes.cautions(store, counts),
-        [*notes.on_groups(store), *notes.on_columns(store), *notes.on_retests(store)],
+        [
+            *notes.on_groups(store),
+            *notes.on_columns(store),
+            *notes.on_retests(store),
+            *filter(None, [notes.on_disputes(store)]),
+        ],
         settings.analyses(store, "set aside"),
     )
 

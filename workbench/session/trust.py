@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from workbench.checks.registry import CUSTOM
+from workbench.checks.custom import CUSTOM
 from workbench.core import agreements
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, RunSettings, is_loopback
@@ -37,8 +37,12 @@ def of_checker(checker: str | None) -> list[str]:
     return [f"run the Python code {checker.removeprefix(CUSTOM)}"] if checker and checker.startswith(CUSTOM) else []
 
 
+def of_database(path: str | None) -> list[str]:
+    return [f"run queries on {path}"] if path else []
+
+
 def of_run(run: RunSettings) -> list[str]:
-    return of_checker(run.checker) + agreements.of_cluster(run.cluster)
+    return of_checker(run.checker) + of_database(run.database) + agreements.of_cluster(run.cluster)
 
 
 def of_session(store: Store) -> list[str]:

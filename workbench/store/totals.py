@@ -162,3 +162,15 @@ def describe_proposals(counts: dict[str, int]) -> str:
     listed = ", ".join(f"{count} {why}" for why, count in reasons.items())
     share = sum(reasons.values()) / total
     return f"{share:.0%} of the generator's {total:,} offers were rejected{listed and f' ({listed})'}."
+
+
+def disputes(store: Store, pass_score: float) -> tuple[int, int, int]:
+    """The cases that have both a score and our own verdict, those that only we pass, and those that only we fail."""
+    (row,) = store.rows(
+        """SELECT count(*), total(c.verdict = 'pass' AND r.score < ?1), total(c.verdict = 'fail' AND r.score >= ?1)
+           FROM replies r JOIN cases c ON c.seq = r.case_seq JOIN verdicts v ON v.reply = r.id
+           WHERE r.score IS NOT NULL AND r.variant = '' AND r.repeat = 0 AND v.checker != 'score'
+             AND c.verdict != 'unverified'""",
+        [pass_score],
+    )
+    return row[0], int(row[1]), int(row[2])

@@ -1,9 +1,10 @@
 """The table of file and log formats."""
 
-from workbench.cases.readers import delimited, inspect_ai, json_rows, lm_eval, parquet, promptfoo, workbook
+from workbench.cases.readers import delimited, inspect_ai, json_rows, lm_eval, parquet, plugged_in, promptfoo, workbook
 
 # The first reader that recognises a file reads it, so a narrow format comes before a broad one.
 READERS = (
+    plugged_in.READER,
     inspect_ai.READER,
     lm_eval.READER,
     promptfoo.READER,

@@ -65,13 +65,22 @@ def _row(sample: Row) -> Row:
     output = sample.get("output") or {}
     choice = (output.get("choices") or [{}])[0]
     score = next((each.get("value") for each in (sample.get("scores") or {}).values()), None)
+    given = [each.text for each in chat.messages(sample["input"])]
+    added = [e.text for e in chat.messages(sample.get("messages")) if e.role == "system" and e.text not in given]
+    message, stopped = choice.get("message") or {}, choice.get("stop_reason")
+    is_several = sample.get("choices") and isinstance(sample.get("target"), list) and len(sample["target"]) > 1
     return {
         "prompt": sample["input"],
+        **({"logged_system": "\n\n".join(added)} if added else {}),
+        **({"check": "choices"} if is_several else {}),
         "reference": sample.get("target"),
         "options": sample.get("choices"),
         # The scorer's own `answer` is rounded.
-        "response": output.get("completion") or chat.content_text(choice.get("message", {}).get("content")),
-        "finish_reason": "error" if sample.get("error") else choice.get("stop_reason"),
+        "response": message
+        if message.get("tool_calls")
+        else output.get("completion") or chat.content_text(message.get("content")),
+        # Inspect writes "unknown" for every reply of a provider that gives no reason.
+        "finish_reason": "error" if sample.get("error") else None if stopped == "unknown" else stopped,
         "score": score if score in _GRADES else cells.share(score),
         "metadata": {**(sample.get("metadata") or {}), "id": sample["id"]},
     }

@@ -1,10 +1,19 @@
 """Reads promptfoo's output files."""
 
+import re
 from typing import Any
 
 from workbench.cases import columns
 from workbench.cases.readers.reader import DataFile, Reader, Row, Table
 from workbench.core.errors import WorkbenchError
+
+_ERROR = 2  # the `failureReason` of a test that raised
+_GRADER_FAULT = re.compile(
+    r"(?:API (?:call |response )?error|Could not extract JSON|.{0,30}produced malformed response"
+    r"|Error (?:parsing|calling)|No output$|No embedding|.{0,40}\bthrew (?:an )?error"
+    r"|Python (?:code execution failed|assertion error)|Rate limit)",
+    re.IGNORECASE,
+)
 
 
 def _listed(file: DataFile) -> Any:
@@ -38,7 +47,7 @@ def _row(result: Row) -> Row:
     # The result's own `error` is filled for ordinary wrong answers too.
     unanswered = not response or response.get("error")
     # A test with no assertion succeeds whatever the reply.
-    unchecked = (result.get("gradingResult") or {}).get("reason") == "No assertions"
+    unchecked = (result.get("gradingResult") or {}).get("reason") == "No assertions" or _is_ungraded(result)
     return {
         "prompt": result["prompt"]["raw"],
         "reference": _reference(result),
@@ -47,6 +56,18 @@ def _row(result: Row) -> Row:
         "score": None if unchecked else float(bool(result.get("success"))),
         "metadata": result.get("testCase", {}).get("metadata") or {},
     }
+
+
+def _is_ungraded(result: Row) -> bool:
+    """Whether it failed only because a grader did, which says nothing of the reply."""
+    grading = result.get("gradingResult") or {}
+    failures = [each for each in grading.get("componentResults") or [grading] if not each.get("pass")]
+    broken = [
+        each for each in failures
+        if (each.get("metadata") or {}).get("graderError") or _GRADER_FAULT.match(str(each.get("reason")))
+    ]  # fmt: skip
+    is_error = result.get("failureReason") == _ERROR or not grading
+    return not result.get("success") and (is_error or 0 < len(broken) == len(failures))
 
 
 def _reference(result: Row) -> Any:

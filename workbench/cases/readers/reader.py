@@ -26,6 +26,7 @@ class DataFile:
     key_column: str | None = None  # any one column, which helps to find a header under titles
     model: str | None = None  # picks one from a log of several
     decoded_as: str = field(default="", init=False)  # set once the text has been read, unless it is UTF-8
+    plugged_in: Table | None = field(default=None, init=False)  # a plug-in knows its own file by reading it
 
     @property
     def suffix(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from workbench.checks.verdict import accepted_answers
+from workbench.checks.references import accepted_answers
 from workbench.core import stats
 from workbench.core.errors import WorkbenchError
 from workbench.core.groups import too_few

@@ -39,7 +39,10 @@ def inherited(old: Store, changes: setup.Changes) -> setup.Changes:
     run = {name: value for name, value in settings.running(old).dump().items() if name not in _OF_THE_OLD_TARGET}
     if "checker" not in changes.run:
         trust.require(old, trust.of_checker(run["checker"]))
-    return setup.Changes({role: vars(model) for role, model in models.items()}, {**run, **changes.run})
+    if "database" not in changes.run:
+        trust.require(old, trust.of_database(run["database"]))
+    cpython = agreements.allows_cpython(old.path) or None if changes.cpython is None else changes.cpython
+    return setup.Changes({role: vars(model) for role, model in models.items()}, {**run, **changes.run}, cpython)
 
 
 def replayable(old: Store, changes: setup.Changes) -> list[Result]:
