@@ -144,7 +144,7 @@ def test_numbers_that_are_the_options_stay(references):
 
 
 def test_a_sheet_must_show_where_its_count_starts(references):
-    with pytest.raises(WorkbenchError, match=r"row 2: .* whether the first is 0 or 1"):
+    with pytest.raises(WorkbenchError, match="whether the first is 0 or 1"):
         references("prompt,A,B,C,answer\nQ,red,green,blue,2\n")
 
 

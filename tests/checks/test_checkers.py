@@ -280,7 +280,7 @@ def test_free_text(reference, reply, expected):
     (WEATHER, '{"name": "weather", "arguments": {"city": "Rome", "days": 2}}', "wrong arguments"),
     (WEATHER, '{"name": "search", "arguments": {}}', "wrong tool"),
     (WEATHER, "It is sunny.", "no tool call"),
-    (WEATHER, 'weather(city="Oslo", days=2)', "unverified"),
+    (WEATHER, 'weather(city="Oslo", days=2)', "pass"),
     ({"max_words": 3}, "One - two - three.", "pass"),
     ({"max_words": 3}, "One two three four.", "broke max_words"),
     ({"forbidden": ["cat"]}, "A category.", "pass"),

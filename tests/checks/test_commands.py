@@ -115,3 +115,30 @@ def test_recheck_keeps_a_label_and_calls_no_target(cli, serve, write):
     cases = cli.json("cases", "s.db")
     assert [(case["verdict"], case["checked_verdict"]) for case in cases] == [("fail", "pass"), ("pass", "pass")]
     assert len(server.calls) == 2
+
+
+def test_recheck_says_what_changed(cli, imported):
+    imported(LOG, "--checker", "format:max_words=2")
+    said = cli("recheck", "s.db", "--checker", "regex:away").output
+    assert all(each in said for each in ("2 verdicts changed", "1 from pass to fail", "1 from fail to pass"))
+
+
+def test_the_judge_sees_earlier_turns_and_retrieved_passages(imported, serve):
+    judge = serve(lambda call: PASS)
+    turns = [("user", "I am in Ohio."), ("assistant", "Noted."), ("user", "Which country is that?")]
+    row = {"messages": [{"role": role, "content": text} for role, text in turns], "contexts": ["Ohio is a state."]}
+    imported([row | {"reference": "United States", "response": "The US"}], judge.flags(role="judge"))
+    assert all(each in judge.calls[0].prompt for each in ("I am in Ohio.", "Noted.", "Ohio is a state."))
+
+
+def test_the_judges_agreement_with_labels_is_shown(cli, imported, serve):
+    (case,) = imported([DOUBTFUL], serve(lambda call: '{"verdict": "fail"}').flags(role="judge"))
+    with Store.open(Path("s.db")) as store:
+        triage.label(store, [results.seq_of(store, case["id"])], "rejected")
+    assert "judge" in cli("status", "s.db").output
+    assert cli.json("status", "s.db")["judge_agreement"] == {"agreed": 0, "total": 1}
+
+
+def test_a_grader_that_often_disagrees_is_reported(cli, write):
+    rows = [{"prompt": f"What is {n} + 1?", "reference": n + 1, "response": f"{n + 1}.", "score": 0} for n in range(30)]
+    assert "is:disputed" in cli("import", "s.db", write("log.jsonl", rows)).output

@@ -9,7 +9,9 @@ import pytest
 
 from workbench import check
 from workbench.checks import guard, judge, registry
-from workbench.core.records import Reply
+from workbench.checks.attempt import AS_USUAL
+from workbench.checks.verdict import decide_at_once
+from workbench.core.records import Case, Reply
 
 ROOT = Path(__file__).parents[2]
 REFERENCES = {
@@ -26,6 +28,9 @@ REFERENCES = {
     "tool": {"name": "f", "arguments": {}},
     "format": {"sentences": 1, "bullets": 1, "words": 1, "json": True, "required": ["cat"]},
     "code": "assert f(1) == 1",
+    "choices": "A, B",
+    "all": ["Ann", "Bob"],
+    "unanswerable": "unanswerable",
 }
 PIECES = [
     *(
@@ -117,3 +122,9 @@ def test_sympy_evaluates_no_source_text_under_the_guard():
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=ROOT)
     assert not finished.stdout
     assert "may be evaluated" in finished.stderr
+
+
+@pytest.mark.parametrize(("reply", "reference"), [(r"\boxed{2\sqrt{3}}", 4), (r"\boxed{x}", "x + 1"), ("9" * 9000, 4)])
+def test_a_check_that_could_wait_is_not_done_on_the_event_loop(reply, reference):
+    assert decide_at_once(Case("Solve it.", reference), Reply(reply), AS_USUAL) is None
+    assert decide_at_once(Case("Solve it.", 4), Reply("It is 4."), AS_USUAL).verdict == "pass"

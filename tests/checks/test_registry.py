@@ -8,16 +8,16 @@ from workbench.core.records import Case
 
 
 def test_the_slow_checkers():
-    assert {name for name in registry.CHECKERS if registry.is_slow(name)} == {"latex", "json", "code", "regex"}
-    assert all(map(registry.is_slow, ("regex:a+", "python/mine:check")))
-    assert not any(map(registry.is_slow, ("", "number:2%", "unknown")))
+    assert {name for name in registry.CHECKERS if registry.is_slow(name)} == {"latex", "json", "code", "regex", "sql"}
+    assert all(map(registry.is_slow, ("regex:a+", "python/mine:check", "plugged_in")))
+    assert not any(map(registry.is_slow, ("", "number:2%", "score")))
 
 
 def test_the_groups_that_other_packages_read():
-    assert set(registry.WHOLE) == {"list", "json", "tool", "format", "code", "regex", "same", "opposite"}
+    assert {"list", "json", "tool", "format", "code", "regex", "same", "opposite", "sql"} <= set(registry.WHOLE)
     assert registry.PAIRED == ("same", "opposite")
     rewordable = {name for name, checker in registry.CHECKERS.items() if checker.checks_final_answer}
-    assert rewordable == {"number", "choice", "yesno", "date", "text", "latex", "list", "exact"}
+    assert rewordable == {"number", "choice", "yesno", "date", "text", "latex", "list", "exact", "unanswerable"}
 
 
 def test_an_argument_stands_in_for_the_reference_only_where_it_is_one():

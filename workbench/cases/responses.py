@@ -36,6 +36,7 @@ _OF_AN_API = {
     "response_metadata",
     "system_fingerprint",
     "eval_count",
+    "generation_id",
     *_ENDINGS,
 }
 _PRINTED = re.compile(
@@ -86,6 +87,8 @@ def _fault(value: Any) -> str | None:
             return str(message)
         case {"error": str(message)} | {"object": "error", "message": message} if message:
             return str(message)
+        case {"statusCode": int(status)} | {"status_code": int(status)} if status >= 400:
+            return f"Status {status}"
         case {"response": {"body": body}} | {"result": {"error": body}}:
             return _fault(body)
     return None

@@ -17,6 +17,7 @@ _ASKS_FOR_SEVERAL = re.compile(
 )
 _BETWEEN = re.compile(r"\s*(?:[,;&+|/、]|\band\b|(?<=\))|\s(?=[A-Z]\b))\s*")
 _LETTERS = re.compile(r"(?<![\w'’-])(?:[B-HJ-Z]|[AI](?! (?!(?:and|or|is|are|y|et|und|e)\b)[a-z])|[A-J]{2,})(?![\w'’-])")
+_ANSWER_LINE = re.compile(r"^(?i:answer): ?([A-Z])\.?$", re.MULTILINE)
 _CLAUSE = re.compile(r";|\b(?:but|while|whereas|because|since|as)\b|(?:,| and)? (?=not )|\((?=not )")
 
 
@@ -59,6 +60,8 @@ def check_choices(attempt: Attempt) -> Verdict:
 
 
 def _chosen(text: str, options: tuple[str, ...]) -> list[str]:
+    if len(one_a_line := _ANSWER_LINE.findall(text)) == len(text.splitlines()) > 1:
+        return sorted(set(one_a_line))
     listed = [line for line in text.splitlines() if is_labelled(line)]
     marked = final.stated(text)
     if len(listed) > 1 and (not marked or is_labelled(marked)):

@@ -39,6 +39,7 @@ _ASIDE = re.compile(
     rf"\W*(?:{CHECKS}|(?:side )?note\b|confidence|for (?:example|instance|comparison|reference|context)"
     r"|by the way|btw\b|incidentally|interestingly|as an aside|fun fact|bonus|tip\b|p\.?s\b|fyi\b"
     r"|(?:in|by) (?:contrast|comparison)"
+    r"|for (?:an?|the) (?:related|similar|different|other|harder|next)|another (?:example|problem|question)"
     r"|similarly|likewise|in case you|(?:a )?common (?:mistake|error|wrong)|I(?:'m| am) \S+ (?:sure|confident)"
     r"|(?:I )?hope|let me know|if you (?:want|need|meant|like|had|were|'d)|practice|next, try|now try)",
     re.IGNORECASE,
@@ -112,7 +113,9 @@ def _is_in_aside(marker: re.Match[str], text: str) -> bool:
     before = _SENTENCE_END.split(text[max(0, marker.start() - 300) : marker.start()] + "X")[-1][:-1]
     if _OTHERWISE.match(before + marker[0]):
         return True
-    return bool(_ASIDE.match(before)) and not _FOLLOWS.search(before) and not marker[0].startswith("\\")
+    is_bracketed = before.count("(") > before.count(")") and ")" in text[marker.end() : marker.end() + 200]
+    is_aside = bool(_ASIDE.match(before)) or (is_bracketed and len(before.rpartition("(")[2]) > 8)
+    return is_aside and not _FOLLOWS.search(before) and not marker[0].startswith("\\")
 
 
 def _marked_by(marker: re.Match[str], text: str) -> str | None:

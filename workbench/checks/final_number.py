@@ -20,7 +20,12 @@ _NOT_AN_ANSWER = re.compile(
     re.IGNORECASE,
 )
 _DENIED_AFTER = re.compile(rf" ?(?:{languages.pattern('not_after')})")
-_HEADING = re.compile(r"\A[#*\s]*(?:answer|solution)\b[*:]*[ \t]*\n?", re.IGNORECASE)
+_HEADING = re.compile(
+    r"(?:^|\A[^\d\n]{1,30}[!.] )[#* ]*(?:here(?:'s| is) (?:my|the) )?(?:answer|solution)\b(?! is\b)[*:]*[ \t]*\n?",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ITEM = re.compile(r"^ *(?:\d\d?[.)]|[-*•]) +(?=\S)", re.MULTILINE)
+_GOES_ON = re.compile(r"\W*(?:then|next|after|now|finally|that (?:leaves|gives|makes))\b", re.IGNORECASE)
 _NEXT_SECTION = re.compile(
     r"\n(?:#+ |\*\*[^*\n\d]{3,30}\*\*:?\n|\**(?:explanation|working|reasoning|why)\b)", re.IGNORECASE
 )
@@ -48,10 +53,12 @@ def _with_plain_numbers(reply: str, prompt: str) -> str:
 
 
 def _without_heading(text: str) -> str:
-    """The text without an opening "Answer" that heads its working, and so marks no answer."""
-    if not (heading := _HEADING.match(text)):
+    """The text without an "Answer" that heads its working, and so marks no answer."""
+    if not (heading := _HEADING.search(text)) or _WORKING.search(text, 0, heading.start()):
         return text
     body = text[heading.end() :].lstrip()
+    if _ITEM.match(body) and len(_ITEM.findall(body)) > 1:
+        return _ITEM.sub("", body)
     first, *rest = final.sentences(_NEXT_SECTION.split(body)[0]) or [""]
     is_plain = (len(first.split()) <= 4 and not _WORKING.search(first)) or re.search(
         r"\*\*[^*]*\d[^*]*\*\*(?<!:\*\*)", first
@@ -59,7 +66,7 @@ def _without_heading(text: str) -> str:
     if (is_plain and _offered(first) and not final.leads_in(first)) or not any(map(_offered, rest)):
         return text
     # An answer that is explained afterwards is not worked with.
-    is_used = any(_WORKING.search(each) or _CONCLUDES.match(each) for each in (first, *rest))
+    is_used = any(_WORKING.search(each) or _CONCLUDES.match(each) or _GOES_ON.match(each) for each in (first, *rest))
     return body if is_used or not _offered(first) or heading[0].endswith("\n") else text
 
 

@@ -40,7 +40,7 @@ _TYPED = {
     r"≠|!=": r"\\ne ",
     r"∪|(?<=[\])]) ?U ?(?=[\[(])": r"\\cup ",
     r"^[a-z] ?(?:∈|\\in\b) ?": "",
-    r"∅": r"\\emptyset",
+    r"∅|^\\?\{ ?\\?\}$|\\varnothing": r"\\emptyset",
     r"−": "-",
     r"\*\*": "^",
     r"[×·]": r"\\cdot ",
@@ -55,7 +55,7 @@ _MATHS = re.compile(r"(?!.*__)(?!.*\.[a-zA-Z])[\w\s\\{}()\[\]+\-*/^=<>|,.!%&$:;�
 
 
 def looks_like_latex(text: str) -> bool:
-    if re.search(r"\\[a-zA-Z]{2}|\w\^[\d{]|^\$.+\$$|^\d+_\{?\d|^[a-z] [-+] [a-z]$", text):
+    if re.search(r"^∅$|\\[a-zA-Z]{2}|\w\^[\d{]|^\$.+\$$|^\d+_\{?\d|^[a-z] [-+] [a-z]$", text):
         return True
     if (
         _SETS.match(text)

@@ -23,7 +23,8 @@ _COUNTS = {
     for count, word in enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], start=2)
 }
 _VERB = (
-    r"(?:name|list|give|identify|state|find|write|enumerate|provide|determine|tell me|(?:what|which|who) (?:are|were))"
+    r"(?:name|list|give|identify|state|find|write|enumerate|provide|extract|determine|tell me"
+    r"|(?:what|which|who) (?:are|were))"
 )
 _ASKS_FOR_ALL = re.compile(rf"\b{_VERB}\b(?: \w+){{0,2}} (?:all|every|each|both)\b|\b(?:complete|full) list\b", re.I)
 _ASKS_FOR_COUNT = re.compile(rf"\b(?:{_VERB}|which|what)(?: the)?(?: first| last)? ({'|'.join(_COUNTS)}|\d)\b", re.I)

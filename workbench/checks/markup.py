@@ -7,6 +7,7 @@ _THOUGHT = r"(?:\w+:)?(?:think|thinking|thought|reasoning|scratchpad|analysis|re
 _REASONING = (
     (rf"<\|?{_THOUGHT}\|?>", rf"<\|?/{_THOUGHT}\|?>"),
     (rf"\[{_THOUGHT}\](?!\()", rf"\[/{_THOUGHT}\]"),
+    (rf"<\|{_THOUGHT}_start\|>", rf"<\|{_THOUGHT}_end\|>"),
     (r"◁think▷", r"◁/think▷"),
     (r"<\|channel>thought", r"<channel\|>"),
     (r"<\|channel\|>analysis", r"<\|channel\|>final[^<]{0,20}(?:<\|\w+\|>\w{0,9})?<\|message\|>|(?=<\|channel\|>comm)"),
@@ -15,11 +16,11 @@ _REASONING = (
     (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),
     (r"<unused94>", r"<unused95>"),
     (r"\AThinking\.\.\.\n(?=[\s\S]*?\.\.\.done)", r"\.\.\.done thinking\."),
-    (r'<details type="reasoning"', r"(?!)"),
+    (r'<details type="reasoning"|\A```think(?:ing)?\n', r"(?!)"),
     (r"\AHere (?:is my thought process|are my reasoning steps):", r"Here is my response:|\[BEGIN FINAL RESPONSE\]"),
 )
 _OPENS, _CLOSES = (re.compile("|".join(each), re.IGNORECASE) for each in zip(*_REASONING, strict=True))
-_FOLDED = re.compile(r'\A\s*<details type="reasoning".*?</details>', re.DOTALL)
+_FOLDED = re.compile(r'\A\s*(?:<details type="reasoning".*?</details>|```think(?:ing)?\n.*?\n```)', re.DOTALL)
 _END = re.compile(
     r"</s>|<eos>|\[EOS\]|<end_of_turn>|<turn\|>|\[\|endofturn\|\]|<seed:eos>|\[END FINAL RESPONSE\]|\[DONE\]"
     r"|<[|｜](?:im_end|eo[tms](?:_id|_token)?|end|return|call|end[_▁]?of[_▁]?(?:text|turn|sentence)\w*|user)[|｜]>",
@@ -28,7 +29,7 @@ _END = re.compile(
 _ROLE = r"(?:assistant|model)\b"
 _TOKEN = re.compile(
     rf"<\|start_header_id\|>\w*|(?:<\|im_start\|>|<start_of_turn>|<\|start\|>){_ROLE}|<[|｜][\w▁]{{1,40}}[|｜]>"
-    r"|\A\s*<s>(?=\s)|<bos>|<pad>|\[PAD\]|<unk>|<extra_id_\d+>|</?response>|\[/INST\]"
+    r"|\A\s*<s>(?=\s)|<bos>|<pad>|\[(?:PAD|SEP|CLS)\]|<unk>|<extra_id_\d+>|</?response>|\[/INST\]"
 )
 _BOX = re.compile(r"<\|begin_of_box\|>(.{0,400}?)<\|end_of_box\|>", re.DOTALL)
 

@@ -15,6 +15,8 @@ from workbench.core.records import Case, Verdict
 
 _TOLERANCE = re.compile(r"±|\+/-|\+-")
 _SCALED = re.compile(r"(?:k|m|bn?)\b", re.IGNORECASE)
+_ATTACHED = re.compile(r"[ikxyn](?:\W*$|[.,;] )")  # 3i, 45k
+_OPERAND_OF = re.compile(r"(?:\b(?:log|ln|sin|cos|tan|exp) ?\(?|(?:^|[:.] |is )[a-z] ?(?:[<>]=?|[≤≥≠]) ?)$")
 _EITHER_WAY = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _CENTURY = re.compile(r"(?:st|nd|rd|th)[ -]century", re.IGNORECASE)
 _PROMPT_READ = 4_000
@@ -138,6 +140,8 @@ def _compare(got: Numeral, expected: Numeral, allowed: Numeral | None, prompt: s
         if value == wanted and not re.search(r"%|per ?cent", prompt, re.IGNORECASE):
             return unverified(UNSURE, f"Only one of {got.text} and {expected.text} is a percentage.", got.text)
     if _close(value, wanted, allowed):
+        if _ATTACHED.match(got.following) or _OPERAND_OF.search(got.preceding):
+            return unverified(UNSURE, f"{got.text} is only part of the reply's answer.", got.text)
         return passed(got.text)
     if not allowed and (digits := _rounding_digits(got, expected)):
         if digits >= 3:

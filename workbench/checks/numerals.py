@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 
 from workbench.checks import languages
 
@@ -35,6 +36,7 @@ _NUMERAL = re.compile(
         (?:(?P<whole>\d{{1,9}})[ ](?:and[ ])?)?(?P<top>\d{{1,30}})/(?P<bottom>0*[1-9]\d{{0,30}})(?![\d/]|\.\d)
       | (?P<digits>
             \d{{1,3}}(?:\.\d{{3}})+,\d{{1,2}}(?!\d) | [1-9]\d{{0,2}}(?:\.\d{{3}}){{2,9}}(?!\d)
+          | [1-9]\d{{0,2}}(?:[ ]\d{{3}}){{1,9}},\d{{1,2}}(?!\d)
           | [1-9]\d{{0,2}}(?:(?:,\d\d){{0,9}}(?:,\d{{3}}){{1,40}}|(?:[ '_]\d{{3}}){{1,9}})(?!\d)(?:\.\d{{1,60}})?
           | (?<!,)\d{{1,9}},\d{{1,2}}(?![\d,]) | \d{{1,400}}(?:\.\d{{1,400}})? | \.\d{{1,400}})
         (?:(?:e|[ ]?[x×*·][ ]?10\^)\(?(?P<exponent>[-+]?\d{{1,3}})\)?|\^\(?(?P<power>-?\d{{1,3}})\)?)?
@@ -49,7 +51,11 @@ _NUMERAL = re.compile(
 
 _RECURRING = re.compile(
     r"(?<![\d.])(?P<whole>\d{1,20})\.(?P<fixed>\d{0,20}?)(?:\\(?:overline|bar|dot)\s?\{?(\d{1,20})\}?|\((\d{1,20})\)"
-    r"|((?:\d[\u0305\u0307\u0304]){1,20})|(\d)(?: recurring| repeating))"
+    r"|((?:\d[\u0305\u0307\u0304]){1,20})|(\d)(?: recurring| repeating)|(\d)\7\7+(?:\.\.\.|…))"
+)
+_IN_SCALES = re.compile(
+    r"(?<![\d.,])(?:\d{1,3} (?:[mb]illion|thousand|crore|lakh),? (?:and )?(?=\d)){1,4}"
+    r"\d{1,3}(?: (?:million|thousand|lakh)|(?![\d.,]\d|\d|[ -][a-z]))"
 )
 _MIXED = re.compile(
     rf"\b(?P<whole>\d{{1,9}}|(?<![a-z]-)(?<!ty )(?:{_WORD})) and (?P<count>an?|one|two|three)[ -](?P<part>{_PART})s?\b"
@@ -74,7 +80,7 @@ class Numeral:
 
 def plain(text: str) -> str:
     """The text with typographic and LaTeX forms of numbers rewritten as plain ones."""
-    text = _MIXED.sub(_as_mixed, _RECURRING.sub(_as_fraction, text))
+    text = _MIXED.sub(_as_mixed, _RECURRING.sub(_as_fraction, _IN_SCALES.sub(_as_digits, text)))
     if text.isascii() and "\\" not in text and "{" not in text:
         return text
     text = re.sub(r"[−‒–﹣－]", "-", languages.spaced(text))
@@ -93,6 +99,13 @@ def _as_fraction(match: re.Match[str]) -> str:
     fixed, cycle = match["fixed"], re.sub(r"\D", "", "".join(filter(None, match.groups()[2:])))
     value = Fraction(f"{match['whole']}.{fixed}0") + Fraction(int(cycle), int("9" * len(cycle) + "0" * len(fixed)))
     return str(value)
+
+
+def _as_digits(match: re.Match[str]) -> str:
+    """`2 million 300 thousand` as `2300000`, provided that its scales fall."""
+    parts = [(int(count), _SCALES.get(scale, 1)) for count, scale in re.findall(r"(\d+) ?([a-z]*)", match[0])]
+    is_one = all(first[1] > second[1] for first, second in pairwise(parts))
+    return str(sum(count * scale for count, scale in parts)) if is_one else match[0]
 
 
 def _as_mixed(match: re.Match[str]) -> str:

@@ -80,8 +80,10 @@ def _code_in(text: str) -> tuple[str, bool]:
 
 def _completed(given: str, body: str) -> ast.Module | None:
     """The stub with this body. Its first line may have lost its indentation, or all of them theirs."""
+    if _DEFINES.match(body) and (whole := parsed_or_none(body)) and functions(whole):
+        return None  # a program of its own, whose function has another name
     for indented in (f"    {body}", textwrap.indent(body, "    "), textwrap.indent(f"  {body}", "  ")):
-        if (tree := _longest_start(f"{given}\n{indented}", len(given) + 1)) and not _DEFINES.match(body, endpos=4):
+        if tree := _longest_start(f"{given}\n{indented}", len(given) + 1):
             own = [each for each in ast.walk(tree) if getattr(each, "lineno", 0) > given.count("\n") + 1]
             if any(isinstance(each, ast.Return | ast.Yield | ast.Raise | ast.Assign | ast.Call) for each in own):
                 return tree

@@ -13,12 +13,13 @@ _LATEX_WORDS = re.compile(r"\$?\\(?:text|textbf|mathrm|mbox)\{( ?[^{} ][^{}]*)\}
 _LIST_AS_TEXT = re.compile(r"\[\s*(?:['\"].*['\"]\s*)?\]", re.DOTALL)
 _GAP = re.compile(
     r"(?i:#?n[/.]a\.?|<na>|tb[dac]|to ?do|\[(?:todo|tbd)\]|\((?:blank|none|empty|null)\)"
-    r"|not applicable)|NA|\\N|--+|\?\?+|—"
+    r"|not applicable|answers? (?:may|will) vary\.?)|\.\.\.|…|NA|\\N|--+|\?\?+|—"
 )
-_GAP_OR_VALUE = re.compile(r"(?i:nan|null|none|nil|undefined)|NaT|[-?]")
+_GAP_OR_VALUE = re.compile(r"(?i:nan|null|none|nil|undefined)|NaT|[-?]|\[\]|\{\}")
 _ASKS_FOR_VALUE = re.compile(
     r"\b(?:python|java(?:script)?|typescript|js|sql|json|ruby|lua|lisp|pandas|numpy|ieee|returns?|prints?|evaluates?"
-    r"|output|value|float|keyword|operator|symbol|sign|character|how many|how much)\b|\w\(.*\)|`",
+    r"|output|value|float|keyword|operator|symbol|sign|character|how many|how much"
+    r"|set|list|array|dict\w*|solve)\b|\w\(.*\)|`",
     re.IGNORECASE,
 )
 

@@ -18,7 +18,8 @@ _SHORT = 40  # characters
 def before_next_question(text: str, prompt: str) -> str:
     """The reply up to a new question in the prompt's own form, provided that it has answered by then."""
     cue = _CUE.search(prompt[-200:])
-    starts = [_by_label(text, is_completion=bool(cue)), _by_cue(text, prompt, cue[1].strip()) if cue else None]
+    starts = [_by_label(text, is_completion=bool(cue)), _by_opening(text, prompt)]
+    starts.append(_by_cue(text, prompt, cue[1].strip()) if cue else None)
     return text[: min((start for start in starts if start), default=len(text))].rstrip()
 
 
@@ -29,6 +30,17 @@ def _by_label(text: str, is_completion: bool) -> int | None:
         return None
     is_answered = len(before) < _SHORT or final.stated(before) is not None or label[0].startswith("\nQ:")
     return label.start() if is_completion or label["role"] or is_answered else None
+
+
+def _by_opening(text: str, prompt: str) -> int | None:
+    """Where a line after a bare answer opens as the prompt's own question does: by its label, or its first words."""
+    first, _, rest = text.partition("\n")
+    if len(first) > _SHORT or final.leads_in(first) or not rest:
+        return None
+    labels, line = _OWN_LABEL.findall(prompt[-1000:]), rest.lstrip().partition("\n")[0]
+    is_labelled = len(set(labels)) > 1 and line.startswith(labels[-2]) and f"\n{labels[-1]}" in rest
+    is_alike = "?" in line and line not in prompt and line.split()[:2] == prompt.rpartition("\n\n")[2].split()[:2]
+    return len(first) if is_labelled or is_alike else None
 
 
 def _by_cue(text: str, prompt: str, cue: str) -> int | None:

@@ -168,11 +168,15 @@ def _bare(text: str) -> str:
     return re.sub(r"[ ,/_*^]|(?<=[^\s\[:])-|-(?!\d)|(?<!\d)\.|\.(?!\d)", "", text).lower().replace("'", '"')
 
 
+def _is_optional(accepted: list[Any]) -> bool:
+    return not accepted or "" in accepted or None in accepted
+
+
 def _is_accepted(got: Any, accepted: Any) -> bool:
     if isinstance(accepted, Mapping) and all(isinstance(each, list) for each in accepted.values()):
         given = {name: each for name, each in got.items() if each is not None} if isinstance(got, Mapping) else None
         return (given is not None and given.keys() <= accepted.keys()) and all(
-            any(_is_accepted(given[name], each) for each in values) if name in given else "" in values or None in values
+            any(_is_accepted(given[name], each) for each in values or [[]]) if name in given else _is_optional(values)
             for name, values in accepted.items()
         )
     if isinstance(got, list) and isinstance(accepted, list):
