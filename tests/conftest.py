@@ -1,5 +1,8 @@
+import asyncio
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
@@ -66,7 +69,9 @@ class Cli:
         flat = [
             str(each) for argument in arguments for each in (argument if isinstance(argument, list) else [argument])
         ]
-        result = CliRunner().invoke(workbench, flat, catch_exceptions=False)
+        invoke = partial(CliRunner().invoke, workbench, flat, catch_exceptions=False)
+        # A command starts an event loop, which it cannot do inside that of an async test.
+        result = ThreadPoolExecutor(1).submit(invoke).result() if asyncio._get_running_loop() else invoke()
         assert result.exit_code == status, result.output
         return result
 

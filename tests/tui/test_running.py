@@ -65,7 +65,7 @@ async def test_a_baseline_pauses_and_resumes(drive, probed, target, gate):
         assert "‖ paused baseline 1/" in user.prose
         await user.press("p")
         await user.finish()
-        assert "Done. 70 cases" in user.screen and "■ idle" in user.screen
+        assert "right of 70 cases" in user.screen and "■ idle" in user.screen
     assert len({call.prompt for call in target.calls}) == len(target.calls)
 
 

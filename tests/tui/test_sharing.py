@@ -16,7 +16,7 @@ async def test_a_diff_shows_modes_and_replies_side_by_side(drive, probed, cli, s
     await asyncio.to_thread(cli, "replay", probed, "new.db", serve(flawless).flags("next"))
     before = Path(probed).read_bytes(), Path("new.db").read_bytes()
 
-    async with drive(probed, arrange=partial(opening.for_diff, other=Path("new.db"))) as user:
+    async with drive(probed, arrange=partial(opening.for_diff, other=Path("new.db")), size=(80, 40)) as user:
         assert "No significant regression" in user.row and "openai/next" in user.prose
         await user.press("j")
         assert "✓ fixed" in user.row and "played no part" in user.prose

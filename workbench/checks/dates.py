@@ -2,12 +2,14 @@
 
 import contextlib
 import re
-from datetime import date
+from dataclasses import replace
+from datetime import date, timedelta
 
 from workbench.checks import final
 from workbench.checks.attempt import NO_ANSWER, UNSURE, Attempt, hedged, mismatch, passed, unverified
 from workbench.core.records import Verdict
 
+_SERIALS = range(20_000, 60_000)  # 1954 to 2064
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
@@ -84,3 +86,11 @@ def _symptom(meant: frozenset[date], expected: frozenset[date]) -> str:
     if days == 1:
         return "off by one"
     return "wrong day" if same_year else "wrong year"
+
+
+def check_serial(attempt: Attempt, number: int) -> Verdict | None:
+    """Passes a date whose reference a spreadsheet saved as its serial number, which counts days from 1900."""
+    if number not in _SERIALS:
+        return None
+    verdict = check_date(replace(attempt, reference=(date(1899, 12, 30) + timedelta(number)).isoformat()))
+    return verdict if verdict.verdict == "pass" else None

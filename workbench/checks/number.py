@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 
-from workbench.checks import final, languages, latex, ledgers, yesno
+from workbench.checks import dates, final, languages, latex, ledgers, yesno
 from workbench.checks.attempt import NO_ANSWER, UNSURE, Attempt, hedged, mismatch, passed, unverified
 from workbench.checks.final_number import is_plain_prose, offered_values, readings
 from workbench.checks.numerals import Numeral, as_numeral, implied_values, numerals, plain, sole_value
@@ -58,6 +58,8 @@ def check_number(attempt: Attempt) -> Verdict:
         return unverified(UNSURE, "The reference is not a number.")
     if latex.marks_expression(attempt.text):
         return latex.check_latex(attempt)
+    if expected.text.isdigit() and (dated := dates.check_serial(attempt, int(expected.value))):
+        return dated
     given = {abs(numeral.value) for numeral in numerals(plain(attempt.prompt[:_PROMPT_READ]))}
     found = readings(attempt.text, attempt.prompt, given)
     if expected.text in ("0", "1") and yesno.opens_with_truth(attempt.text) and not attempt.argument:
