@@ -2,14 +2,28 @@
 
 import ast
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from workbench import sandbox
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Values
 
-FUNCTIONS = ("abs", "all", "any", "int", "len", "max", "min", "round", "str", "sum")
-_BATCH = 20_000
+FUNCTIONS = ("abs", "all", "any", "int", "len", "max", "min", "round", "str", "sum", "matches")
+_MOST_ROWS, _MOST_CHARACTERS = 20_000, 4_000_000  # in one visit to the sandbox
+_PRELUDE = """
+import re as _re
+_compiled = {}
+def matches(pattern, text):
+    if pattern not in _compiled:
+        _compiled[pattern] = _re.compile(pattern)
+    return _compiled[pattern].search(text) is not None
+def _or_none(function, row):
+    try:
+        return None if None in row else function(*row)
+    except (TypeError, ValueError, ArithmeticError, IndexError, KeyError):
+        return None
+"""
 
 
 def _parse(rule: str) -> list[ast.AST]:
@@ -43,19 +57,62 @@ def validate(rule: str, known: Mapping[str, str]) -> str:
     return rule.strip()
 
 
+def is_allowed(rule: str) -> bool:
+    try:
+        return bool(validate(rule, dict.fromkeys(names_in(rule), "")))
+    except WorkbenchError:
+        return False
+
+
+def conditions_of(rule: str) -> list[str]:
+    """The parts that `and` joins."""
+    body = getattr(_parse(rule)[0], "body", None)
+    parts = body.values if isinstance(body, ast.BoolOp) and isinstance(body.op, ast.And) else []
+    return [ast.get_source_segment(rule.strip(), part) or "" for part in parts] or [rule.strip()]
+
+
 def holds(rule: str, rows: Sequence[Values]) -> list[bool]:
     """Where the rule is true. It is false of a row that lacks one of its values, or on which it cannot be computed."""
-    names = names_in(rule)
-    program = (
-        f"def _holds({', '.join(names)}):\n    try:\n        return True if ({rule.strip()}\n) else False\n"
-        "    except (TypeError, ValueError, ZeroDivisionError, IndexError, KeyError):\n        return False\n"
-        "[None not in _row and _holds(*_row) for _row in _rows]"
-    )
-    found: list[bool] = []
-    for start in range(0, len(rows), _BATCH):
-        batch = [[row.get(name) for name in names] for row in rows[start : start + _BATCH]]
-        try:
-            found += sandbox.run(program, {"_rows": batch})
-        except sandbox.SandboxError as error:
-            raise WorkbenchError(f"The rule {rule!r} fails with {error}.", "Correct it.") from None
+    return list(map(bool, values(rule, rows, "True if ({}\n) else False")))
+
+
+def values(expression: str, rows: Sequence[Values], form: str = "({}\n)") -> list[Any]:
+    """The expression's value for each row, or None where it cannot be computed."""
+    names, found = names_in(expression), []
+    function = f"def _value({', '.join(names)}):\n    return {form.format(expression.strip())}"
+    for batch in _batches(names, rows):
+        found += _run(f"{function}\n[_or_none(_value, _row) for _row in _rows]", batch, f"The rule {expression!r}")
     return found
+
+
+def values_of_all(expressions: Sequence[str], rows: Sequence[Values]) -> list[list[Any]]:
+    """For each of many short expressions, its value on each of a few rows. One visit to the sandbox serves all."""
+    named = [names_in(each) for each in expressions]
+    names = list(dict.fromkeys(name for each in named for name in each))
+    functions = ", ".join(
+        f"(lambda {', '.join(own)}: ({each}\n), {[names.index(name) for name in own]})"
+        for each, own in zip(expressions, named, strict=True)
+    )
+    program = f"[[_or_none(_f, [_row[_at] for _at in _own]) for _row in _rows] for _f, _own in [{functions}]]"
+    return _run(program, [[row.get(name) for name in names] for row in rows], "An expression")
+
+
+def _batches(names: Sequence[str], rows: Sequence[Values]) -> Iterator[list[list[Any]]]:
+    batch, size = [], 0
+    for row in rows:
+        batch.append([row.get(name) for name in names])
+        size += sum(len(each) for each in batch[-1] if isinstance(each, str | list))
+        if len(batch) == _MOST_ROWS or size > _MOST_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _run(program: str, rows: list[list[Any]], subject: str) -> list[Any]:
+    try:
+        return list(sandbox.run(_PRELUDE + program, {"_rows": rows}))
+    except sandbox.SandboxError as error:
+        if error.kind == "TimeoutError" or "backtrack" in str(error).lower():
+            raise WorkbenchError(f"{subject} is too slow, and was stopped.", "Simplify it, or its pattern.") from None
+        raise WorkbenchError(f"{subject} fails with {error}.", "Correct it.") from None

@@ -110,9 +110,10 @@ class RunSettings(Stored):
     group: str | None = None  # the column that names each case's group; `none` for no column
     use: tuple[str, ...] = ()  # columns that rules may name, whatever they seem to hold
     ignore: tuple[str, ...] = ()
+    features: Mapping[str, str] = field(default_factory=dict)  # the user's own, as expressions by name
 
     def updated(self, changes: Mapping[str, Any]) -> Self:
-        """The settings with the changes made. Columns to use or ignore add to the earlier ones, and overrule them."""
+        """The settings with the changes made. Features, and columns to use or ignore, add to the earlier ones."""
         use, ignore = (tuple(changes.get(name, ())) for name in ("use", "ignore"))
         if both := set(use) & set(ignore):
             raise WorkbenchError(f"--use and --ignore both name {min(both)}.", "Give it to one of them.")
@@ -120,7 +121,8 @@ class RunSettings(Stored):
             tuple(dict.fromkeys([*(each for each in old if each not in other), *new]))
             for old, new, other in ((self.use, use, ignore), (self.ignore, ignore, use))
         )
-        return replace(self, **{**changes, "use": use, "ignore": ignore})
+        features = {name: each for name, each in {**self.features, **changes.get("features", {})}.items() if each}
+        return replace(self, **{**changes, "use": use, "ignore": ignore, "features": features})
 
 
 def _check_url(url: str) -> None:

@@ -1,6 +1,6 @@
 """Seeks modes among the regressions that no known mode explains, on half of the cases. The rest test them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import replace
 from random import Random
@@ -14,7 +14,6 @@ from workbench.diff.overlays import BothSides, Overlay
 from workbench.findings.populations.data import DataPopulation
 from workbench.findings.populations.family import FamilyPopulation
 from workbench.modes import lexical, subjects
-from workbench.modes.describe import heading
 from workbench.modes.split import Split
 
 _SPLIT = Split(0.5, backwards=True)
@@ -91,5 +90,4 @@ def _in_source(shared: Shared, both: BothSides, source: str, case_ids: Sequence[
         fair = frozenset(each for each in inside if _SPLIT.holds_out(shared.group(each)))
         if not _stands_out(shared, inside, [result.case.id for result in sample]):
             continue
-        symptoms = Counter(result.symptom for result in sample if result.verdict != "pass" and result.case.id in inside)
-        yield Overlay(replace(mode, heading=heading(mode, dict(symptoms.most_common(1)))), inside, fair, note=note)
+        yield Overlay(replace(mode, heading=population.phrasing.title(mode)), inside, fair, note=note)

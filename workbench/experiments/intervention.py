@@ -35,7 +35,7 @@ async def intervene(
         return await ask(case, "experiment"), await ask(case, "experiment", variant=variant)
 
     def verdict(result: Result) -> str:
-        return result.verdict if counts != REFUSED else "fail" if hit(result, counts) else "pass"
+        return {True: "fail", False: "pass", None: "unverified"}[hit(result, counts)]
 
     pairs = await each([*inside, *elsewhere], both)
     here = Paired.of((verdict(before), verdict(after)) for before, after in pairs[: len(inside)])

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from workbench.core import groups, stats
 from workbench.core.investigation import Finding
-from workbench.core.records import REFUSED, Result
+from workbench.core.records import Result
 from workbench.core.stats import Estimate
 from workbench.experiments.outcomes import needed, outcome
-from workbench.modes.mode import Counts, hit
+from workbench.modes.mode import VERBS, Counts, hit
 from workbench.modes.trial import FEWEST
 
 
@@ -18,7 +18,7 @@ def compare(inside: Sequence[Result], outside: Sequence[Result], counts: Counts 
         *(groups.shapes_of((g, is_hit) for g, is_hit in side if is_hit is not None) for side in hits)
     )
     size = here.cases("case" if here.total == 1 else "cases")
-    summary = f"It {'refuses' if counts == REFUSED else 'fails'} {here} of {size} inside"
+    summary = f"It {VERBS[counts]} {here} of {size} inside"
     if outside:
         p, gap, base = stats.p_greater(here, there), stats.difference(here, there), there.value
         fewest = min(here.group_count, there.group_count)

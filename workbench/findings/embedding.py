@@ -5,14 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.core import agreements
+from workbench.core.errors import WorkbenchError
 from workbench.core.records import digest
+from workbench.core.settings import DEFAULT_ENCODER
 from workbench.models import cluster
 from workbench.models.encoder import Encoder
-from workbench.modes.topics import Vectors
+from workbench.modes.topics import Vectors, unit
 from workbench.store import settings, vectors
 from workbench.store.file import Store
 
 _BATCH = 500
+_MOST_REFINED = 5_000  # in a larger log, the neighbours of a prompt tell its topic as well
+_ROUGH_WEIGHT = 0.8
 
 
 def embed(store: Store, texts: Sequence[str]) -> Vectors:
@@ -35,3 +39,33 @@ def embed(store: Store, texts: Sequence[str]) -> Vectors:
             vectors.keep(store, fresh)
         cached |= fresh
     return np.frombuffer(b"".join(cached[key] for key in keys), "<f2").reshape(len(keys), -1).astype(np.float32)
+
+
+def rough(store: Store, texts: Sequence[str]) -> Vectors:
+    """Vectors that take no forward pass.
+
+    An encoder of the user's choice is run in full. On a machine that cannot get ours, the log's own words serve.
+    """
+    from workbench.models import word_vectors
+    from workbench.modes import lexical, rough_vectors
+
+    if settings.running(store).encoder != DEFAULT_ENCODER:
+        return embed(store, texts)
+    try:
+        words = word_vectors.load(DEFAULT_ENCODER)
+    except WorkbenchError:
+        return lexical.vectors(texts)
+    return rough_vectors.vectors(words.tokens(texts), words.table)
+
+
+def refined(store: Store, texts: Sequence[str], vectors: Vectors) -> Vectors | None:
+    """Rough vectors bettered by the encoder's reading of each text's key words, where that is worth its time."""
+    from workbench.modes import rough_vectors
+
+    if settings.running(store).encoder != DEFAULT_ENCODER or len(texts) > _MOST_REFINED:
+        return None
+    try:
+        read = embed(store, rough_vectors.key_words(texts))
+    except WorkbenchError:
+        return None
+    return unit(np.hstack([unit(read - read.mean(axis=0)), _ROUGH_WEIGHT * vectors]))

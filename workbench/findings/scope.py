@@ -12,7 +12,7 @@ from workbench.core.spec import Spec
 from workbench.findings import families
 from workbench.modes import features
 from workbench.modes.boundary import Boundary
-from workbench.modes.mode import Counts
+from workbench.modes.mode import MISS, Counts
 from workbench.modes.space import draw_where
 from workbench.modes.split import Split
 from workbench.store import modes, outcomes, results, settings
@@ -44,17 +44,19 @@ class Scope(Spec):
             raise WorkbenchError(
                 "An experiment needs a place to look.", "Give --mode ID, or --rule EXPR with --in FAMILY."
             )
-        names = dict.fromkeys(families.current(store, self.family).names, "") if self.family else _data_names(store)
-        return self.updated(rule=rules.validate(self.rule, names))
+        rule = rules.validate(self.rule, glossary(store, self.family))
+        return self.updated(rule=rule, counts=MISS if Boundary(rule).side == "reply" else self.counts)
 
     def boundary(self, store: Store) -> Boundary:
         return modes.get(store, self.mode).boundary if self.mode else Boundary.parse(self.rule or "")
 
     def contains(self, store: Store, cases: Sequence[Case]) -> list[bool]:
         """Whether each case, from any of the session's sources, is inside."""
+        boundary = self.boundary(store)
+        replies = results.first_results(store, self.source or self.family) if boundary.side == "reply" else ()
         return [
             inside and case.family == self.family and self.source in (None, case.source)
-            for case, inside in zip(cases, self.boundary(store).contains(cases), strict=True)
+            for case, inside in zip(cases, boundary.contains(cases, replies), strict=True)
         ]
 
     def draw(
@@ -64,14 +66,18 @@ class Scope(Spec):
 
         With `whole`, the rest of each group follows. `but` holds the ids of groups and originals to leave out.
         """
-        if self.family:
+        is_of_replies = self.boundary(store).side == "reply"
+        if self.family and not is_of_replies:
             return self._from_family(store, self.family, count, rng, inside, but)
         if self.mode:
             split = Split.of(cases := results.cases(store, self.source))
             cases = [case for case in cases if split.holds_out(case.group)]
         else:
-            cases = [case for source in results.data_sets(store) for case in results.cases(store, source)]
-        sides, asked = self.contains(store, cases), outcomes.verdicts(store)
+            sources = [self.family] if self.family else results.data_sets(store)
+            cases = [case for source in sources for case in results.cases(store, source)]
+        asked = outcomes.verdicts(store)
+        cases = [case for case in cases if case.id in asked or not is_of_replies]
+        sides = self.contains(store, cases)
         side = [case for case, is_in in zip(cases, sides, strict=True) if is_in == inside and case.original not in but]
         by_original: dict[str, Case] = {}
         for case in sorted(rng.sample(side, len(side)), key=lambda case: (case.move is not None, case.id in asked)):
@@ -97,11 +103,14 @@ class Scope(Spec):
         return (fresh + old)[:count]
 
 
-def _data_names(store: Store) -> dict[str, str]:
+def glossary(store: Store, family: str | None = None) -> dict[str, str]:
+    """What a rule may name in a family, or else in the session's data sets."""
+    if family:
+        return features.glossary(families.current(store, family).names, features.OF_ANY_FAMILY)
     sampled = [case for source in results.data_sets(store) for case in results.cases(store, source)[:_SAMPLED]]
     if not sampled:
         named = ", ".join(settings.families(store)) or "none"
         raise WorkbenchError(
             "The session has no data set for the rule to be over.", f"Name a family with --in; it has {named}."
         )
-    return features.glossary(sampled)
+    return features.glossary(features.columns(sampled))

@@ -1,67 +1,19 @@
 """Keeps a session's modes in step with its verdicts. Nothing here calls the target."""
 
-from collections.abc import Collection, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping
 from dataclasses import replace
 from typing import Any
 
-from workbench.core.records import REFUSED, Result
 from workbench.core.settings import COLUMN_SETTINGS
-from workbench.findings import groups, populations, trials
+from workbench.findings import finding, groups, populations, trials
 from workbench.findings.populations.base import Population
-from workbench.modes.candidates import Candidate, same_mode
+from workbench.modes import ranking
 from workbench.modes.features import identifier
-from workbench.modes.mode import Basis, Mode
-from workbench.modes.trial import Trial
+from workbench.modes.mode import Mode
 from workbench.store import locks, modes, settings, totals
 from workbench.store.file import Store
 
 _GROWTH = 0.1  # modes are sought afresh once the failures have changed by this share
-
-
-def is_fixed(mode: Mode, probing: bool = False) -> bool:
-    """Whether its boundary is final. A probe can better a family's mode that was found on a baseline alone."""
-    rough = probing and mode.family and mode.basis is not Basis.NEW_CASES
-    return bool(mode.own or mode.merged_into or (mode.status == "confirmed" and not rough))
-
-
-def find(
-    population: Population, seen: Sequence[Result], mapped: Sequence[Candidate] = (), probing: bool = False
-) -> list[Candidate]:
-    """Stores as candidates the regions that a search mapped, and whatever else `seen` suggests.
-
-    One that covers much the same cases as an earlier mode takes its id.
-    """
-    store = population.store
-    earlier = [mode for mode in modes.every(store, merged=True) if mode.source == population.source]
-    known = [*(mode for mode in earlier if is_fixed(mode, probing)), *(each.mode for each in mapped)]
-    found = [*population.candidates(seen, known, "fail"), *population.candidates(seen, known, REFUSED)]
-    if not any(each.mode.boundary.is_whole for each, _ in found):
-        found = [*((each, population.covers(each.mode.boundary)) for each in mapped), *found]
-    loose = [(mode, population.covers(mode.boundary)) for mode in earlier if not is_fixed(mode, probing)]
-    candidates = []
-    with store.writing():
-        for candidate, rows in found:
-            twin = same_mode(rows, [each for each in loose if each[0].counts == candidate.mode.counts])
-            loose = [each for each in loose if each[0] is not twin]
-            mode = replace(candidate.mode, id=twin.id if twin else 0)
-            mode = replace(mode, id=modes.save(store, mode))
-            trials.save(store, Trial(mode))
-            if not mode.family:
-                modes.set_cases(store, mode.id, "member", population.members(mode.boundary))
-            candidates.append(replace(candidate, mode=mode))
-        for mode, _ in loose:
-            if not mode.inside.total and not mode.withdrawn:
-                modes.drop_if_untouched(store, mode.id)
-    return candidates
-
-
-def _find_without_calls(population: Population) -> None:
-    """Finds modes and tests them on held-out cases. With none to hold out, they stay candidates."""
-    if not population.can_hold_out:
-        find(population, population.results)
-        return
-    for candidate in find(population, population.not_held_out):
-        trials.save(population.store, population.held_out_trial(candidate.mode))
 
 
 def _withdraw_leaks(population: Population) -> None:
@@ -82,40 +34,93 @@ def stale_sources(store: Store) -> list[str]:
     return [source for source, mark in totals.fingerprints(store).items() if seen.get(source, [None])[0] != mark]
 
 
-def refresh(store: Store, searched: Collection[str] = (), but: Container[str] = ()) -> None:
-    """Brings the modes up to date for each source that changed. Those in `searched` have just had theirs found."""
+def refresh(store: Store, searched: Collection[str] = (), but: Container[str] = (), again: bool = False) -> None:
+    """Brings the modes up to date for each source that changed, or with `again` seeks every source's afresh.
+
+    Those in `searched` have just had the modes of their prompts found.
+    """
     groups.refresh(store)
     seen, marks = settings.get(store, "modes", {}), totals.fingerprints(store)
-    for source in dict.fromkeys([*(each for each in stale_sources(store) if each not in but), *searched]):
+    stale = marks if again else stale_sources(store)
+    for source in dict.fromkeys([*(each for each in stale if each not in but), *searched]):
         population = populations.load(store, source)
         _withdraw_leaks(population)
         bad = sum(result.verdict != "pass" for result in population.results)
-        before = seen.get(source, [None, None])[1]
-        if source not in searched and (before is None or abs(bad - before) > _GROWTH * before):
-            _find_without_calls(population)
-            before = bad
-        for mode in modes.every(store):
-            if mode.source == source:
-                described, members = population.described(mode), population.members(mode.boundary)
-                with store.writing():
-                    modes.save(store, described)
-                    modes.set_cases(store, mode.id, "member", members)
-        seen[source] = [marks.get(source), bad if source in searched else before]
+        _, before, *older = seen.get(source, [None, None])  # an earlier release's mark also has its number of cases
+        afresh = again or bool(older and len(population.results) > older[0])
+        if is_sought := afresh or source in searched or before is None or abs(bad - before) > _GROWTH * before:
+            _seek(population, source in searched, afresh)
+        _describe(population)
+        _rank(population, is_sought)
+        seen[source] = [marks.get(source), bad] if is_sought else [marks.get(source), before, *older]
     trials.decide_all(store)
     settings.put(store, "modes", seen)
 
 
-def up_to_date(store: Store, changes: Mapping[str, Any] = {}, retest: bool = False) -> Store:
+def _seek(population: Population, is_searched: bool, again: bool) -> None:
+    if not is_searched:
+        finding.in_prompts(population, again)
+    trials.decide_all(population.store)
+    _describe(population, lambda mode: mode.status == "confirmed")
+    finding.in_records(population, again)
+    if not is_searched:
+        finding.in_all_of_a_small_log(population)
+
+
+def _describe(population: Population, wanted: Callable[[Mode], bool] = bool) -> None:
+    store = population.store
+    for mode in modes.every(store):
+        if mode.source == population.source and wanted(mode):
+            if mode.boundary.side == "reply" and not modes.case_ids(store, mode.id, "inside"):
+                trials.save(store, trial := population.recorded_trial(mode))
+                mode = replace(
+                    trial.mode, share=float(population.covers(mode.boundary).sum() / max(1, len(population.even)))
+                )
+            described = population.described(mode, set(modes.case_ids(store, mode.id, "inside")))
+            members = population.members(mode.boundary)
+            with store.writing():
+                modes.save(store, described)
+                modes.set_cases(store, mode.id, "member", members)
+
+
+def _rank(population: Population, may_withdraw: bool) -> None:
+    """Withdraws each mode that sharper ones account for, and counts each failure for one mode of each side."""
+    store, by_id = population.store, {result.case.id: result for result in population.results}
+    own = [
+        mode for mode in trials.decide_all(store).values() if mode.source == population.source and not mode.merged_into
+    ]
+    confirmed = [mode for mode in own if mode.status == "confirmed"]
+    for mode in sorted(confirmed, key=lambda mode: mode.inside.value) if may_withdraw else ():
+        inside, outside = (
+            [by_id[e] for e in modes.case_ids(store, mode.id, role) if e in by_id] for role in ("inside", "outside")
+        )
+        if not mode.own and (sharper := ranking.absorber(mode, inside, outside, confirmed)):
+            own[own.index(mode)] = replace(
+                mode, withdrawn=f"Mode {sharper.id} is sharper, and accounts for its failures."
+            )
+            confirmed.remove(mode)
+    excess: dict[int, float] = {}
+    for is_reply in (False, True):
+        alike = [mode for mode in confirmed if (mode.boundary.side == "reply") == is_reply]
+        excess |= ranking.excesses({m.id: (population.covers(m.boundary), population.failing(m)) for m in alike})
+    with store.writing():
+        for mode in own:
+            modes.save(store, replace(mode, excess=excess.get(mode.id)))
+    settings.put_analysis(store, "confusions", population.source, population.errors.confusions(population.results))
+
+
+def up_to_date(store: Store, changes: Mapping[str, Any] = {}, retest: bool = False, again: bool = False) -> Store:
     """The session with current modes. They are computed in memory if it is read-only, or a worker is changing it.
 
-    `changes` are to its settings. With `retest`, the modes that are due for another test get it.
+    `changes` are to its settings. With `retest`, the modes that are due for another test get it. With `again`, so do
+    they, and all are sought afresh.
     """
-    if stale_sources(store) or changes or retest:
+    if stale_sources(store) or changes or retest or again:
         if store.read_only or locks.has_worker(store.path):
             store = store.scratch()
         if changes:
             settings.set_running(store, settings.running(store).updated(changes))
-        if retest or changes.keys() & set(COLUMN_SETTINGS):
+        if retest or again or changes.keys() & set(COLUMN_SETTINGS):
             groups.retest_due(store)
-        refresh(store)
+        refresh(store, again=again or "features" in changes)
     return store

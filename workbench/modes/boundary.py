@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
-from workbench.cases import rules
-from workbench.core.records import Case, Values
+from workbench.cases import draws, rules
+from workbench.cases.family import Family
+from workbench.core.records import Case, Result, Values
 from workbench.modes import features
 from workbench.modes.features import FEATURES, Side
 
@@ -15,7 +17,7 @@ _ALWAYS = "True"
 
 @dataclass(frozen=True)
 class Boundary:
-    """A rule, a topic, or with neither the whole of a family or data set."""
+    """A rule, a topic, a topic narrowed by a rule, or with neither the whole of a family or data set."""
 
     rule: str = ""
     topic: frozenset[str] | None = None  # the ids of its cases; their variants are inside too
@@ -41,7 +43,7 @@ class Boundary:
 
     @property
     def expression(self) -> str | None:
-        """The boundary as Python, which is how sessions and JSON give it. A topic has none."""
+        """The boundary as Python, which is how sessions and JSON give it. A topic alone has none."""
         return _ALWAYS if self.is_whole else self.rule or None
 
     @property
@@ -51,8 +53,7 @@ class Boundary:
 
     @property
     def side(self) -> Side:
-        sides = (FEATURES[name].side for name in self.names if name in FEATURES)
-        return next((side for side in sides if side != "prompt"), "prompt")
+        return features.side_of(self.names)
 
     @property
     def is_in_text(self) -> bool:
@@ -62,25 +63,33 @@ class Boundary:
     @property
     def depends_on_moves(self) -> bool:
         """Whether a move can carry a case across it."""
-        return any(name in FEATURES and not FEATURES[name].of_text for name in self.names)
+        return self.side == "prompt" and bool({"move", "answer"} & set(self.names))
 
     def holds(self, rows: Sequence[Values]) -> list[bool]:
-        """Whether its rule holds of each row of values, such as a family's draws that are not yet cases."""
+        """Whether its rule holds of each row of values."""
         return rules.holds(self.rule, rows) if self.rule else [True] * len(rows)
 
-    def contains(self, cases: Sequence[Case]) -> list[bool]:
-        """Whether each case, which must be of the mode's source, is inside."""
-        if self.topic is not None:
-            return [case.id in self.topic or case.original in self.topic for case in cases]
-        return self.holds(features.rows(cases, self.names))
+    def holds_of(self, family: Family, rows: Sequence[Values]) -> list[bool]:
+        """Whether its rule holds of each of a family's draws, whose prompts are written only if it names them."""
+        if "prompt" in self.names and "prompt" not in family.names:
+            rows = [{**row, "prompt": draws.to_case(family, row).prompt} for row in rows]
+        return self.holds(rows)
 
-    def members(self, cases: Sequence[Case]) -> list[Case]:
-        return [case for case, inside in zip(cases, self.contains(cases), strict=True) if inside]
+    def contains(self, cases: Sequence[Case], results: Iterable[Result] = ()) -> list[bool]:
+        """Whether each case, which must be of the mode's source, is inside. A rule over replies needs `results`."""
+        inside = self.holds(features.rows(cases, self.names, results)) if self.rule else [True] * len(cases)
+        if (topic := self.topic) is None:
+            return inside
+        return [held and (case.id in topic or case.original in topic) for case, held in zip(cases, inside, strict=True)]
+
+    def members(self, cases: Sequence[Case], results: Iterable[Result] = ()) -> list[Case]:
+        return list(compress(cases, self.contains(cases, results)))
 
     def describe(self, source: str) -> str:
-        if self.is_topic:
-            return self.subject
-        return f"{source} everywhere" if self.is_whole else f"{source} where {self.rule}"
+        """Where it is, with its rule as it is written."""
+        if self.is_whole:
+            return f"{source} everywhere"
+        return " where ".join(filter(None, (self.subject if self.is_topic else source, self.rule)))
 
 
 WHOLE = Boundary()

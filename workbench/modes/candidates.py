@@ -1,4 +1,4 @@
-"""From results to candidate modes: cluster the failures, then fit a rule around each cluster."""
+"""From a family's results to candidate modes: cluster the failures, then fit a rule around each cluster."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,10 +7,9 @@ from functools import cache
 import numpy as np
 
 from workbench.core.records import Result
-from workbench.modes import clusters, features
+from workbench.modes import clusters
 from workbench.modes.boundary import Boundary
-from workbench.modes.clusters import Indices
-from workbench.modes.fit import TOPIC_DISCOUNT, Fitted, Observed, fails_everywhere, fit_rules, gain
+from workbench.modes.fit import Fitted, Observed, fails_everywhere, fit_rules
 from workbench.modes.grid import Codes, Grid, Mask, overlap, within
 from workbench.modes.mode import Mode, hit
 
@@ -18,7 +17,6 @@ _SAME_MODE = 0.5  # boundaries that overlap this much are one mode
 _MOST_OBSERVED = 6_000
 _DENSE_SEEDS = 48
 _LONELY = 0.3  # a failure with fewer among its ten nearest cases is not worth a fit
-_WORTH_A_TEST = 3.0
 
 
 @dataclass(frozen=True)
@@ -52,14 +50,14 @@ def find_rules(
         explained = boundary.contains([result.case for result in results])
         results = [result for result, inside in zip(results, explained, strict=True) if not inside]
     seen = Observed(
-        grid.encode(features.rows([result.case for result in results])),
+        grid.encode([result.case.values for result in results]),
         np.array([hit(result, template.counts) for result in results], dtype=bool),
-        np.array([result.is_uniform or not template.family for result in results], dtype=bool),
+        np.array([result.is_uniform for result in results], dtype=bool),
     )
     if seen.failed.sum() < 3:
         return []
     fitted = fit_rules(grid, seen, pool, _seeds(grid, seen, results), covered, np.random.default_rng(seed))
-    if template.family and (everywhere := fails_everywhere(seen, fitted)):
+    if everywhere := fails_everywhere(seen, fitted):
         fitted = [everywhere]
     return [as_candidate(template, each, grid, pool) for each in fitted]
 
@@ -80,24 +78,6 @@ def _seeds(grid: Grid, seen: Observed, results: Sequence[Result]) -> list[int]:
     others = sorted(map(int, failures[:: len(failures) // 200 + 1]), key=density, reverse=True)
     ranked = sorted(centres[:40], key=density, reverse=True) + others[:_DENSE_SEEDS]
     return [at for at in ranked if density(at) >= _LONELY]
-
-
-def best_explanations(
-    rivals: Sequence[tuple[Candidate, Mask]], known: Sequence[Mask], seen: Indices, failed: Mask
-) -> list[tuple[Candidate, Mask]]:
-    """Keeps each rival that explains failures which the better ones leave. `seen` gives the row of each verdict."""
-    left = ~np.any([rows[seen] for rows in known], axis=0) if known else np.ones(len(seen), dtype=bool)
-    chosen, rivals = [], list(rivals)
-
-    def worth(rival: tuple[Candidate, Mask]) -> float:
-        rest = Observed.without_values(failed[left])
-        return gain(rest, rival[1][seen][left]) * (TOPIC_DISCOUNT if rival[0].mode.boundary.is_topic else 1)
-
-    while rivals and worth(best := max(rivals, key=worth)) > _WORTH_A_TEST:
-        chosen.append(best)
-        left &= ~best[1][seen]
-        rivals = [each for each in rivals if each is not best and left[each[1][seen]].mean() > 0.35]
-    return chosen
 
 
 def same_mode(rows: Mask, others: Sequence[tuple[Mode, Mask]]) -> Mode | None:

@@ -19,7 +19,7 @@ def coordinates(grid: Grid, codes: Codes) -> Floats:
     """A family's cases as vectors of their scaled values. A sentence encoder would see only their shared template."""
     columns = [
         row[:, None] / (axis.bins - 1) if isinstance(axis, Scale) else np.eye(axis.bins)[row] * axis.weight / 3
-        for axis, row in zip(grid.axes, codes, strict=True)
+        for axis, row in zip(grid.axes, codes, strict=False)
     ]
     return np.hstack([np.zeros((codes.shape[1], 1)), *columns])
 

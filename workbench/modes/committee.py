@@ -1,20 +1,23 @@
 """The rules that could explain a failure, as a sample from their posterior.
 
-Each member is a conjunction of intervals and choices that holds the anchor, a known failure. Gibbs sampling redraws one
-axis at a time. Where the members disagree is where a call teaches most, and what they agree on is the boundary.
+Each member is a conjunction of intervals and choices, and at most one derived condition, that holds the anchor, a known
+failure. Gibbs sampling redraws one axis at a time, and a few members try a leap to another kind of rule. Where the
+members disagree is where a call teaches most, and what they agree on is the boundary.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from workbench.modes.derived_slot import END_COST, ONE_SIDED, DerivedSlot
 from workbench.modes.grid import Axis, Bounds, Codes, Floats, Grid, Mask, Scale
 
 _MEMBERS = 24
 _EXPECTED_AXES = 1.8  # how many axes a rule constrains, before any evidence
-_ONE_SIDED = 0.37  # the prior for each of "at least" and "at most"; the rest is for a band
+_LEAPING = 6
 _HOPELESS = 7.0  # a member this far behind the best in log-likelihood is stuck, and is replaced
 
 
@@ -29,23 +32,69 @@ class Committee:
         total = sum(axis.weight for axis in grid.axes)
         self._constrained = [min(0.5, _EXPECTED_AXES * axis.weight / total) for axis in grid.axes]
         self._allowed = [self._draw(index, np.zeros((_MEMBERS, axis.bins))) for index, axis in enumerate(grid.axes)]
+        self._slot = DerivedSlot(grid, anchor, _MEMBERS, rng) if grid.derived else None
 
     def votes(self, codes: Codes) -> Mask:
         """For each member, whether each row is inside."""
         inside = np.ones((codes.shape[1], _MEMBERS), dtype=bool)
-        for allowed, row in zip(self._allowed, codes, strict=True):
+        for allowed, row in zip(self._allowed, codes, strict=False):
             if not allowed.all():
                 inside &= np.ascontiguousarray(allowed.T).take(row, axis=0)
-        return inside.T
+        return inside.T & ~self._slot.excludes(codes) if self._slot else inside.T
 
     def member(self, index: int) -> Bounds:
-        return {axis: allowed[index].copy() for axis, allowed in enumerate(self._allowed) if not allowed[index].all()}
+        plain = {axis: allowed[index].copy() for axis, allowed in enumerate(self._allowed) if not allowed[index].all()}
+        return {**plain, **(self._slot.bounds(index) if self._slot else {})}
+
+    def scores(self, codes: Codes, weights: Floats) -> Floats:
+        """Each member's log-likelihood, less the cost of its conditions."""
+        costs = self._slot.costs() if self._slot else np.zeros(_MEMBERS)
+        for axis, allowed, chance in zip(self._axes, self._allowed, self._constrained, strict=True):
+            if isinstance(axis, Scale):
+                placing = END_COST * (2 - allowed[:, 0].astype(int) - allowed[:, -1])
+            else:
+                placing = math.log(axis.bins - 1) * allowed.sum(axis=1)
+            costs += ~allowed.all(axis=1) * (placing + math.log((1 - chance) / chance))
+        scores: Floats = self.votes(codes) @ weights - costs
+        return scores
+
+    @property
+    def _parts(self) -> list[NDArray[Any]]:
+        return [*self._allowed, *([self._slot.state] if self._slot else [])]
 
     def sweep(self, codes: Codes, weights: Floats) -> None:
-        outside = [~allowed[:, row] for allowed, row in zip(self._allowed, codes, strict=True)]
+        leaping = self._rng.choice(_MEMBERS, _LEAPING if self._slot else 0, replace=False)
+        before, old = self.scores(codes, weights), [part.copy() for part in self._parts]
+        # No single step leads from `a > 50 and b > 20` to `a * b > 1400`, so a leap first drops some conditions.
+        for allowed in self._allowed:
+            allowed[leaping[self._rng.random(len(leaping)) < 0.5]] = True
+        self._redraw(codes, weights, leaping)
+        scores = self.scores(codes, weights)
+        fallen = leaping[scores[leaping] + self._rng.logistic(size=len(leaping)) < before[leaping]]
+        for part, was in zip([*self._parts, scores], [*old, before], strict=True):
+            part[fallen] = was[fallen]
+        ranked = np.sort(scores)
+        stuck = np.flatnonzero(
+            (scores < ranked[3 * _MEMBERS // 4 - 1] - _HOPELESS) | (scores < ranked[-1] - 2 * _HOPELESS)
+        )
+        if len(stuck):
+            models = self._rng.choice(
+                np.flatnonzero(scores >= max(ranked[_MEMBERS // 2], ranked[-1] - _HOPELESS)), len(stuck)
+            )
+            for part in self._parts:
+                part[stuck] = part[models]
+
+    def _redraw(self, codes: Codes, weights: Floats, leaping: NDArray[np.intp]) -> None:
+        outside = [~allowed[:, row] for allowed, row in zip(self._allowed, codes, strict=False)]
         misses = np.zeros((_MEMBERS, len(weights)), dtype=np.uint8)
         for each in outside:
             misses += each
+        if self._slot:
+            within_plain = (misses == 0) * weights
+            self._slot.shift(codes, within_plain)
+            self._slot.choose(leaping[1:], codes, within_plain[leaping[1:]])
+            self._slot.state[leaping[0], 0] = -1
+            misses += self._slot.excludes(codes)
         for axis in self._rng.permutation(len(self._axes)):
             misses -= outside[axis]
             members, rows = np.nonzero(misses == 0)
@@ -53,13 +102,6 @@ class Committee:
             gains = np.bincount(members * bins + codes[axis][rows], weights[rows], _MEMBERS * bins)
             self._allowed[axis] = self._draw(axis, gains.reshape(_MEMBERS, bins).astype(float))
             misses += ~self._allowed[axis][:, codes[axis]]
-        fits = (misses == 0) @ weights
-        ranked = np.sort(fits)
-        stuck = np.flatnonzero(fits < ranked[3 * _MEMBERS // 4 - 1] - _HOPELESS)
-        if len(stuck):
-            models = self._rng.choice(np.flatnonzero(fits >= ranked[_MEMBERS // 2]), len(stuck))
-            for allowed in self._allowed:
-                allowed[stuck] = allowed[models]
 
     def _draw(self, index: int, gains: Floats) -> Mask:
         axis: Axis = self._axes[index]
@@ -69,7 +111,7 @@ class Committee:
     def _interval(self, axis: Scale, gains: Floats, at: int, chance: float) -> Mask:
         below, below_odds = self._end(gains[:, :at], axis.cut_prior[:at])
         above, above_odds = self._end(gains[:, :at:-1], axis.cut_prior[at:][::-1])
-        side, band = math.log(chance * _ONE_SIDED), math.log(2 * chance * (1 - 2 * _ONE_SIDED))
+        side, band = math.log(chance * ONE_SIDED), math.log(2 * chance * (1 - 2 * ONE_SIDED))
         free = np.full(_MEMBERS, math.log(1 - chance))
         odds = np.stack([free, side + below_odds, side + above_odds, band + below_odds + above_odds])
         shape = (odds + self._rng.gumbel(size=odds.shape)).argmax(axis=0)

@@ -1,7 +1,7 @@
-"""Says what a mode is: its title, its symptoms, its central cases and its closest failing and passing pair."""
+"""Says what a mode is: its symptoms, its central cases and its closest failing and passing pair."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from random import Random
@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from workbench.cases import draws
 from workbench.cases.family import Family, Range
-from workbench.core.records import LOW_SCORE, Case, Result, Values
-from workbench.core.text import one_line
+from workbench.core.records import Case, Result, Values
 from workbench.modes.boundary import Boundary
 from workbench.modes.clusters import by_centrality
 from workbench.modes.mode import Mode, hit
@@ -22,36 +21,20 @@ _COMPARED = 400
 
 
 def describe(mode: Mode, results: Sequence[Result], inside: Sequence[bool], vectors: NDArray[np.floating]) -> Mode:
-    """The mode with its heading, symptoms and examples, from all the results of its source and a vector for each."""
+    """The mode with its symptoms and examples, from all the results of its source and a vector for each."""
     failures = [at for at, result in enumerate(results) if inside[at] and hit(result, mode.counts)]
     passes = [at for at, result in enumerate(results) if result.verdict == "pass"]
     # Beyond a topic's edge lie other topics, so its most telling pass may well be inside it.
     beyond = [] if mode.boundary.is_topic else [at for at in passes if not inside[at]]
     symptoms = dict(Counter(results[at].symptom for at in failures).most_common(8))
     central = [failures[at] for at in by_centrality(vectors[failures])[:_CENTRAL]] if failures else []
-    usual = [name for name, count in symptoms.items() if count >= 0.3 * sum(symptoms.values())] or list(symptoms)[:2]
     return replace(
         mode,
-        heading=heading(mode, usual) + ("" if mode.family else _habit([results[at] for at in failures])),
         symptoms=symptoms,
         central=tuple(results[at].case.id for at in central),
         pair=_closest_pair(results, vectors, failures, beyond or passes),
         size=int(sum(inside)),
     )
-
-
-def heading(mode: Mode, symptoms: Iterable[str]) -> str:
-    """Where the mode is, and those of the symptoms that say what goes wrong there."""
-    place, telling = mode.boundary.describe(mode.source), [name for name in symptoms if name != LOW_SCORE]
-    return f"{place}: {', '.join(telling)}" if telling else place
-
-
-def _habit(failures: Sequence[Result]) -> str:
-    """The one wrong answer that most of the failures give, if there is one."""
-    for answer, count in Counter(result.checked.extracted for result in failures).most_common(1):
-        if answer and count >= max(10, 0.75 * len(failures)):
-            return f', mostly "{one_line(answer, 20)}"'
-    return ""
 
 
 def _closest_pair(
@@ -105,7 +88,11 @@ def just_outside(
                 edits.append((-1, case, {**case.values, name: case.values[other], other: case.values[name]}))
     used: set[str] = set()
     for _, case, point in sorted(edits, key=lambda edit: edit[0]):
-        if case.id not in used and (solved := draws.solve(family, [point])) and not boundary.holds(solved)[0]:
+        if (
+            case.id not in used
+            and (solved := draws.solve(family, [point]))
+            and not boundary.holds_of(family, solved)[0]
+        ):
             edited = draws.to_case(family, solved[0], seed=case.id, move="step outside")
             if edited.id not in known:
                 used.add(case.id)

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.random import Generator
 
 from workbench.modes.committee import Committee, evidence
-from workbench.modes.grid import Bounds, Codes, Floats, Grid, Mask, Scale, within
+from workbench.modes.grid import Bounds, Codes, Floats, Grid, Mask, Scale, Test, within
 
-TOPIC_DISCOUNT = 0.8  # topics are fitted far more freely than rules, so their gain counts for less
 _CONDITION_COST = 3.0  # in log-likelihood: each condition must make the verdicts twenty times as likely
 _SIMPLICITY = 0.04  # a condition is dropped unless it is worth this share of the region
 _EVERYWHERE = 0.6  # a family that fails this often outside all its regions just fails
@@ -26,11 +25,6 @@ class Observed:
     codes: Codes
     failed: Mask
     uniform: Mask  # drawn without regard to other verdicts, so fit for estimating a background rate
-
-    @classmethod
-    def without_values(cls, failed: Mask) -> Observed:
-        """Even draws of which only the verdicts matter."""
-        return cls(np.zeros((0, len(failed)), dtype=np.int16), failed, np.ones(len(failed), dtype=bool))
 
     def only(self, kept: Mask) -> Observed:
         return Observed(self.codes[:, kept], self.failed[kept], self.uniform[kept])
@@ -55,8 +49,9 @@ def consensus(grid: Grid, pool: Codes, chance: Floats, start: Bounds) -> Bounds:
     bounds = dict(start)
     for _ in range(3):
         # Rewriting the constrained axes last lets a condition move to another axis that says it more simply.
-        for index in sorted(range(len(grid.axes)), key=bounds.__contains__):
-            axis = grid.axes[index]
+        for index in sorted({*range(len(grid.axes)), *start}, key=bounds.__contains__):
+            if isinstance(axis := grid.every[index], Test):
+                continue
             bounds.pop(index, None)
             rows = within(bounds, pool)
             gains = np.bincount(pool[index][rows], weights[rows], axis.bins).astype(float)
@@ -69,7 +64,7 @@ def consensus(grid: Grid, pool: Codes, chance: Floats, start: Bounds) -> Bounds:
 def _best_interval(axis: Scale, gains: Floats, cost: float) -> Mask:
     total = np.concatenate([[0.0], np.cumsum(gains)])
     # Among nearly equal cuts the prior decides, which favours round numbers.
-    price = np.concatenate([[0.0], cost * (1 - 0.5 * axis.cut_prior / axis.cut_prior.max()) / axis.weight, [0.0]])
+    price = np.concatenate([[0.0], cost * (1 - 0.5 * axis.cut_prior / axis.cut_prior.max()), [0.0]])
     opening = (total + price)[:-1]
     end = int(np.argmax(total[1:] - price[1:] - np.minimum.accumulate(opening)))
     bins = np.arange(axis.bins)

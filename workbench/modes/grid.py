@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from workbench.core.records import Values, is_number
 from workbench.modes.boundary import Boundary
+from workbench.modes.derived import Derivations
 
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.int16]  # the bin of each row (column) on each axis (row)
@@ -21,6 +23,9 @@ Floats = NDArray[np.float64]
 Bounds = Mapping[int, Mask]  # the bins allowed on each axis that a rule constrains
 
 _MOST_BINS = 300
+DERIVED_BINS = 160
+_SAMPLED = 4_000
+_DERIVED_CONDITION = 1.2
 _MOST_CHOICES = 64
 _MOST_AXES = 24
 _MOST_COMPARISONS = 6
@@ -102,12 +107,29 @@ class Comparison:
         return f"{self.left} {'<' if allowed[1] else '>='} {self.right}"
 
 
+@dataclass(frozen=True)
+class Test:
+    """A derived feature that holds or does not."""
+
+    name: str
+    opposite: str  # empty if no rule may say that it does not hold
+    weight: float
+    bins: int = 2
+
+    def condition(self, allowed: Mask) -> str:
+        return self.name if allowed[1] else self.opposite
+
+
 Axis = Scale | Choices | Comparison
 
 
 @dataclass(frozen=True)
 class Grid:
+    """The plain axes, and after them any that are derived from numbers. A rule names at most one of those."""
+
     axes: tuple[Axis, ...]
+    derived: tuple[Scale | Test, ...] = ()
+    derivations: Derivations = Derivations()  # noqa: RUF009 - it is frozen
 
     @classmethod
     def over(cls, rows: Sequence[Values], skip: Collection[str] = (), compare: Sequence[str] = ()) -> Grid:
@@ -119,24 +141,50 @@ class Grid:
         pairs = [Comparison(left, right) for left, right in itertools.combinations(numeric, 2)]
         return cls((*axes, *[pair for pair in pairs if 0.2 < pair.encode(rows[:500]).mean() < 0.8][:_MOST_COMPARISONS]))
 
-    def priced(self, costs: Mapping[str, float]) -> Grid:
-        """The grid with each named axis made less likely in a rule, by its cost."""
-        return Grid(
-            tuple(a if isinstance(a, Comparison) else replace(a, weight=1 / costs.get(a.name, 1)) for a in self.axes)
-        )
+    def with_derived(self, rows: Sequence[Values], paired: Collection[str]) -> Grid:
+        """The grid with the features of its numbers, and of pairs of those that are `paired`."""
+        names = [axis.name for axis in self.axes if isinstance(axis, Scale)]
+        names.sort(key=lambda name: name not in (*paired, "answer"))
+        every = Derivations.over(rows[:_SAMPLED], names, paired)
+        usable = np.isfinite(every.values(rows[:_SAMPLED])).all(axis=1, keepdims=True).ravel()
+        kept = Derivations(list(itertools.compress(every.features, usable)))
+        derived = [
+            Test(each.expression, each.opposite, prior)
+            if each.how.is_test
+            else replace(_scale(each.expression, np.sort(values[np.isfinite(values)]), DERIVED_BINS), weight=prior)
+            for each, values, prior in zip(kept.features, kept.values(rows[:_SAMPLED]), kept.priors, strict=True)
+        ]
+        return Grid(self.axes, tuple(derived), kept)
 
-    def encode(self, rows: Sequence[Values]) -> Codes:
-        return np.array([axis.encode(rows) for axis in self.axes], dtype=np.int16).reshape(len(self.axes), len(rows))
+    @cached_property
+    def every(self) -> tuple[Axis | Test, ...]:
+        return (*self.axes, *self.derived)
+
+    @cached_property
+    def _cuts(self) -> dict[int, Floats]:
+        return {at: np.array(axis.cuts, float) for at, axis in enumerate(self.derived) if isinstance(axis, Scale)}
+
+    def encode(self, rows: Sequence[Values], plain: bool = False) -> Codes:
+        """The rows' bins on every axis, or on the `plain` ones alone."""
+        codes = np.array([axis.encode(rows) for axis in self.axes], dtype=np.int16).reshape(len(self.axes), len(rows))
+        if plain or not self.derived:
+            return codes
+        values = np.nan_to_num(self.derivations.values(rows))
+        for at, cuts in self._cuts.items():
+            values[at] = cuts.searchsorted(values[at], side="right")
+        return np.vstack([codes, values.astype(np.int16)])
 
     def boundary(self, bounds: Bounds) -> Boundary:
-        return Boundary(" and ".join(self.axes[axis].condition(bounds[axis]) for axis in sorted(bounds)))
+        order = sorted(bounds, key=lambda axis: (axis < len(self.axes), axis))
+        return Boundary(" and ".join(self.every[axis].condition(bounds[axis]) for axis in order))
 
     def conditions(self, bounds: Bounds) -> float:
-        """How much a rule says: each end of an interval counts, and each further choice counts a little."""
+        """How much a rule says: each end of an interval counts, each further choice a little, a derived axis more."""
         total = 0.0
-        for axis, allowed in bounds.items():
-            ends = int(not allowed[0]) + int(not allowed[-1])
-            total += (0.4 + 0.6 * ends) if isinstance(self.axes[axis], Scale) else 0.6 + 0.4 * int(allowed.sum())
+        for index, allowed in bounds.items():
+            axis, ends = self.every[index], int(not allowed[0]) + int(not allowed[-1])
+            total += (0.4 + 0.6 * ends) if isinstance(axis, Scale) else 0.6 + 0.4 * int(allowed.sum())
+            total += _DERIVED_CONDITION * (index >= len(self.axes))
         return total
 
 
@@ -170,12 +218,12 @@ def _axis(name: str, values: list[Any]) -> Axis | None:
     )
 
 
-def _scale(name: str, numbers: list[int | float]) -> Scale:
+def _scale(name: str, numbers: Sequence[float] | Floats, most: int = _MOST_BINS) -> Scale:
     marks = sorted(set(numbers))
-    if len(marks) > _MOST_BINS:
-        marks = sorted({numbers[round(step)] for step in np.linspace(0, len(numbers) - 1, _MOST_BINS)})
+    if len(marks) > most:
+        marks = sorted({numbers[round(step)] for step in np.linspace(0, len(numbers) - 1, most)} | {marks[-1]})
     whole = all(number == int(number) for number in marks)
-    cuts = tuple(roundest(low, high) for low, high in itertools.pairwise(marks))
+    cuts = tuple(roundest(*(map(int if whole else float, pair))) for pair in itertools.pairwise(marks))
     mass = np.bincount(
         np.searchsorted(np.array(cuts, float), np.array(numbers, float), side="right"), minlength=len(cuts) + 1
     )

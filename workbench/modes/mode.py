@@ -3,14 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, Protocol
+from typing import Final, Literal, NamedTuple, Protocol
 
-from workbench.core.records import REFUSED, Label
+from workbench.checks import attempt
+from workbench.core.records import LOW_SCORE, REFUSED, Label
 from workbench.core.stats import Rate
 from workbench.modes.boundary import WHOLE, Boundary
 
 ModeStatus = Literal["candidate", "confirmed", "rejected"]
-Counts = Literal["fail", "refused"]
+Counts = Literal["fail", "refused", "miss"]
+MISS: Final = "miss"  # a failure, or a reply that is unverified through the target's own fault
+MISSED = attempt.CUT_OFF, attempt.UNFINISHED, attempt.NO_ANSWER, REFUSED  # the symptoms of such a reply
+VERBS = {"fail": "fails", REFUSED: "refuses", MISS: "fails or gives no answer in"}
+
+_TELL_NOTHING = LOW_SCORE, "wrong answer"
 
 
 class Basis(StrEnum):
@@ -19,6 +25,26 @@ class Basis(StrEnum):
     UNTESTED = ""
     NEW_CASES = "new cases"
     HELD_OUT = "held-out cases"
+    ALL_SEEN = "the cases that found it"  # so only other cases could test it
+
+
+@dataclass(frozen=True)
+class Error:
+    """What the target does wrong, as an expression for its answer."""
+
+    expression: str
+    words: str
+    hits: int = 0  # of the failures that played no part in finding it, those that it predicts
+    total: int = 0
+
+
+class Confusion(NamedTuple):
+    expected: str
+    got: str
+    cases: int
+
+    def __str__(self) -> str:
+        return f"{self.got} for {self.expected} ({self.cases:,})"
 
 
 @dataclass(frozen=True)
@@ -40,6 +66,9 @@ class Mode:
     heading: str = ""
     name: str = ""  # the user's title, which replaces the heading
     symptoms: Mapping[str, int] = field(default_factory=dict)
+    error: Error | None = None
+    confusions: tuple[Confusion, ...] = ()  # the commonest first
+    excess: float | None = None  # its failures beyond the rate outside it, less those of modes that rank higher
     central: tuple[str, ...] = ()
     pair: tuple[str, ...] = ()  # a failing case, and the passing case most like it
     size: int = 0  # the session's cases inside the boundary
@@ -56,16 +85,30 @@ class Mode:
 
     @property
     def reach(self) -> float:
-        """How much of its family or data set it affects, which is what modes are ranked by."""
+        """How much of its family or data set it affects. It ranks modes that have no `excess`."""
         return self.share * (self.inside.value if self.inside.total else 1)
 
     @property
     def rates(self) -> str:
         if not self.inside.total:
-            return "not tested yet"
-        verb = "fails" if self.counts == "fail" else "refuses"
+            return "not tested" if self.withdrawn or self.basis is Basis.ALL_SEEN else "not tested yet"
         against = f", against {self.outside} of {self.outside.total} outside" if self.outside.total else ""
-        return f"{verb} {self.inside} of {self.inside.cases(self.basis)}{against}"
+        return f"{VERBS[self.counts]} {self.inside} of {self.inside.cases(self.basis)}{against}"
+
+    @property
+    def what(self) -> str:
+        """What the target does wrong inside it, in a sentence. It is empty when nothing is known beyond the title."""
+        if (error := self.error) and error.words != self.heading:
+            return f"{error.words}, in {error.hits:,} of the {error.total:,} failures that tested it."
+        if self.confusions:
+            return f"It most often answers {', '.join(map(str, self.confusions))}."
+        telling = [f"{name} ({count:,})" for name, count in self.symptoms.items() if name not in _TELL_NOTHING]
+        return f"Its symptoms: {', '.join(telling[:3])}." if telling and not error else ""
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether new cases can be drawn inside it. A reply cannot be foreseen."""
+        return bool(self.family) and self.boundary.side != "reply"
 
 
 class Judged(Protocol):
@@ -80,4 +123,6 @@ def hit(result: Judged, counts: Counts = "fail") -> bool | None:
     """Whether the result is what a mode counts. None when it says nothing either way."""
     if counts == REFUSED:
         return result.verdict == "unverified" and result.symptom == REFUSED
-    return None if result.verdict == "unverified" else result.verdict == "fail"
+    if result.verdict == "unverified":
+        return True if counts == MISS and result.symptom in MISSED else None
+    return result.verdict == "fail"

@@ -32,6 +32,7 @@ class Space:
         whole = [draws.brief(row) for row in draws.solve(family, draws.every_point(family))] if self.small else []
         self.pool = draws.sample(family, self.rng, size) or whole
         self.grid = Grid.over(self.pool, skip=family.opaque, compare=list(family.params))
+        self.grid = self.grid.with_derived(self.pool, family.params)
         self.codes = self.grid.encode(self.pool)
         # The search leaves these rows alone, so that they are ready as even draws when a rule is to be tested.
         self.is_spare = (np.arange(len(self.pool)) % _SPARE == 0) & (not self.small)
@@ -42,7 +43,7 @@ class Space:
     def covers(self, boundary: Boundary) -> Mask:
         """Which rows of the pool are inside."""
         if boundary not in self._covered:
-            self._covered[boundary] = np.array(boundary.holds(self.pool), dtype=bool)
+            self._covered[boundary] = np.array(boundary.holds_of(self.family, self.pool), dtype=bool)
         return self._covered[boundary]
 
     def learn(self, bounds: Bounds) -> None:
@@ -71,7 +72,7 @@ def draw_where(
     def drawn() -> Iterator[Case]:
         rows = islice(draws.stream(family, rng), _DRAWS_TRIED)
         while batch := list(islice(rows, _BATCH)):
-            on_side = compress(batch, (held == inside for held in boundary.holds(batch)))
+            on_side = compress(batch, (held == inside for held in boundary.holds_of(family, batch)))
             yield from (draws.to_case(family, row) for row in on_side)
 
     return unseen(drawn(), known)

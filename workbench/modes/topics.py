@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.modes import clusters
-from workbench.modes.fit import TOPIC_DISCOUNT, Observed, gain
 from workbench.modes.grid import Floats, Mask
 
 Vectors = NDArray[np.float32]
@@ -22,25 +21,24 @@ _SHARPNESS = 1.5
 _FEWEST_FAILURES = 8
 _LEAST_GAP = 3.0  # standard errors between the risky prompts and the rest
 _MOST_TOPICS = 8
-_TAKEN_IN = 0.25
 _SAME_TOPIC = 0.6  # a cosine distance; the vectors are centred, so unrelated topics lie at about 1
 
 
-def _unit(vectors: Vectors) -> Vectors:
-    unit: Vectors = vectors / np.maximum(1e-9, np.linalg.norm(vectors, axis=1, keepdims=True))
-    return unit
+def unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.maximum(1e-9, np.linalg.norm(vectors, axis=1, keepdims=True))
+    return scaled
 
 
 def smoothed(vectors: Vectors) -> Vectors:
     """Each vector as the mean of its neighbours' neighbours. Memory stays in step with the number of vectors."""
-    centred = _unit(vectors - vectors.mean(axis=0))
+    centred = unit(vectors - vectors.mean(axis=0))
     step = math.ceil(len(vectors) / _REFERENCE_ROWS)
     count = max(1, min(_NEIGHBOURS, len(vectors) // 25))
     blocks = (centred[start : start + 1000] @ centred[::step].T for start in range(0, len(vectors), 1000))
     nearest = np.vstack([np.argpartition(-block, count, axis=1)[:, : count + 1] for block in blocks]) * step
     for _ in range(2):
         centred = sum((centred[column] for column in nearest.T), np.zeros_like(centred))
-    return _unit(centred)
+    return unit(centred)
 
 
 def _features(vectors: Vectors) -> Floats:
@@ -52,23 +50,25 @@ def _features(vectors: Vectors) -> Floats:
     return features
 
 
-def _risks(features: Floats, seen: Mask, failed: Mask) -> tuple[Floats, Floats]:
-    """Every row's risk, and each seen row's risk as predicted without it."""
+def _risks(features: Floats, seen: Mask, failed: Mask) -> Floats:
+    """Every row's risk. A seen row's is predicted without it, so that a topic can be weighed fairly against a rule."""
     features = features - features[seen].mean(axis=0)
-    left, sizes, right = np.linalg.svd(features[seen], full_matrices=False)
-    target = failed - failed.mean()
-    projected = left.T @ target
+    squares, basis = np.linalg.eigh(features[seen].T @ features[seen])
+    sizes, right = np.sqrt(squares.clip(1e-12))[::-1], basis.T[::-1]
+    left, target = features[seen] @ right.T / sizes, failed - failed.mean()
+    projected, leverage = left.T @ target, left**2
 
     def without_each(penalty: float) -> Floats:
         shrink = sizes**2 / (sizes**2 + penalty)
-        own = left**2 @ shrink
+        own = leverage @ shrink
         predicted: Floats = (left @ (shrink * projected) - own * target) / (1 - own)
         return predicted
 
     penalties = (sizes[0] ** 2 + 1e-9) * np.logspace(-3, 1, 9)
     best = min(penalties, key=lambda penalty: float(((without_each(penalty) - target) ** 2).sum()))
-    risks = features @ (right.T @ (sizes / (sizes**2 + best) * projected))
-    return risks + failed.mean(), without_each(best) + failed.mean()
+    risks: Floats = features @ (right.T @ (sizes / (sizes**2 + best) * projected))
+    risks[seen] = without_each(best)
+    return risks + float(failed.mean())
 
 
 def is_enough(failed: Mask) -> bool:
@@ -80,8 +80,8 @@ def weak_topics(vectors: Vectors, seen: Mask, failed: Mask, symptoms: Sequence[s
     if np.ptp(vectors, axis=0).max() < 1e-4:
         return []  # prompts that all read alike have no topics
     points = smoothed(vectors)
-    risks, honest = _risks(_features(points), seen, failed)
-    order, count = np.argsort(-honest), np.arange(1, len(failed))
+    risks = _risks(_features(points), seen, failed)
+    order, count = np.argsort(-risks[seen]), np.arange(1, len(failed))
     gaps = (
         np.cumsum(failed[order] - failed.mean())[:-1]
         / np.sqrt(count * (len(failed) - count) / len(failed))
@@ -102,7 +102,7 @@ def weak_topics(vectors: Vectors, seen: Mask, failed: Mask, symptoms: Sequence[s
     groups = [] if joined is None else clusters.cluster(joined, smallest)
     if len(groups) < 2:
         return [risky] if risky.any() else []
-    centres = _unit(np.array([points[failures[inside][group]].mean(axis=0) for group in groups]))
+    centres = unit(np.array([points[failures[inside][group]].mean(axis=0) for group in groups]))
     topic = _same_place(centres)[(points @ centres.T).argmax(axis=1)]
     return [risky & (topic == each) for each in np.unique(topic[risky])]
 
@@ -117,15 +117,3 @@ def _same_place(centres: Vectors) -> NDArray[np.int32]:
     if labels.max() > _MOST_TOPICS:
         labels = fcluster(tree, _MOST_TOPICS, "maxclust")
     return labels
-
-
-def is_proxy(rule: Mask, weak: Sequence[Mask], failed: Mask, is_about_text: bool) -> bool:
-    """Whether topics explain more than a rule does, as when the long prompts are all on law.
-
-    Length and its like cut across topics by accident, so a rule about the text must hold its own against them all.
-    """
-    rivals = [topic for topic in weak if topic.any() and (is_about_text or rule[topic].mean() > _TAKEN_IN)]
-    if not rivals:
-        return False
-    seen = Observed.without_values(failed)
-    return TOPIC_DISCOUNT * gain(seen, np.any(rivals, axis=0)) > gain(seen, rule)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from workbench.core import groups, stats
-from workbench.core.records import Case
+from workbench.core.records import Case, Result
 from workbench.core.settings import LEVEL
-from workbench.modes.mode import Basis, Mode
+from workbench.modes.mode import MISS, Basis, Mode
 
 FEWEST = 8  # with fewer cases on a side, even a clear mode would often be rejected
 FEWEST_GROUPS = FEWEST // 2  # with fewer on a side, nothing is decided
@@ -17,6 +17,8 @@ _NONE_INSIDE = {
     Basis.NEW_CASES: "Every case inside it has been asked, so none is left to test it on.",
     Basis.HELD_OUT: "No held-out case lies inside it yet. `probe` asks some.",
 }
+_NO_REPLY = "No held-out reply is like this."
+_PROMISING = 0.2  # a gap that a thin held-out share cannot refute
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,20 @@ class Trial:
 
     @classmethod
     def on(
-        cls, mode: Mode, cases: Sequence[Case], basis: Basis, answered: Container[str] = (), most: float = math.inf
+        cls,
+        mode: Mode,
+        cases: Sequence[Case],
+        basis: Basis,
+        answered: Container[str] = (),
+        most: float = math.inf,
+        replies: Iterable[Result] = (),
     ) -> Trial:
         """The trial on these cases, with at most `most` unanswered ones on a side, each from a group that is new to it.
 
         Only the first of a case and its variants serves. If they lie on both sides, the one that has fewer gets it.
         """
         variants: dict[str, dict[bool, Case]] = {}
-        for case, is_inside in zip(cases, mode.boundary.contains(cases), strict=True):
+        for case, is_inside in zip(cases, mode.boundary.contains(cases, replies), strict=True):
             variants.setdefault(case.original, {}).setdefault(is_inside, case)
         sides: dict[bool, list[Case]] = {True: [], False: []}
         room, met = {True: most, False: most}, set[tuple[bool, str]]()
@@ -50,7 +58,7 @@ class Trial:
                 sides[side].append(first[side])
                 room[side] -= first[side].id not in answered
                 met.add((side, first[side].group))
-        why = "" if sides[True] else _NONE_INSIDE[basis]
+        why = "" if sides[True] else _NO_REPLY if mode.boundary.side == "reply" else _NONE_INSIDE[basis]
         return cls(replace(mode, basis=basis, why=why), sides[True], sides[False])
 
     @property
@@ -66,9 +74,14 @@ def _p_value(mode: Mode) -> float | None:
 
 
 def decide(modes: Sequence[Mode]) -> list[Mode]:
-    """Confirms or rejects every tested mode, with false discoveries controlled over all of them."""
+    """Confirms or rejects every tested mode, with false discoveries controlled over all those of its side."""
     tested: Mapping[int, float] = {mode.id: p for mode in modes if (p := _p_value(mode)) is not None}
-    stands = dict(zip(tested, stats.discoveries(list(tested.values())), strict=True))
+    # A reply's modes are nearly certain, and would lower the bar for the others if all were tested together.
+    of_replies = {mode.id for mode in modes if mode.counts == MISS}
+    stands, rivals = dict[int, bool](), dict[int, int]()
+    for ids in (tested.keys() & of_replies, tested.keys() - of_replies):
+        stands |= dict(zip(ids, stats.discoveries([tested[each] for each in ids]), strict=True))
+        rivals |= dict.fromkeys(ids, len(ids))
 
     def decided(mode: Mode) -> Mode:
         if mode.withdrawn:
@@ -76,7 +89,7 @@ def decide(modes: Sequence[Mode]) -> list[Mode]:
         if mode.id not in tested:
             return replace(mode, status="candidate", p_value=None, why=mode.why or "Not tested yet. `probe` tests it.")
         p = tested[mode.id]
-        test = f"p = {p:.2g}, with false discoveries held to {LEVEL:.0%} over {len(tested)} tested"
+        test = f"p = {p:.2g}, with false discoveries held to {LEVEL:.0%} over {rivals[mode.id]} tested"
         sides = {"inside it": mode.inside} | ({} if mode.boundary.is_whole else {"outside it": mode.outside})
         where, thinnest = min(sides.items(), key=lambda side: side[1].group_count)
         # A few lone cases can show a large gap, but a few groups cannot show how alike their cases are.
@@ -85,6 +98,11 @@ def decide(modes: Sequence[Mode]) -> list[Mode]:
             return replace(mode, status="candidate", p_value=p, why=f"Its trial has {lack}.")
         if stands[mode.id]:
             return replace(mode, status="confirmed", p_value=p, why=f"It held on {mode.basis}: {test}.")
+        is_thin = mode.basis is Basis.HELD_OUT and thinnest.group_count < 2 * FEWEST
+        if is_thin and mode.inside.value >= mode.outside.value + _PROMISING:
+            return replace(
+                mode, status="candidate", p_value=p, why=f"Too few {mode.basis} are {where} to tell: {test}."
+            )
         return replace(mode, status="rejected", p_value=p, why=f"The gap on {mode.basis} could be chance: {test}.")
 
     return [decided(mode) for mode in modes]

@@ -9,7 +9,7 @@ from random import Random
 from workbench.cases import draws
 from workbench.core.investigation import Stage
 from workbench.core.records import Case, Result
-from workbench.findings import families, populations, trials, upkeep
+from workbench.findings import families, finding, populations, trials, upkeep
 from workbench.modes import sizing
 from workbench.modes.candidates import Candidate
 from workbench.modes.describe import just_outside
@@ -71,10 +71,10 @@ def _candidates(store: Store, search: Search, sources: Sequence[str], controls: 
     for source in sources:
         population = populations.load(store, source, search.spaces.get(source))
         seen = [result for result in population.searchable if result.case.id not in controls]
-        found += upkeep.find(population, seen, mapped.get(source, ()), probing=True)
+        found += finding.find(population, seen, mapped.get(source, ()), probing=True)
     taken = {candidate.mode.id for candidate in found}
     waiting = [m for m in modes.every(store) if m.source in sources and m.status == "candidate" and m.id not in taken]
-    return [*found, *map(Candidate, waiting)]
+    return [*found, *(Candidate(mode) for mode in waiting if mode.boundary.side != "reply")]
 
 
 def save(job: Job, planned: Sequence[Trial]) -> None:
@@ -101,7 +101,7 @@ async def confirm(job: Job, sources: Sequence[str]) -> None:
     anchors = [
         (mode, [planned[each] for each in modes.case_ids(store, mode.id, "inside") if each in planned][:_ANCHORS])
         for mode in modes.every(store)
-        if mode.family and not mode.boundary.is_whole
+        if mode.is_drawn and not mode.boundary.is_whole
     ]
     # A pair takes several calls one after another, so the search for it runs beside the trials and not after them.
     work = job.each(anchors, lambda each: _seek_pair(job, *each, known, spare)), ask_planned(job)

@@ -23,7 +23,7 @@ class Retest(RunKind):
     @classmethod
     def plan(cls, store: Store, mode: Mode, budget: int) -> int:
         """Queues the test. It will replace the old one, so one that could ask nothing is refused."""
-        if mode.family and not sizes([Candidate(mode)], budget)[0]:
+        if mode.is_drawn and not sizes([Candidate(mode)], budget)[0]:
             least = next(calls for calls in count(budget) if sizes([Candidate(mode)], calls)[0])
             raise WorkbenchError(f"A test cannot be made of {counted(budget, 'call')}.", f"Give it at least {least}.")
         return cls(mode=mode.id).submit(store, budget)

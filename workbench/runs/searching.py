@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping, Sequence
 from workbench.cases.family import Family
 from workbench.core.investigation import Stage
 from workbench.core.records import Case
-from workbench.findings import families, upkeep
+from workbench.findings import families, finding
 from workbench.modes import clusters
 from workbench.modes.space import Space, pool_size
 from workbench.runs.job import Job, OutOfBudget
@@ -58,11 +58,13 @@ class Search:
         return {name: source.space for name, source in self.families.items()}
 
     def _past(self, family: str, leads: Container[str] | None) -> Past:
-        known = [m for m in modes.every(self._store, merged=True) if m.family == family and m.counts == "fail"]
+        known = [
+            m for m in modes.every(self._store, merged=True) if m.family == family and m.counts == "fail" and m.is_drawn
+        ]
         return Past(
             [result for result in results.first_results(self._store, family) if result.case.family],
             [node for node in self._saved.values() if node.source == family],
-            [mode.boundary for mode in known if mode.status == "confirmed" and upkeep.is_fixed(mode, probing=True)],
+            [mode.boundary for mode in known if mode.status == "confirmed" and finding.is_fixed(mode, probing=True)],
             settings.families(self._store)[family].level,
             leads,
         )

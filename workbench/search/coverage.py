@@ -28,7 +28,7 @@ SATURATED = 700  # after this many draws, plain ones do as well
 class Coverage:
     def __init__(self, space: Space, rng: Generator) -> None:
         self._space, self._rng = space, rng
-        self._sorted = np.sort(space.codes, axis=1)
+        self._sorted = np.sort(space.codes[: len(space.grid.axes)], axis=1)
         self._left = 0
         self.candidates: Sequence[Values] = []
         self.codes: Codes = space.codes[:, :0]

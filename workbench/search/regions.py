@@ -1,9 +1,11 @@
 """The second micro move in a family: mapping the edges of a weakness."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from workbench.cases import draws
 from workbench.core.investigation import RegionState
 from workbench.core.records import Case, Result
 from workbench.modes.committee import Committee, evidence
@@ -17,6 +19,7 @@ _SETTLED = 0.35  # with less doubt than this, a region explains the failures ins
 _MAPPED = 0.04
 _MOST_CALLS = 120
 _AT_ONCE = 4
+_NEIGHBOURS = 200
 _STRAY = 0.1  # a failure outside may belong to another weakness, so it must not pull this region out to it
 _INTERIOR = 4  # every so many calls test the middle, where the members may all be wrong together
 
@@ -26,15 +29,27 @@ class Region:
 
     def __init__(self, state: FamilyState, anchor: Case, branch: Branch, on_change: Callable[[], None]) -> None:
         self._state, self._anchor, self.branch, self._on_change = state, anchor, branch, on_change
-        self._committee = Committee(state.space.grid, state.space.grid.encode([anchor.values])[:, 0], state.rng)
+        self._committee = Committee(state.space.grid, state.codes_of(anchor)[:, 0], state.rng)
+        near = self._neighbours()
+        self._offered = [*state.space.pool, *near]
+        self._near_codes = state.space.grid.encode(near)
         self._since = state.count if not branch.visits else 0
-        self._untried = ~state.space.is_spare
+        self._untried = np.append(~state.space.is_spare, np.ones(len(near), dtype=bool))
         self._inside_rate = USUAL_RATE
         self._outside_rate = min(0.5, state.unexplained().background())
         self._bounds: Bounds | None = None
         self.doubt = 1.0
         self.alive = True
         self.refit(sweeps=8)
+
+    def _neighbours(self) -> list[dict[str, Any]]:
+        """The anchor with some of its values drawn anew. Few rows of the pool share its digits, as these do."""
+        family, rng = self._state.space.family, self._state.space.rng
+        points = draws.random_points(family, _NEIGHBOURS, rng.random)
+        kept = ({name: self._anchor.values[name] for name in family.params if rng.random() < 0.55} for _ in points)
+        return list(
+            map(draws.brief, draws.solve(family, [point | own for point, own in zip(points, kept, strict=True)]))
+        )
 
     @property
     def settled(self) -> bool:
@@ -46,7 +61,7 @@ class Region:
         return self._chances > 0.5
 
     def chance(self, case: Case) -> float:
-        return float(self._committee.votes(self._state.space.grid.encode([case.values])).mean())
+        return float(self._committee.votes(self._state.codes_of(case)).mean())
 
     def _evidence(self) -> tuple[Observed, Floats]:
         seen = self._state.unexplained(but=self._bounds, since=self._since)
@@ -95,14 +110,17 @@ class Region:
         return self.doubt * min(1, 45 / (branch.visits + 1)) ** 2 / (1 + branch.in_flight)
 
     def propose(self) -> Case | None:
-        state, chances = self._state, self._chances
+        state, chances = self._state, np.append(self._chances, self._committee.votes(self._near_codes).mean(axis=0))
         interior = (self.branch.visits + self.branch.in_flight) % _INTERIOR == _INTERIOR - 1
         wanted = np.where(self._untried, chances**4 if interior else (chances * (1 - chances)) ** 3 + 1e-7 * chances, 0)
         rows = np.flatnonzero(wanted)
-        weights = wanted[rows] * np.where(state.in_settled(state.space.codes[:, rows], self._bounds), 1e-6, 1)
+        explained = np.concatenate(
+            [state.in_settled(each, self._bounds) for each in (state.space.codes, self._near_codes)]
+        )
+        weights = wanted[rows] * np.where(explained[rows], 1e-6, 1)
         for at in rows[np.argsort(state.rng.exponential(size=len(rows)) / weights)[:200]]:
             self._untried[at] = False
-            if case := state.claim(state.space.pool[at], self._anchor.id, "map the edge"):
+            if case := state.claim(self._offered[at], self._anchor.id, "map the edge"):
                 return case
         self.doubt, self.branch.state = 0.0, RegionState.MAPPED
         return None

@@ -21,9 +21,14 @@ class FamilyState:
         self._confirmed = Boundary.union(confirmed) if confirmed else None
         self.settled: list[Bounds] = []  # the regions that are mapped well enough to skip
         self.rng = np.random.default_rng([seed, space.rng.getrandbits(32)])
-        self._codes = np.zeros((len(space.grid.axes), 256), dtype=np.int16)
+        self._codes = np.zeros((len(space.grid.every), 256), dtype=np.int16)
         self._flags = np.zeros((3, 256), dtype=bool)  # failed, uniform, inside a confirmed mode
+        self._place: dict[str, int] = {}
         self.count = 0
+
+    def codes_of(self, case: Case) -> Codes:
+        at = self._place.get(case.id)
+        return self.space.grid.encode([case.values]) if at is None else self._codes[:, at : at + 1]
 
     def record(self, results: Iterable[Result]) -> None:
         verified = [result for result in results if result.verified]
@@ -31,12 +36,15 @@ class FamilyState:
         if end > self._codes.shape[1]:
             self._codes, self._flags = (np.pad(each, ((0, 0), (0, end))) for each in (self._codes, self._flags))
         self._codes[:, self.count : end] = self.space.grid.encode(values)
+        self._place |= {result.case.id: at for at, result in enumerate(verified, self.count)}
         flags = [[r.failed for r in verified], [r.is_uniform for r in verified], self.in_confirmed(values)]
         self._flags[:, self.count : end] = flags
         self.count = end
 
     def in_confirmed(self, rows: Sequence[Values]) -> Mask:
-        return np.array(self._confirmed.holds(rows) if self._confirmed else [False] * len(rows), dtype=bool)
+        return np.array(
+            self._confirmed.holds_of(self.space.family, rows) if self._confirmed else [False] * len(rows), dtype=bool
+        )
 
     def in_settled(self, codes: Codes, but: Bounds | None = None) -> Mask:
         inside = np.zeros(codes.shape[1], dtype=bool)

@@ -59,8 +59,10 @@ def _draws(store: Store, mode_id: int, count: int) -> Iterator[Row]:
     from workbench.findings import families
     from workbench.modes.space import draw_where
 
-    if not mode_id or not (mode := modes.get(store, mode_id)).family:
-        raise WorkbenchError("New cases can be drawn only inside a family's mode.", "Give one with --mode ID.")
+    if not mode_id or not (mode := modes.get(store, mode_id)).is_drawn:
+        raise WorkbenchError(
+            "New cases can be drawn only inside a mode of a family's prompts.", "Give one with --mode ID."
+        )
     rng = Random(f"{settings.running(store).seed} export {mode.id}")
     drawn = draw_where(families.current(store, mode.source), mode.boundary, rng, results.known_ids(store))
     return (_row(case) for case in islice(drawn, count))

@@ -8,7 +8,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.findings import populations, trials
 from workbench.findings.populations.base import Population
 from workbench.modes.boundary import Boundary
-from workbench.modes.mode import Mode
+from workbench.modes.mode import MISS, Basis, Mode
 from workbench.modes.trial import Trial
 from workbench.session.triage import Decision, decided
 from workbench.store import modes
@@ -19,6 +19,8 @@ def redraw(store: Store, mode: Mode, rule: str) -> Decision:
     """Gives the mode a rule that the user wrote."""
     population = populations.load(store, mode.source)
     redrawn = replace(mode, boundary=Boundary.parse(rules.validate(rule, population.glossary)))
+    if (redrawn.boundary.side == "reply") != (mode.counts == MISS):
+        redrawn = replace(redrawn, counts="fail" if mode.counts == MISS else MISS)
     if not population.covers(redrawn.boundary).any():
         raise WorkbenchError(f"The rule {rule!r} matches nothing in {mode.source}.", "Widen it.")
     return _replace(population, [mode], redrawn, f"Changed the rule of mode {mode.id} to {rule}")
@@ -44,9 +46,8 @@ def _replace(population: Population, old: Sequence[Mode], new: Mode, summary: st
     cases = {role: modes.case_ids(store, new.id, role) for role in modes.ROLES}
     absorbed = [mode.id for mode in old if mode.id != new.id]
     why, share = "Its boundary was changed, so it needs a new test.", float(population.covers(new.boundary).mean())
-    new = population.described(
-        replace(new, own=True, withdrawn="", retest_due=False, status="candidate", p_value=None, why=why, share=share)
-    )
+    new = replace(new, own=True, withdrawn="", retest_due=False, status="candidate", p_value=None, why=why, share=share)
+    new = population.described(replace(new, basis=Basis.UNTESTED, excess=None))
 
     def revert(store: Store) -> None:
         modes.save(store, original)

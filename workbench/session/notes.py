@@ -4,12 +4,14 @@ from workbench.checks import attempt
 from workbench.core.groups import too_few
 from workbench.core.records import REFUSED
 from workbench.core.text import counted
-from workbench.modes.trial import FEWEST_GROUPS
+from workbench.modes.mode import Confusion
+from workbench.modes.trial import FEWEST, FEWEST_GROUPS
 from workbench.store import groups, modes, runs, settings, totals
 from workbench.store.file import Store
 from workbench.store.totals import Totals
 
 _TO_TEST_A_MODE = 4 * FEWEST_GROUPS  # half are held out, and each side of a trial needs its own
+_ENOUGH_FOR_MOST = 400
 _FEW_DISPUTES, _MANY_DISPUTES = 3, 0.05
 _RETEST = "`modes --retest` does that, and calls no target."
 _JUDGE = "`recheck --judge MODEL` has a judge decide them."
@@ -89,3 +91,29 @@ def on_groups(store: Store) -> list[str]:
                 said.append(f"No mode can be tested with {too_few(count, _TO_TEST_A_MODE)}.")
         said += [f"{source}: {stored['note']}"] if stored["note"] else []
     return said
+
+
+def on_size(store: Store) -> list[str]:
+    """Which data sets are too small for most of their modes to be confirmed."""
+    sizes = {source: groups.size(store, source).answered_groups for source in settings.analyses(store, "groups")}
+    return [
+        f"{source} is too small to confirm much, with {counted(size, 'independent case')}: a weakness needs about "
+        f"{4 * FEWEST} inside it. Its candidates are leads, and more cases would test them."
+        for source, size in sizes.items()
+        if _TO_TEST_A_MODE <= size < _ENOUGH_FOR_MOST
+    ]
+
+
+def on_failures(store: Store) -> list[str]:
+    """How many failures no confirmed mode explains, and what is confused with what."""
+    left = modes.unexplained(store)
+    said = [f"No confirmed mode explains {left.count:,} of the {counted(left.total, 'failure')}."] if left.total else []
+    return [*said, *on_confusions(store)]
+
+
+def on_confusions(store: Store) -> list[str]:
+    return [
+        f"In all of {source}, it most often answers {', '.join(str(Confusion(*each)) for each in pairs)}."
+        for source, pairs in settings.analyses(store, "confusions").items()
+        if pairs
+    ]

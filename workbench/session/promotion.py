@@ -62,4 +62,5 @@ def _described(population: DataPopulation, mode: Mode) -> Mode:
     prompts = {case.id: case.prompt for case in originals(population.cases)}
     boxes = storage.boxes(store, [prompts.get(case.original, case.prompt) for case in asked])
     centres = boxes.centre - 0.5 if boxes else np.zeros((len(asked), 1))
-    return describe(mode, population.results, mode.boundary.contains(asked), centres)
+    mode = describe(mode, population.results, mode.boundary.contains(asked), centres)
+    return replace(mode, heading=population.phrasing.title(mode))

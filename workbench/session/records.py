@@ -62,10 +62,16 @@ def mode_records(store: Store) -> list[dict[str, Any]]:
 
     named = ("id", "title", "status", "family", "source", "counts", "why", "share", "p_value", "symptoms")
     return [
-        {name: getattr(mode, name) for name in (*named, "central", "pair", "label", "note", "retest_due")}
+        {
+            name: getattr(mode, name)
+            for name in (*named, "central", "pair", "label", "note", "retest_due", "what", "excess")
+        }
         | {
             "side": mode.boundary.side,
             "rule": mode.boundary.expression,
+            "error": mode.error and mode.error.expression,
+            "error_predicts": mode.error and {"hits": mode.error.hits, "total": mode.error.total},
+            "confusions": [each._asdict() for each in mode.confusions],
             "cases": modes.case_ids(store, mode.id, asked=True),
             "inside": side(mode.inside),
             "outside": side(mode.outside),

@@ -5,6 +5,7 @@ from typing import Any
 
 from workbench.core.records import Result, as_text
 from workbench.core.text import one_line
+from workbench.modes.mode import Mode
 
 
 def _both_ends(text: str, width: int) -> str:
@@ -52,3 +53,11 @@ def provenance(result: Result, family: Mapping[str, Any] | None = None) -> list[
             ("Tool calls", "; ".join(family["tool calls"])),
         ]
     return [(name, text) for name, text in lines if text]
+
+
+def expressions(mode: Mode) -> str:
+    """A mode's rule and error as they are written."""
+    rule = (
+        f"{'in the topic, ' if mode.boundary.is_topic else ''}rule: {mode.boundary.rule}" if mode.boundary.rule else ""
+    )
+    return "    ".join(filter(None, (rule, f"error: {mode.error.expression}" if mode.error else "")))

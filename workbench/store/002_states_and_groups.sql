@@ -18,3 +18,16 @@ CREATE INDEX cases_by_leader ON cases (source, leader, origin, verdict) WHERE le
 ALTER TABLE modes ADD COLUMN withdrawn TEXT NOT NULL DEFAULT ''; -- why no trial can confirm it
 ALTER TABLE modes ADD COLUMN retest_due INTEGER NOT NULL DEFAULT 0; -- its trial was fixed before its groups were known
 UPDATE modes SET retest_due = 1 WHERE family IS NULL AND status = 'confirmed';
+
+ALTER TABLE modes ADD COLUMN is_topic INTEGER NOT NULL DEFAULT 0; -- its members are its boundary, even if it has a rule
+UPDATE modes SET is_topic = 1 WHERE rule IS NULL;
+ALTER TABLE modes ADD COLUMN error TEXT NOT NULL DEFAULT 'null'; -- JSON
+ALTER TABLE modes ADD COLUMN confusions TEXT NOT NULL DEFAULT '[]'; -- JSON
+ALTER TABLE modes ADD COLUMN excess REAL;
+
+-- Each source's mark gains its number of cases, so that its modes stand until it has more.
+UPDATE settings SET value = (
+    SELECT json_group_object(
+        mark.key, json_insert(mark.value, '$[2]', (SELECT count(*) FROM cases WHERE source = mark.key AND verdict > '')))
+    FROM json_each(settings.value) mark
+) WHERE name = 'modes';

@@ -10,21 +10,23 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.records import REFUSED
 from workbench.core.stats import Rate
 from workbench.modes.boundary import Boundary
-from workbench.modes.mode import Basis, Mode
+from workbench.modes.mode import MISS, MISSED, Basis, Confusion, Error, Mode
 from workbench.store import settings
 from workbench.store.file import Store, to_json
 
 Role = Literal["member", "inside", "outside"]
 ROLES: tuple[Role, ...] = ("member", "inside", "outside")
-_FOUND = ("source", "family", "counts", "status", "why", "basis", "share", "p_value", "heading", "withdrawn")
+_FOUND = ("source", "family", "counts", "status", "why", "basis", "share", "p_value", "heading", "withdrawn", "excess")
 _FLAGS = ("own", "retest_due")
-_AS_JSON = ("symptoms", "central", "pair")
+_AS_JSON = ("symptoms", "central", "pair", "confusions")
 _STATUS_ORDER = {"confirmed": 0, "candidate": 1, "rejected": 2}
 
 
 def _columns(mode: Mode, *more: str) -> dict[str, Any]:
     plain = {name: getattr(mode, name) for name in (*_FOUND, *_FLAGS, *more)}
-    return plain | {name: to_json(getattr(mode, name)) for name in _AS_JSON} | {"rule": mode.boundary.expression}
+    plain |= {"rule": mode.boundary.expression, "is_topic": mode.boundary.is_topic}
+    as_json = {name: getattr(mode, name) for name in _AS_JSON} | {"error": mode.error and vars(mode.error)}
+    return plain | {name: to_json(value) for name, value in as_json.items()}
 
 
 def _insert(store: Store, columns: dict[str, Any]) -> int:
@@ -94,9 +96,9 @@ def set_subject(store: Store, mode_id: int, subject: str) -> None:
     settings.put_analysis(store, "subject", str(mode_id), subject)
 
 
-def _topic(store: Store, mode_id: int) -> Boundary:
+def _topic(store: Store, mode_id: int, rule: str | None) -> Boundary:
     subject = settings.analysis(store, "subject", str(mode_id))
-    return Boundary(topic=frozenset(case_ids(store, mode_id)), subject=subject or "")
+    return Boundary(rule or "", frozenset(case_ids(store, mode_id)), subject or "")
 
 
 def get(store: Store, mode_id: int) -> Mode:
@@ -111,12 +113,14 @@ def _trial_rates(store: Store) -> dict[int, list[Rate]]:
     for mode, role, hits, size, count in store.rows(
         """SELECT id, role, hits, size, count(*) FROM (
                SELECT m.id, t.role, count(*) AS size,
-                      sum(iif(m.counts = ?1, c.verdict = 'unverified' AND c.symptom = ?1, c.verdict = 'fail')) AS hits
+                      sum(iif(m.counts = ?1, c.verdict = 'unverified' AND c.symptom = ?1, c.verdict != 'pass')) AS hits
                FROM modes m CROSS JOIN mode_cases t ON t.mode = m.id AND t.role IN ('inside', 'outside')
-               JOIN cases c ON c.seq = t.case_seq WHERE c.verdict != 'unverified' OR (m.counts = ?1 AND c.verdict > '')
+               JOIN cases c ON c.seq = t.case_seq
+               WHERE c.verdict != 'unverified' OR (m.counts = ?1 AND c.verdict > '')
+                  OR (m.counts = ?2 AND c.symptom IN (SELECT value FROM json_each(?3)))
                GROUP BY 1, 2, iif(m.retest_due, c.id, coalesce(c.leader, c.id)))
            GROUP BY 1, 2, 3, 4""",
-        [REFUSED],
+        [REFUSED, MISS, to_json(MISSED)],
     ):
         shapes[mode, role][hits, size] = count
     numbers = store.column("SELECT id FROM modes")
@@ -124,17 +128,19 @@ def _trial_rates(store: Store) -> dict[int, list[Rate]]:
 
 
 def every(store: Store, merged: bool = False) -> list[Mode]:
-    """The modes: confirmed ones first, and within each status those that affect most first."""
+    """The modes: confirmed ones first, and within each status those that account for most failures first."""
     sizes = dict(map(tuple, store.rows("SELECT mode, count(*) FROM mode_cases WHERE role = 'member' GROUP BY 1")))
     rates = _trial_rates(store)
     modes = [
         Mode(
-            **{name: row[name] for name in {*row.keys()} - {"rule", "basis", *_FLAGS, *_AS_JSON}},
-            boundary=_topic(store, row["id"]) if row["rule"] is None else Boundary.parse(row["rule"]),
+            **{name: row[name] for name in {*row.keys()} - {"rule", "is_topic", "basis", "error", *_FLAGS, *_AS_JSON}},
+            boundary=_topic(store, row["id"], row["rule"]) if row["is_topic"] else Boundary.parse(row["rule"]),
             basis=Basis(row["basis"]),
             own=bool(row["own"]),
             retest_due=bool(row["retest_due"]),
             symptoms=json.loads(row["symptoms"]),
+            error=Error(**error) if (error := json.loads(row["error"])) else None,
+            confusions=tuple(Confusion(*each) for each in json.loads(row["confusions"])),
             central=tuple(json.loads(row["central"])),
             pair=tuple(json.loads(row["pair"])),
             inside=rates[row["id"]][0],
@@ -143,7 +149,17 @@ def every(store: Store, merged: bool = False) -> list[Mode]:
         )
         for row in store.rows("SELECT * FROM modes WHERE ? OR merged_into IS NULL", [merged])
     ]
-    return sorted(modes, key=lambda mode: (_STATUS_ORDER[mode.status], -mode.reach, mode.id))
+    return sorted(modes, key=lambda mode: (_STATUS_ORDER[mode.status], -(mode.excess or 0), -mode.reach, mode.id))
+
+
+def unexplained(store: Store) -> Rate:
+    """The share of the failures that lie in no confirmed mode."""
+    (row,) = store.rows(
+        """SELECT total(seq NOT IN (SELECT case_seq FROM mode_cases WHERE role = 'member' AND mode IN (
+                      SELECT id FROM modes WHERE status = 'confirmed' AND merged_into IS NULL))), count(*)
+           FROM cases WHERE verdict = 'fail'"""
+    )
+    return Rate(int(row[0]), row[1])
 
 
 def plotted(store: Store, source: str, limit: int = 4_000) -> list[tuple[dict[str, Any], bool]]:

@@ -2,14 +2,25 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Container, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from random import Random
 
-from workbench.core.records import Case, Result
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.cases import rules
+from workbench.core.records import REFUSED, Case, Result
+from workbench.modes import features, of_replies
 from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate
-from workbench.modes.grid import Mask
+from workbench.modes.describe import describe
+from workbench.modes.errors import Errors
+from workbench.modes.features import Side
+from workbench.modes.grid import Floats, Mask
 from workbench.modes.mode import Basis, Counts, Mode
+from workbench.modes.phrasing import Phrasing
 from workbench.modes.split import Split
 from workbench.modes.trial import Trial
 from workbench.store import results, settings
@@ -34,6 +45,11 @@ class Population(ABC):
     def cases(self) -> list[Case]:
         return [result.case for result in self.results]
 
+    @property
+    def even(self) -> list[Result]:
+        """The results that were not picked for being likely to fail."""
+        return self.results
+
     @cached_property
     def split(self) -> Split:
         return Split.of(self.cases)
@@ -54,6 +70,13 @@ class Population(ABC):
         cases = sorted([*self.held_out, *variants], key=lambda c: (c.id not in answered, c.move is not None, c.id))
         return Trial.on(mode, cases, Basis.HELD_OUT, answered, more)
 
+    def recorded_trial(self, mode: Mode) -> Trial:
+        """The trial on the held-out replies that are here. An empty one is on neither side of a rule about replies."""
+        held = [result for result in self.even if self.split.holds_out(result.case.group)]
+        held = [result for result in held if result.reply.text.strip() or mode.boundary.side != "reply"]
+        cases = sorted((result.case for result in held), key=lambda case: (case.move is not None, case.id))
+        return Trial.on(mode, cases, Basis.HELD_OUT, {case.id for case in cases}, replies=held)
+
     @cached_property
     def set_aside(self) -> dict[str, str]:
         """The metadata columns that no rule may name, each with why."""
@@ -61,7 +84,60 @@ class Population(ABC):
 
     def members(self, boundary: Boundary) -> list[str]:
         """The ids of its cases inside the boundary."""
-        return [case.id for case in boundary.members(self.cases)]
+        return [case.id for case in boundary.members(self.cases, self.results)]
+
+    def own_features(self, *sides: Side) -> list[str]:
+        """The expressions of the user's features that are on these sides, and whose values it has."""
+        named = {each: rules.names_in(each) for each in settings.running(self.store).features.values()}
+        return [e for e, names in named.items() if features.side_of(names) in sides and {*names} <= {*self.glossary}]
+
+    @cached_property
+    def phrasing(self) -> Phrasing:
+        own = {expression: name.replace("_", " ") for name, expression in settings.running(self.store).features.items()}
+        asked = {
+            name: f'a reader says yes to "{each}"' for name, each in settings.get(self.store, "questions", {}).items()
+        }
+        return Phrasing({name for name, words in self.glossary.items() if not words} - {"answer"}, own | asked)
+
+    def in_replies(self, seen: Sequence[Result], known: Sequence[Mode]) -> Iterator[Found]:
+        """The modes of the reply's side that the `seen` results suggest, beyond the `known` ones of any side."""
+        template = Mode(self.source, self.source if self.source in settings.families(self.store) else None)
+        for candidate in of_replies.candidates(template, seen, known, self.own_features("reply"), self.errors):
+            yield self._found(candidate)
+
+    def by_own_features(self, seen: Sequence[Result], known: Sequence[Mode]) -> Iterator[Found]:
+        """The modes that rest on the user's features, where `candidates` leaves those out."""
+        return iter(())
+
+    def _found(self, candidate: Candidate) -> Found:
+        rows = self.covers(candidate.mode.boundary)
+        return replace(candidate, mode=replace(candidate.mode, share=float(rows.mean()))), rows
+
+    def described(self, mode: Mode, trial: Container[str] = ()) -> Mode:
+        """The mode with its title, error, symptoms and examples as they now stand. `trial` has the ids of its test."""
+        inside = mode.boundary.contains([result.case for result in self.results], self.results)
+        mode = describe(self._named(mode, inside), self.results, inside, self.points)
+        held = list(compress(self.results, inside))
+        seen, new = ([each for each in held if (each.case.id in trial) == side] for side in (False, True))
+        error = self.errors.tested(self.errors.fit(seen), new) if mode.counts != REFUSED and new else None
+        mode = replace(mode, error=error, confusions=self.errors.confusions(held))
+        return replace(mode, heading=self.phrasing.title(mode))
+
+    def _named(self, mode: Mode, inside: Sequence[bool]) -> Mode:
+        return mode
+
+    @property
+    @abstractmethod
+    def points(self) -> NDArray[np.floating]:
+        """A vector for each result, by which its cases are near or far."""
+
+    @property
+    @abstractmethod
+    def errors(self) -> Errors: ...
+
+    @abstractmethod
+    def failing(self, mode: Mode) -> Floats:
+        """For each of the rows that `covers` gives, its failures as the mode counts them; NaN where that is unknown."""
 
     @property
     @abstractmethod
@@ -89,7 +165,3 @@ class Population(ABC):
     @abstractmethod
     def trials(self, sized: Sized, known: Container[str], rng: Random, early: Sequence[Case] = ()) -> list[Trial]:
         """A trial for each mode, on cases that no finding has seen. `early` are even draws already being asked."""
-
-    @abstractmethod
-    def described(self, mode: Mode) -> Mode:
-        """The mode with its heading, symptoms and examples as they now stand."""

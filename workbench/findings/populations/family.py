@@ -6,16 +6,21 @@ from functools import cached_property
 from itertools import chain, compress, islice
 from random import Random
 
+import numpy as np
+
 from workbench.cases import draws
 from workbench.core.records import Case, Result
 from workbench.findings import families
 from workbench.findings.populations.base import Found, Population, Sized
-from workbench.modes import clusters
+from workbench.modes import clusters, features
 from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import find_rules
-from workbench.modes.describe import describe
+from workbench.modes.errors import Errors
 from workbench.modes.grid import Floats, Grid, Mask
 from workbench.modes.mode import Basis, Counts, Mode, hit
+from workbench.modes.rule_search import in_results
+from workbench.modes.rule_search.in_results import Vocabulary
+from workbench.modes.rule_search.rule_list import USUAL
 from workbench.modes.sizing import CONTROLS
 from workbench.modes.space import Space, draw_where, pool_size, unseen
 from workbench.modes.trial import Trial
@@ -23,6 +28,7 @@ from workbench.store.file import Store
 
 _NO_BUDGET = "The budget was too small to test it. Probe again with more."
 _MOST_DRAWS_A_CONTROL = 40
+_COUNTS_AS = 1_000  # cases, when its modes are ranked beside others
 
 
 class FamilyPopulation(Population):
@@ -42,7 +48,16 @@ class FamilyPopulation(Population):
 
     @property
     def glossary(self) -> dict[str, str]:
-        return dict.fromkeys(self.family.names, "")
+        return features.glossary(self.family.names, features.OF_ANY_FAMILY)
+
+    @cached_property
+    def even(self) -> list[Result]:
+        return [result for result in self.results if result.is_uniform]
+
+    @cached_property
+    def errors(self) -> Errors:
+        names = [name for name in (*self.family.params, *self.family.features) if name not in self.family.opaque]
+        return Errors(self.results, names, self.phrasing.noun, self.family.answer)
 
     @property
     def can_hold_out(self) -> bool:
@@ -53,7 +68,23 @@ class FamilyPopulation(Population):
         return self.results
 
     def covers(self, boundary: Boundary) -> Mask:
+        if boundary.side == "reply":
+            return np.array(boundary.contains([result.case for result in self.even], self.even), dtype=bool)
         return self.space.covers(boundary)
+
+    def failing(self, mode: Mode) -> Floats:
+        rows = self.covers(mode.boundary)
+        weight = _COUNTS_AS / max(1, len(rows))
+        return np.where(rows, weight * mode.inside.value, weight * mode.outside.value)
+
+    def by_own_features(self, seen: Sequence[Result], known: Sequence[Mode]) -> Iterator[Found]:
+        """The modes that rest on the user's features of the prompt, which no probe looks at."""
+        if not (own := self.own_features("prompt")):
+            return
+        seen = in_results.sample(seen, template := Mode(self.source, self.source))
+        boundary = Boundary.union(mode.boundary for mode in known if mode.counts == "fail")
+        explained = np.array(boundary.contains([result.case for result in seen], seen), dtype=bool)
+        yield from map(self._found, in_results.search(template, seen, Vocabulary(own=own), USUAL, explained))
 
     def candidates(self, seen: Sequence[Result], known: Sequence[Mode], counts: Counts) -> Iterator[Found]:
         if sum(bool(hit(result, counts)) for result in seen) >= 3:
@@ -66,6 +97,9 @@ class FamilyPopulation(Population):
         """New draws inside each mode, and a control sample that they share. An early draw serves on either side."""
         controls, more, trials = list(early), draws.distinct_cases(self.family, rng, known), []
         for mode, count in sized:
+            if not mode.is_drawn:
+                trials.append(self.recorded_trial(mode))
+                continue
             if not count:
                 trials.append(Trial(replace(mode, basis=Basis.NEW_CASES, why=_NO_BUDGET)))
                 continue
@@ -87,11 +121,8 @@ class FamilyPopulation(Population):
             trials.append(Trial.on(mode, [*inside, *outside], Basis.NEW_CASES))
         return trials
 
-    def described(self, mode: Mode) -> Mode:
-        return describe(mode, self.results, mode.boundary.contains(self.cases), self._points)
-
     @cached_property
-    def _points(self) -> Floats:
+    def points(self) -> Floats:
         rows = [case.values for case in self.cases]
         grid = Grid.over(rows, skip=self.family.opaque) if rows else Grid(())
         return clusters.coordinates(grid, grid.encode(rows))

@@ -14,6 +14,7 @@ from workbench.core.text import counted
 from workbench.experiments import intervention, knowledge
 from workbench.findings import families, groups
 from workbench.findings.scope import Scope
+from workbench.modes.mode import MISS
 from workbench.modes.trial import FEWEST
 from workbench.runs.costs import cost_of
 from workbench.runs.experiment.design import Experiment
@@ -119,7 +120,7 @@ def _region(store: Store, experiment: Experiment, place: Scope, rng: Random) -> 
 
 def _side(store: Store, place: Scope, count: int, rng: Random, inside: bool, but: Collection[str]) -> list[Case]:
     """The cases for one side: new ones if there are enough, or else the data's answered ones too, which are free."""
-    if place.family:
+    if place.family and place.counts != MISS:
         return place.draw(store, count, rng, inside, but)
     cases, asked = place.draw(store, _ALL, rng, inside, but, whole=True), outcomes.verdicts(store)
     fresh = [case for case in cases if case.id not in asked][:count] if settings.model(store) else []

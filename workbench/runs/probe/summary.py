@@ -56,7 +56,9 @@ def _on_families(job: Job, sources: Sequence[str], found: Sequence[Mode]) -> Ite
     declared = families.declared(job.store)
     for name, stored in settings.families(job.store).items():
         if name in sources and stored.level:
-            broken = [mode.boundary for mode in found if mode.family == name and mode.status == "confirmed"]
+            broken = [
+                mode.boundary for mode in found if mode.family == name and mode.is_drawn and mode.status == "confirmed"
+            ]
             outcome = f"it breaks where {broken[0].expression}" if broken else "no break was confirmed"
             yield f"{name} was raised to {limits(declared[name], stored.level)}: {outcome}."
         if stored.is_suspect:

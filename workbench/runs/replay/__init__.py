@@ -93,7 +93,9 @@ class Replay(RunKind):
 
     def _plan_old_modes(self, job: Job) -> None:
         store = job.store
-        drawn = [m for m in modes.every(store) if m.id in self.modes and m.family and not modes.trial_ids(store, m.id)]
+        drawn = [
+            m for m in modes.every(store) if m.id in self.modes and m.is_drawn and not modes.trial_ids(store, m.id)
+        ]
         with store.writing():
             self._allow(job, sizing.full_cost(drawn))
             confirming.plan(job, drawn)

@@ -72,6 +72,8 @@ def carry_over(old: Store, new: Store, asked: Sequence[Result], budget: int | No
         settings.set_level(new, family.name, family.level)
     for source, found in settings.analyses(old, "groups").items():
         settings.put_analysis(new, "groups", source, found)
+    if questions := settings.get(old, "questions"):
+        settings.put(new, "questions", questions)
     vectors.keep(new, vectors.every(old))
     hypotheses = notebook.hypotheses(old)
     cited = {each.experiment.get("scope", {}).get("mode") for each in hypotheses if each.experiment}
@@ -99,7 +101,7 @@ def _within(
     budget: int | None, asked: Sequence[Result], carried: Sequence[Mode], tested: set[str], rng: Random
 ) -> list[Result]:
     """The old cases that the budget has room for, in their order. Old verdicts play no part in the choice."""
-    drawn = [mode for mode in carried if mode.family]
+    drawn = [mode for mode in carried if mode.is_drawn]
     room = len(asked) if budget is None else budget - sizing.full_cost(drawn, most=budget // 2)
     if room >= len(asked):
         return list(asked)
@@ -114,8 +116,10 @@ def _within(
 
 def _carry_mode(old: Store, new: Store, mode: Mode) -> None:
     """Copies a mode with its id and boundary. In a data set its trial comes too, as no other cases can be drawn."""
-    untested = replace(mode, status="candidate", why="", p_value=None, inside=Rate(), outside=Rate(), own=True)
+    untested = replace(
+        mode, status="candidate", why="", p_value=None, inside=Rate(), outside=Rate(), own=True, error=None, excess=None
+    )
     modes.add_as_is(new, untested)
-    if not mode.family:
+    if not mode.family and mode.boundary.side != "reply":
         for role in modes.ROLES:
             modes.set_cases(new, mode.id, role, modes.case_ids(old, mode.id, role))

@@ -35,7 +35,7 @@ def of_case(card: CaseCard, session: Session) -> Message:
 
 
 def of_mode(mode: Mode, session: Session) -> Message:
-    name, bad = f"mode {mode.id}", "fail" if mode.counts == "fail" else "unverified"
+    name, bad = f"mode {mode.id}", {"fail": "fail", "refused": "unverified", "miss": "fail,unverified"}[mode.counts]
     links: _Links = {
         "Its failures": ShowCases(f"mode:{mode.id} verdict:{bad}", name),
         "All the cases inside it": ShowCases(f"mode:{mode.id}", name),
