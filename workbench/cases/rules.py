@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -26,26 +27,34 @@ def _or_none(function, row):
 """
 
 
-def _parse(rule: str) -> list[ast.AST]:
+def nodes(rule: str) -> list[ast.AST]:
     try:
-        return list(ast.walk(ast.parse(rule.strip(), mode="eval")))
+        with warnings.catch_warnings(action="ignore"):  # a pattern's escapes, such as \d, need no raw string
+            return list(ast.walk(ast.parse(rule.strip(), mode="eval")))
     except (SyntaxError, ValueError, RecursionError):
         raise WorkbenchError(
             f"The rule {rule!r} does not parse.", "Write a Python expression, such as: a < b and answer >= 100"
         ) from None
 
 
+def parses(rule: str) -> bool:
+    try:
+        return bool(nodes(rule))
+    except WorkbenchError:
+        return False
+
+
 def names_in(rule: str) -> list[str]:
-    nodes = _parse(rule)
-    called = {node.func for node in nodes if isinstance(node, ast.Call)}
-    names = [node for node in nodes if isinstance(node, ast.Name) and node not in called]
+    parts = nodes(rule)
+    called = {node.func for node in parts if isinstance(node, ast.Call)}
+    names = [node for node in parts if isinstance(node, ast.Name) and node not in called]
     bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
     return list(dict.fromkeys(node.id for node in names if node.id not in bound))
 
 
 def validate(rule: str, known: Mapping[str, str]) -> str:
     """The rule, if it uses only the allowed calls and the `known` names, which come with their words."""
-    for node in _parse(rule):
+    for node in nodes(rule):
         foreign = isinstance(node, ast.Call) and not (isinstance(node.func, ast.Name) and node.func.id in FUNCTIONS)
         if foreign or isinstance(node, ast.Attribute | ast.Lambda | ast.NamedExpr):
             raise WorkbenchError(f"The rule uses {ast.unparse(node)}.", f"A rule may call only {', '.join(FUNCTIONS)}.")
@@ -66,7 +75,7 @@ def is_allowed(rule: str) -> bool:
 
 def conditions_of(rule: str) -> list[str]:
     """The parts that `and` joins."""
-    body = getattr(_parse(rule)[0], "body", None)
+    body = getattr(nodes(rule)[0], "body", None)
     parts = body.values if isinstance(body, ast.BoolOp) and isinstance(body.op, ast.And) else []
     return [ast.get_source_segment(rule.strip(), part) or "" for part in parts] or [rule.strip()]
 

@@ -13,7 +13,9 @@ from workbench.core.text import storable
 from workbench.findings.scope import Scope
 from workbench.modes.boundary import WHOLE
 from workbench.runs.experiment import RunExperiment, design, planning
+from workbench.runs.experiment.as_mode import as_mode
 from workbench.runs.experiment.design import Experiment
+from workbench.session import wording
 from workbench.session.config import with_profile
 from workbench.store import notebook
 
@@ -37,6 +39,7 @@ _CHANGES = ("system", "temperature", "model", "base_urls")
 @click.option("--prerequisites", "knowledge", is_flag=True, help="Test the family's prerequisites, or the generator's.")
 @click.option("--prerequisite", multiple=True, metavar="'Q => A'", help="Test a prerequisite of your own.")
 @click.option("--again", type=int, metavar="ID", help="Test a hypothesis that is in the notebook, in place of a claim.")
+@click.option("--as-mode", is_flag=True, help="Make it a mode, if it is supported.")
 @click.option("--dry-run", is_flag=True, help="Only say what it would cost and could detect.")
 @options.as_json
 @options.calling
@@ -50,6 +53,8 @@ def command(session: Path, claim: str | None, as_json: bool, **given: Any) -> No
         )
     options.one_of(mode=given["mode"], rule=given["rule"])
     options.one_of(**{"mode": given["mode"], "in": given["family"]})
+    if given["as_mode"] and given["detach"]:
+        raise WorkbenchError("--as-mode has to wait for the test.", "Afterwards, run `modes --from-hypothesis ID`.")
     with running.prepare_existing(session, given) as store:
         hypothesis = (
             notebook.get(store, given["again"])
@@ -68,6 +73,8 @@ def command(session: Path, claim: str | None, as_json: bool, **given: Any) -> No
         number = RunExperiment.plan(store, plan, hypothesis)
         done = running.execute(store, given["detach"], quiet=as_json)
         tested = notebook.get(store, number)
+        if given["as_mode"] and done and tested.outcome == "supported":
+            output.note(wording.as_mode(as_mode(store, number)))
     show(tested if done else replace(tested, outcome="open", findings=()), as_json)
 
 

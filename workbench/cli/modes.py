@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from workbench.cli import options, output
+from workbench.core.errors import WorkbenchError
 from workbench.core.settings import COLUMN_SETTINGS
 from workbench.findings import upkeep
 from workbench.modes.grouping import require_columns
@@ -22,13 +23,26 @@ from workbench.store.file import Store
 @click.option(
     "--feature", multiple=True, metavar="NAME=EXPR", help="Add a feature of your own, and seek again. NAME= removes it."
 )
+@click.option("--from-hypothesis", type=options.COUNT, metavar="ID", help="Make a mode of this supported hypothesis.")
+@click.option(
+    "--read", type=options.COUNT, metavar="N", help="Have the generator read the prompts for features, in N calls."
+)
+@options.model("generator")
 @options.encoder
 @options.as_json
 def command(session: Path, retest: bool, again: bool, feature: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    if given["read"]:
+        _read(session, given)
+    elif given["generator_model"]:
+        raise WorkbenchError("The generator is asked only to read the prompts.", "Add --read N, with its budget.")
     opened, changes = Store.open(session), dict(options.changes_from(given).run)
     changes |= {"features": own_features.checked(opened, feature)} if feature else {}
     if changes.keys() & set(COLUMN_SETTINGS):
         require_columns(results.cases(opened), changes)
+    if given["from_hypothesis"]:
+        from workbench.runs.experiment.as_mode import as_mode
+
+        output.note(wording.as_mode(as_mode(opened, given["from_hypothesis"])))
     with upkeep.up_to_date(opened, changes, retest, again) as store:
         output.note(*notes.cautions(store, totals.totals(store)))
         if as_json:
@@ -38,6 +52,17 @@ def command(session: Path, retest: bool, again: bool, feature: tuple[str, ...], 
         else:
             output.say("No modes: no pattern was found in the failures, if there are any.", *notes.on_confusions(store))
         output.note(*notes.on_groups(store), *notes.on_columns(store), *notes.on_retests(store), *notes.on_size(store))
+
+
+def _read(session: Path, given: dict[str, Any]) -> None:
+    from workbench.cli import running
+    from workbench.runs.questions import Questions
+    from workbench.session import setup
+
+    Store.open(session).close()
+    with setup.prepare(session, options.changes_from(given), needs=["generator"]) as store:
+        Questions.plan(store, given["read"])
+        running.execute(store, quiet=True)
 
 
 def print_modes(store: Store) -> None:

@@ -96,8 +96,7 @@ def compare(a: Side, b: Side) -> Diff:
     fallen = {name: shift for name, shift in right.items() if shift.p_worse <= cut}
     both = overlays.BothSides(shared)
     known = overlays.matched(both)
-    explained = frozenset().union(*(each.inside for each in known))
-    tried = [*known, *regressions.new_modes(shared, both, explained), *overlays.whole_sources(shared)]
+    tried = [*known, *regressions.new_modes(shared, both, known), *overlays.whole_sources(shared)]
     changes = mode_changes.decided([mode_changes.measured(shared, each) for each in tried], shared, both)
     worse = [f"{each}. {each.note}".strip() for each in changes if each.significant and each.change in ("new", "worse")]
     return Diff(

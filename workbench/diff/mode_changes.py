@@ -1,7 +1,7 @@
 """What became of each mode: fixed, improved, unchanged, worse or new."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from statistics import fmean
@@ -15,7 +15,7 @@ from workbench.core.stats import Rate
 from workbench.diff.cases import Shared
 from workbench.diff.overlays import BothSides, Overlay
 from workbench.diff.sides import Side
-from workbench.modes.mode import Mode, hit
+from workbench.modes.mode import VERBS, Mode, hit
 from workbench.modes.trial import FEWEST, FEWEST_GROUPS
 from workbench.store.outcomes import Outcome
 
@@ -52,7 +52,7 @@ class ModeChange:
 
     @property
     def rates(self) -> str:
-        verb = "fails" if self.overlay.mode.counts == "fail" else "refuses"
+        verb = "shows in" if self.overlay.shown else VERBS[self.overlay.mode.counts]
         return f"{verb} {self.before} of {self.before.total:,} before, {self.after} of {self.after.total:,} after"
 
     @property
@@ -62,14 +62,18 @@ class ModeChange:
     def __str__(self) -> str:
         """The change with its rates, and with the share right wherever unverified replies or repeats make it differ."""
         pairs = zip(self.shares, (self.before, self.after), strict=True)
-        is_plain = all(share is None or math.isclose(share + rate.value, 1) for share, rate in pairs)
+        is_plain = bool(self.overlay.shown) or all(
+            share is None or math.isclose(share + rate.value, 1) for share, rate in pairs
+        )
         return f"{self.title}: {self.change}; {'' if is_plain else f'right {self.right}; '}{self.rates}"
 
     def as_json(self) -> dict[str, Any]:
         mode, sides = self.overlay.mode, {"before": self.before, "after": self.after}
         return {
             **{name: getattr(mode, name) for name in ("title", "family", "source")},
+            "side": mode.boundary.side,
             "rule": mode.boundary.expression,
+            "error": mode.error and mode.error.expression,
             **{name: getattr(self, name) for name in ("change", "significant", "p_better", "p_worse", "note")},
             **{name: r.as_failures() | asdict(r.estimate) for name, r in sides.items()},
             "right": list(self.shares),
@@ -102,6 +106,8 @@ def measured(shared: Shared, overlay: Overlay) -> ModeChange:
 
     Where the side that did not find it answered too few of those, any of its cases inside will do.
     """
+    if overlay.shown:
+        return _of_replies(shared, overlay, overlay.shown)
     judged = []
     for side, found_here in zip((shared.a, shared.b), overlay.ids, strict=True):
         fair = (overlay.fair - shared.unlike) & side.outcomes.keys()
@@ -122,11 +128,20 @@ def measured(shared: Shared, overlay: Overlay) -> ModeChange:
     return ModeChange(overlay, *counted, misses, signs, shares, paired, better, worse, note=overlay.note)
 
 
+def _of_replies(shared: Shared, overlay: Overlay, shown: Iterable[Container[str]]) -> ModeChange:
+    """How many of each side's replies show the mode. It is worse only if fewer are right too, not just wrong anew."""
+    judged = sorted(overlay.fair & shared.verdicts.keys())
+    before, after = (groups.rates(groups.shapes_of((shared.group(e), e in ids) for e in judged))[0] for ids in shown)
+    rates, shares = (before, after), (_share_right(shared.a, judged), _share_right(shared.b, judged))
+    better, worse = stats.p_greater(before, after), max(stats.p_greater(after, before), shared.shift(judged).p_worse)
+    return ModeChange(overlay, before, after, rates, rates, shares, shared.paired(overlay.inside), better, worse)
+
+
 def decided(changes: Sequence[ModeChange], shared: Shared, both: BothSides) -> list[ModeChange]:
     """The changes, each with its name. One that is no confirmed mode on either side is listed only if it got worse."""
     cut = stats.cut_off([each.p_worse for each in changes if each.p_worse < 1], GATE_LEVEL)
     better = stats.cut_off([each.p_better for each in changes if each.overlay.ids[0]])
-    covered = frozenset().union(*(each.overlay.inside for each in changes if any(each.overlay.ids)))
+    covered = frozenset().union(*(e.overlay.inside for e in changes if any(e.overlay.ids) and not e.overlay.shown))
     found = []
     for each in changes:
         in_a, in_b = each.overlay.ids
@@ -146,6 +161,8 @@ def decided(changes: Sequence[ModeChange], shared: Shared, both: BothSides) -> l
 
 def _is_gone(change: ModeChange, shared: Shared, rest: Iterable[str]) -> bool:
     """Whether the target now does no worse inside than in the rest of the family or data set."""
+    if change.overlay.shown:
+        return change.after.value <= _TRACE * change.before.value
     outside = _rate(shared, shared.b, rest, _sign_of(change.overlay.mode))
     after = change.signs[1]
     remains = stats.p_greater(after, outside) if outside.total else stats.p_above(after, _NOISE)

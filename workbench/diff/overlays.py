@@ -1,14 +1,16 @@
 """Lays each side's modes over the cases of both, and matches those that cover the same cases."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
-from workbench.core.records import Case
+from workbench.core.records import Case, Result
 from workbench.diff.cases import Shared
 from workbench.modes.mode import Mode
+from workbench.modes.split import Split
 from workbench.store import modes, results
 
+_MOST_REPLIES = 6_000
 _SAME = 0.5  # two modes are one when each holds this share of the cases that tested the other
 
 
@@ -22,6 +24,9 @@ class Overlay:
     ids: tuple[int | None, int | None] = (None, None)  # of the confirmed mode on each side
     note: str = ""
     is_source: bool = False  # it is a whole family or data set, and nobody's finding
+    # For a mode of replies, the cases whose reply on each side is inside it and not right. Any reply could have been
+    # inside, so `fair` is then all the cases of the source that played no part in finding it.
+    shown: tuple[frozenset[str], frozenset[str]] | None = None
 
 
 class BothSides:
@@ -31,7 +36,7 @@ class BothSides:
         self.sides = shared.a, shared.b
         # A data set may go by another name on the other side.
         self._names = {(shared.a.outcomes[each].source, shared.b.outcomes[each].source) for each in shared.verdicts}
-        self.cases = cache(self._cases)
+        self.cases, self.replies, self._group = cache(self._cases), cache(self._replies), shared.group
 
     def _cases(self, source: str) -> dict[str, Case]:
         names = {source, *(name for pair in self._names if source in pair for name in pair)}
@@ -40,10 +45,28 @@ class BothSides:
     def inside(self, mode: Mode) -> frozenset[str]:
         return frozenset(case.id for case in mode.boundary.members([*self.cases(mode.source).values()]))
 
+    def _replies(self, source: str) -> list[list[Result]]:
+        """Each side's results for the same cases of a source."""
+        a, b = self.sides
+        ids = sorted(self.cases(source).keys() & a.outcomes.keys() & b.outcomes.keys())[:_MOST_REPLIES]
+        return [[side.result(each) for each in ids] for side in self.sides]
+
+    def of_replies(self, mode: Mode, split: Split) -> Overlay:
+        """The overlay of a mode of replies, which is judged on the cases that the split holds out."""
+        first, second = (
+            frozenset(case.id for case in mode.boundary.members([r.case for r in side if r.verdict != "pass"], side))
+            for side in self.replies(mode.source)
+        )
+        fair = frozenset(r.case.id for r in self.replies(mode.source)[0] if split.holds_out(self._group(r.case.id)))
+        return Overlay(mode, first | second, fair, shown=(first, second))
+
     def overlay(self, side: int, mode: Mode) -> Overlay:
-        inside, number = self.inside(mode), mode.id if mode.status == "confirmed" else None
-        fair = inside & set(modes.case_ids(self.sides[side].store, mode.id, "inside"))
-        return Overlay(mode, inside, fair, (None, number) if side else (number, None))
+        number = mode.id if mode.status == "confirmed" else None
+        ids = (None, number) if side else (number, None)
+        if mode.boundary.side == "reply":
+            return replace(self.of_replies(mode, Split.of(self.cases(mode.source).values())), ids=ids)
+        inside = self.inside(mode)
+        return Overlay(mode, inside, inside & set(modes.case_ids(self.sides[side].store, mode.id, "inside")), ids)
 
 
 def matched(both: BothSides) -> list[Overlay]:
@@ -56,9 +79,10 @@ def matched(both: BothSides) -> list[Overlay]:
     for first in before:
         if second := _twin(first, after, shared):
             after.remove(second)
-            inside = first.inside & second.inside
+            inside, ids = first.inside & second.inside, (first.ids[0], second.ids[1])
             mode = first.mode if first.ids[0] else second.mode
-            first = Overlay(mode, inside, (first.fair | second.fair) & inside, (first.ids[0], second.ids[1]))
+            first = first if first.shown else Overlay(mode, inside, (first.fair | second.fair) & inside)
+            first = replace(first, ids=ids)
         found.append(first)
     return [each for each in (*found, *after) if any(each.ids)]
 
@@ -66,7 +90,7 @@ def matched(both: BothSides) -> list[Overlay]:
 def _twin(first: Overlay, others: Iterable[Overlay], shared: set[str]) -> Overlay | None:
     def share_within(one: Overlay, other: Overlay) -> float:
         # A topic says nothing about cases that its own session lacks.
-        cases = one.inside & shared if other.mode.boundary.is_topic else one.fair or one.inside
+        cases = one.inside & shared if other.mode.boundary.is_topic else one.fair & one.inside or one.inside
         return len(cases & other.inside) / max(1, len(cases))
 
     alike = [each for each in others if each.mode.counts == first.mode.counts]

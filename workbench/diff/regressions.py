@@ -1,7 +1,7 @@
 """Seeks modes among the regressions that no known mode explains, on half of the cases. The rest test them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -14,6 +14,7 @@ from workbench.diff.overlays import BothSides, Overlay
 from workbench.findings.populations.data import DataPopulation
 from workbench.findings.populations.family import FamilyPopulation
 from workbench.modes import lexical, subjects
+from workbench.modes.mode import Mode
 from workbench.modes.split import Split
 
 _SPLIT = Split(0.5, backwards=True)
@@ -22,7 +23,10 @@ _SAMPLED = 1_500  # of the cases that changed, and as many again of those that s
 _ON_A_SAMPLE = "Its rates are those of a sample that is rich in changed cases."
 
 
-def new_modes(shared: Shared, both: BothSides, explained: Collection[str]) -> Iterator[Overlay]:
+def new_modes(shared: Shared, both: BothSides, known: Sequence[Overlay]) -> Iterator[Overlay]:
+    # A mode of replies says what went wrong and not where, so the prompts of its cases are still searched.
+    explained = frozenset().union(*(each.inside for each in known if not each.shown))
+    of_replies = [each.mode for each in known if each.shown]
     by_source: dict[str, list[str]] = defaultdict(list)
     for case_id in shared.verdicts:
         if case_id not in explained:
@@ -30,7 +34,7 @@ def new_modes(shared: Shared, both: BothSides, explained: Collection[str]) -> It
     for source, case_ids in by_source.items():
         if sum(_has_fallen(shared, each) for each in case_ids) >= _FEWEST:
             try:
-                yield from _in_source(shared, both, source, case_ids)
+                yield from _in_source(shared, both, source, case_ids, of_replies)
             except WorkbenchError as error:
                 shared.b.warnings.append(f"The regressions in {source} could not be grouped. {error.cause}")
 
@@ -67,7 +71,13 @@ def _stands_out(shared: Shared, inside: Container[str], case_ids: Sequence[str])
     return not there.total or stats.p_greater(here, there) <= LEVEL
 
 
-def _in_source(shared: Shared, both: BothSides, source: str, case_ids: Sequence[str]) -> Iterator[Overlay]:
+def _in_source(
+    shared: Shared,
+    both: BothSides,
+    source: str,
+    case_ids: Sequence[str],
+    known: Sequence[Mode],
+) -> Iterator[Overlay]:
     after = shared.b
     sample = [after.result(each) for each in _sample(shared, case_ids)]
     # A release gate should not wait for an encoder.
@@ -78,6 +88,7 @@ def _in_source(shared: Shared, both: BothSides, source: str, case_ids: Sequence[
     )
     seen = [_as_change(shared, result) for result in sample if _could_fall(shared, result.case.id)]
     seen = [result for result in seen if not _SPLIT.holds_out(result.case.group)]
+    found = []
     for candidate, rows in population.candidates(seen, [], "fail"):
         mode, note = candidate.mode, ""
         if mode.boundary.is_topic:
@@ -90,4 +101,7 @@ def _in_source(shared: Shared, both: BothSides, source: str, case_ids: Sequence[
         fair = frozenset(each for each in inside if _SPLIT.holds_out(shared.group(each)))
         if not _stands_out(shared, inside, [result.case.id for result in sample]):
             continue
+        found.append(mode)
         yield Overlay(replace(mode, heading=population.phrasing.title(mode)), inside, fair, note=note)
+    for candidate, _ in population.in_replies(seen, [*found, *known]):
+        yield both.of_replies(replace(candidate.mode, heading=population.phrasing.title(candidate.mode)), _SPLIT)

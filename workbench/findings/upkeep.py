@@ -57,6 +57,12 @@ def refresh(store: Store, searched: Collection[str] = (), but: Container[str] = 
     settings.put(store, "modes", seen)
 
 
+def restate(population: Population) -> None:
+    """Decides, describes and ranks a source's modes, and seeks no others."""
+    _describe(population)
+    _rank(population, may_withdraw=False)
+
+
 def _seek(population: Population, is_searched: bool, again: bool) -> None:
     if not is_searched:
         finding.in_prompts(population, again)
@@ -73,9 +79,8 @@ def _describe(population: Population, wanted: Callable[[Mode], bool] = bool) -> 
         if mode.source == population.source and wanted(mode):
             if mode.boundary.side == "reply" and not modes.case_ids(store, mode.id, "inside"):
                 trials.save(store, trial := population.recorded_trial(mode))
-                mode = replace(
-                    trial.mode, share=float(population.covers(mode.boundary).sum() / max(1, len(population.even)))
-                )
+                share = population.covers(mode.boundary).sum() / max(1, len(population.even))
+                mode = replace(trial.mode, share=float(share))
             described = population.described(mode, set(modes.case_ids(store, mode.id, "inside")))
             members = population.members(mode.boundary)
             with store.writing():

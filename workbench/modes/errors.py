@@ -87,5 +87,5 @@ class Errors:
         """Where answers are choices or labels, the commonest pairs of a right one and what was given for it."""
         rows = self._rows(results, len(results)) if self._has_labels and len(self._answers) > 1 else []
         pairs = Counter((one_line(str(row.get("answer")), 40), one_line(str(row["reply_answer"]), 40)) for row in rows)
-        often = max(_FEWEST, 0.05 * len(rows))
+        often = max(2 * _FEWEST, 0.05 * len(rows))
         return tuple(Confusion(*pair, count) for pair, count in pairs.most_common(_CONFUSIONS) if count >= often)

@@ -17,10 +17,11 @@ from workbench.modes.features import FEATURES
 
 _SAMPLED, _MOST_COLUMNS, _FEWEST = 2_000, 60, 5
 _EXACT, _CLOSE, _ROUGH = 0.98, 0.9, 0.75  # how well a column must agree with the verdicts, the less else points to it
-_ECHOED = 0.6
+_ECHOED, _CLEARLY = 0.6, 0.1
 _ENDING = 300  # characters of a reply, at each end
 _PASS_WORDS = {"ok", "pass", "passed", "correct", "right", "success", "succeeded", "match", "none", "c", "yes", "true"}
 _GRADING = re.compile(r"score|correct|pass|success|verdict|reward|grade|match|judge|acc\b|accuracy|reason|error")
+_OPTION = re.compile(r"^\s*\(?[A-Za-z][.):]\s.*", re.MULTILINE)
 _ROW_NAMES = {"id", "idx", "index"}
 
 
@@ -69,11 +70,13 @@ class _Column:
             _share([bool(pattern.search(text)) for pattern, text in zip(patterns, listed, strict=True)])
             for listed in (texts, texts[half:] + texts[:half])
         )
-        return len(among) >= _FEWEST and own >= _ECHOED and 1 - own <= (1 - others) / 2 and others < own
+        return len(among) >= _FEWEST and own >= max(_ECHOED, others + _CLEARLY) and 1 - own <= (1 - others) / 2
 
     @property
     def is_in_prompt(self) -> bool:
-        return self.is_in(lambda result: result.case.text, [at for at, text in enumerate(self.texts) if text])
+        """Whether its values stand in their prompts. An answer is among its options, so those do not count."""
+        among = [at for at, text in enumerate(self.texts) if text]
+        return self.is_in(lambda result: _OPTION.sub("", result.case.prompt), among)
 
 
 def _answers(column: _Column, others: Sequence[_Column]) -> bool:
@@ -127,7 +130,9 @@ def _remarks(column: _Column) -> bool:
 
 def _numbers_rows(column: _Column) -> bool:
     is_rising = all(type(a) is int and type(b) is int and a < b for a, b in pairwise(column.values))
-    return is_rising or bool(_ROW_NAMES & set(canonical(column.name).split("_")))
+    is_varied = len(set(column.texts)) > len(column.values) / _FEWEST
+    is_listed = any(str(value).startswith("[") for value in column.values)
+    return is_rising or (is_varied and not is_listed and bool(_ROW_NAMES & set(canonical(column.name).split("_"))))
 
 
 def set_aside(results: Sequence[Result]) -> dict[str, str]:

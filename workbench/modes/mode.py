@@ -16,7 +16,7 @@ MISS: Final = "miss"  # a failure, or a reply that is unverified through the tar
 MISSED = attempt.CUT_OFF, attempt.UNFINISHED, attempt.NO_ANSWER, REFUSED  # the symptoms of such a reply
 VERBS = {"fail": "fails", REFUSED: "refuses", MISS: "fails or gives no answer in"}
 
-_TELL_NOTHING = LOW_SCORE, "wrong answer"
+_TELL_NOTHING = LOW_SCORE, "wrong answer", "wrong option"
 
 
 class Basis(StrEnum):
@@ -68,7 +68,7 @@ class Mode:
     symptoms: Mapping[str, int] = field(default_factory=dict)
     error: Error | None = None
     confusions: tuple[Confusion, ...] = ()  # the commonest first
-    excess: float | None = None  # its failures beyond the rate outside it, less those of modes that rank higher
+    excess: float | None = None  # its failures beyond the rate outside it, less those of sharper modes
     central: tuple[str, ...] = ()
     pair: tuple[str, ...] = ()  # a failing case, and the passing case most like it
     size: int = 0  # the session's cases inside the boundary
@@ -102,7 +102,11 @@ class Mode:
             return f"{error.words}, in {error.hits:,} of the {error.total:,} failures that tested it."
         if self.confusions:
             return f"It most often answers {', '.join(map(str, self.confusions))}."
-        telling = [f"{name} ({count:,})" for name, count in self.symptoms.items() if name not in _TELL_NOTHING]
+
+        def tells(name: str, count: int) -> bool:
+            return name not in _TELL_NOTHING and 10 * count >= sum(self.symptoms.values())
+
+        telling = [f"{name} ({count:,})" for name, count in self.symptoms.items() if tells(name, count)]
         return f"Its symptoms: {', '.join(telling[:3])}." if telling and not error else ""
 
     @property

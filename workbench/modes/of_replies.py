@@ -52,7 +52,7 @@ def candidates(
         boundary = Boundary(f"reply_answer == {error.expression}")
         if not _is_mostly_wrong(seen, rows := inside(boundary)):
             break
-        found.append(Candidate(replace(template, boundary=boundary), 1.0))
+        found.append(Candidate(replace(template, boundary=boundary, error=error), 1.0))
         explained |= rows
     vocabulary = Vocabulary(features.on_side("reply"), own=own)
     return [*found, *in_results.search(template, seen, vocabulary, _AIM, explained, strata.tolist())]

@@ -14,22 +14,21 @@ _SHARED = 0.25  # of a mode's failures that sharper modes must hold before it ha
 
 
 def excesses(rows: Mapping[int, tuple[Mask, Floats]]) -> dict[int, float]:
-    """Each mode's failures beyond the rate outside it, among the rows that modes with more have left.
+    """Each mode's failures beyond the rate outside it. A row counts only for the sharpest mode that holds it.
 
     A mode comes with the rows inside it, and each row's chance of failing, which is NaN where that is unknown.
     """
     found: dict[int, float] = {}
     left: Mask | bool = True
 
-    def excess(number: int) -> float:
-        inside, failing = rows[number]
-        here, there = (failing[side & left & ~np.isnan(failing)] for side in (inside, ~inside))
-        return float(here.sum() - len(here) * (there.mean() if len(there) else 0))
+    def rate(failing: Floats, among: Mask) -> float:
+        known = failing[among & ~np.isnan(failing)]
+        return float(known.mean()) if len(known) else 0.0
 
-    while rest := [number for number in rows if number not in found]:
-        best = max(rest, key=excess)
-        found[best] = max(0.0, excess(best))
-        left = left & ~rows[best][0]
+    for number, (inside, failing) in sorted(rows.items(), key=lambda each: -rate(each[1][1], each[1][0])):
+        gap = rate(failing, inside & left) - rate(failing, ~inside & left)
+        found[number] = max(0.0, gap * float(np.sum(inside & left & ~np.isnan(failing))))
+        left = left & ~inside
     return found
 
 

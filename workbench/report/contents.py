@@ -16,7 +16,7 @@ from workbench.modes.mode import Mode
 from workbench.report import box_map, files, plots, profile, repeating
 from workbench.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim
 from workbench.report.diff_summary import setting
-from workbench.session import outputs, records, redaction, status, wording
+from workbench.session import notes, outputs, records, redaction, status, wording
 from workbench.store import labels, modes, notebook, profiles, results, settings, totals
 from workbench.store.file import Store
 from workbench.store.filters import term
@@ -120,6 +120,7 @@ def _modes(store: Store, found: list[Mode]) -> Iterator[Block]:
     yield Heading("Modes")
     if not found:
         yield Paragraph("No mode was found.")
+    yield from map(Paragraph, notes.on_failures(store) if found else notes.on_confusions(store))
     for mode in (mode for mode in found if mode.status == "confirmed"):
         yield Heading(f"{mode.id}. {mode.title}", 3)
         yield Paragraph(f"It {mode.rates}, and covers {mode.share:.1%} of {mode.source}. {mode.why}")
@@ -127,6 +128,8 @@ def _modes(store: Store, found: list[Mode]) -> Iterator[Block]:
         yield plots.intervals(f"Rates on {mode.basis}.", [(n, r.estimate, style) for n, r, style in sides if r.total])
         facts = {
             "Rule": mode.boundary.expression or "none; its boundary lies among the prompts' embeddings",
+            "What it does": mode.what,
+            "Error": mode.error and mode.error.expression,
             "Symptoms": ", ".join(f"{name} ({count})" for name, count in mode.symptoms.items()),
             "Signs": signs.pattern(store, mode),
             "Label": mode.label,

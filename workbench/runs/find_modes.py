@@ -1,7 +1,7 @@
 """Finds modes in the replies so far. It asks no model."""
 
 from workbench.core.text import counted
-from workbench.findings import upkeep
+from workbench.findings import groups, upkeep
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
 from workbench.store import modes
@@ -9,8 +9,11 @@ from workbench.store import modes
 
 class FindModes(RunKind):
     name = "modes"
+    again: bool = False
 
     async def run(self, job: Job) -> str:
         job.phase("finding modes")
-        upkeep.refresh(job.store)
+        if self.again:
+            groups.retest_due(job.store)
+        upkeep.refresh(job.store, again=self.again)
         return f"{counted(sum(mode.status == 'confirmed' for mode in modes.every(job.store)), 'confirmed mode')}."

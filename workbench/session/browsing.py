@@ -14,7 +14,8 @@ term = filters.term
 SORTS = tuple(filters.SORTS)
 FILTER_HELP = (
     f"Words match the prompt, reply or reference, and - negates. Fields: {', '.join(filters.FIELDS)}, "
-    f"or any parameter or column. is: takes {', '.join(filters.STATES)}."
+    f"or any parameter or column. is: takes {', '.join(filters.STATES)}. "
+    "A rule works too, if it uses 'two' in prompt or matches(PATTERN, reply)."
 )
 
 

@@ -50,7 +50,7 @@ def export(store: Store, path: Path, wanted: str = "", mode: int = 0, draws: int
 
 
 def _asked(store: Store, wanted: str, mode: int) -> Iterator[Row]:
-    wanted += f" mode:{modes.get(store, mode).id}" if mode else ""
+    wanted = f"mode:{modes.get(store, mode).id} {wanted}" if mode else wanted
     checker = settings.running(store).checker
     return (_row(result.case, checker) | _reply(result) for result in records.matching(store, wanted))
 

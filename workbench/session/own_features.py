@@ -38,3 +38,7 @@ def _try_out(store: Store, expression: str) -> None:
         raise WorkbenchError(
             f"The feature {expression!r} cannot be computed for any case.", "Check the kinds of value that it combines."
         )
+
+
+def add(store: Store, typed: str) -> None:
+    settings.set_running(store, settings.running(store).updated({"features": checked(store, [typed])}))

@@ -61,3 +61,7 @@ def expressions(mode: Mode) -> str:
         f"{'in the topic, ' if mode.boundary.is_topic else ''}rule: {mode.boundary.rule}" if mode.boundary.rule else ""
     )
     return "    ".join(filter(None, (rule, f"error: {mode.error.expression}" if mode.error else "")))
+
+
+def as_mode(mode: Mode) -> str:
+    return f"It is mode {mode.id}, which is {mode.status}: {mode.title}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from array import array
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
@@ -95,7 +96,21 @@ def matching(
     store: Store, text: str, sort: str = "input order", limit: int = -1, also: Sequence[int] = ()
 ) -> array[int]:
     """The places of the matching cases. They come back as one string, so a thread holds the GIL only briefly."""
-    where, parameters = _compile(text)
+    if re.search(r"matches\(|\bin\b", text):
+        from workbench.store import filter_rules
+
+        terms, rule = filter_rules.split(text)
+        if rule:
+            filter_rules.check(store, rule)
+            held = filter_rules.holding(store, rule, matching(store, terms, sort)) if limit else ()
+            found = list(islice(held, None if limit < 0 else limit))
+            return _selected(store, "0", {}, sort, limit, [*found, *also])
+    return _selected(store, *_compile(text), sort, limit, also)
+
+
+def _selected(
+    store: Store, where: str, parameters: dict[str, Any], sort: str, limit: int, also: Sequence[int]
+) -> array[int]:
     if also:
         where = f"({where}) OR c.seq IN (SELECT value FROM json_each(:also))"
         parameters["also"] = to_json(also)

@@ -7,7 +7,7 @@ from dataclasses import astuple
 from typing import Any
 
 from workbench.core.messages import Message
-from workbench.core.records import Case, Leaf, Origin, Reply, Result, Token, Verdict
+from workbench.core.records import Case, Leaf, Origin, Reply, Result, Token, Values, Verdict
 from workbench.store.file import Parameters, Store, to_json
 
 TARGET = ""  # the variant key of the target itself
@@ -67,6 +67,11 @@ def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None)
         ],
     )
     return int(rows[0][0] if rows else seq_of(store, case.id) or 0)
+
+
+def add_values(store: Store, case_id: str, values: Values) -> None:
+    """Adds to a case's metadata, which is no part of its id."""
+    store.change('UPDATE cases SET "values" = json_patch("values", ?) WHERE id = ?', [to_json(values), case_id])
 
 
 def seq_of(store: Store, case_id: str) -> int | None:

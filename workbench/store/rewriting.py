@@ -5,24 +5,34 @@ from typing import Literal
 
 from workbench.store.file import Store
 
-Kind = Literal["text", "data", "json", "toml"]  # `data` is JSON whose numbers are the user's too
+# `data` is JSON whose numbers are the user's too, and `names` an object whose keys are. `pieces` quote single words.
+Kind = Literal["text", "data", "json", "toml", "names", "pieces", "json_pieces", "rule"]
 _COLUMNS: dict[str, dict[str, Kind]] = {
-    "cases": {"prompt": "text", "reference": "data", '"values"': "data", "extras": "json", "checker": "text"},
+    "cases": {"prompt": "text", "reference": "data", '"values"': "data", "extras": "json", "checker": "text"}
+    | {"source": "text", "family": "text", "node": "text"},
     "replies": {"text": "text", "reasoning": "text"},
     "verdicts": {"extracted": "text", "reason": "text"},
     "tags": {"tag": "text"},
-    "families": {"toml": "toml", "provenance": "json"},
+    "families": {"name": "text", "toml": "toml", "provenance": "json"},
     "settings": {"value": "json"},
     "variants": {"settings": "json"},
-    "runs": {"spec": "json", "summary": "text", "cause": "text", "remedy": "text"},
-    "nodes": {"label": "text"},
-    "modes": {"rule": "text", "heading": "text", "name": "text", "note": "text"},
+    "runs": {"spec": "json", "summary": "pieces", "cause": "text", "remedy": "text"},
+    "nodes": {"key": "text", "label": "pieces"},
+    "modes": {"source": "text", "family": "text", "rule": "rule", "heading": "pieces", "name": "text", "note": "text"}
+    | {"why": "text", "withdrawn": "text", "error": "json_pieces", "confusions": "json_pieces"},
     "hypotheses": {"claim": "text", "expectation": "text", "notes": "text", "experiment": "json"},
-    "evidence": {"summary": "text"},
+    "evidence": {"summary": "pieces"},
     "findings": {"summary": "text", '"table"': "json", "figures": "json"},
-    "analyses": {"result": "json"},
-    "events": {"text": "text"},
+    "analyses": {"subject": "text", "result": "json"},
+    "events": {"text": "pieces"},
 }
+_SOME_ROWS = (
+    'UPDATE cases SET "values" = as_names("values") WHERE family IS NULL',
+    "UPDATE settings SET value = as_names(value) WHERE name IN ('modes', 'questions')",
+    "UPDATE settings SET value = json_set(value, '$.features', json('{}')) WHERE name = 'run'",
+    "UPDATE analyses SET result = as_names(result) WHERE kind = 'set aside'",
+)
+_QUOTING = "UPDATE analyses SET result = as_json_pieces(result) WHERE kind IN ('subject', 'confusions')"
 # These hold text in pieces or in other forms, where no pattern would find it.
 _DROPPED = (
     "UPDATE replies SET tokens = NULL WHERE tokens IS NOT NULL",
@@ -45,8 +55,10 @@ def rewrite(store: Store, changes: Mapping[Kind, Callable[[str], str]], hidden: 
                    WHERE as_text(r.text) != r.text OR as_text(c.reference) != c.reference)""",
             [hidden],
         )
+        for sql in _SOME_ROWS:
+            store.change(sql)
         for table, columns in _COLUMNS.items():
             for column, kind in columns.items():
                 store.change(f"UPDATE OR REPLACE {table} SET {column} = as_{kind}({column}) WHERE {column} > ''")
-        for sql in _DROPPED:
+        for sql in (_QUOTING, *_DROPPED):
             store.change(sql)

@@ -14,8 +14,8 @@ _IN_PACKAGE = {
     "findings.boxes": "neighbours",
     "report": "box_map contents diff_summary",
     "runs": "ask assess baseline boxes experiment find_modes inputs probe recheck replay retest select signs",
-    "runs.experiment": "design planning",
-    "session": "export mode_edits promotion setup trust",
+    "runs.experiment": "as_mode design planning",
+    "session": "export mode_edits own_features promotion setup trust",
 }
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from workbench.report import box_map, contents, diff_summary
     from workbench.runs import ask, assess, baseline, boxes, experiment, find_modes, inputs
     from workbench.runs import probe, recheck, replay, retest, select, signs
-    from workbench.runs.experiment import design, planning
-    from workbench.session import export, mode_edits, promotion, setup, trust
+    from workbench.runs.experiment import as_mode, design, planning
+    from workbench.session import export, mode_edits, own_features, promotion, setup, trust
 else:
 
     def __getattr__(name: str) -> object:

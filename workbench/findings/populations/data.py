@@ -83,7 +83,8 @@ class DataPopulation(Population):
             found[column] = "it names the groups"
         used, ignored = ([find_column(self.cases, name) for name in names] for names in (run.use, run.ignore))
         found |= dict.fromkeys(filter(None, ignored), "you asked for that")
-        return {name: why for name, why in found.items() if name not in used}
+        read = settings.get(self.store, "questions", {})  # a reader never saw a verdict
+        return {name: why for name, why in found.items() if name not in used and name not in read}
 
     def covers(self, boundary: Boundary) -> Mask:
         return self._covered(boundary)

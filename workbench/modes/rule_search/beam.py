@@ -14,7 +14,7 @@ Conjunction = frozenset[int]  # of the matrix's conditions
 _WIDTH = 20
 _SHORTLIST = 12  # of each conjunction's extensions
 _ALIKE = 0.8  # conjunctions that overlap this much would lead the beam to the same places
-_LEAST_GAP = 0.1
+_LEAST_GAP = 0.15
 _JOINING_COST = 1.0
 
 

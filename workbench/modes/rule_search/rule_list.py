@@ -12,6 +12,7 @@ from workbench.modes.rule_search.beam import Conjunction, Search
 from workbench.modes.rule_search.matrix import Held, Indices, Matrix
 
 _MOST_RULES = 10
+_SHARP = 0.3  # faint rules overlap without having one cause
 _ONE_CAUSE = 0.5  # a rule with this share of its cases inside another is a fragment of the same cause
 
 
@@ -84,11 +85,8 @@ def _joined(found: Sequence[tuple[Boundary, Mask]], failed: Mask) -> list[tuple[
                 failed[each].mean() - failed[~(rows | wider)].sum() / max(1, np.sum(~(rows | wider)))
                 for each in (rows, wider)
             ]
-            if (
-                not (boundary.is_topic or other.is_topic)
-                and wider[rows].mean() >= _ONE_CAUSE
-                and min(gaps) > 0.7 * max(gaps)
-            ):
+            is_alike = min(gaps) > max(_SHARP, 0.7 * max(gaps))
+            if is_alike and wider[rows].mean() >= _ONE_CAUSE and not (boundary.is_topic or other.is_topic):
                 kept[at] = Boundary.union([other, boundary]), wider | rows
                 break
         else:

@@ -114,6 +114,19 @@ class ModesPane(View[Mode]):
     show_map = bind("v", "Show the map of weak topics and weak special cases", Show("map"), "map")
     find = bind("f", "Find modes in the replies so far; this calls no model", starting.analyse("modes"))
 
+    @action("a")
+    def add_feature(self) -> Message:
+        """Add a feature of your own, or none, and seek the modes afresh"""
+
+        def plan(session: Session, typed: str) -> None:
+            if typed:
+                slow.own_features.add(session.store, typed)
+            slow.find_modes.FindModes.plan(session.store, again=True)
+
+        field = Field("Feature", "", "counts = 'how many' in prompt")
+        about = "An expression over prompt, reply and the columns. No model is called."
+        return Form("Seek the modes afresh", [field], lambda typed: Start(partial(plan, typed=typed)), about)
+
     @row_action("t", "test")
     def test(self, mode: Mode) -> Message:
         """Test it again on new cases"""

@@ -10,10 +10,10 @@ from workbench.core.investigation import Event, Hypothesis, HypothesisOutcome
 from workbench.session import editing, reading
 from workbench.session.handle import Session
 from workbench.session.triage import conclude
-from workbench.tui import draw
+from workbench.tui import draw, slow
 from workbench.tui.forms import experiments, links, writing
 from workbench.tui.keys import action, bind, bind_row, row_action
-from workbench.tui.messages import Did, Field, Form, Message, Picker, Show, Work, in_thread
+from workbench.tui.messages import Did, Field, Form, Message, Picker, Show, Switch, Work, in_thread
 from workbench.tui.view import View
 
 _INTERNALS = Work(experiments.on_statements)
@@ -75,6 +75,13 @@ class NotebookPane(View[Hypothesis]):
 
         fields = [Field("Claim", row.claim), *([] if row.experiment else [Field("Expectation", row.expectation)])]
         return Form(f"Hypothesis {row.id}", fields, lambda *typed: Work(lambda session: save(session, *typed)))
+
+    @row_action("M")
+    def as_mode(self, row: Hypothesis) -> Message:
+        """Make it a mode, if it is supported"""
+        return Work(
+            lambda s: slow.as_mode.as_mode(s.store, row.id), lambda m: Switch("modes", m.id), "Making it a mode…"
+        )
 
     @row_action("o", "outcome")
     def outcome(self, row: Hypothesis) -> Message:

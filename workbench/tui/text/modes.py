@@ -32,7 +32,9 @@ def summary(card: ModeCard, width: int) -> list[Text]:
         ("Due", "It was confirmed without allowing for groups. t tests it again." if mode.retest_due else ""),
     )
     title = draw.line(draw.badge(mode.status), "  ", (mode.title, "heading"))
-    rule = draw.fields(("Rule", mode.name and mode.boundary.expression))
+    rule = draw.fields(
+        ("Rule", mode.boundary.rule), ("What", mode.what), ("Error", mode.error and mode.error.expression)
+    )
     return [title, *rule, *_rates(mode, width), *_pair(card.pair, width), *facts, draw.muted(mode.why), draw.BLANK]
 
 
