@@ -109,3 +109,24 @@ def data(write):
         {"prompt": f"What is 29 - {b}?", "reference": 29 - b, "kind": "big" if b > 19 else "small"} for b in range(40)
     ]
     return write("sums.jsonl", rows)
+
+
+@pytest.fixture
+def spelling_for_topics(monkeypatch):
+    """Made-up words mean nothing to the sentence encoder, so their spelling stands in for it."""
+    from workbench.findings import embedding
+    from workbench.modes import lexical
+
+    monkeypatch.setattr(embedding, "rough", lambda store, texts: lexical.vectors(texts))
+    monkeypatch.setattr(embedding, "refined", lambda *given: None)
+
+
+@pytest.fixture
+def imported(cli, write):
+    """Imports rows into a session of this name, and gives its file's name."""
+
+    def imported(name, rows, *flags):
+        cli("import", f"{name}.db", write(f"{name}.jsonl", rows), *flags)
+        return f"{name}.db"
+
+    return imported

@@ -74,9 +74,9 @@ class StandIn:
             finally:
                 server.kill()
 
-    def score(self, seed, model, modes):
+    def score(self, seed, model, modes, *flags):
         """Gives what `score.py` makes of the modes: `recovered`, `mean_overlap`, `confirmed` and `false`."""
-        command = self._script("score.py", seed, "--model", model)
+        command = self._script("score.py", seed, "--model", model, *flags)
         return json.loads(subprocess.check_output(command, input=json.dumps(modes), text=True))
 
     def world(self, seed):

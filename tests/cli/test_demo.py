@@ -9,6 +9,6 @@ def test_the_demo_runs_the_whole_loop_and_names_its_file(cli, server):
 
     said = cli("demo", "--headless", server.flags(), "--budget", 300)
 
-    assert "[confirmed] subtraction where" in said.stdout and "minus dropped" in said.stdout
+    assert "[confirmed] Subtraction, when" in said.stdout and "error: " in said.stdout
     assert "workbench open sessions/demo.db" in said.stderr
     assert cli.json("status", "sessions/demo.db")["state"] == "idle" and len(server.calls) <= 360

@@ -6,7 +6,7 @@ from workbench.core.records import Case
 from workbench.modes import features
 from workbench.modes.boundary import WHOLE, Boundary
 from workbench.modes.features import Feature
-from workbench.modes.grid import Grid
+from workbench.modes.phrasing import Phrasing
 
 SHORT, LONG = Case("Is 7 odd?", "yes", values={"the topic": "maths"}), Case("Which of these is not a fish?", "whale")
 REWORDED = Case("IS 7 ODD?", "yes", seed=SHORT.id, move="upper case")
@@ -53,7 +53,6 @@ def test_a_new_feature_needs_only_its_row_in_the_table(monkeypatch):
     shouts = Feature("shouts", "all in capitals", lambda cases: [case.prompt.isupper() for case in cases], cost=2)
     monkeypatch.setitem(features.FEATURES, shouts.name, shouts)
     assert Boundary("shouts").members(CASES) == [REWORDED]
-    grid = Grid.over(features.rows(CASES)).priced({"shouts": shouts.cost})
-    assert {axis.name: axis.weight for axis in grid.axes}["shouts"] == 0.5
+    assert "shouts" in features.on_side("prompt") and Phrasing().clause("shouts") == "all in capitals"
     with pytest.raises(WorkbenchError, match=r"Did you mean shouts\?.*shouts \(all in capitals\)"):
-        rules.validate("shout", features.glossary(CASES))
+        rules.validate("shout", features.glossary(features.columns(CASES)))

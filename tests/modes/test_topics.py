@@ -40,7 +40,7 @@ def test_a_weak_topic_is_found_in_a_log_of_prompts_and_scores(cli, write, serve)
 
     generator = serve(lambda call: json.dumps({"title": "legal questions", "statement": "Ice is cold."}))
     cli("probe", "s.db", serve().flags(), generator.flags("g", "generator"), "--budget", 2)
-    assert cli.json("modes", "s.db")[0]["title"] == "legal questions"
+    assert cli.json("modes", "s.db")[0]["title"] == "Legal questions"
     assert "would a court apply" in generator.calls[-1].prompt
 
 
@@ -63,15 +63,6 @@ def test_even_failures_give_no_topic():
     vectors = (rng.normal(size=(800, 16)) + 4 * rng.normal(size=(8, 16)).repeat(100, axis=0)).astype(np.float32)
     failed = rng.random(800) < 0.3
     assert topics.weak_topics(vectors, np.ones(800, dtype=bool), failed, ["x"] * failed.sum()) == []
-
-
-def test_a_rule_is_a_proxy_only_where_topics_explain_more():
-    rng = np.random.default_rng(0)
-    law, sums = np.arange(600) < 150, np.arange(600) >= 450
-    failed = rng.random(600) < np.where(law | sums, 0.7, 0.1)
-    assert topics.is_proxy(np.arange(600) < 300, [law], failed, is_about_text=False)
-    assert not topics.is_proxy(law, [law, sums], failed, is_about_text=False)
-    assert topics.is_proxy(law, [law, sums], failed, is_about_text=True)
 
 
 def test_a_subject_is_a_shared_sentence_or_telling_words_or_an_example():

@@ -53,7 +53,7 @@ def as_recorded(value, recorded):
         return {key: as_recorded(value[key], recorded[key]) for key in recorded if key in value}
     if isinstance(value, list) and isinstance(recorded, list) and len(value) == len(recorded):
         return list(map(as_recorded, value, recorded))
-    return recorded if isinstance(recorded, float) and value == pytest.approx(recorded, rel=1e-4) else value
+    return recorded if isinstance(value, float) and value == pytest.approx(recorded, rel=1e-4) else value
 
 
 def without(value, keys):

@@ -37,7 +37,7 @@ def test_a_probe_ends_in_a_confirmed_rule_within_its_budget(cli, server, family,
     prompts = [call.prompt for call in server.calls]
     assert len(set(prompts)) == len(prompts) <= 350
     assert overlap(mode["rule"], "answer < 0") > 0.85
-    assert mode["title"].endswith(": minus dropped")
+    assert mode["title"].startswith("Difference, when ") and mode["error"] in ("b - a", "-answer")
     cases = {case["id"]: case for case in cli.json("cases", "s.db")}
     assert [cases[each]["verdict"] for each in mode["pair"]] == ["fail", "pass"]
     assert mode["cases"] == [
@@ -80,7 +80,7 @@ def test_an_edited_rule_must_be_tested_again_and_a_false_one_stays_rejected(cli,
         assert modes.every(store)[0].status == "candidate"
         Retest.plan(store, mode, budget=64)
     cli("resume", "s.db")
-    (mode,) = cli.json("modes", "s.db")
+    (mode,) = [mode for mode in cli.json("modes", "s.db") if mode["side"] == "prompt"]
     assert (mode["rule"], mode["status"], mode["inside"]["failed"]) == ("a > 900", "rejected", 0)
     assert "could be chance" in mode["why"]
 
@@ -95,10 +95,10 @@ def test_an_easy_family_is_raised_until_the_model_breaks(cli, serve, write):
 
 
 @pytest.mark.slow
-def test_noise_confirms_nothing(cli, serve, family):
+def test_noise_has_no_place_though_its_error_is_named(cli, serve, family):
     server = serve(lambda call: f"{arithmetic(call.prompt) + (Random(call.prompt).random() < 0.1)}")
     cli("probe", "s.db", server.flags(), "--family", family, "--budget", 300, "--concurrency", 1)
-    assert confirmed(cli) == []
+    assert [(mode["side"], mode["title"]) for mode in confirmed(cli)] == [("reply", "It answers 1 too high")]
 
 
 @pytest.mark.slow

@@ -37,7 +37,8 @@ def test_it_asks_on_both_sides_of_the_edge_and_leaves_the_spare_rows_for_the_tri
     assert 0.25 < np.mean([weak(case.values) for case in asked]) < 0.75
     pool, is_spare = state.space.pool, state.space.is_spare
     allowed = {(row["a"], row["b"]) for row, spare in zip(pool, is_spare, strict=True) if not spare}
-    assert {(case.values["a"], case.values["b"]) for case in asked} <= allowed
+    spare = {(row["a"], row["b"]) for row in pool} - allowed
+    assert spare.isdisjoint((case.values["a"], case.values["b"]) for case in asked)
 
 
 def test_a_mapped_region_explains_the_failures_inside_it(state):

@@ -52,7 +52,7 @@ async def test_an_edited_rule_is_a_candidate_until_it_is_tested_again(drive, pro
         await user.type("e", ["ctrl+u"], "c < 0", ["enter"])
         assert "names 'c'" in user.prose and "c < 0" in user.screen
         await user.type(["ctrl+u"], "a > 900", ["enter"])
-        assert "◐ candidate" in user.screen and "a > 900" in user.row
+        assert "◐ candidate" in user.screen and "a is over 900" in user.row
         await user.press("u")
         assert "● confirmed" in user.screen and "answer < 0" in user.row
         await user.type("e", ["ctrl+u"], "b > a + 50", ["enter"])

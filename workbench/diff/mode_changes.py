@@ -150,6 +150,8 @@ def decided(changes: Sequence[ModeChange], shared: Shared, both: BothSides) -> l
         elif in_a and each.p_better <= better:
             rest = both.cases(each.overlay.mode.source).keys() - covered - shared.unlike
             each = replace(each, change="fixed" if _is_gone(each, shared, rest) else "improved", significant=True)
+        elif each.overlay.shown and stats.p_greater(each.after, each.before) <= GATE_LEVEL:
+            each = replace(each, change="worse" if in_a else "new", note="No fall in the share right is shown.")
         elif not each.is_testable:
             thin = shared.a if each.misses[0].total < each.misses[1].total else shared.b
             note = f"{thin.name} has too few independent cases here to tell."

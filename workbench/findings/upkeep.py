@@ -1,6 +1,6 @@
 """Keeps a session's modes in step with its verdicts. Nothing here calls the target."""
 
-from collections.abc import Callable, Collection, Container, Mapping
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -88,21 +88,25 @@ def _describe(population: Population, wanted: Callable[[Mode], bool] = bool) -> 
                 modes.set_cases(store, mode.id, "member", members)
 
 
+def _absorber(population: Population, mode: Mode, confirmed: Sequence[Mode]) -> Mode | None:
+    if mode.boundary.side == "reply":
+        members = {each.id: set(modes.case_ids(population.store, each.id)) for each in confirmed}
+        if placed := ranking.place_of_error(mode, confirmed, members):
+            return placed
+    sides = (set(modes.case_ids(population.store, mode.id, role)) for role in ("inside", "outside"))
+    inside, outside = ([result for result in population.results if result.case.id in ids] for ids in sides)
+    return ranking.absorber(mode, inside, outside, confirmed)
+
+
 def _rank(population: Population, may_withdraw: bool) -> None:
     """Withdraws each mode that sharper ones account for, and counts each failure for one mode of each side."""
-    store, by_id = population.store, {result.case.id: result for result in population.results}
-    own = [
-        mode for mode in trials.decide_all(store).values() if mode.source == population.source and not mode.merged_into
-    ]
+    store = population.store
+    own = [m for m in trials.decide_all(store).values() if m.source == population.source and not m.merged_into]
     confirmed = [mode for mode in own if mode.status == "confirmed"]
     for mode in sorted(confirmed, key=lambda mode: mode.inside.value) if may_withdraw else ():
-        inside, outside = (
-            [by_id[e] for e in modes.case_ids(store, mode.id, role) if e in by_id] for role in ("inside", "outside")
-        )
-        if not mode.own and (sharper := ranking.absorber(mode, inside, outside, confirmed)):
-            own[own.index(mode)] = replace(
-                mode, withdrawn=f"Mode {sharper.id} is sharper, and accounts for its failures."
-            )
+        if not mode.own and (sharper := _absorber(population, mode, confirmed)):
+            why = f"Mode {sharper.id} is sharper, and accounts for its failures."
+            own[own.index(mode)] = replace(mode, withdrawn=why)
             confirmed.remove(mode)
     excess: dict[int, float] = {}
     for is_reply in (False, True):

@@ -1,6 +1,7 @@
 """Finds the shortest program that predicts wrong answers, and counts what is confused with what."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from workbench.modes.mode import Confusion, Error
 _TRIED_ON, _MOST_ROWS, _FINALISTS = 30, 300, 6
 _FEWEST = 3
 _LEAST_SHARE = 0.3  # of the failures that test an error
-_LENGTH_COST = 0.002  # in the share predicted, for each character
+_LENGTH_COST = 0.005  # in the share predicted, for each name, number and sign
 _MOST_LABELS = 200
 _CONFUSIONS = 3
 
@@ -26,6 +27,10 @@ def _agree(predicted: Any, got: Any) -> bool:
     if is_number(predicted) and is_number(got):
         return math.isclose(predicted, got, rel_tol=1e-12, abs_tol=1e-9)
     return isinstance(predicted, str) and isinstance(got, str) and predicted.casefold() == got.casefold()
+
+
+def _length(expression: str) -> int:
+    return len(re.findall(r"\w+|\S", expression))
 
 
 def _hits(predicted: Sequence[Any], rows: Sequence[Values]) -> int:
@@ -73,7 +78,7 @@ class Errors:
         for tried, kept in ((rows[:_TRIED_ON], _FINALISTS), (rows, 1)):
             predicted = rules.values_of_all([each.expression for each in best], tried)
             best = [replace(e, hits=_hits(p, tried), total=len(tried)) for e, p in zip(best, predicted, strict=True)]
-            best = sorted(best, key=lambda e: _LENGTH_COST * len(e.expression) - e.hits / e.total)[:kept]
+            best = sorted(best, key=lambda e: _LENGTH_COST * _length(e.expression) - e.hits / e.total)[:kept]
         return best[0] if self._beats_chance(best[0].hits, best[0].total, _LEAST_SHARE / 2) else None
 
     def tested(self, error: Error | None, new: Sequence[Result]) -> Error | None:

@@ -89,7 +89,7 @@ FEATURES = {
                 of_text=False, is_prose=True),
         Feature("turn_count", "the count of earlier turns", _each(lambda case: len(case.context)), of_text=False),
         Feature("option_count", "the count of options", _each(lambda case: len(case.options)), of_text=False),
-        Feature("move", "the rewording", _each(lambda case: case.move or "none"), of_text=False),
+        Feature("move", "the rewording", _each(lambda case: case.move or "none"), of_text=False, cost=0.3),
         Feature("answer", "the right answer", _each(_answer), of_text=False),
         _of_reply("reply", "the reply", lambda result: result.reply.text.strip(), is_prose=True),
         _of_reply("reply_loops", "the reply repeats itself", reply_features.loops, cost=0.3),

@@ -33,6 +33,8 @@ def candidates(
     """
     template = replace(template, counts=MISS)
     seen = in_results.sample([result for result in seen if result.reply.text.strip()], template)
+    if not any(result.verdict == "pass" for result in seen):
+        return []
     cases = [result.case for result in seen]
 
     def inside(boundary: Boundary) -> Mask:

@@ -10,6 +10,7 @@ from workbench.core.settings import LEVEL
 from workbench.modes.grid import Floats, Mask
 from workbench.modes.mode import Mode, hit
 
+_PLACED = 0.8
 _SHARED = 0.25  # of a mode's failures that sharper modes must hold before it has to show a gap without them
 
 
@@ -51,3 +52,13 @@ def absorber(mode: Mode, inside: Sequence[Result], outside: Sequence[Result], ot
     if stats.p_greater(*groups.rates(*map(groups.shapes_of, sides))) <= LEVEL / 5:
         return None
     return sharper[int(held[:, failures].sum(axis=1).argmax())]
+
+
+def place_of_error(mode: Mode, others: Sequence[Mode], members: Mapping[int, set[str]]) -> Mode | None:
+    """The mode that says where a mode of replies happens: with those that have the same error, it holds its cases."""
+    error = mode.error and mode.error.expression
+    places = [e for e in others if e.boundary.side != "reply" and e.error and e.error.expression == error]
+    held = {each.id: members[each.id] & members[mode.id] for each in places}
+    if not places or len(set[str]().union(*held.values())) < _PLACED * len(members[mode.id]):
+        return None
+    return max(places, key=lambda each: len(held[each.id]))

@@ -107,7 +107,8 @@ def on_size(store: Store) -> list[str]:
 def on_failures(store: Store) -> list[str]:
     """How many failures no confirmed mode explains, and what is confused with what."""
     left = modes.unexplained(store)
-    said = [f"No confirmed mode explains {left.count:,} of the {counted(left.total, 'failure')}."] if left.total else []
+    share = f"{left.total - left.count:,} of the {counted(left.total, 'failure')}"
+    said = [f"Confirmed modes hold {share}, and {left.count:,} are not explained."] if left.total else []
     return [*said, *on_confusions(store)]
 
 

@@ -8,8 +8,16 @@ from workbench.store.file import Store
 # `data` is JSON whose numbers are the user's too, and `names` an object whose keys are. `pieces` quote single words.
 Kind = Literal["text", "data", "json", "toml", "names", "pieces", "json_pieces", "rule"]
 _COLUMNS: dict[str, dict[str, Kind]] = {
-    "cases": {"prompt": "text", "reference": "data", '"values"': "data", "extras": "json", "checker": "text"}
-    | {"source": "text", "family": "text", "node": "text"},
+    "cases": {
+        "prompt": "text",
+        "reference": "data",
+        '"values"': "data",
+        "extras": "json",
+        "checker": "text",
+        "source": "text",
+        "family": "text",
+        "node": "text",
+    },
     "replies": {"text": "text", "reasoning": "text"},
     "verdicts": {"extracted": "text", "reason": "text"},
     "tags": {"tag": "text"},
@@ -18,8 +26,18 @@ _COLUMNS: dict[str, dict[str, Kind]] = {
     "variants": {"settings": "json"},
     "runs": {"spec": "json", "summary": "pieces", "cause": "text", "remedy": "text"},
     "nodes": {"key": "text", "label": "pieces"},
-    "modes": {"source": "text", "family": "text", "rule": "rule", "heading": "pieces", "name": "text", "note": "text"}
-    | {"why": "text", "withdrawn": "text", "error": "json_pieces", "confusions": "json_pieces"},
+    "modes": {
+        "source": "text",
+        "family": "text",
+        "rule": "rule",
+        "heading": "pieces",
+        "name": "text",
+        "note": "text",
+        "why": "text",
+        "withdrawn": "text",
+        "error": "json_pieces",
+        "confusions": "json_pieces",
+    },
     "hypotheses": {"claim": "text", "expectation": "text", "notes": "text", "experiment": "json"},
     "evidence": {"summary": "pieces"},
     "findings": {"summary": "text", '"table"': "json", "figures": "json"},

@@ -128,7 +128,8 @@ class DataPopulation(Population):
             if mode.basis is Basis.ALL_SEEN or mode.boundary.side == "reply":
                 trials.append(Trial(mode) if mode.basis is Basis.ALL_SEEN else self.recorded_trial(mode))
                 continue
-            seeds = self.held_out[:_SAMPLED] if mode.boundary.depends_on_moves else []
+            is_of_moves = mode.boundary.depends_on_moves or not mode.boundary.members(self.held_out)
+            seeds = self.held_out[:_SAMPLED] if is_of_moves else []
             variants = mode.boundary.members([each for case in seeds if not case.seed for each in moves.variants(case)])
             trials.append(self.held_out_trial(mode, count, variants, planned))
             planned |= {case.id for case in trials[-1].cases}

@@ -33,7 +33,7 @@ def summary(card: ModeCard, width: int) -> list[Text]:
     )
     title = draw.line(draw.badge(mode.status), "  ", (mode.title, "heading"))
     rule = draw.fields(
-        ("Rule", mode.boundary.rule), ("What", mode.what), ("Error", mode.error and mode.error.expression)
+        ("Rule", mode.boundary.rule), ("What", mode.what), ("Error", mode.error.expression if mode.error else "")
     )
     return [title, *rule, *_rates(mode, width), *_pair(card.pair, width), *facts, draw.muted(mode.why), draw.BLANK]
 
