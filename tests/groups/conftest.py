@@ -8,5 +8,7 @@ def no_encoder(spelling_for_topics):
 
 @pytest.fixture
 def confirmed(cli):
-    """The rules of a session's confirmed modes."""
-    return lambda *given: [mode["rule"] for mode in cli.json("modes", *given) if mode["status"] == "confirmed"]
+    """The rules of a session's confirmed modes that say where it fails."""
+    return lambda *given: [
+        mode["rule"] for mode in cli.json("modes", *given) if mode["status"] == "confirmed" and mode["side"] != "reply"
+    ]

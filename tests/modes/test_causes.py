@@ -40,13 +40,12 @@ def found(cli, *given):
 
 @pytest.mark.parametrize(
     ("mark", "said"),
-    [("except", 'the word "except"'), ("in 1987", "a digit"), ("кроме", "outside ASCII"), ("12:30", "a digit")],
+    [("unless", 'the word "unless"'), ("1987", "a year"), ("кроме", "Cyrillic letters"), ("12:30", "a time of day")],
 )
 def test_a_word_or_a_form_is_named(cli, imported, mark, said):
     (mode,) = found(cli, session := imported("s", scored(mark)))
     assert set(mode["cases"]) == {case["id"] for case in cli.json("cases", session) if mark in case["prompt"]}
-    assert mode["side"] == "prompt" and mode["title"].startswith("The ")
-    assert said in mode["title"] or mark in mode["title"] or "number" in mode["title"] or "Cyrillic" in mode["title"]
+    assert (mode["side"], mode["title"]) == ("prompt", f"The prompt has {said}")
 
 
 def test_a_member_of_a_list_is_named(cli, imported):
@@ -122,15 +121,16 @@ def odd_lengths(count=700):
 
 
 def test_a_feature_of_the_users_finds_a_mode_and_a_bad_one_is_refused(cli, imported):
-    assert found(cli, session := imported("s", odd_lengths())) == []
+    session = imported("s", odd_lengths())
+    assert found(cli, session) == []
     (mode,) = found(cli, session, "--feature", "round length = len(prompt) % 5 == 0")
     assert mode["title"] == "Round length"
     assert "may call only" in cli("modes", session, "--feature", "open('x')", status=2).stderr
 
 
 def test_a_slow_pattern_is_stopped(cli, imported):
-    session = imported("s", [{"prompt": "a" * 60 + f"!{n}", "score": n % 2} for n in range(20)])
-    assert "too slow" in cli("cases", session, "--filter", r"matches(r'^(a+)+\1$', prompt)", status=2).stderr
+    session = imported("s", [{"prompt": "a" * 3_000 + f"!{n}", "score": n % 2} for n in range(20)])
+    assert "too slow" in cli("cases", session, "--filter", r"matches(r'(.*)(.*)(.*)\1\2\3b', prompt)", status=2).stderr
 
 
 def test_a_supported_hypothesis_becomes_a_mode(cli, imported):
@@ -170,7 +170,8 @@ def test_a_filter_takes_a_rule(cli, server, data, wanted, count):
 
 def test_redaction_covers_rules_titles_files_and_columns(cli, imported):
     rows = [row | {"Quillon rank": 1} for row in scored("Mirabel Quillon")]
-    assert found(cli, session := imported("Quillon_tickets", rows), "--feature", "'Mirabel' in prompt")
+    session = imported("Quillon_tickets", rows)
+    assert found(cli, session, "--feature", "'Mirabel' in prompt")
     for name in ("out.md", "out.db", "out.jsonl"):
         cli("report" if name == "out.md" else "export", session, "-o", name, "--redact", "(Mirabel )?Quillon")
         text = "\n".join(sqlite3.connect(name).iterdump()) if name == "out.db" else Path(name).read_text()

@@ -54,13 +54,13 @@ async def test_an_edited_rule_is_a_candidate_until_it_is_tested_again(drive, pro
         await user.type(["ctrl+u"], "a > 900", ["enter"])
         assert "◐ candidate" in user.screen and "a is over 900" in user.row
         await user.press("u")
-        assert "● confirmed" in user.screen and "answer < 0" in user.row
+        assert "● confirmed" in user.screen and "under 0" in user.row
         await user.type("e", ["ctrl+u"], "b > a + 50", ["enter"])
         await user.type("t10", ["enter"])
         assert "Give it at least" in user.prose
         await user.type("64", ["enter"])
         await user.finish()
-        assert "● confirmed" in user.screen and "b > a + 50" in user.row
+        assert "● confirmed" in user.screen and "b is over a + 50" in user.row
         assert 0 < len(target.calls) <= 64
 
 

@@ -76,7 +76,7 @@ FEATURES = {
     for feature in (
         Feature("prompt", "the prompt", _each(lambda case: case.prompt), is_prose=True),
         Feature("words", "the prompt's length in words", _each(lambda case: len(case.prompt.split()))),
-        Feature("numbers", "the count of numbers", _each(lambda case: len(_NUMBER.findall(case.prompt)))),
+        Feature("numbers", "the count of numbers", _each(lambda case: len(_NUMBER.findall(case.prompt))), cost=1.5),
         Feature("negation", "the prompt has a negation", _each(lambda case: bool(_NEGATION.search(case.prompt))),
                 opposite="the prompt has no negation"),
         Feature("sentence_count", "the count of sentences", _each(lambda c: len(_STOP.findall(c.prompt))), cost=2),

@@ -32,12 +32,13 @@ def of_text(name: str, texts: Sequence[str], cost: float, inner_cost: float = 0.
         return
     for pattern in patterns.FORMS:
         found = np.array(list(map(bool, map(re.compile(pattern).search, texts))))
-        yield condition(pattern, _FORM_COST + math.log(len(patterns.FORMS))), found
+        # Of two forms that hold of the same texts, the longer pattern says more.
+        yield condition(pattern, _FORM_COST + math.log(len(patterns.FORMS)) - len(pattern) / 100), found
     words = [_WORD.findall(text.lower()) for text in texts]
     for run, rows, price in _runs(([START, *each, END] for each in words), _LONGEST_PHRASE):
         if {*run} - {START, END} and max(map(len, run)) <= _LONGEST_WORD:
             yield condition(patterns.of_words(run), _WORD_COST + price + len(run) / 2, run), rows
-    singular = ([word.removesuffix("s") for word in each if 3 < len(word) <= _LONGEST_WORD] for each in words)
+    singular = ([stem for word in each if 2 < len(stem := word.removesuffix("s")) <= _LONGEST_WORD] for each in words)
     for run, rows, price in _runs(singular, 1):
         yield condition(patterns.of_words(run, or_plural=True), _WORD_COST + price + 1.5, run), rows
     for run, rows, price in _runs(map(patterns.shape, texts), _LONGEST_SHAPE):
