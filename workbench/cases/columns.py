@@ -10,7 +10,7 @@ NONE = "none"  # given for a role, it leaves the role empty
 # The usual names for each role, most telling first.
 NAMES = {
     "prompt": "prompt question problem messages instruction query input inputs user_input conversation conversations "
-    "goal prompts questions text question_stem ctx startphrase sentence complete_prompt",
+    "goal prompts questions text question_stem ctx startphrase sentence complete_prompt traj trajectory",
     "reference": "reference references reference_answer expected_answer expected_output expected_response expected "
     "ground_truth gold_answer gold correct_answers correct_answer final_answer target targets answer answers "
     "answer_key ideal best_answer test_list label solution answer_number answers_spans possible_answers "

@@ -1,11 +1,12 @@
 """Reads a data file as cases, with their recorded replies if there are any."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from workbench.cases import columns, layouts, limits
-from workbench.cases.readers.reader import DataFile, Table
+from workbench.cases.episodes import rows as episodes
+from workbench.cases.readers.reader import EPISODE, OF_ITS_TRIAL, DataFile, Table
 from workbench.cases.rows import RowReader
 from workbench.cases.tables import table_in
 from workbench.checks.verdict import checker_for
@@ -13,6 +14,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Reply, as_text
 from workbench.core.text import abridged, counted, one_line, storable
 
+_OF_EPISODES = EPISODE, OF_ITS_TRIAL
 _SHOWN = 500  # characters of the first case
 
 
@@ -23,6 +25,8 @@ class Reading:
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
     first_option: str | None = None  # `0`, `1`, or `none` if references are no positions
+    episodes: bool | None = None  # whether recorded rows are episodes; by default, if they use tools
+    scores: str | None = None  # the path of a file that holds their scores
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,9 @@ class DataSet:
     def preview(self) -> list[str]:
         """Lines that show the first case as the model sees it, and say how to read the file otherwise."""
         case = self.rows[0][0]
+        if case.episode:
+            steps = [f"  | {step.kind:<6} {one_line(step.action, 100)}" for step in case.episode.steps]
+            return [f"The first episode has {counted(len(steps), 'step')}:", *steps[:6]]
         turns = [
             f"{each.role}: {one_line(each.text, _SHOWN // 4)}" for each in (*case.logged_system, *case.context)[-3:]
         ]
@@ -67,19 +74,27 @@ def from_file(file: DataFile, reading: Reading, recorded: bool) -> DataSet:
     answered = {"reference", "score"} & chosen.roles.keys() or {"reference", "response"} & named.keys()
     if not recorded and not answered and chosen.is_named("response", "output"):
         chosen = layouts.choose(table, {**named, "reference": chosen.roles["response"]}, file.path)
-    return from_table(table, file, chosen, reading.first_option)
+    return from_table(table, file, chosen, reading if recorded else replace(reading, episodes=False))
 
 
-def from_table(table: Table, file: DataFile, chosen: columns.Columns, first_option: str | None) -> DataSet:
+def from_table(table: Table, file: DataFile, chosen: columns.Columns, reading: Reading) -> DataSet:
     """Turns each row into a case and its reply, and sums up how the file was read."""
     path = file.path
     name = storable(path.name.removesuffix(".gz").rsplit(".", 1)[0])
-    for number, row in table.rows:
-        if sum(map(len, map(str, row.values()))) > limits.LARGEST_ROW:
+    if column := episodes.column_of(table, chosen, reading.episodes):
+        chosen = episodes.with_score(chosen, reading.columns)
+    else:
+        chosen = replace(chosen, metadata=tuple(name for name in chosen.metadata if name not in _OF_EPISODES))
+    for number, row in () if column else table.rows:
+        if sum(len(str(value)) for name, value in row.items() if name != EPISODE) > limits.LARGEST_ROW:
             raise limits.too_long(path, number)
     rows, where = [], str(path)
     try:
-        reader = RowReader(name, table, chosen, first_option)
+        reader = (
+            episodes.EpisodeReader(name, table, chosen, column, reading.first_option)
+            if column
+            else RowReader(name, table, chosen, reading.first_option)
+        )
         for number, row in table.rows:
             where = f"{path}, row {number}"
             if not reader.is_filler(row):
@@ -91,5 +106,6 @@ def from_table(table: Table, file: DataFile, chosen: columns.Columns, first_opti
     fillers = len(table.rows) - len(rows)
     skipped = f"Left out {counted(fillers, 'row')} with no prompt or answer. " if fillers else ""
     decoded = f"Read as {file.decoded_as}; --encoding chooses another. " if file.decoded_as else ""
-    summary = f"{path.name}: {counted(len(rows), 'row')}. {decoded}{table.note}{skipped}{reader.note}Columns: {chosen}."
+    shown = replace(chosen, metadata=tuple(name for name in chosen.metadata if name not in _OF_EPISODES))
+    summary = f"{path.name}: {counted(len(rows), 'row')}. {decoded}{table.note}{skipped}{reader.note}Columns: {shown}."
     return DataSet(name, rows, summary, table.model)

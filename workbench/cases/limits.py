@@ -10,6 +10,7 @@ T = TypeVar("T")
 LARGEST_FILE = 512 * 2**20  # bytes, once unpacked
 LARGEST_ROW = 2_000_000  # characters
 MOST_ROWS = 1_000_000
+LARGEST_EPISODE, MOST_STEPS = 50_000_000, 20_000
 _SPLIT = "Split it or sample it."
 
 
@@ -25,6 +26,11 @@ def too_long(path: object, row: int) -> WorkbenchError:
     return WorkbenchError(
         f"{path}, row {row}: it is over {LARGEST_ROW:,} characters long, which is the limit.", "Shorten or remove it."
     )
+
+
+def too_long_an_episode() -> WorkbenchError:
+    cause = f"it has over {MOST_STEPS:,} steps or {LARGEST_EPISODE:,} characters, which is the limit for an episode."
+    return WorkbenchError(cause, "Shorten or remove it.")
 
 
 def gathered(rows: Iterable[T], path: object) -> list[T]:

@@ -5,7 +5,7 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.cases import columns, readers
+from workbench.cases import columns, joined_scores, readers
 from workbench.cases.data import DataSet, Reading, from_file, from_table
 from workbench.cases.readers.reader import DataFile
 from workbench.core.errors import WorkbenchError
@@ -16,10 +16,15 @@ _DAMAGED = (LookupError, TypeError, AttributeError, ValueError, RuntimeError, EO
 def read_recorded(path: Path, reading: Reading | None = None, model: str | None = None) -> DataSet:
     """Returns the cases and replies in a file, or in a folder's only log. `model` picks one from a log of several."""
     reading = reading or Reading()
+    data = _read(path, reading, model)
+    return joined_scores.added(data, Path(reading.scores)) if reading.scores else data
+
+
+def _read(path: Path, reading: Reading, model: str | None) -> DataSet:
     path = _only_log(path) if path.is_dir() else path
     file = DataFile(path, reading.encoding, reading.columns.get("prompt"), model)
     reader = next((each for each in readers.READERS if each.recognises(file)), None)
-    if reader is None or not reader.is_log:
+    if reader is None or not reader.is_log or (reader.gives_way and reading.columns):
         return from_file(file, reading, recorded=True)
     try:
         table = reader.read(file)
@@ -30,7 +35,7 @@ def read_recorded(path: Path, reading: Reading | None = None, model: str | None 
     if not table.rows:
         raise WorkbenchError(f"{path} is a log of {reader.name} with no replies.", "Run it with its samples logged.")
     table = replace(table, note=f"A log of {reader.name}. {table.note}")
-    return from_table(table, file, columns.choose(table.names, reading.columns, path), reading.first_option)
+    return from_table(table, file, columns.choose(table.names, reading.columns, path), reading)
 
 
 def _only_log(folder: Path) -> Path:

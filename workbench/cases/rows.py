@@ -14,7 +14,7 @@ from workbench.checks.custom import CUSTOM
 from workbench.core.endings import ending
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message
-from workbench.core.records import Case, Reply, as_text
+from workbench.core.records import ANSWERS_CALL, Case, Reply, as_text
 from workbench.core.text import storable
 
 _CORRECT = "Correct or remove the row."
@@ -55,7 +55,9 @@ class RowReader:
         given = self._by_role(row)
         turns = self._turns(given)
         answered = responses.of_message(turns.pop()) if len(turns) > 1 and turns[-1].role == "assistant" else None
-        prompt = turns.pop().text
+        last = turns.pop()
+        prompt, provenance = last.text, {ANSWERS_CALL: last.tool_call_id or ""} if last.role == "tool" else {}
+        provenance |= {"system": as_text(given["logged_system"])} if given.get("logged_system") else {}
         if not prompt:
             raise WorkbenchError(f"the prompt ({self._columns.roles['prompt']!r}) is blank.", _CORRECT)
         if self._from_cells:
@@ -73,8 +75,8 @@ class RowReader:
             context=tuple(turns),
             tools=chat.tools(given["tools"]) if "tools" in given else (),
             source=self._source,
-            values=self._metadata(row),
-            provenance={"system": as_text(given["logged_system"])} if given.get("logged_system") else {},
+            values=self.metadata(row),
+            provenance=provenance,
         )
         return case, _reply(given, answered)
 
@@ -119,7 +121,7 @@ class RowReader:
             written = self._reference_notation.reference(written)
         return answers.reference(written, self._plural)
 
-    def _metadata(self, row: Row) -> Row:
+    def metadata(self, row: Row) -> Row:
         values = {name: cells.tidy(row.get(name)) for name in self._columns.metadata}
         if self._from_cells:
             values |= {name: self._notations[name].value(v) for name, v in values.items() if isinstance(v, str)}

@@ -46,6 +46,8 @@ def decide(case: Case, reply: Reply, how: Checking = AS_USUAL) -> Verdict:
     scored = _by_score(reply, how.pass_score)
     if scored and (not checker or named == registry.SCORE):
         return scored
+    if case.episode and not checker:
+        return unverified(attempt.NO_REFERENCE, "The episode has no score to go by.")
     text = markup.said(reply.text, as_text(case.reference))
     name = (checker or "").partition(":")[0]
     if (found := registry.find(name)) and found.judges_refusals and (judged := _conduct(found, reply, text)):

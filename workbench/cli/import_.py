@@ -22,6 +22,12 @@ _SHOWN = 20
 @options.session
 @click.argument("file", type=options.FILE)
 @click.option("--name", metavar="MODEL", help="Whose replies these are. It also picks one from a log of several.")
+@click.option(
+    "--episodes/--no-episodes", default=None, help="Take each row for an agent's run. By default, if it uses tools."
+)
+@click.option(
+    "--scores", type=click.Path(resolve_path=True), metavar="FILE", help="Take the scores from this file, by id."
+)
 @options.reading
 @options.columns
 @options.checking

@@ -20,6 +20,7 @@ COMMANDS = {
     "probe": "Search for failures, then find and confirm modes.",
     "status": "Show a session's state and totals.",
     "cases": "List a session's cases with their verdicts.",
+    "episode": "Read an agent's run step by step, or make a case of one step.",
     "modes": "List a session's failure modes.",
     "boxes": "Map the prompts from general to specific, and find the weak nodes.",
     "hypothesis": "Record a claim, and test it with an experiment.",

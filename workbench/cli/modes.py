@@ -69,9 +69,12 @@ def print_modes(store: Store) -> None:
     for mode in modes.every(store):
         output.say("", f"{mode.id}. [{mode.status}] {mode.title}")
         lines = [f"{mode.rates.capitalize()}; covers {mode.share:.1%} of {mode.source}."]
-        if mode.status == "confirmed":
-            lines += [mode.what, *map(wording.exchange, results.get_all(store, mode.pair))]
-        else:
-            lines.append(mode.why)
+        lines.append(mode.what if mode.status == "confirmed" else mode.why)
+        if mode.is_of_episodes and mode.status != "rejected":
+            from workbench.session import episodes
+
+            lines += episodes.of_mode(store, mode)
+        elif mode.status == "confirmed":
+            lines += map(wording.exchange, results.get_all(store, mode.pair))
         output.say(*(f"   {line}" for line in (*lines, wording.expressions(mode)) if line))
     output.say("", *notes.on_failures(store))

@@ -208,7 +208,8 @@ def changes_from(options: dict[str, Any]) -> Changes:
 def reading_from(options: dict[str, Any]) -> Reading:
     from workbench.cases.data import Reading
 
-    return Reading(_given(options, "column", _COLUMNS), options.get("encoding"), options.get("first_option"))
+    named = (options.get(name) for name in ("encoding", "first_option", "episodes", "scores"))
+    return Reading(_given(options, "column", _COLUMNS), *named)
 
 
 def one_of(**given: object) -> None:

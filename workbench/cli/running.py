@@ -49,6 +49,7 @@ def sum_up(store: Store) -> None:
     """Says how the session's replies stand, after anything that should be known first."""
     counts = totals.totals(store)
     output.say(*filter(None, [notes.on_unverified(counts)]), f"In the session, {counts.overall}.")
+    output.say(*notes.on_tasks(store))
     output.note(*notes.on_groups(store))
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from string import ascii_uppercase
 from typing import Any, Final, Literal
 
+from workbench.core.episodes import Episode
 from workbench.core.messages import Message, as_chat
 
 Outcome = Literal["pass", "fail", "unverified"]
@@ -18,6 +19,7 @@ Values = Mapping[str, Any]
 Origin = Literal["baseline", "search", "confirmation", "experiment", "pool", "aside"]
 
 REFUSED: Final = "refused"  # the symptom of a refusal, which can form modes of its own
+ANSWERS_CALL = "answers call"  # in a provenance: the prompt is the result of the tool call with this id
 LOW_SCORE = "low score"  # the symptom of a failure that is known only by another tool's verdict
 
 
@@ -52,9 +54,13 @@ class Case:
     move: str | None = None
     provenance: Values = field(default_factory=dict)
     leader: str | None = field(default=None, compare=False)  # the first case of a group that a column or its text shows
+    episode: Episode | None = None  # its prompt is then the episode's first request
+    pinned_id: str | None = None  # an episode's id, which its whole conversation gave
 
     @cached_property
     def id(self) -> str:
+        if self.pinned_id:
+            return self.pinned_id
         # The reference is hashed as text, so that 7 in a JSON file and "7" in a CSV file are one case.
         accepted = self.reference if isinstance(self.reference, list) else [self.reference]
         return digest(
@@ -81,6 +87,8 @@ class Case:
 
     @property
     def messages(self) -> tuple[Message, ...]:
+        if (call_id := self.provenance.get(ANSWERS_CALL)) is not None:
+            return (*self.context, Message("tool", self.text, tool_call_id=call_id or None))
         return (*self.context, Message("user", self.text))
 
     @property
@@ -164,6 +172,10 @@ class Result:
     def is_uniform(self) -> bool:
         """Whether the case was drawn without regard to any verdict."""
         return self.origin == "baseline" or bool(self.leaf and self.leaf.uniform)
+
+    @property
+    def has_reply(self) -> bool:
+        return bool(self.case.episode or self.reply.text.strip())
 
     @property
     def symptom(self) -> str:

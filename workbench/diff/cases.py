@@ -12,6 +12,7 @@ from workbench.core.pairing import Paired
 from workbench.core.shift import GATE_LEVEL, Shift
 from workbench.core.stats import Rate
 from workbench.diff.sides import Side
+from workbench.store import episodes
 
 Pair = tuple[str, str]
 MOVES = {("pass", "fail"): "regressed", ("pass", "unverified"): "lost", ("fail", "pass"): "fixed"}
@@ -29,6 +30,9 @@ class Shared:
     @classmethod
     def of(cls, a: Side, b: Side) -> Shared:
         shared = cls(a, b, {}, {}, set(), set())
+        if not (a.run or a.trials) and episodes.sources(a.store) and episodes.sources(b.store):
+            a.by_task()
+            b.by_task()
         for case_id, first in a.outcomes.items():
             if not (second := b.outcomes.get(case_id)):
                 continue

@@ -47,7 +47,8 @@ class Diff:
             return ""
         shift, kind = self.right[name], "of searched cases, over" if name == "searched" else "of all"
         word = "Worse" if name in self.fallen else "Better" if shift.p_better <= GATE_LEVEL else "No change is shown"
-        return f"Right: {shift.shares} {kind} {shift.size}, {shift.change.as_change}. {word}."
+        size = shift.size.replace("case", "task") if self.a.tasks else shift.size
+        return f"Right: {shift.shares} {kind} {size}, {shift.change.as_change}. {word}."
 
     @property
     def outcome(self) -> str:
@@ -78,6 +79,7 @@ class Diff:
             "detectable": self.detectable,
             "table": {was: {now: self.table.get((was, now), 0) for now in VERDICTS} for was in VERDICTS},
             "flaky": len(self.flaky),
+            "tasks": {name: [self.a.tasks[e] for e in ids if e in self.a.tasks] for name, ids in self.moved.items()},
             "modes": [each.as_json() for each in self.modes],
             **{name: counts(*paired) for name, paired in self.pairs.items()},
             "settings": {name: [before, after] for name, before, after in self.settings},

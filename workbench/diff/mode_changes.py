@@ -1,7 +1,7 @@
 """What became of each mode: fixed, improved, unchanged, worse or new."""
 
 import math
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from statistics import fmean
@@ -107,7 +107,7 @@ def measured(shared: Shared, overlay: Overlay) -> ModeChange:
     Where the side that did not find it answered too few of those, any of its cases inside will do.
     """
     if overlay.shown:
-        return _of_replies(shared, overlay, overlay.shown)
+        return _of_replies(shared, overlay)
     judged = []
     for side, found_here in zip((shared.a, shared.b), overlay.ids, strict=True):
         fair = (overlay.fair - shared.unlike) & side.outcomes.keys()
@@ -128,10 +128,11 @@ def measured(shared: Shared, overlay: Overlay) -> ModeChange:
     return ModeChange(overlay, *counted, misses, signs, shares, paired, better, worse, note=overlay.note)
 
 
-def _of_replies(shared: Shared, overlay: Overlay, shown: Iterable[Container[str]]) -> ModeChange:
+def _of_replies(shared: Shared, overlay: Overlay) -> ModeChange:
     """How many of each side's replies show the mode. It is worse only if fewer are right too, not just wrong anew."""
     judged = sorted(overlay.fair & shared.verdicts.keys())
-    before, after = (groups.rates(groups.shapes_of((shared.group(e), e in ids) for e in judged))[0] for ids in shown)
+    sides = (((shared.group(each), shows) for each in judged for shows in side[each]) for side in overlay.shown)
+    before, after = (groups.rates(groups.shapes_of(side))[0] for side in sides)
     rates, shares = (before, after), (_share_right(shared.a, judged), _share_right(shared.b, judged))
     better, worse = stats.p_greater(before, after), max(stats.p_greater(after, before), shared.shift(judged).p_worse)
     return ModeChange(overlay, before, after, rates, rates, shares, shared.paired(overlay.inside), better, worse)

@@ -1,6 +1,6 @@
 """Lays each side's modes over the cases of both, and matches those that cover the same cases."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -8,7 +8,7 @@ from workbench.core.records import Case, Result
 from workbench.diff.cases import Shared
 from workbench.modes.mode import Mode
 from workbench.modes.split import Split
-from workbench.store import modes, results
+from workbench.store import episodes, modes, results
 
 _MOST_REPLIES = 6_000
 _SAME = 0.5  # two modes are one when each holds this share of the cases that tested the other
@@ -24,9 +24,9 @@ class Overlay:
     ids: tuple[int | None, int | None] = (None, None)  # of the confirmed mode on each side
     note: str = ""
     is_source: bool = False  # it is a whole family or data set, and nobody's finding
-    # For a mode of replies, the cases whose reply on each side is inside it and not right. Any reply could have been
-    # inside, so `fair` is then all the cases of the source that played no part in finding it.
-    shown: tuple[frozenset[str], frozenset[str]] | None = None
+    # For a mode of replies or episodes: on each side, whether each case's replies are inside it and not right. Any
+    # could have been inside, so `fair` is then all the cases of the source that played no part in finding it.
+    shown: Sequence[Mapping[str, Sequence[bool]]] = ()
 
 
 class BothSides:
@@ -36,7 +36,7 @@ class BothSides:
         self.sides = shared.a, shared.b
         # A data set may go by another name on the other side.
         self._names = {(shared.a.outcomes[each].source, shared.b.outcomes[each].source) for each in shared.verdicts}
-        self.cases, self.replies, self._group = cache(self._cases), cache(self._replies), shared.group
+        self.cases, self.replies = cache(self._cases), cache(self._replies)
 
     def _cases(self, source: str) -> dict[str, Case]:
         names = {source, *(name for pair in self._names if source in pair for name in pair)}
@@ -45,26 +45,32 @@ class BothSides:
     def inside(self, mode: Mode) -> frozenset[str]:
         return frozenset(case.id for case in mode.boundary.members([*self.cases(mode.source).values()]))
 
-    def _replies(self, source: str) -> list[list[Result]]:
-        """Each side's results for the same cases of a source."""
+    def _replies(self, source: str) -> list[list[tuple[str, Result]]]:
+        """Each side's results for the same cases of a source, or for the same tasks, each with its case's id."""
         a, b = self.sides
-        ids = sorted(self.cases(source).keys() & a.outcomes.keys() & b.outcomes.keys())[:_MOST_REPLIES]
-        return [[side.result(each) for each in ids] for side in self.sides]
+        names = {source, *(name for pair in self._names if source in pair for name in pair)}
+        ids = sorted(each for each in a.outcomes.keys() & b.outcomes.keys() if a.outcomes[each].source in names)
+        return [[(e, r) for e in ids[:_MOST_REPLIES] for r in side.results(e)] for side in self.sides]
 
-    def of_replies(self, mode: Mode, split: Split) -> Overlay:
-        """The overlay of a mode of replies, which is judged on the cases that the split holds out."""
-        first, second = (
-            frozenset(case.id for case in mode.boundary.members([r.case for r in side if r.verdict != "pass"], side))
-            for side in self.replies(mode.source)
-        )
-        fair = frozenset(r.case.id for r in self.replies(mode.source)[0] if split.holds_out(self._group(r.case.id)))
-        return Overlay(mode, first | second, fair, shown=(first, second))
+    def of_replies(self, mode: Mode, is_fair: Callable[[str, Case], bool]) -> Overlay:
+        """The overlay of a mode of replies or episodes. `is_fair` takes a shared id, and a side's case for it."""
+        shown: list[dict[str, list[bool]]] = [{}, {}]
+        for found, listed in zip(shown, self.replies(mode.source), strict=True):
+            missed = [result for _, result in listed if result.verdict != "pass"]
+            inside = {case.id for case in mode.boundary.members([result.case for result in missed], missed)}
+            for key, result in listed:
+                found.setdefault(key, []).append(result.case.id in inside)
+        fair = frozenset(key for listed in self.replies(mode.source) for key, r in listed if is_fair(key, r.case))
+        return Overlay(mode, frozenset(key for side in shown for key in side if any(side[key])), fair, shown=shown)
 
     def overlay(self, side: int, mode: Mode) -> Overlay:
         number = mode.id if mode.status == "confirmed" else None
         ids = (None, number) if side else (number, None)
-        if mode.boundary.side == "reply":
-            return replace(self.of_replies(mode, Split.of(self.cases(mode.source).values())), ids=ids)
+        if mode.boundary.side != "prompt" or mode.source in episodes.sources(self.sides[side].store):
+            cases = results.cases(self.sides[side].store, mode.source)
+            split = Split.of(cases)
+            held = {case.id for case in cases if split.holds_out(case.group)}
+            return replace(self.of_replies(mode, lambda _, case: case.id in held), ids=ids)
         inside = self.inside(mode)
         return Overlay(mode, inside, inside & set(modes.case_ids(self.sides[side].store, mode.id, "inside")), ids)
 

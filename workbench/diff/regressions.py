@@ -29,7 +29,7 @@ def new_modes(shared: Shared, both: BothSides, known: Sequence[Overlay]) -> Iter
     of_replies = [each.mode for each in known if each.shown]
     by_source: dict[str, list[str]] = defaultdict(list)
     for case_id in shared.verdicts:
-        if case_id not in explained:
+        if case_id not in explained and case_id not in shared.b.trials:
             by_source[shared.b.outcomes[case_id].source].append(case_id)
     for source, case_ids in by_source.items():
         if sum(_has_fallen(shared, each) for each in case_ids) >= _FEWEST:
@@ -104,4 +104,5 @@ def _in_source(
         found.append(mode)
         yield Overlay(replace(mode, heading=population.phrasing.title(mode)), inside, fair, note=note)
     for candidate, _ in population.in_replies(seen, [*found, *known]):
-        yield both.of_replies(replace(candidate.mode, heading=population.phrasing.title(candidate.mode)), _SPLIT)
+        mode = replace(candidate.mode, heading=population.phrasing.title(candidate.mode))
+        yield both.of_replies(mode, lambda case_id, _: _SPLIT.holds_out(shared.group(case_id)))

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Result
+from workbench.core.records import Result, digest
 from workbench.core.settings import ModelSettings
 from workbench.modes.mode import Mode
-from workbench.store import modes, outcomes, results, runs, settings, totals
+from workbench.store import episodes, modes, outcomes, results, runs, settings, totals
 from workbench.store.file import Store
 from workbench.store.outcomes import Outcome
 
-# Finding the modes of a larger source takes too long to do unasked. A data set has to be embedded.
+# Finding the modes of a larger source takes too long to do unasked. A data set of prompts may have to be embedded.
 _MOST_OF_A_FAMILY, _MOST_OF_A_DATA_SET = 5_000, 500
 
 
@@ -23,6 +23,8 @@ class Side:
         self.store, self.run = store, run
         self.name = name or (f"run {run}" if run else store.path.name)
         self.warnings: list[str] = []
+        self.trials: dict[str, list[str]] = {}  # the ids of each task's episodes, once it is compared by task
+        self.tasks: dict[str, str] = {}  # and its name
         if run and run not in (numbers := [each.id for each in runs.every(store)]):
             raise WorkbenchError(f"{store.path} has no run {run}.", f"Its runs are {', '.join(map(str, numbers))}.")
         if any(each.state != "failed" and run in (None, each.id) for each in runs.unfinished(store)):
@@ -37,7 +39,7 @@ class Side:
             groups.refresh(self.store)
         counts, stale = totals.totals(self.store), upkeep.stale_sources(self.store)
         sizes = {name: sum(t[name].total for t in (counts.baseline, counts.searched) if name in t) for name in stale}
-        drawn = settings.families(self.store)
+        drawn = {*settings.families(self.store), *episodes.sources(self.store)}
         large = [name for name in stale if sizes[name] > (_MOST_OF_A_FAMILY if name in drawn else _MOST_OF_A_DATA_SET)]
         if large:
             self.warnings.append(f"{self.name} has no current modes for {', '.join(large)}. `modes` finds them.")
@@ -51,6 +53,17 @@ class Side:
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:
         return outcomes.of_run(self.store, self.run) if self.run else outcomes.of_session(self.store)
+
+    def by_task(self) -> None:
+        """Has each task of an agent stand for its episodes, which are its samples. No two logs share an episode."""
+        for case_id, (task, verdict) in episodes.tasks(self.store).items():
+            outcome = self.outcomes.pop(case_id)
+            self.trials.setdefault(key := digest(task), []).append(case_id)
+            first = self.outcomes.get(key)
+            self.outcomes[key] = (
+                first._replace(others=(*first.others, verdict)) if first else outcome._replace(group=key)
+            )
+            self.tasks[key] = task
 
     @cached_property
     def modes(self) -> list[Mode]:
@@ -82,9 +95,15 @@ class Side:
 
     def result(self, case_id: str) -> Result:
         outcome = self.outcomes[case_id]
+        if trials := self.trials.get(case_id):
+            case_id = trials[outcome.samples.index(max(outcome.samples, key=outcome.samples.count))]
         if not (found := results.stored(self.store, case_id, outcome.variant, outcome.repeat)):
             raise WorkbenchError(f"Case {case_id} has gone from {self.name}.", "Compare again.")
         return found[0]
+
+    def results(self, case_id: str) -> list[Result]:
+        """The result of a case, or those of a task's trials."""
+        return results.get_all(self.store, self.trials[case_id]) if case_id in self.trials else [self.result(case_id)]
 
     def close(self) -> None:
         self.store.close()

@@ -113,4 +113,4 @@ def glossary(store: Store, family: str | None = None) -> dict[str, str]:
         raise WorkbenchError(
             "The session has no data set for the rule to be over.", f"Name a family with --in; it has {named}."
         )
-    return features.glossary(features.columns(sampled))
+    return features.glossary(features.columns(sampled), features.of_cases(sampled))

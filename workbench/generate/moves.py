@@ -158,7 +158,7 @@ MOVES: dict[str, Move] = {
 def apply(move: str, case: Case, turn: int = 0) -> Case | None:
     """Returns the variant that a move makes of a case, the same every time, or None if the move does not apply."""
     checker = registry.find(checker_for(case) or "")
-    if not checker or not checker.checks_final_answer:
+    if case.episode or not checker or not checker.checks_final_answer:
         return None
     moved = MOVES[move](case, Random(f"{case.id} {move} {turn}"))
     if moved is None or moved.text == case.text:

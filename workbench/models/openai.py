@@ -5,7 +5,7 @@ from typing import Any
 import openai
 
 from workbench.core.asking import Request
-from workbench.core.messages import as_chat
+from workbench.core.messages import as_openai
 from workbench.core.records import Reply, Token
 from workbench.models.served import ServedModel, tool_calls_as_text
 
@@ -23,7 +23,7 @@ class OpenAIModel(ServedModel):
         limit = "max_tokens" if settings.base_urls else "max_completion_tokens"
         return {
             "model": settings.name,
-            "messages": as_chat(request.messages, settings.system),
+            "messages": as_openai(request.messages, settings.system),
             limit: settings.max_tokens,
             "temperature": settings.temperature,
             "reasoning_effort": settings.reasoning_effort,

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from workbench.cases import rules
 from workbench.core.records import Case, Result, Values
 from workbench.modes import features
-from workbench.modes.features import FEATURES, Side
+from workbench.modes.feature import Side
+from workbench.modes.features import FEATURES
 
 if TYPE_CHECKING:
     from workbench.cases.family import Family

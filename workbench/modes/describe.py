@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from workbench.cases import draws
 from workbench.cases.family import Family, Range
 from workbench.core.records import Case, Result, Values
+from workbench.modes import evidence
 from workbench.modes.boundary import Boundary
 from workbench.modes.clusters import by_centrality
 from workbench.modes.mode import Mode, hit
@@ -28,11 +29,12 @@ def describe(mode: Mode, results: Sequence[Result], inside: Sequence[bool], vect
     beyond = [] if mode.boundary.is_topic else [at for at in passes if not inside[at]]
     symptoms = dict(Counter(results[at].symptom for at in failures).most_common(8))
     central = [failures[at] for at in by_centrality(vectors[failures])[:_CENTRAL]] if failures else []
+    trials = evidence.trial_pair([results[at] for at in failures], [results[at] for at in beyond])
     return replace(
         mode,
         symptoms=symptoms,
         central=tuple(results[at].case.id for at in central),
-        pair=_closest_pair(results, vectors, failures, beyond or passes),
+        pair=trials or _closest_pair(results, vectors, failures, beyond or passes),
         size=int(sum(inside)),
     )
 

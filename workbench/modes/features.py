@@ -3,17 +3,16 @@
 import keyword
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 from workbench.checks.choice import reference_letter, split_options
 from workbench.checks.references import accepted_answers
 from workbench.core.records import Case, Result, Values
-from workbench.modes import reply_features
+from workbench.modes import episode_features, reply_features
+from workbench.modes.feature import Feature, Side
 from workbench.modes.reply_features import as_value
 
-Side = Literal["prompt", "reply", "episode"]
 OPERANDS = "first_number", "second_number", "third_number"
 _NEGATION = re.compile(r"\b(?:not|no|never|none|neither|nor|except|without|cannot)\b|n['’]t\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d[\d,.]*")
@@ -21,20 +20,6 @@ _SIGNED = re.compile(r"(?:(?<![\w)\]])-)?(?<![\d.])(?:\d{1,3}(?:,\d{3}){1,5}(?!\
 _STOP = re.compile(r"[.?!](?:\s|$)|[。？！]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _READ = 20_000
-
-
-@dataclass(frozen=True)
-class Feature:
-    """A named value that a rule can test."""
-
-    name: str
-    words: str  # a noun for a value, and a clause for what is true or false
-    values: Callable[[Sequence[Any]], list[Any]]  # of cases, or on the reply's side of results
-    side: Side = "prompt"
-    cost: float = 1.0  # a dearer feature needs more evidence before a rule names it
-    of_text: bool = True  # the prompt's text alone decides it; if not, a move can set it
-    opposite: str = ""  # the clause for when it is false
-    is_prose: bool = False  # rules test its words and shapes
 
 
 @lru_cache(maxsize=1024)
@@ -103,12 +88,13 @@ FEATURES = {
         _of_reply("reply_language", "the reply's language", lambda result: reply_features.language(result.reply.text)),
         _of_reply("reply_length", "the reply's length in characters", lambda r: len(r.reply.text.strip()), cost=3),
         _of_reply("reply_answer", "the reply's answer", lambda result: as_value(result.checked.extracted)),
+        *episode_features.TABLE,
     )
 }  # fmt: skip
 
 
-def on_side(side: Side) -> list[str]:
-    return [name for name, feature in FEATURES.items() if feature.side == side]
+def on_side(side: Side, of_episodes: bool = False) -> list[str]:
+    return [name for name, each in FEATURES.items() if (each.side, each.of_episodes) == (side, of_episodes)]
 
 
 OF_ANY_FAMILY = ("prompt", *on_side("reply"))  # what a family's case has besides its own values
@@ -119,7 +105,7 @@ def rows(cases: Sequence[Case], names: Collection[str] | None = None, results: I
     found = [dict(case.values) if case.family else _metadata(case.values) for case in cases]
     wanted = [FEATURES[name] for name in (on_side("prompt") if names is None else names) if name in FEATURES]
     needs_replies = any(feature.side == "reply" for feature in wanted)
-    answered = {result.case.id: result for result in results if result.reply.text.strip()} if needs_replies else {}
+    answered = {result.case.id: result for result in results if result.has_reply} if needs_replies else {}
     for feature in wanted:
         given = {
             at: answered.get(case.id) if feature.side == "reply" else case
@@ -141,6 +127,12 @@ def side_of(names: Iterable[str]) -> Side:
     return next(
         (FEATURES[name].side for name in names if name in FEATURES and FEATURES[name].side != "prompt"), "prompt"
     )
+
+
+def of_cases(cases: Iterable[Case]) -> list[str]:
+    """The features that a data set with these cases has."""
+    has_episodes = any(case.episode for case in cases)
+    return [name for name, feature in FEATURES.items() if has_episodes or not feature.of_episodes]
 
 
 def glossary(own: Iterable[str], names: Iterable[str] = FEATURES) -> dict[str, str]:

@@ -46,7 +46,7 @@ def choose_column(cases: Sequence[Case], wanted: str | None) -> Grouping:
         if len(sizes) == 1 or mean == 1:
             fault = "has a single value" if len(sizes) == 1 else "has no value that two different cases share"
             note = note or f"The column {column} {fault}, so it is not used for groups."
-        elif is_suite and not wanted and canonical(column) == "task":
+        elif is_suite and not wanted and not cases[0].episode and canonical(column) == "task":
             note = f"The column {column} names a few large sets, and not groups. `--group {column}` says otherwise."
         else:
             return Grouping(column)
@@ -62,8 +62,10 @@ def leaders(cases: Sequence[Case], column: str | None) -> dict[str, str]:
         first.setdefault(as_text(case.values[column]), at) if column and column in case.values else at
         for at, case in enumerate(cases)
     ]
-    texts = ["\n".join(message.text for message in case.messages) for case in cases]
-    places = near_copies.joined(by_column, near_copies.labels(texts).tolist())
+    # An agent's tasks share their system prompt and much of their wording, so where they are named, the name decides.
+    texts = [case.prompt if case.episode else "\n".join(each.text for each in case.messages) for case in cases]
+    is_named = column and any(case.episode for case in cases)
+    places = by_column if is_named else near_copies.joined(by_column, near_copies.labels(texts).tolist())
     sizes = Counter(places)
     return {case.id: cases[at].id for case, at in zip(cases, places, strict=True) if sizes[at] > 1}
 

@@ -9,6 +9,7 @@ from workbench.checks import attempt
 from workbench.core.records import LOW_SCORE, REFUSED, Label
 from workbench.core.stats import Rate
 from workbench.modes.boundary import WHOLE, Boundary
+from workbench.modes.features import FEATURES
 
 ModeStatus = Literal["candidate", "confirmed", "rejected"]
 Counts = Literal["fail", "refused", "miss"]
@@ -16,6 +17,8 @@ MISS: Final = "miss"  # a failure, or a reply that is unverified through the tar
 MISSED = attempt.CUT_OFF, attempt.UNFINISHED, attempt.NO_ANSWER, REFUSED  # the symptoms of such a reply
 VERBS = {"fail": "fails", REFUSED: "refuses", MISS: "fails or gives no answer in"}
 
+_GOES_WITH = "This goes with failure in the log, which does not prove that it causes it."
+_DESCRIBES = "This compares it with the expected actions, so it describes the failure and does not explain it."
 _TELL_NOTHING = LOW_SCORE, "wrong answer", "wrong option"
 
 
@@ -92,12 +95,16 @@ class Mode:
     def rates(self) -> str:
         if not self.inside.total:
             return "not tested" if self.withdrawn or self.basis is Basis.ALL_SEEN else "not tested yet"
-        against = f", against {self.outside} of {self.outside.total} outside" if self.outside.total else ""
-        return f"{VERBS[self.counts]} {self.inside} of {self.inside.cases(self.basis)}{against}"
+        others = "others of like length" if self.boundary.side == "episode" else "outside"
+        against = f", against {self.outside} of {self.outside.total} {others}" if self.outside.total else ""
+        verb = VERBS["fail" if self.is_of_episodes and self.counts == MISS else self.counts]
+        return f"{verb} {self.inside} of {self.inside.cases(self.basis)}{against}"
 
     @property
     def what(self) -> str:
         """What the target does wrong inside it, in a sentence. It is empty when nothing is known beyond the title."""
+        if self.is_of_episodes:
+            return _GOES_WITH if self.boundary.side == "episode" else _DESCRIBES
         if (error := self.error) and error.words != self.heading:
             return f"{error.words}, in {error.hits:,} of the {error.total:,} failures that tested it."
         if self.confusions:
@@ -108,6 +115,10 @@ class Mode:
 
         telling = [f"{name} ({count:,})" for name, count in self.symptoms.items() if tells(name, count)]
         return f"Its symptoms: {', '.join(telling[:3])}." if telling and not error else ""
+
+    @property
+    def is_of_episodes(self) -> bool:
+        return any(name in FEATURES and FEATURES[name].of_episodes for name in self.boundary.names)
 
     @property
     def is_drawn(self) -> bool:

@@ -32,7 +32,7 @@ def candidates(
     A rule is judged among cases in the same modes of the other sides, so one that only echoes those gains nothing.
     """
     template = replace(template, counts=MISS)
-    seen = in_results.sample([result for result in seen if result.reply.text.strip()], template)
+    seen = in_results.sample([result for result in seen if result.has_reply], template)
     if not any(result.verdict == "pass" for result in seen):
         return []
     cases = [result.case for result in seen]
@@ -56,7 +56,8 @@ def candidates(
             break
         found.append(Candidate(replace(template, boundary=boundary, error=error), 1.0))
         explained |= rows
-    vocabulary = Vocabulary(features.on_side("reply"), own=own)
+    # An episode's own words are searched with its other features, at like length.
+    vocabulary = Vocabulary(features.on_side("reply", any(case.episode for case in cases)), own=own)
     return [*found, *in_results.search(template, seen, vocabulary, _AIM, explained, strata.tolist())]
 
 

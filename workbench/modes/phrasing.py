@@ -24,6 +24,11 @@ _RELATIONS = {
     ast.NotIn: "is not",
 }
 _SUBJECTS = "the reply ", "the prompt ", "the agent "
+_ORDERS = {"called_before": ("with no earlier", "after"), "called_after": ("with no later", "and later")}
+_COUNTED = {
+    "tool_counts": "the agent calls {} at least {} times",
+    "call_runs": "the agent makes the same call to {} at least {} times in a row",
+}
 _LOOP_TO_THE_END = re.compile("repeats itself and is cut off|is cut off and repeats itself")
 _CONSTANT = 987654  # stands for `k` while a template is parsed
 
@@ -89,6 +94,8 @@ class Phrasing:
     def _clause(self, node: ast.expr, holds: bool = True) -> str:
         if known := self._known(node):
             return known if holds else f"not: {known}"
+        if said := _of_the_agent(node, holds):
+            return said
         match node:
             case ast.UnaryOp(ast.Not(), operand):
                 return self._clause(operand, not holds)
@@ -123,6 +130,29 @@ class Phrasing:
             case ast.List(members) | ast.Tuple(members):
                 return " or ".join(map(self._value, members))
         return self._known(node) or ast.unparse(node)
+
+
+def _of_the_agent(node: ast.expr, holds: bool) -> str:
+    """The clause for a test of what an agent did, if that is what it is."""
+    match node:
+        case ast.Compare(ast.Constant(str(other)), [op], [ast.Subscript(ast.Name(name), ast.Constant(str(tool)))]) if (
+            name in _ORDERS
+        ):
+            return f"the agent calls {tool} {_ORDERS[name][holds == isinstance(op, ast.In)]} {other}"
+        case ast.Compare(ast.Constant(str(member)), [op], [ast.Name(name)]) if name in FEATURES:
+            clause = FEATURES[name].of_member if holds == isinstance(op, ast.In) else FEATURES[name].opposite
+            tool, _, given = member.partition("=")
+            label = "{0} with {2} = ".format(*tool.rpartition(".")) + given if given else member
+            return clause.format(one_line(label, 120)) if FEATURES[name].of_member else ""
+        case ast.Compare(ast.Call(ast.Name("len"), [ast.Name(name)]), [op], [ast.Constant(0)]) if name in FEATURES:
+            return FEATURES[name].of_member.format("a tool" if holds == isinstance(op, ast.Gt) else "no tool")
+        case ast.Compare(ast.Subscript(ast.Name(name), ast.Constant(str(tool))), [ast.GtE()], [ast.Constant(n)]) if (
+            holds
+        ):
+            return _COUNTED.get(name, "").format(tool, n)
+        case ast.Compare(ast.Name("longest_run"), [ast.GtE()], [ast.Constant(n)]) if holds:
+            return _COUNTED["call_runs"].format("a tool", n)
+    return ""
 
 
 def _joined(clauses: list[str], word: str) -> str:

@@ -1,6 +1,7 @@
 """Vectors for prompts that need no forward pass: an encoder's word vectors, joined with the log's own."""
 
 import re
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -9,9 +10,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
 
+from workbench.core.records import Case
+from workbench.modes import behaviours
 from workbench.modes.topics import Vectors, unit
 
-_FROM_THE_TABLE, _FROM_THE_LOG = 96, 48  # dimensions
+_FROM_THE_TABLE, _FROM_THE_LOG, _FROM_TOOLS = 96, 48, 64  # dimensions
 _LOG_WEIGHT = 0.6
 _FITTED_ON = 10_000
 _KEY_WORDS = 9
@@ -53,3 +56,13 @@ def key_words(prompts: Sequence[str]) -> list[str]:
     spread = Counter(chain.from_iterable(words))
     rarest = (set(sorted(each, key=spread.__getitem__)[:_KEY_WORDS]) for each in words)
     return [" ".join(filter(kept.__contains__, each)) for each, kept in zip(words, rarest, strict=True)]
+
+
+def of_episodes(cases: Sequence[Case]) -> Vectors:
+    """A vector for each episode, by the tools that it calls."""
+    found = np.zeros((len(cases), _FROM_TOOLS), dtype=np.float32)
+    for row, case in zip(found, cases, strict=True):
+        for tool in behaviours.of(case.episode).calls if case.episode else ():
+            row[zlib.crc32(tool.encode(errors="replace")) % _FROM_TOOLS] = 1
+    found /= np.linalg.norm(found, axis=1, keepdims=True).clip(1)
+    return found

@@ -58,6 +58,10 @@ class Trial:
                 sides[side].append(first[side])
                 room[side] -= first[side].id not in answered
                 met.add((side, first[side].group))
+        if mode.boundary.side == "episode":
+            from workbench.modes import like_length
+
+            sides[True], sides[False] = like_length.matched(sides[True], sides[False])
         why = "" if sides[True] else _NO_REPLY if mode.boundary.side == "reply" else _NONE_INSIDE[basis]
         return cls(replace(mode, basis=basis, why=why), sides[True], sides[False])
 

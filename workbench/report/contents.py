@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.core.records import Result, as_text
 from workbench.core.settings import LEVEL, ROLES
 from workbench.core.stats import Tally
-from workbench.core.text import counted
+from workbench.core.text import counted, one_line
 from workbench.findings import signs
 from workbench.findings.boxes import box_maps
 from workbench.findings.upkeep import up_to_date
@@ -16,7 +16,7 @@ from workbench.modes.mode import Mode
 from workbench.report import box_map, files, plots, profile, repeating
 from workbench.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim
 from workbench.report.diff_summary import setting
-from workbench.session import notes, outputs, records, redaction, status, wording
+from workbench.session import episodes, notes, outputs, records, redaction, status, wording
 from workbench.store import labels, modes, notebook, profiles, results, settings, totals
 from workbench.store.file import Store
 from workbench.store.filters import term
@@ -30,7 +30,7 @@ _METHOD = (
     f"Fisher's, against cases outside, with false discoveries held to {LEVEL:.0%} over all modes (Benjamini-Hochberg).",
     "Ranges in brackets are 95% Wilson intervals. They and the tests allow for groups of like cases.",
 )
-_MOST_SETS = 40
+_MOST_SETS, _MOST_STEPS = 40, 120
 
 
 def write(session: Path, path: Path, mask: redaction.Mask | None = None) -> None:
@@ -111,6 +111,10 @@ def _profile(store: Store) -> Iterator[Block]:
 
 
 def _evidence(result: Result, name: str) -> Verbatim:
+    if episode := result.case.episode:
+        steps = enumerate(episode.steps[:_MOST_STEPS], start=1)
+        lines = (f"{n:>3} {step.kind:<6} {one_line(step.action, 110)}  {step.answer}".rstrip() for n, step in steps)
+        return Verbatim("\n".join(lines), f"{name}, episode {result.case.id[:8]}. {result.checked.reason}")
     reference = "" if result.case.reference is None else f"\nReference: {as_text(result.case.reference)}"
     text = f"{result.case.text}\n\nReply: {result.reply.text}{reference}"
     return Verbatim(text, f"{name}, case {result.case.id[:8]}. {result.checked.reason}")
@@ -135,7 +139,7 @@ def _modes(store: Store, found: list[Mode]) -> Iterator[Block]:
             "Label": mode.label,
             "Note": mode.note,
         }
-        yield Items([f"{name}: {text}" for name, text in facts.items() if text])
+        yield Items([*(f"{name}: {text}" for name, text in facts.items() if text), *episodes.of_mode(store, mode)])
         for result in results.get_all(store, mode.pair):
             yield _evidence(result, "The nearest pass" if result.verdict == "pass" else "A failure")
         plotted = modes.plotted(store, mode.source)

@@ -1,9 +1,9 @@
 """A diff as a document, for the terminal or a pull request."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from workbench.core.records import as_text
+from workbench.core.records import Result, as_text
 from workbench.core.text import counted
 from workbench.diff.compare import VERDICTS, Diff
 from workbench.report import word_diff
@@ -29,7 +29,7 @@ def overview(diff: Diff) -> Iterator[Block]:
     if diff.regressions:
         yield Items(diff.regressions)
     if diff.shared:
-        yield from (Heading("Cases in common"), _changes(diff))
+        yield from (Heading("Tasks in common" if diff.a.tasks else "Cases in common"), _changes(diff))
     if diff.flaky:
         flaky = counted(len(diff.flaky), "flaky case")
         yield Paragraph(f"Apart from these: {flaky}, whose repeats disagree. They count in the share right.")
@@ -67,12 +67,23 @@ def notes(diff: Diff) -> Iterator[Block]:
         yield from (Heading("Notebook"), Items(diff.notebook))
 
 
+def _verdicts(samples: Sequence[str]) -> str:
+    return samples[0] if len(samples) == 1 else f"{samples.count('pass')} of {len(samples)} pass"
+
+
+def _said(result: Result) -> str:
+    """The reply, after the names of the tools that an agent called."""
+    called = [step.tool for step in result.case.episode.steps if step.tool] if result.case.episode else []
+    return " → ".join([*called, result.reply.text])
+
+
 def versus(diff: Diff, case_id: str) -> Versus:
     before, after = diff.a.result(case_id), diff.b.result(case_id)
-    labels = (f"{side.name}: {side.outcomes[case_id].verdict}" for side in (diff.a, diff.b))
-    sides = zip(labels, word_diff.marked(before.reply.text, after.reply.text), strict=True)
+    labels = (f"{side.name}: {_verdicts(side.outcomes[case_id].samples)}" for side in (diff.a, diff.b))
+    sides = zip(labels, word_diff.marked(_said(before), _said(after)), strict=True)
     reference = "" if before.case.reference is None else as_text(before.case.reference)
-    return Versus(before.case.text, reference, tuple(sides))
+    task = f"Task {diff.a.tasks[case_id]}: " if diff.a.tasks.get(case_id, before.case.text) != before.case.text else ""
+    return Versus(task + before.case.text, reference, tuple(sides))
 
 
 def summary(diff: Diff, examples: int = 3) -> Iterator[Block]:

@@ -56,7 +56,8 @@ class Baseline(AskingAll):
         """Queues a baseline of the inputs, or else of the session's families and data, or else of the built-in ones."""
         data, named = [each.cases for each in inputs.data], list(inputs.families)
         if not inputs:
-            data = [[case for case in results.cases(store, name) if not case.seed] for name in results.data_sets(store)]
+            every = (results.cases(store, name) for name in results.data_sets(store))
+            data = [[case for case in cases if not (case.seed or case.episode)] for cases in every]
             named = list(families.declared(store).values()) or ([] if data else list(family_files.built_in()))
         rows = list({case.id: case for listed in data for case in listed}.values())
         chosen = {case.id for case in rows} if limit is None else _first_of_each(data, limit, len(named))

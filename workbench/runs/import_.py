@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from workbench.cases.data import DataSet, Reading
@@ -31,6 +31,8 @@ class Import(RunKind):
     encoding: str | None
     model: str | None
     first_option: str | None = None
+    episodes: bool | None = None
+    scores: str | None = None
 
     @classmethod
     def plan(cls, store: Store, data: DataSet, path: Path, reading: Reading, model: str | None) -> int:
@@ -52,7 +54,8 @@ class Import(RunKind):
         data = _read.pop(self.content, None) or await asyncio.to_thread(self._read_again, store.path)
         _claim(store, self.model or data.model)
         stored = [(r.case, r.reply) for _, variant, _, r in results.every_reply(store) if variant == results.TARGET]
-        fresh, repeats = _new_rows(data, stored), Counter(case.id for case, _ in stored)
+        fresh = _new_episodes(data, stored) if data.rows[0][0].episode else _new_rows(data, stored)
+        repeats = Counter(case.id for case, _ in stored)
         for start in range(0, len(fresh), _BATCH):
             batch = fresh[start : start + _BATCH]
             done = f"{len(data.rows) - len(fresh) + start:,} of {counted(len(data.rows), 'row')}"
@@ -63,17 +66,22 @@ class Import(RunKind):
                 raise Interrupted(f"The import was stopped at {done}.", "`workbench resume` carries on.")
             with store.writing():
                 for (case, reply), verdict in zip(batch, verdicts, strict=True):
+                    if case.episode and repeats[case.id]:
+                        results.replace_episode(store, case, reply, verdict)
+                        continue
                     seq = results.add_case(store, case, "baseline")
                     results.add_reply(store, seq, reply, verdict, None, repeat=repeats[case.id])
                     repeats[case.id] += 1
         job.phase("finding groups")
         (groups.retest_due if fresh else groups.refresh)(store)
-        return f"Imported {counted(len(fresh), 'new reply', 'new replies')} from {Path(self.file).name}."
+        nouns = ("new episode", "") if data.rows[0][0].episode else ("new reply", "new replies")
+        return f"Imported {counted(len(fresh), *nouns)} from {Path(self.file).name}."
 
     def _read_again(self, session: Path) -> DataSet:
         path = session.resolve().parent / self.file
+        reading = Reading(self.columns, self.encoding, self.first_option, self.episodes, self.scores)
         try:
-            data = read_recorded(path, Reading(self.columns, self.encoding, self.first_option), self.model)
+            data = read_recorded(path, reading, self.model)
         except WorkbenchError:
             data = None
         if not data or _hash(data) != self.content:
@@ -117,5 +125,18 @@ def _new_rows(data: DataSet, stored: list[tuple[Case, Reply]]) -> list[tuple[Cas
         if unmatched[case.id, reply.text, reply.score]:
             unmatched[case.id, reply.text, reply.score] -= 1
         else:
+            fresh.append((case, reply))
+    return fresh
+
+
+def _new_episodes(data: DataSet, stored: list[tuple[Case, Reply]]) -> list[tuple[Case, Reply]]:
+    """The episodes that are new, or newly scored. One whose id another file's episode has taken gets its own."""
+    known, fresh = {case.id: (case.episode, reply.score) for case, reply in reversed(stored)}, []
+    for case, given in data.rows:
+        reply = given or Reply("")
+        if case.episode and known.get(case.id, (None,))[0] not in (None, case.episode):
+            case = replace(case, pinned_id=digest(case.id, case.episode.stored))
+        episode, score = known.get(case.id, (None, None))
+        if not episode or reply.score not in (None, score):
             fresh.append((case, reply))
     return fresh

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.core.records import Result
-from workbench.session import wording
+from workbench.session import episodes, wording
+from workbench.session.episodes import EpisodeCard
 from workbench.session.handle import Session
 from workbench.store import filters, labels, modes, results, settings, tree
 
@@ -26,13 +27,15 @@ class CaseCard:
     tags: Sequence[str]
     modes: Sequence[int]
     provenance: Sequence[tuple[str, str]]
+    episode: EpisodeCard | None
 
 
 def card(session: Session, result: Result) -> CaseCard:
     store, case = session.store, result.case
     seq, origin = results.seq_of(store, case.id) or 0, settings.provenance(store, case.family)
     replies, tags = results.every_reply(store, case.id), labels.tags(store, seq)
-    return CaseCard(result, replies, tags, modes.holding(store, seq), wording.provenance(result, origin))
+    episode = episodes.card(store, result) if case.episode else None
+    return CaseCard(result, replies, tags, modes.holding(store, seq), wording.provenance(result, origin), episode)
 
 
 def matching(session: Session, wanted: str, sort: str, also: Places, among: Places | None) -> Places:

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 from workbench.checks import registry
 from workbench.checks.choice import reference_letter
 from workbench.checks.custom import CUSTOM
+from workbench.core.episodes import EXPORTED_ID, as_messages
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import as_chat
 from workbench.core.records import Case, Result, as_text
@@ -25,7 +26,7 @@ FORMATS = (".jsonl", ".csv", ".db")
 _COLUMNS = (
     *("id", "prompt", "reference", "options", "context", "tools", "check", "logged_system"),
     *("response", "finish_reason", "score", "verdict", "reason"),
-    *("input", "target", "metadata"),
+    *("input", "target", "metadata", "messages", "expected_actions", EXPORTED_ID),
 )
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = re.compile(r"-\d+(?:\.\d+)?")
@@ -52,7 +53,8 @@ def export(store: Store, path: Path, wanted: str = "", mode: int = 0, draws: int
 def _asked(store: Store, wanted: str, mode: int) -> Iterator[Row]:
     wanted = f"mode:{modes.get(store, mode).id} {wanted}" if mode else wanted
     checker = settings.running(store).checker
-    return (_row(result.case, checker) | _reply(result) for result in records.matching(store, wanted))
+    found = records.matching(store, wanted)
+    return (_row(each.case, checker) | _reply(each) | _episode(each.case) for each in found)
 
 
 def _draws(store: Store, mode_id: int, count: int) -> Iterator[Row]:
@@ -79,7 +81,7 @@ def _row(case: Case, checker: str | None = None) -> Row:
         "prompt": case.prompt,
         "reference": case.reference,
         "options": list(case.options) or None,
-        "context": as_chat(case.context) or None,
+        "context": [each.dump() for each in case.context] or None,
         "tools": list(case.tools) or None,
         "logged_system": case.provenance.get("system"),
         "check": None if (check or "").startswith(CUSTOM) else check,
@@ -93,6 +95,22 @@ def _reply(result: Result) -> Row:
     reply = result.reply
     said = {"response": reply.text, "finish_reason": reply.finish_reason, "score": reply.score}
     return said | {"verdict": result.verdict, "reason": result.checked.reason}
+
+
+def _episode(case: Case) -> Row:
+    """An episode's messages, in OpenAI's shape, in place of the columns that only a single question has."""
+    if not case.episode:
+        return {}
+    turns = [
+        turn.dump()
+        | {"content": turn.said}
+        | ({"is_error": True} if turn.role == "tool" and step.outcome == "error" else {})
+        for step, turn in as_messages(case.episode.steps)
+    ]
+    wanted = case.episode.expected
+    expected = [{"name": s.tool, "arguments": s.arguments} if s.arguments else s.tool for s in wanted or ()]
+    left_out = dict.fromkeys(("prompt", "context", "input", "target", "response"))
+    return left_out | {"messages": turns, "expected_actions": wanted and expected, EXPORTED_ID: case.id}
 
 
 def _write_jsonl(rows: Iterable[Row], file: TextIO) -> int:

@@ -6,7 +6,7 @@ from workbench.core.records import REFUSED
 from workbench.core.text import counted
 from workbench.modes.mode import Confusion
 from workbench.modes.trial import FEWEST, FEWEST_GROUPS
-from workbench.store import groups, modes, runs, settings, totals
+from workbench.store import episodes, groups, modes, runs, settings, totals
 from workbench.store.file import Store
 from workbench.store.totals import Totals
 
@@ -22,7 +22,7 @@ _REMEDIES = {
     attempt.REJECTED: "The server would not take these prompts; `cases --filter verdict:unverified` shows them.",
     attempt.NO_ANSWER: f"Ask for the answer in a fixed form. Or else {_JUDGE}",
     attempt.UNSURE: _JUDGE,
-    attempt.NO_REFERENCE: "Give --reference-column or --checker, or a --rubric with a --judge.",
+    attempt.NO_REFERENCE: "Give --reference-column, --scores or --checker, or a --rubric with a --judge.",
     attempt.BEYOND_CHECKER: f"For code, `recheck --cpython` runs it in real CPython. Or else {_JUDGE}",
     REFUSED: "`modes` finds which prompts are refused.",
 }
@@ -83,14 +83,16 @@ def on_groups(store: Store) -> list[str]:
     for source, stored in settings.analyses(store, "groups").items():
         _, cases, count = groups.size(store, source)
         if count < cases:
-            means = (
-                f"the column {stored['column']} and by text" if stored["column"] else "near-copies or shared passages"
-            )
+            means = f"the column {stored['column']}" if stored["column"] else "near-copies or shared passages"
             said.append(f"{source} has {counted(cases, 'case')} in {counted(count, 'group')}, going by {means}.")
             if count < _TO_TEST_A_MODE:
                 said.append(f"No mode can be tested with {too_few(count, _TO_TEST_A_MODE)}.")
         said += [f"{source}: {stored['note']}"] if stored["note"] else []
     return said
+
+
+def on_tasks(store: Store) -> list[str]:
+    return [str(found)] if (found := episodes.reliability(store)) else []
 
 
 def on_size(store: Store) -> list[str]:

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from workbench.core.episodes import Step
 from workbench.core.records import Result
 from workbench.core.stats import Rate
+from workbench.modes.mode import Mode
 from workbench.store import filters, labels, modes, results, settings
 from workbench.store.file import Store
 
@@ -51,8 +53,27 @@ def _record(result: Result, further: Sequence[dict[str, Any]], tags: list[str]) 
         "seed": case.seed,
         "move": case.move,
         "tags": tags,
+        "steps": case.episode and step_records(case.episode.steps),
         "repeats": [each for each in further if not each["variant"]],
         "variants": [each for each in further if each["variant"]],
+    }
+
+
+def step_records(steps: Sequence[Step]) -> list[dict[str, Any]]:
+    return [{name: value for name, value in step._asdict().items() if value or name == "text"} for step in steps]
+
+
+def _evidence(store: Store, mode: Mode) -> dict[str, Any]:
+    """For a mode's example episodes, the numbers of the steps that put them inside, and where its pair part."""
+    if not mode.is_of_episodes:
+        return {"steps": {}, "parting": []}
+    from workbench.modes import evidence
+    from workbench.session.episodes import where_they_part
+
+    shown = [result.case for result in results.get_all(store, (*mode.pair[:1], *mode.central))]
+    return {
+        "steps": {case.id: [at + 1 for at in evidence.steps(mode.boundary.rule, case)] for case in shown},
+        "parting": [number for number, _ in where_they_part(results.get_all(store, mode.pair))],
     }
 
 
@@ -76,5 +97,6 @@ def mode_records(store: Store) -> list[dict[str, Any]]:
             "inside": side(mode.inside),
             "outside": side(mode.outside),
         }
+        | _evidence(store, mode)
         for mode in modes.every(store)
     ]

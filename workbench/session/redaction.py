@@ -11,13 +11,14 @@ from typing import Any
 import tomli_w
 
 from workbench.cases import rules
+from workbench.core.episodes import EXPORTED_ID
 from workbench.core.errors import WorkbenchError
 from workbench.modes.features import FEATURES, identifier
 from workbench.store import rewriting
 from workbench.store.file import Store, to_json
 
 MASK = "[redacted]"
-_OURS = ("id", "check", "finish_reason", "verdict", "score")  # columns of an export that hold no private text
+_OURS = (EXPORTED_ID, "id", "check", "finish_reason", "verdict", "score")  # these columns hold nothing private
 _ID = re.compile(r"[0-9a-f]{16}")
 _WORD = re.compile(r"[^\W_]+")
 _WORD_OR_ESCAPE = re.compile(r"\\[a-zA-Z]|\(\?[a-z]\)|([^\W_]+)")

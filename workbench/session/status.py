@@ -12,7 +12,8 @@ from workbench.core.investigation import Run
 from workbench.core.profile import Sampled
 from workbench.core.stats import Rate, Tally
 from workbench.session import notes
-from workbench.store import labels, locks, profiles, runs, settings, totals
+from workbench.store import episodes, labels, locks, profiles, runs, settings, totals
+from workbench.store.episodes import Reliability
 from workbench.store.file import Store
 from workbench.store.totals import Totals, Usage
 
@@ -33,6 +34,7 @@ class Status:
     cautions: Sequence[str]  # what must be read before any rate
     notes: Sequence[str]  # on the groups and columns
     set_aside: dict[str, dict[str, str]]  # by data set, the columns that no rule may name, each with why
+    reliability: Reliability | None  # of an agent, if the session holds episodes
 
     def as_json(self) -> dict[str, Any]:
         baseline = self.totals.of_baseline
@@ -48,6 +50,7 @@ class Status:
             "notes": self.notes,
             "set_aside": self.set_aside,
             "judge_agreement": {"agreed": self.judge_agreement.count, "total": self.judge_agreement.total},
+            "episodes": self.reliability and self.reliability.as_json(),
             "stability": self.stability,
             "generator_offers": self.proposals,
             "usage": {role: asdict(usage) for role, usage in self.usage.items()},
@@ -70,7 +73,7 @@ def state(store: Store) -> State:
 
 
 def status(store: Store) -> Status:
-    counts = totals.totals(store)
+    counts, reliability = totals.totals(store), episodes.reliability(store)
     return Status(
         state(store),
         settings.target_name(store),
@@ -83,12 +86,14 @@ def status(store: Store) -> Status:
         profiles.estimate(store),
         notes.cautions(store, counts),
         [
+            *map(str, filter(None, [reliability])),
             *notes.on_groups(store),
             *notes.on_columns(store),
             *notes.on_retests(store),
             *filter(None, [notes.on_disputes(store)]),
         ],
         settings.analyses(store, "set aside"),
+        reliability,
     )
 
 

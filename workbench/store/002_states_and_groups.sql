@@ -31,3 +31,9 @@ UPDATE settings SET value = (
         mark.key, json_insert(mark.value, '$[2]', (SELECT count(*) FROM cases WHERE source = mark.key AND verdict > '')))
     FROM json_each(settings.value) mark
 ) WHERE name = 'modes';
+
+-- An episode's steps are large and seldom read, so they are kept out of the rows that every count scans.
+CREATE TABLE episodes (
+    case_seq INTEGER PRIMARY KEY REFERENCES cases,
+    steps TEXT NOT NULL -- JSON: `steps`, each [kind, text, tool, arguments, outcome, call id], and the `expected` calls
+);

@@ -18,6 +18,12 @@ _REPEATED = "c.seq IN (SELECT case_seq FROM replies WHERE repeat > 0 AND variant
 _ANY_REPLY = (
     "EXISTS (SELECT 1 FROM replies r JOIN verdicts v ON v.reply = r.id WHERE r.case_seq = c.seq AND r.variant = ''"
 )
+_STEPS = "FROM episodes, json_each(steps, '$.steps') WHERE case_seq = c.seq"
+_A_TRIAL = """(c.verdict = '{0}' OR EXISTS (SELECT 1 FROM cases t
+              WHERE (t.source, t.leader, t.verdict) = (c.source, c.leader, '{0}')))"""
+_VALUE = (
+    """EXISTS (SELECT 1 FROM json_each(c."values") WHERE key = :k AND (CAST(atom AS TEXT) = :x OR type = lower(:x)))"""
+)
 _FIELDS = {
     "verdict": "c.verdict = :x",
     "family": "c.source = :x",
@@ -33,24 +39,26 @@ _FIELDS = {
     "mode": "c.seq IN (SELECT case_seq FROM mode_cases WHERE mode = CAST(:x AS INTEGER) AND role = 'member')",
     "trial": "c.seq IN (SELECT case_seq FROM mode_cases WHERE mode = CAST(:x AS INTEGER) AND role != 'member')",
     "checker": f"(SELECT v.checker {_FIRST}) = :x",
+    "tool": f"EXISTS (SELECT 1 {_STEPS} AND value ->> 2 = :x) OR {_VALUE}",
 }
 _STATES = {
     "unreviewed": "c.seq NOT IN (SELECT case_seq FROM labels)",
     "judged": f"(SELECT v.checker {_FIRST}) = 'judge'",
     "flaky": f"{_REPEATED} AND {_ANY_REPLY} AND v.verdict = 'fail') AND {_ANY_REPLY} AND v.verdict = 'pass')",
     "stable": f"{_REPEATED} AND NOT ({_ANY_REPLY} AND v.verdict = 'fail') AND {_ANY_REPLY} AND v.verdict = 'pass'))",
+    "always": f"{_A_TRIAL.format('pass')} AND NOT {_A_TRIAL.format('fail')}",
+    "sometimes": f"{_A_TRIAL.format('pass')} AND {_A_TRIAL.format('fail')}",
+    "never": f"NOT {_A_TRIAL.format('pass')} AND {_A_TRIAL.format('fail')}",
     "disputed": (
         "c.seq IN (SELECT case_seq FROM replies WHERE score IS NOT NULL) AND c.verdict != (SELECT iif(r.score >= "
         "coalesce((SELECT value ->> 'pass_score' FROM settings WHERE name = 'run'), 0.5), 'pass', 'fail') "
         f"{_FIRST} AND r.score IS NOT NULL AND v.checker != 'score')"
     ),
 }
-_VALUE = (
-    """EXISTS (SELECT 1 FROM json_each(c."values") WHERE key = :k AND (CAST(atom AS TEXT) = :x OR type = lower(:x)))"""
-)
-_TEXT = (
-    f"(c.prompt LIKE :x ESCAPE '\\' OR c.reference LIKE :x ESCAPE '\\' OR (SELECT r.text {_FIRST}) LIKE :x ESCAPE '\\')"
-)
+_LIKE = "LIKE :x ESCAPE '\\'"
+_TEXT = f"""c.prompt {_LIKE} OR c.reference {_LIKE} OR (SELECT r.text {_FIRST}) {_LIKE}
+    OR EXISTS (SELECT 1 FROM json_each(c.extras, '$.context') WHERE value ->> 'content' {_LIKE})
+    OR EXISTS (SELECT 1 {_STEPS} AND (value ->> 1) || ' ' || (value ->> 2) || ' ' || (value ->> 3) {_LIKE})"""
 SORTS = {
     "input order": "c.seq",
     "newest": "c.seq DESC",

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 from typing import Any
 
+from workbench.core.episodes import Episode
 from workbench.core.messages import Message
 from workbench.core.records import Case, Leaf, Origin, Reply, Result, Token, Values, Verdict
 from workbench.store.file import Parameters, Store, to_json
@@ -13,7 +14,7 @@ from workbench.store.file import Parameters, Store, to_json
 TARGET = ""  # the variant key of the target itself
 _PAGE = 5_000
 _CASE = """c.seq, c.prompt, c.reference, c.checker, c.source, c.family, c."values", c.seed, c.move, c.extras, c.id,
-           c.leader"""
+           c.leader, (SELECT steps FROM episodes WHERE case_seq = c.seq)"""
 _RESULT = f"""SELECT {_CASE}, c.origin, c.node, r.id AS reply, r.variant, r.repeat,
            r.text, r.finish_reason, r.reasoning, r.input_tokens, r.output_tokens, r.cost, r.seconds, r.tokens, r.score,
            v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, l.label, c.uniform
@@ -23,13 +24,13 @@ _FIRST = "r.variant = '' AND r.repeat = 0"
 
 
 def _case(row: sqlite3.Row) -> Case:
-    _, prompt, reference, checker, source, family, values, seed, move, extras, stored_id, leader = row[:12]
+    _, prompt, reference, checker, source, family, values, seed, move, extras, stored_id, leader, steps = row[:13]
     more = json.loads(extras) if extras else {}
     options, tools = tuple(more.get("options", ())), tuple(more.get("tools", ()))
     context = tuple(map(Message.load, more.get("context", ())))
     case = Case(
         prompt, json.loads(reference), checker, options, context, tools, source, family, json.loads(values), seed, move,
-        more.get("provenance", {}), leader,
+        more.get("provenance", {}), leader, steps and Episode(steps), steps and stored_id,
     )  # fmt: skip
     vars(case)["id"] = stored_id  # fills the cache of `Case.id`: hashing is a third of the cost of loading a case
     return case
@@ -37,9 +38,9 @@ def _case(row: sqlite3.Row) -> Case:
 
 def _result(row: sqlite3.Row) -> Result:
     tokens = tuple(Token(text, logprob, tuple(top)) for text, logprob, top in json.loads(row["tokens"] or "[]"))
-    said: list[Any] = [*row[17:24], tokens, row["score"]]
+    said: list[Any] = [*row[18:25], tokens, row["score"]]
     leaf = Leaf(row["node"], bool(row["uniform"])) if row["node"] else None
-    return Result(_case(row), Reply(*said), Verdict(*row[26:31]), row["label"], row["origin"], leaf)
+    return Result(_case(row), Reply(*said), Verdict(*row[27:32]), row["label"], row["origin"], leaf)
 
 
 def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None) -> int:
@@ -66,7 +67,23 @@ def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None)
             *(to_json(case.reference), to_json(dict(case.values)), case.prompt, to_json(extras) if extras else None),
         ],
     )
-    return int(rows[0][0] if rows else seq_of(store, case.id) or 0)
+    seq = int(rows[0][0] if rows else seq_of(store, case.id) or 0)
+    if case.episode:
+        store.change("INSERT OR IGNORE INTO episodes VALUES (?, ?)", [seq, case.episode.stored])
+    return seq
+
+
+def replace_episode(store: Store, case: Case, reply: Reply, verdict: Verdict) -> None:
+    """Gives a stored case its steps, if it was read as a chat, and its latest score."""
+    seq = add_case(store, case, "baseline")
+    extras = {"tools": case.tools, "context": [each.dump() for each in case.context]}
+    changed = case.prompt, to_json(extras), to_json(dict(case.values)), seq
+    store.change(
+        """UPDATE cases SET prompt = ?, extras = ?, "values" = json_patch("values", ?) WHERE seq = ?""", changed
+    )
+    sql = "UPDATE replies SET score = ?, text = ? WHERE case_seq = ? AND variant = '' AND repeat = 0"
+    store.change(sql, [reply.score, reply.text, seq])
+    set_verdict(store, seq, verdict)
 
 
 def add_values(store: Store, case_id: str, values: Values) -> None:

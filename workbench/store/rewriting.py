@@ -18,6 +18,7 @@ _COLUMNS: dict[str, dict[str, Kind]] = {
         "family": "text",
         "node": "text",
     },
+    "episodes": {"steps": "json"},
     "replies": {"text": "text", "reasoning": "text"},
     "verdicts": {"extracted": "text", "reason": "text"},
     "tags": {"tag": "text"},

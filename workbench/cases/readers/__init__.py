@@ -1,6 +1,17 @@
 """The table of file and log formats."""
 
-from workbench.cases.readers import delimited, inspect_ai, json_rows, lm_eval, parquet, plugged_in, promptfoo, workbook
+from workbench.cases.readers import (
+    delimited,
+    inspect_ai,
+    json_rows,
+    lm_eval,
+    otlp,
+    parquet,
+    plugged_in,
+    promptfoo,
+    tau_bench,
+    workbook,
+)
 
 # The first reader that recognises a file reads it, so a narrow format comes before a broad one.
 READERS = (
@@ -8,6 +19,8 @@ READERS = (
     inspect_ai.READER,
     lm_eval.READER,
     promptfoo.READER,
+    otlp.READER,
+    tau_bench.READER,
     parquet.READER,
     workbook.READER,
     json_rows.READER,

@@ -7,7 +7,7 @@ import zipfile
 from typing import Any
 
 from workbench.cases import cells, chat, limits
-from workbench.cases.readers.reader import DataFile, Reader, Row, Table
+from workbench.cases.readers.reader import EPISODE, OF_ITS_TRIAL, DataFile, Reader, Row, Table
 
 _ZSTANDARD = 93
 _LOCAL_HEADER = struct.Struct("<26xHH")  # it ends with the lengths of the name and the extra field
@@ -61,6 +61,17 @@ def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo, data: bytes) ->
         raise ValueError(str(error)) from None
 
 
+def _resolved(value: Any, attachments: Row) -> Any:
+    """The value with the texts that Inspect has stored apart put back."""
+    if not attachments:
+        return value
+    if isinstance(value, dict):
+        return {name: _resolved(each, attachments) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_resolved(each, attachments) for each in value]
+    return attachments.get(value.removeprefix("attachment://"), value) if isinstance(value, str) else value
+
+
 def _row(sample: Row) -> Row:
     output = sample.get("output") or {}
     choice = (output.get("choices") or [{}])[0]
@@ -83,6 +94,8 @@ def _row(sample: Row) -> Row:
         "finish_reason": "error" if sample.get("error") else None if stopped == "unknown" else stopped,
         "score": score if score in _GRADES else cells.share(score),
         "metadata": {**(sample.get("metadata") or {}), "id": sample["id"]},
+        EPISODE: _resolved(sample.get("messages") or sample["input"], sample.get("attachments") or {}),
+        OF_ITS_TRIAL: {"task_id": sample["id"], "epoch": sample.get("epoch", 1)},
     }
 
 

@@ -14,6 +14,10 @@ from workbench.cases import decoding
 from workbench.core.errors import WorkbenchError
 
 Row = dict[str, Any]
+EPISODE = (
+    "episode messages"  # the column in which a log gives all of a run's messages, if its prompt is only their start
+)
+OF_ITS_TRIAL = "episode metadata"  # and more metadata, which only an episode has
 _BETWEEN_DOCUMENTS = re.compile(r"(?:[\s,\ufeff]++|(?:#|//)[^\r\n]*+)*+")
 
 
@@ -49,8 +53,12 @@ class DataFile:
     @cached_property
     def head(self) -> Row:
         """The object that opens a JSON file, by which a log is known. Empty for any other file."""
-        _, first = next(self.documents(), (0, None)) if self.is_named_json else (0, None)
-        return first if isinstance(first, dict) else {}
+        return self.first if isinstance(self.first, dict) else {}
+
+    @cached_property
+    def first(self) -> Any:
+        """The first value of a JSON file."""
+        return next(self.documents(), (0, None))[1] if self.is_named_json else None
 
     def documents(self) -> Iterator[tuple[int, Any]]:
         """Yields the JSON values in the text, one to a line or not, each with the line on which it starts."""
@@ -83,6 +91,7 @@ class Table:
     from_cells: bool = False  # every value was a cell, so structures and numbers may be written as text
     semicolons: bool = False  # the delimiter of the countries that write decimal commas
     model: str | None = None  # the model that a log names
+    are_episodes: bool = False  # even those rows that use no tool
 
     @classmethod
     def of(cls, rows: Iterable[Row], model: str | None = None) -> Table:
@@ -103,4 +112,5 @@ class Reader:
     recognises: Callable[[DataFile], bool]
     read: Callable[[DataFile], Table]
     is_log: bool = False  # it reads another tool's log, and gives rows under the plain column names
+    gives_way: bool = False  # if the user names columns, the file is read by those
     in_folder: str = ""  # the pattern that finds such a log in a folder

@@ -17,7 +17,7 @@ from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate
 from workbench.modes.describe import describe
 from workbench.modes.errors import Errors
-from workbench.modes.features import Side
+from workbench.modes.feature import Side
 from workbench.modes.grid import Floats, Mask
 from workbench.modes.mode import Basis, Counts, Mode
 from workbench.modes.phrasing import Phrasing
@@ -44,6 +44,10 @@ class Population(ABC):
     @cached_property
     def cases(self) -> list[Case]:
         return [result.case for result in self.results]
+
+    @cached_property
+    def has_episodes(self) -> bool:
+        return any(result.case.episode for result in self.results)
 
     @property
     def even(self) -> list[Result]:
@@ -73,7 +77,7 @@ class Population(ABC):
     def recorded_trial(self, mode: Mode) -> Trial:
         """The trial on the held-out replies that are here. An empty one is on neither side of a rule about replies."""
         held = [result for result in self.even if self.split.holds_out(result.case.group)]
-        held = [result for result in held if result.reply.text.strip() or mode.boundary.side != "reply"]
+        held = [result for result in held if result.has_reply or mode.boundary.side != "reply"]
         cases = sorted((result.case for result in held), key=lambda case: (case.move is not None, case.id))
         return Trial.on(mode, cases, Basis.HELD_OUT, {case.id for case in cases}, replies=held)
 

@@ -13,7 +13,7 @@ from workbench.findings import embedding
 from workbench.findings.populations.base import Found, Population, Sized
 from workbench.findings.populations.topics import Embed, Topics
 from workbench.generate import moves
-from workbench.modes import clusters, features, leaks, subjects
+from workbench.modes import clusters, features, leaks, like_length, rough_vectors, subjects
 from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate, same_mode
 from workbench.modes.errors import Errors
@@ -48,7 +48,7 @@ class DataPopulation(Population):
 
     @cached_property
     def glossary(self) -> dict[str, str]:
-        return features.glossary(features.columns(self.cases))
+        return features.glossary(features.columns(self.cases), features.of_cases(self.cases))
 
     @cached_property
     def _columns(self) -> list[str]:
@@ -108,12 +108,16 @@ class DataPopulation(Population):
         for mode in rivals:
             explained |= self.covers(mode.boundary) & (not mode.boundary.is_topic)
         explained = explained[[self._place[result.case.id] for result in judged]]
-        vocabulary = Vocabulary(features.on_side("prompt"), self._columns, self.own_features("prompt"))
+        named, strata = features.on_side("prompt"), []
+        if self.has_episodes:
+            named = [name for name in features.on_side("episode", of_episodes=True) if name != "step_count"]
+            strata = like_length.strata([result.case for result in judged], most=6)
+        vocabulary = Vocabulary(named, self._columns, self.own_features("prompt", "episode"))
 
         def search(weak: Sequence[frozenset[str]]) -> list[Candidate]:
-            return in_results.search(template, judged, replace(vocabulary, topics=weak), aim, explained)
+            return in_results.search(template, judged, replace(vocabulary, topics=weak), aim, explained, strata)
 
-        found = search(self._topics.weak(seen, counts))
+        found = search([] if self.has_episodes else self._topics.weak(seen, counts))
         if any(each.mode.boundary.is_topic for each in found) and self._topics.refine():
             found = search(self._topics.weak(seen, counts))
         topics = [(mode, self.covers(mode.boundary)) for mode in rivals if mode.boundary.is_topic]
@@ -125,7 +129,7 @@ class DataPopulation(Population):
         """Trials on the held-out groups. Where a move can carry a case inside, their variants are made too."""
         trials, planned = [], set[str]()
         for mode, count in sized:
-            if mode.basis is Basis.ALL_SEEN or mode.boundary.side == "reply":
+            if mode.basis is Basis.ALL_SEEN or mode.boundary.side != "prompt":
                 trials.append(Trial(mode) if mode.basis is Basis.ALL_SEEN else self.recorded_trial(mode))
                 continue
             is_of_moves = mode.boundary.depends_on_moves or not mode.boundary.members(self.held_out)
@@ -147,6 +151,8 @@ class DataPopulation(Population):
 
     @cached_property
     def points(self) -> Vectors:
+        if self.has_episodes:
+            return rough_vectors.of_episodes([result.case for result in self.results])
         return self._topics.vectors_of([result.case for result in self.results])
 
     def _named(self, mode: Mode, inside: Sequence[bool]) -> Mode:

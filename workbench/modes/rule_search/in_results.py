@@ -15,7 +15,7 @@ from workbench.modes.candidates import Candidate
 from workbench.modes.features import FEATURES, OPERANDS
 from workbench.modes.grid import Mask
 from workbench.modes.mode import Mode, hit
-from workbench.modes.rule_search import of_values, rule_list
+from workbench.modes.rule_search import of_episodes, of_values, rule_list
 from workbench.modes.rule_search.matrix import Condition, Held
 from workbench.modes.rule_search.of_text import of_text
 from workbench.modes.rule_search.rule_list import Aim, Verdicts
@@ -85,7 +85,9 @@ def _conditions(seen: Sequence[Result], vocabulary: Vocabulary, failed: Mask) ->
         )
     for feature in (FEATURES[name] for name in vocabulary.features if name not in columns):
         values, extra = [row.get(feature.name) for row in rows], 2 * math.log(feature.cost)
-        if feature.is_prose:
+        if of_episodes.takes(feature):
+            yield from of_episodes.of_feature(feature, values)
+        elif feature.is_prose:
             texts = [each if isinstance(each, str) else "" for each in values]
             yield from of_text(feature.name, texts, extra, _INNER_REPLY_COST if feature.side == "reply" else 0)
         else:

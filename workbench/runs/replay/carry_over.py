@@ -15,7 +15,7 @@ from workbench.core.stats import Rate
 from workbench.modes import sizing
 from workbench.modes.mode import Mode
 from workbench.session import setup, trust
-from workbench.store import modes, notebook, outcomes, results, settings, vectors
+from workbench.store import episodes, modes, notebook, outcomes, results, settings, vectors
 from workbench.store.file import Store
 
 _FOR_REGRESSIONS = 0.15  # of a budget that is too small for every old case
@@ -54,7 +54,13 @@ def replayable(old: Store, changes: setup.Changes) -> list[Result]:
         if result.case.check not in registry.PAIRED
         and result.checked.symptom not in WITHDRAWN
         and result.case.family not in suspect
+        and not result.case.episode
     ]
+    if not asked and episodes.sources(old):
+        raise WorkbenchError(
+            f"{old.path} holds only episodes, which need their agent's tools to run again.",
+            "Import a new log and use `diff`, or make cases of single steps with `episode --step`.",
+        )
     if not asked:
         raise WorkbenchError(f"{old.path} has no answered cases to replay.", "Take a baseline or probe there first.")
     if not changes.run["rubric"] and not any(checker_for(result.case, changes.run["checker"]) for result in asked):
@@ -77,7 +83,8 @@ def carry_over(old: Store, new: Store, asked: Sequence[Result], budget: int | No
     vectors.keep(new, vectors.every(old))
     hypotheses = notebook.hypotheses(old)
     cited = {each.experiment.get("scope", {}).get("mode") for each in hypotheses if each.experiment}
-    carried = [mode for mode in modes.every(old) if mode.status == "confirmed" or mode.id in cited]
+    logged = episodes.sources(old)
+    carried = [m for m in modes.every(old) if (m.status == "confirmed" or m.id in cited) and m.source not in logged]
     tested = {each for mode in carried if not mode.family for each in modes.trial_ids(old, mode.id)}
     chosen = _within(budget, asked, carried, tested, Random(settings.running(new).seed))
     for result in chosen:

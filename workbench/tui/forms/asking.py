@@ -5,7 +5,9 @@ from functools import partial
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import as_text
 from workbench.runs.costs import cost_of
+from workbench.session import episodes
 from workbench.session.browsing import CaseCard, term
+from workbench.session.episodes import EpisodeCard
 from workbench.session.handle import Session
 from workbench.session.status import status
 from workbench.tui import slow
@@ -42,3 +44,20 @@ def edited_prompt(card: CaseCard, session: Session) -> Message:
 
     keys = "Esc goes on to ask it · Ctrl+C cancels"
     return Editor("Edit the prompt", case.prompt, finish=lambda prompt: Work(lambda _: form(prompt)), keys=keys)
+
+
+def from_step(card: EpisodeCard, place: int, session: Session) -> Message:
+    """Asks for the call that should come at a step, and then puts the conversation so far to the target."""
+
+    def plan(expected: str, twin: Session) -> str:
+        case = episodes.case_at(twin.store, card.result.case, place + 1, expected)
+        slow.baseline.Baseline.queue(twin.store, [case])
+        return case.id
+
+    def ask(expected: str) -> Message:
+        return Start(partial(plan, expected), lambda case_id: ShowCases(term("id", case_id), "asked"))
+
+    step = card.steps[place]
+    field = Field("The right call", step.action if step.kind == "call" else "", 'get_user(id="u_204"), or none')
+    about = f"The target gets everything before step {place + 1}. Cost: {cost_of(session.store, 1)}."
+    return starting.with_target(lambda _: Form("Make a case of this step", [field], ask, about))

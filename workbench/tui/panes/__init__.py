@@ -9,6 +9,7 @@ _TABLE = (
     "baseline:BaselinePane",
     "search:SearchPane",
     "cases:CasesView",
+    "episode:EpisodeView",
     "modes:ModesPane",
     "map:MapView",
     "neighbours:NeighboursView",

@@ -90,7 +90,7 @@ class CasesView(View[int]):
         return self._line(row, width)
 
     def detail(self, card: _Card, width: int) -> list[Text]:
-        return case_detail(card[0], self.status)
+        return case_detail(card[0], self.status, width)
 
     def as_text(self, session: Session, rows: Sequence[int]) -> str:
         return "\n".join(map(as_json, browsing.at(session, rows).values()))
@@ -126,9 +126,10 @@ class CasesView(View[int]):
         field = Field("Filter", self.filter and f"{self.filter} ", "verdict:fail family:dates -tag:seen")
         return Form("Filter", [field], submit, browsing.FILTER_HELP)
 
-    related = bind_row(
-        "enter", "Go to its modes, node, family, seed or hypotheses", in_thread(links.of_case), "related"
-    )
+    @row_action("enter", "open")
+    def related(self, card: CaseCard) -> Message:
+        """Open an episode; for any other case, go to its modes, node, family, seed or hypotheses"""
+        return Show("episode", subject=card.result.case.id) if card.episode else Work(partial(links.of_case, card))
 
     @action("n", "next")
     def next_unreviewed(self) -> Message:

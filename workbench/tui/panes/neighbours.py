@@ -57,7 +57,7 @@ class NeighboursView(View[Row]):
         return draw.glyph(result.verdict), (relation, style), degree, result.case.prompt
 
     def detail(self, card: CaseCard, width: int) -> list[Text]:
-        return case_detail(card, self.status)
+        return case_detail(card, self.status, width)
 
     def evidence(self, session: Session) -> list[Evidence]:
         return [as_evidence(row[2]) for row in self.chosen()]

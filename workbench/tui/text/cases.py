@@ -12,6 +12,7 @@ from workbench.session import wording
 from workbench.session.browsing import CaseCard
 from workbench.session.status import Status
 from workbench.tui import draw
+from workbench.tui.text import episodes
 
 _LABELS = {"confirmed": ("c", "fail"), "rejected": ("x", "pass")}
 _JUDGE = "judge"
@@ -59,9 +60,12 @@ def _verdict(result: Result, repeats: list[Result], status: Status | None) -> It
         yield draw.muted(f"Your labels agree with the judge on {agreement.count} of {agreement.total}: {agreement}.")
 
 
-def case_detail(card: CaseCard, status: Status | None) -> list[Text]:
+def case_detail(card: CaseCard, status: Status | None, width: int) -> list[Text]:
     result, case, reply = card.result, card.result.case, card.result.reply
     lines = list(_verdict(result, [each for _, variant, _, each in card.replies if not variant], status))
+    if card.episode:
+        facts = draw.fields(("Tags", ", ".join(card.tags)), ("In mode", ", ".join(map(str, card.modes))))
+        return [*episodes.outline(card.episode, width), draw.BLANK, *lines, *facts, *draw.fields(*card.provenance)]
     lines += [draw.field(turn.role.capitalize(), turn.text) for turn in case.context]
     lines += [draw.field("Prompt", case.text), draw.field("Reply", reply.text or "(empty)")]
     lines += [draw.field("Reference", as_text(case.reference))] if case.reference is not None else []
