@@ -23,6 +23,9 @@ ANSWERS_CALL = "answers call"  # in a provenance: the prompt is the result of th
 LOW_SCORE = "low score"  # the symptom of a failure that is known only by another tool's verdict
 
 
+_AS_TEXT = json.JSONEncoder(ensure_ascii=False, default=str)
+
+
 def digest(*parts: Any) -> str:
     """A short hash of JSON values, the same on every machine."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
@@ -34,7 +37,7 @@ def is_number(value: Any) -> bool:
 
 
 def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    return value if isinstance(value, str) else _AS_TEXT.encode(value)
 
 
 @dataclass(frozen=True)

@@ -134,12 +134,20 @@ def wilson(share: float, total: float) -> Estimate:
 
 def p_greater(first: Rate, second: Rate) -> float:
     """Fisher's exact test that the first rate is the greater."""
-    from scipy.stats import hypergeom
-
-    if not first.total or not second.total:
+    if not first.count or not second.total:
         return 1.0
     first, second = first.independent, second.independent
-    return float(hypergeom.sf(first.count - 1, first.total + second.total, first.count + second.count, first.total))
+    hits = first.count + second.count
+    # Summed here, as importing scipy.stats takes longer than most commands do.
+    ways = [
+        _log_ways(first.total, k) + _log_ways(second.total, hits - k)
+        for k in range(first.count, min(hits, first.total) + 1)
+    ]
+    return min(1.0, math.fsum(math.exp(each - _log_ways(first.total + second.total, hits)) for each in ways))
+
+
+def _log_ways(total: int, chosen: int) -> float:
+    return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)
 
 
 def p_above(rate: Rate, share: float) -> float:

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from workbench.core.records import REFUSED, Result
 from workbench.findings import trials
 from workbench.findings.populations.base import Found, Population
 from workbench.findings.populations.data import DataPopulation
 from workbench.modes.candidates import Candidate, same_mode
+from workbench.modes.grid import overlap
 from workbench.modes.mode import MISS, Basis, Mode, hit
 from workbench.modes.rule_search.rule_list import Aim
 from workbench.modes.trial import Trial
 from workbench.store import modes
 
 SMALL = 600  # groups. With fewer, the half that is not held out misses weaknesses that the whole would show.
+_MANY_TASKS = 2_000
+_THE_SAME = 0.9
 _OF_A_SMALL_LOG = Aim(least_worth=2)
 
 
@@ -85,9 +89,26 @@ def in_records(population: Population, again: bool = False) -> None:
         trials.save(population.store, population.recorded_trial(candidate.mode))
 
 
+def in_the_held_out_part(population: Population) -> None:
+    """Seeks modes among the held-out episodes too, and tests them on the others, as a log has few tasks."""
+    if not population.has_episodes or len({result.case.group for result in population.results}) > _MANY_TASKS:
+        return
+    is_held = [population.split.holds_out(result.case.group) for result in population.results]
+    others = sorted(
+        (r.case for r, held in zip(population.results, is_held, strict=True) if not held), key=lambda c: c.id
+    )
+    earlier = [mode for mode in _of_source(population) if mode.counts == "fail"]
+    for candidate, rows in population.candidates(list(compress(population.results, is_held)), [], "fail"):
+        alike = [mode for mode in earlier if overlap(rows, population.covers(mode.boundary)) >= _THE_SAME]
+        if not any(mode.status == "confirmed" or mode.own or mode.withdrawn for mode in alike):
+            (stored,) = _store(population, [(candidate, rows)], [m for m in alike if not is_fixed(m)], drop=False)
+            trials.save(population.store, Trial.on(stored.mode, others, Basis.HELD_OUT, {case.id for case in others}))
+
+
 def in_all_of_a_small_log(population: Population) -> None:
     """Adds what all of a small data set's results suggest. No case is left to test these, so they stay candidates."""
-    if not isinstance(population, DataPopulation) or len({r.case.group for r in population.results}) >= SMALL:
+    is_small = len({r.case.group for r in population.results}) < SMALL and len(population.results) < 2 * SMALL
+    if not (is_small and isinstance(population, DataPopulation)):
         return
     standing = [mode for mode in _of_source(population) if mode.status != "rejected"]
     for candidate, rows in population.candidates(population.results, standing, "fail", _OF_A_SMALL_LOG):

@@ -66,6 +66,8 @@ def restate(population: Population) -> None:
 def _seek(population: Population, is_searched: bool, again: bool) -> None:
     if not is_searched:
         finding.in_prompts(population, again)
+        trials.decide_all(population.store)
+        finding.in_the_held_out_part(population)
     trials.decide_all(population.store)
     _describe(population, lambda mode: mode.status == "confirmed")
     finding.in_records(population, again)
@@ -93,6 +95,10 @@ def _absorber(population: Population, mode: Mode, confirmed: Sequence[Mode]) -> 
         members = {each.id: set(modes.case_ids(population.store, each.id)) for each in confirmed}
         if placed := ranking.place_of_error(mode, confirmed, members):
             return placed
+    elif population.has_episodes:
+        rows = {each.id: population.covers(each.boundary) for each in confirmed if each.counts == mode.counts}
+        if better := ranking.better_fit(mode.id, rows, population.failing(mode)):
+            return next(each for each in confirmed if each.id == better)
     sides = (set(modes.case_ids(population.store, mode.id, role)) for role in ("inside", "outside"))
     inside, outside = ([result for result in population.results if result.case.id in ids] for ids in sides)
     return ranking.absorber(mode, inside, outside, confirmed)
@@ -105,7 +111,7 @@ def _rank(population: Population, may_withdraw: bool) -> None:
     confirmed = [mode for mode in own if mode.status == "confirmed"]
     for mode in sorted(confirmed, key=lambda mode: mode.inside.value) if may_withdraw else ():
         if not mode.own and (sharper := _absorber(population, mode, confirmed)):
-            why = f"Mode {sharper.id} is sharper, and accounts for its failures."
+            why = f"Mode {sharper.id} accounts for its failures better."
             own[own.index(mode)] = replace(mode, withdrawn=why)
             confirmed.remove(mode)
     excess: dict[int, float] = {}

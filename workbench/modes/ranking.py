@@ -1,5 +1,6 @@
 """One mode for one cause: counts each failure once, and finds the modes that sharper ones account for."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from workbench.core.settings import LEVEL
 from workbench.modes.grid import Floats, Mask
 from workbench.modes.mode import Mode, hit
 
-_PLACED = 0.8
+_PLACED, _ONE_CAUSE = 0.8, 0.6
 _SHARED = 0.25  # of a mode's failures that sharper modes must hold before it has to show a gap without them
 
 
@@ -62,3 +63,18 @@ def place_of_error(mode: Mode, others: Sequence[Mode], members: Mapping[int, set
     if not places or len(set[str]().union(*held.values())) < _PLACED * len(members[mode.id]):
         return None
     return max(places, key=lambda each: len(held[each.id]))
+
+
+def better_fit(number: int, rows: Mapping[int, Mask], failing: Floats) -> int | None:
+    """Of the modes that hold much the same rows as this one, one that tells their failures from their passes better."""
+
+    def likelihood(inside: Mask, among: Mask) -> float:
+        sides = [failing[among & side & ~np.isnan(failing)] for side in (inside, ~inside)]
+        return sum(n * math.log(n / len(side)) for side in sides for n in (side.sum(), len(side) - side.sum()) if n)
+
+    for other in (each for each in rows if each != number):
+        if np.sum(rows[number] & rows[other]) >= _ONE_CAUSE * min(rows[number].sum(), rows[other].sum()):
+            among = ~np.any([rows[e] & (e not in (number, other)) for e in rows], axis=0)
+            if likelihood(rows[other], among) >= likelihood(rows[number], among):
+                return other
+    return None

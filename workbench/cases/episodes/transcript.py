@@ -13,6 +13,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("system", "developer"), "system"),
 }
 _HIDDEN = ("thinking", "redacted_thinking", "reasoning")
+_SORTED = json.JSONEncoder(ensure_ascii=False, sort_keys=True, default=str)
 _OPENING = 300  # characters of a result, in which it may say that it is an error
 _ERROR = re.compile(
     r"""^\W{0,4}(?:(?:an?|tool|http|api|request|call|command|internal|server)[ _]){0,2}"""
@@ -31,7 +32,7 @@ def written(arguments: Any) -> str | None:
         value = json.loads(arguments) if isinstance(arguments, str) and arguments.strip() else arguments
     except ValueError:
         return None
-    return json.dumps(value or {}, ensure_ascii=False, sort_keys=True, default=str)
+    return _SORTED.encode(value or {})
 
 
 class Transcript:

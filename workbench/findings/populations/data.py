@@ -31,6 +31,7 @@ from workbench.store.groups import column_of
 
 _SAMPLED = 2_000
 _MOST_IN_ERRORS = 12
+_OF_EPISODES = Aim(least_worth=-0.5)  # a log has few tasks, so a lead that half of them only hint at gets its test
 
 
 class DataPopulation(Population):
@@ -111,6 +112,7 @@ class DataPopulation(Population):
         named, strata = features.on_side("prompt"), []
         if self.has_episodes:
             named = [name for name in features.on_side("episode", of_episodes=True) if name != "step_count"]
+            aim = _OF_EPISODES if aim is USUAL else aim
             strata = like_length.strata([result.case for result in judged], most=6)
         vocabulary = Vocabulary(named, self._columns, self.own_features("prompt", "episode"))
 

@@ -89,7 +89,8 @@ def _conditions(seen: Sequence[Result], vocabulary: Vocabulary, failed: Mask) ->
             yield from of_episodes.of_feature(feature, values)
         elif feature.is_prose:
             texts = [each if isinstance(each, str) else "" for each in values]
-            yield from of_text(feature.name, texts, extra, _INNER_REPLY_COST if feature.side == "reply" else 0)
+            inner = _INNER_REPLY_COST if feature.side == "reply" else 0
+            yield from of_text(feature.name, texts, extra, inner, shapes=not feature.of_episodes)
         else:
             yield from of_values.of_column(feature.name, values, failed, _FEATURE_COST + extra)
     numbers = _numbers(rows, [*columns, *(name for name in (*OPERANDS, "answer") if name in vocabulary.features)])

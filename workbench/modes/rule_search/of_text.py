@@ -20,7 +20,9 @@ _FORM_COST, _WORD_COST, _SHAPE_COST = 1.0, 2.0, 3.0
 _WORD = re.compile(r"\w+")
 
 
-def of_text(name: str, texts: Sequence[str], cost: float, inner_cost: float = 0.0) -> Iterator[Held]:
+def of_text(
+    name: str, texts: Sequence[str], cost: float, inner_cost: float = 0.0, shapes: bool = True
+) -> Iterator[Held]:
     """The conditions on these texts. One that may match anywhere, and has no name, costs `inner_cost` more."""
 
     def condition(pattern: str, price: float, run: Sequence[str] = (START,)) -> Condition:
@@ -30,7 +32,7 @@ def of_text(name: str, texts: Sequence[str], cost: float, inner_cost: float = 0.
     texts = _abridged(texts)
     if not any(texts):
         return
-    for pattern in patterns.FORMS:
+    for pattern in patterns.FORMS if shapes else ():
         found = np.array(list(map(bool, map(re.compile(pattern).search, texts))))
         # Of two forms that hold of the same texts, the longer pattern says more.
         yield condition(pattern, _FORM_COST + math.log(len(patterns.FORMS)) - len(pattern) / 100), found
@@ -41,7 +43,7 @@ def of_text(name: str, texts: Sequence[str], cost: float, inner_cost: float = 0.
     singular = ([stem for word in each if 2 < len(stem := word.removesuffix("s")) <= _LONGEST_WORD] for each in words)
     for run, rows, price in _runs(singular, 1):
         yield condition(patterns.of_words(run, or_plural=True), _WORD_COST + price + 1.5, run), rows
-    for run, rows, price in _runs(map(patterns.shape, texts), _LONGEST_SHAPE):
+    for run, rows, price in _runs(map(patterns.shape, texts), _LONGEST_SHAPE) if shapes else ():
         if {*run} - {START, END}:
             yield condition(patterns.of_shape(run), _SHAPE_COST + price + len(run) / 2, run), rows
 
