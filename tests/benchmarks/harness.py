@@ -66,7 +66,7 @@ class StandIn:
     @contextlib.contextmanager
     def serve(self, seed, *flags):
         """Runs `serve.py`, which takes `--latency` and `--noisy`."""
-        with subprocess.Popen(self._script("serve.py", seed, *flags), stdout=subprocess.PIPE, text=True) as server:
+        with subprocess.Popen(self.script("serve.py", seed, *flags), stdout=subprocess.PIPE, text=True) as server:
             try:
                 if not (address := server.stdout.readline().strip()):
                     raise SystemExit(f"{self.folder / 'serve.py'} ended without printing its address.")
@@ -76,7 +76,7 @@ class StandIn:
 
     def score(self, seed, model, modes, *flags):
         """Gives what `score.py` makes of the modes: `recovered`, `mean_overlap`, `confirmed` and `false`."""
-        command = self._script("score.py", seed, "--model", model, *flags)
+        command = self.script("score.py", seed, "--model", model, *flags)
         return json.loads(subprocess.check_output(command, input=json.dumps(modes), text=True))
 
     def world(self, seed):
@@ -86,7 +86,7 @@ class StandIn:
     def holds(self, rule, point):
         return bool(self._world_module().evaluate(rule, point))
 
-    def _script(self, name, seed, *flags):
+    def script(self, name, seed, *flags):
         return [sys.executable, "-B", *map(str, (self.folder / name, "--seed", seed, *flags))]
 
     def _world_module(self):

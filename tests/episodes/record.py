@@ -89,10 +89,13 @@ def record_inspect(url):
     import inspect_ai
     from inspect_ai import dataset, scorer, solver, tool
 
-    async def run(code: str) -> str:
-        if result_of(code).startswith("Error"):
-            raise tool.ToolError(result_of(code))
-        return result_of(code)
+    def defined(name):
+        async def run(code: str) -> str:
+            if result_of(code).startswith("Error"):
+                raise tool.ToolError(result_of(code))
+            return result_of(code)
+
+        return tool.ToolDef(run, name, "A tool.", {"code": "The booking."})
 
     @scorer.scorer(metrics=[])
     def outcome():
@@ -101,7 +104,7 @@ def record_inspect(url):
 
         return score
 
-    tools = [tool.ToolDef(run, each["function"]["name"], "A tool.", {"code": "The booking."}) for each in TOOLS]
+    tools = [defined(each["function"]["name"]) for each in TOOLS]
     steps = [solver.system_message(POLICY), solver.use_tools(tools), solver.generate()]
     task = inspect_ai.Task([dataset.Sample(each) for each in PLANS], solver=steps, scorer=outcome(), epochs=2)
     os.environ["DESK_API_KEY"] = "none"

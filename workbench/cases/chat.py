@@ -50,4 +50,12 @@ def _message(written: Mapping[str, Any]) -> Message:
     content = content_text(written.get("content", written.get("value") or written.get("parts")))
     calls = as_text(written["tool_calls"]) if written.get("tool_calls") else ""
     text = storable(content or calls).strip()
-    return Message(_ROLES.get(role, role), text, written.get("tool_calls"), written.get("tool_call_id"))
+    blocks = [e for e in listed if isinstance(e, dict)] if isinstance(listed := written.get("content"), list) else []
+    used = [each for each in blocks if each.get("type") == "tool_use"] or written.get("function_call")
+    results = [
+        {"id": each.get("tool_use_id"), "text": storable(content_text(each.get("content")))}
+        for each in blocks
+        if each.get("type") == "tool_result"
+    ]
+    made, answered = written.get("tool_calls") or used, written.get("tool_call_id")
+    return Message(_ROLES.get(role, role), text, made, answered, results or written.get("results"))

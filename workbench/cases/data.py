@@ -41,6 +41,11 @@ class DataSet:
         return list({case.id: case for case, _ in self.rows}.values())
 
     @property
+    def is_recorded(self) -> bool:
+        """Whether its rows have replies or scores, going by the first of them."""
+        return any(reply and (reply.text or reply.score is not None or case.episode) for case, reply in self.rows[:20])
+
+    @property
     def preview(self) -> list[str]:
         """Lines that show the first case as the model sees it, and say how to read the file otherwise."""
         case = self.rows[0][0]

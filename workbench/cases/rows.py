@@ -14,7 +14,7 @@ from workbench.checks.custom import CUSTOM
 from workbench.core.endings import ending
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message
-from workbench.core.records import ANSWERS_CALL, Case, Reply, as_text
+from workbench.core.records import Case, Reply, as_text
 from workbench.core.text import storable
 
 _CORRECT = "Correct or remove the row."
@@ -56,8 +56,10 @@ class RowReader:
         turns = self._turns(given)
         answered = responses.of_message(turns.pop()) if len(turns) > 1 and turns[-1].role == "assistant" else None
         last = turns.pop()
-        prompt, provenance = last.text, {ANSWERS_CALL: last.tool_call_id or ""} if last.role == "tool" else {}
-        provenance |= {"system": as_text(given["logged_system"])} if given.get("logged_system") else {}
+        held = list(last.results or ())
+        prompt = last.text or (held.pop()["text"] if held else "")
+        provenance: Row = {"system": as_text(given["logged_system"])} if given.get("logged_system") else {}
+        provenance |= {"tool results": held} if held else {}
         if not prompt:
             raise WorkbenchError(f"the prompt ({self._columns.roles['prompt']!r}) is blank.", _CORRECT)
         if self._from_cells:

@@ -6,23 +6,21 @@ from typing import Any
 import click
 
 from workbench.cli import options, output, running
-from workbench.cli.modes import print_modes
+from workbench.cli.diagnose import print_findings
 from workbench.core import home
 from workbench.runs import control
-from workbench.runs.baseline import Baseline
+from workbench.runs.diagnose import Diagnose
 from workbench.runs.inputs import Inputs
-from workbench.runs.probe import Probe
 from workbench.session import setup
 
 TARGET = {"model": "local/HuggingFaceTB/SmolLM2-360M-Instruct", "system": "Answer briefly.", "max_tokens": 48}
 FAMILIES = ("subtraction", "multiplication", "comparison")
-_BASELINE = 60
 
 
 @click.command()
 @click.argument("session", type=options.FILE, required=False)
 @click.option("--headless", is_flag=True, help="Print progress and results instead of opening the app.")
-@click.option("--budget", type=options.COUNT, default=540, metavar="N", help="The probe's calls.")
+@click.option("--budget", type=options.COUNT, default=500, metavar="N", help="The target's calls, in all.")
 @options.model()
 @options.running
 def command(session: Path | None, headless: bool, budget: int, detach: bool, **given: Any) -> None:
@@ -32,16 +30,15 @@ def command(session: Path | None, headless: bool, budget: int, detach: bool, **g
         session, setup.Changes({"target": {**TARGET, **changes.models["target"]}}, changes.run)
     ) as store:
         if not control.requeue(store):
-            Baseline.plan(store, inputs, _BASELINE)
-            Probe.plan(store, inputs, budget)
+            Diagnose.plan(store, inputs, budget)
         if headless or detach or not output.has_terminal():
-            if running.execute(store, detach):
-                print_modes(store)
+            if running.execute(store, detach, quiet=True):
+                print_findings(store)
         else:
             from workbench.cli.open import show
             from workbench.tui import opening
 
             control.detach(store)
             show(session, opening.for_demo)
-            print_modes(store)
+            print_findings(store)
     output.note(f"\nThe investigation is in one file. Come back to it with: workbench open {session}")

@@ -12,6 +12,7 @@ from workbench.core.investigation import Hypothesis
 from workbench.core.text import storable
 from workbench.findings.scope import Scope
 from workbench.modes.boundary import WHOLE
+from workbench.remedies.calling import REWRITES
 from workbench.runs.experiment import RunExperiment, design, planning
 from workbench.runs.experiment.as_mode import as_mode
 from workbench.runs.experiment.design import Experiment
@@ -19,7 +20,10 @@ from workbench.session import wording
 from workbench.session.config import with_profile
 from workbench.store import notebook
 
-_CHANGES = ("system", "temperature", "model", "base_urls")
+_CHANGES = (
+    *("system", "temperature", "model", "base_urls", "reasoning_effort", "max_tokens", "extra_body"),
+    *("votes", "rewrite", "calculator"),
+)
 
 
 @click.command()
@@ -34,6 +38,12 @@ _CHANGES = ("system", "temperature", "model", "base_urls")
 @click.option("--with-steps", is_flag=True, help="Intervene: ask for step-by-step reasoning.")
 @click.option("--with-examples", type=click.IntRange(1, 50), metavar="N", help="Intervene: show N solved examples.")
 @click.option("--with-temperature", type=click.FloatRange(0, 5), metavar="T", help="Intervene: another temperature.")
+@click.option("--with-reasoning-effort", metavar="LEVEL", help="Intervene: another reasoning effort.")
+@click.option("--with-max-tokens", type=options.COUNT, metavar="N", help="Intervene: another token limit.")
+@click.option("--with-extra-body", metavar="JSON", callback=options.json_object, help="Intervene: any request fields.")
+@click.option("--with-votes", type=click.IntRange(2, 25), metavar="N", help="Intervene: a vote over N samples.")
+@click.option("--with-rewrite", type=click.Choice(list(REWRITES)), help="Intervene: rewrite each prompt.")
+@click.option("--with-calculator", is_flag=True, default=None, help="Intervene: offer a calculator tool.")
 @click.option("--with-model", metavar="MODEL", help="Intervene: another model.")
 @click.option("--with-base-url", "with_base_urls", multiple=True, metavar="URL", help="That model's server.")
 @click.option("--prerequisites", "knowledge", is_flag=True, help="Test the family's prerequisites, or the generator's.")

@@ -12,6 +12,7 @@ from workbench.core.text import visible
 
 COMMANDS = {
     "demo": "Run the whole loop on a small local model, with no key.",
+    "diagnose": "Find where a model fails, what it does wrong and what cures it, within one budget.",
     "open": "Open a session in the terminal app.",
     "baseline": "Ask the target a data set, or draws from families, and check the replies.",
     "assess": "Draw up a reliability profile from few probes.",
@@ -24,6 +25,7 @@ COMMANDS = {
     "modes": "List a session's failure modes.",
     "boxes": "Map the prompts from general to specific, and find the weak nodes.",
     "hypothesis": "Record a claim, and test it with an experiment.",
+    "remedy": "Search for a change to the target that cures a mode, and test it.",
     "signs": "Measure signs on failures and matched passes.",
     "internals": "Run the five experiments on a local model's internal states.",
     "notebook": "List the hypotheses, or the timeline.",
@@ -35,6 +37,7 @@ COMMANDS = {
     "resume": "Finish whatever was paused or interrupted.",
     "families": "List, preview and check families.",
     "train-boxes": "Train the heads that turn prompts into boxes.",
+    "doctor": "Say what a model's endpoint supports, and what this machine lacks.",
     "trust": "Agree to the endpoints and Python code that a session names.",
 }
 

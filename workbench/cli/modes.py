@@ -11,7 +11,7 @@ from workbench.core.settings import COLUMN_SETTINGS
 from workbench.findings import upkeep
 from workbench.modes.grouping import require_columns
 from workbench.session import notes, own_features, records, wording
-from workbench.store import modes, results, totals
+from workbench.store import modes, remedies, results, totals
 from workbench.store.file import Store
 
 
@@ -66,10 +66,12 @@ def _read(session: Path, given: dict[str, Any]) -> None:
 
 
 def print_modes(store: Store) -> None:
+    cures = remedies.best(store)
     for mode in modes.every(store):
         output.say("", f"{mode.id}. [{mode.status}] {mode.title}")
         lines = [f"{mode.rates.capitalize()}; covers {mode.share:.1%} of {mode.source}."]
         lines.append(mode.what if mode.status == "confirmed" else mode.why)
+        lines += [f"Remedy {cures[mode.id].id}: {cures[mode.id].summary}"] if mode.id in cures else []
         if mode.is_of_episodes and mode.status != "rejected":
             from workbench.session import episodes
 

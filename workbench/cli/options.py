@@ -24,6 +24,7 @@ Decorator = Callable[[Any], Any]
 FILE = click.Path(path_type=Path)
 COUNT = click.IntRange(1, 10**9)
 _POSITIVE = click.FloatRange(0, 1e9, min_open=True)
+_UNSET: dict[str, Any] = dict.fromkeys(("system", "max-tokens", "temperature", "reasoning-effort")) | {"extra-body": {}}
 _COLUMNS = ("prompt", "reference", "options", "response", "score", "passage")
 
 
@@ -54,7 +55,7 @@ def _headers(_: object, __: object, lines: tuple[str, ...]) -> dict[str, str] | 
     return {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)} or None
 
 
-def _json_object(_: object, __: object, text: str | None) -> dict[str, Any] | None:
+def json_object(_: object, __: object, text: str | None) -> dict[str, Any] | None:
     try:
         return None if text is None else {**json.loads(text)}
     except (ValueError, TypeError):
@@ -90,7 +91,11 @@ def model(role: Role = "target") -> Decorator:
         option(
             "header", "headers", "'Name: value'; $NAME is read from the environment.", multiple=True, callback=_headers
         ),
-        option("extra-body", "extra_body", "More fields for each request.", metavar="JSON", callback=_json_object),
+        option("extra-body", "extra_body", "More fields for each request.", metavar="JSON", callback=json_object),
+        option("api", "api", "OpenAI's API. By default it is found out.", type=click.Choice(["chat", "responses"])),
+        option(
+            "unset", "unset", "Stop sending a setting.", type=click.Choice(list(_UNSET)), multiple=True, metavar="NAME"
+        ),
         option("api-key-env", "api_key_env", "The variable that holds the key.", metavar="NAME"),
         option("price", "price", "Dollars for a million input and output tokens.", metavar="IN,OUT", callback=_price),
     )
@@ -199,6 +204,8 @@ def changes_from(options: dict[str, Any]) -> Changes:
     models = {
         role: with_profile(_given(options, role, (each.name for each in fields(ModelSettings)))) for role in ROLES
     }
+    for role, given in models.items():
+        given |= {name.replace("-", "_"): _UNSET[name] for name in options.get(f"{role}_unset") or ()}
     numbers = [each for value in options.values() for each in (value if isinstance(value, tuple) else [value])]
     if any(isinstance(each, float) and not 0 <= each < math.inf for each in numbers):
         raise WorkbenchError("A price, limit or temperature is negative or not a number.", "Give a number from 0 up.")

@@ -75,10 +75,17 @@ def remember_command(store: Store) -> None:
     repeating.record(store, click.get_current_context().meta["typed"])
 
 
-def execute(store: Store, detach: bool = False, quiet: bool = False, plan: Callable[[], object] = object) -> bool:
+def execute(
+    store: Store,
+    detach: bool = False,
+    quiet: bool = False,
+    plan: Callable[[], object] = object,
+    show: Callable[..., None] | None = None,
+) -> bool:
     """Does the queued work and prints its summaries, or with `detach` leaves it to a worker and gives False.
 
     `plan` is called once this process holds the worker's lock, so that no other can take the run that it queues.
+    `show` takes the summaries in place of the screen.
     """
     if detach:
         remember_command(store)
@@ -92,7 +99,7 @@ def execute(store: Store, detach: bool = False, quiet: bool = False, plan: Calla
 
     with _bar() if sys.stderr.isatty() else contextlib.nullcontext(_lines()) as progress:
         finished = work(store.path, Watcher(progress, output.warn), begin)
-    (output.note if quiet else output.say)(*(run.summary for run in finished if run.summary))
+    (show or (output.note if quiet else output.say))(*(run.summary for run in finished if run.summary))
     return True
 
 

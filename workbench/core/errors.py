@@ -17,6 +17,10 @@ class WorkbenchError(Exception):
         return f"{self.cause} {self.remedy}".strip()
 
 
+class SettingRefused(WorkbenchError):
+    """A model cannot take a setting. It is never asked without it, as it would then be another target."""
+
+
 class Paused(WorkbenchError):
     """An outside limit stopped a run, which can be resumed: a key, a quota, a cost cap, a server that is down."""
 

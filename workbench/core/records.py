@@ -19,7 +19,6 @@ Values = Mapping[str, Any]
 Origin = Literal["baseline", "search", "confirmation", "experiment", "pool", "aside"]
 
 REFUSED: Final = "refused"  # the symptom of a refusal, which can form modes of its own
-ANSWERS_CALL = "answers call"  # in a provenance: the prompt is the result of the tool call with this id
 LOW_SCORE = "low score"  # the symptom of a failure that is known only by another tool's verdict
 
 
@@ -90,9 +89,7 @@ class Case:
 
     @property
     def messages(self) -> tuple[Message, ...]:
-        if (call_id := self.provenance.get(ANSWERS_CALL)) is not None:
-            return (*self.context, Message("tool", self.text, tool_call_id=call_id or None))
-        return (*self.context, Message("user", self.text))
+        return (*self.context, Message("user", self.text, results=self.provenance.get("tool results")))
 
     @property
     def logged_system(self) -> tuple[Message, ...]:
@@ -124,6 +121,9 @@ class Reply:
     seconds: float = 0.0
     tokens: tuple[Token, ...] = ()
     score: float | None = None  # another tool's verdict, from 0 to 1
+    cached: tuple[int, int] = (0, 0)  # of the input tokens, those read from a cache and those written to it
+    sent: Values = field(default_factory=dict)  # the request as it went out, without its messages and tools
+    calls: int = 1  # more for a vote, or with a tool
 
 
 @dataclass(frozen=True)

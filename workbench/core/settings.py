@@ -2,7 +2,7 @@
 
 import ipaddress
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
@@ -13,6 +13,7 @@ from workbench.core.records import digest
 Role = Literal["target", "generator", "judge"]
 ROLES: tuple[Role, ...] = ("target", "generator", "judge")
 COLUMN_SETTINGS = "group", "use", "ignore"  # the run settings that decide which modes a data set has
+AROUND_THE_CALL = "examples", "rewrite", "votes", "calculator", "routes"
 PROVIDERS = ("openai", "anthropic", "local", "python")
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LEVEL = 0.05  # for single tests and for false discoveries alike
@@ -49,6 +50,13 @@ class ModelSettings(Stored):
     headers: Mapping[str, str] = field(default_factory=dict)  # a `$NAME` in a value is read from the environment
     api_key_env: str | None = None
     price: tuple[float, ...] = ()  # dollars for a million input tokens, and for a million output tokens
+    api: str | None = None  # OpenAI's `chat` or `responses`; by default, whichever the model needs
+    # The rest are what a remedy can put around the calls.
+    examples: tuple[Sequence[str], ...] = ()  # each a question and its answer, shown as earlier turns
+    rewrite: str | None = None  # the name of a change to the prompt that keeps its answer
+    votes: int | None = None  # the samples whose commonest answer is the reply
+    calculator: bool = False
+    routes: tuple[Mapping[str, Any], ...] = ()  # each a `change` to these settings, where a `rule` holds in a `source`
 
     @property
     def provider(self) -> str:
@@ -62,7 +70,8 @@ class ModelSettings(Stored):
     def behaviour(self) -> dict[str, Any]:
         """The settings that decide what the model says, and so make it one target and not another."""
         names = ("model", "system", "max_tokens", "temperature", "reasoning_effort", "extra_body")
-        return {name: getattr(self, name) for name in names}
+        around = [name for name in AROUND_THE_CALL if getattr(self, name)]
+        return {name: getattr(self, name) for name in (*names, *around)}
 
     @property
     def key(self) -> str:

@@ -11,14 +11,12 @@ from workbench.core.records import REFUSED, Case, Result, as_text
 from workbench.core.settings import LEVEL, ModelSettings
 from workbench.experiments.outcomes import needed, outcome
 from workbench.modes.mode import Counts, hit
-
-_STEPS = 'Work through the problem step by step, then end with "Answer:" and your answer.'
-ROOM_TO_REASON = 256
+from workbench.remedies.candidates import ROOM_TO_REASON, STEPS
 
 
 def step_by_step(model: ModelSettings) -> ModelSettings:
     limit = model.max_tokens and max(model.max_tokens, ROOM_TO_REASON)
-    return model.updated({"system": "\n\n".join(filter(None, (model.system, _STEPS))), "max_tokens": limit})
+    return model.updated({"system": "\n\n".join(filter(None, (model.system, STEPS))), "max_tokens": limit})
 
 
 def with_examples(model: ModelSettings, examples: Sequence[Case]) -> ModelSettings:

@@ -19,6 +19,7 @@ from workbench.models.faults import Transient, Unreachable, without_own_keys
 from workbench.models.pace import Allowance, Slots
 
 _LONGEST_WAIT = 600.0
+_MANY_CUT_OFF = 4
 _SHORTEST_DEADLINE = 15.0
 _NEVER_REACHED = 5.0  # a server that has never answered is more likely mistyped than restarting
 
@@ -55,7 +56,7 @@ class Client:
         self._answered = 0
         self._failing_since: float | None = None
         self._slowest = 0.0
-        self._output_tokens = 0
+        self._output_tokens = self._cut_off = 0
 
     def stop(self, reason: Paused | None = None) -> None:
         """Lets the calls in flight finish, and ends every other with the reason."""
@@ -164,10 +165,14 @@ class Client:
             self._notify(f"The server for {model} seems to ignore the limit of {limit} tokens.")
         # Some proxies say `stop` for a reply that was cut at the limit.
         cut = reply.finish_reason == "stop" and reply.output_tokens == limit and self.settings.provider != "local"
+        tokens, billed = (reply.input_tokens, reply.output_tokens), None if self.settings.price else reply.cost
+        self._cut_off += cut or reply.finish_reason == "length"
+        if self._cut_off >= _MANY_CUT_OFF and 5 * self._cut_off >= self._answered:
+            self._notify(f"Many replies of {model} are cut off, and so unverified. Raise --max-tokens, in a `replay`.")
         return replace(
             reply,
             text=storable(without_own_keys(reply.text, self.settings)),
             reasoning=without_own_keys(reply.reasoning, self.settings),
             finish_reason="length" if cut else reply.finish_reason,
-            cost=prices.cost(self.settings, reply.input_tokens, reply.output_tokens),
+            cost=billed if billed is not None else prices.cost(self.settings, *tokens, reply.cached),
         )

@@ -44,9 +44,7 @@ def require_dask() -> None:
     try:
         import distributed  # noqa: F401
     except ImportError:
-        raise WorkbenchError(
-            "--cluster needs Dask.", "Install it: pip install '.[cluster]' in workbench's folder."
-        ) from None
+        raise WorkbenchError("--cluster needs Dask.", "Install it: pip install 'dask[distributed]'") from None
 
 
 def in_batches(address: str | None, work: Callable[[Sequence[T]], R], items: Sequence[T], size: int) -> Iterator[R]:

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from workbench.core.settings import ModelSettings, RunSettings
-from workbench.models import cluster, served
+from workbench.models import cluster, endpoint
 from workbench.models.client import Backend, Client
-from workbench.models.function import FunctionModel, load_function
+from workbench.models.function import FunctionModel, accepted, load_function
+from workbench.models.served import Adjusted, ServedModel
 
 
 def ensure_available(settings: ModelSettings, run: RunSettings | None = None) -> None:
@@ -19,14 +20,36 @@ def ensure_available(settings: ModelSettings, run: RunSettings | None = None) ->
 
         fetch(settings.name)
     else:
-        served.api_key(settings)
-        served.headers(settings)
+        endpoint.api_key(settings)
+        endpoint.headers(settings)
 
 
-def connect(
-    settings: ModelSettings, run: RunSettings, adjusted: dict[str, str | None], notify: Callable[[str], None]
-) -> Client:
-    """Returns a client. It adds to `adjusted` each parameter that the server refuses, with its other name or None."""
+def ignored(settings: ModelSettings) -> list[str]:
+    """The settings that are given, and that a function or a local model has no way to take."""
+    given = [
+        name
+        for name in ("system", "max_tokens", "temperature", "reasoning_effort")
+        if getattr(settings, name) not in (None, "")
+    ]
+    given += [
+        *settings.extra_body,
+        *(["calculator"] if settings.calculator else []),
+        *(["examples"] if settings.examples else []),
+    ]
+    if settings.provider == "python":
+        taken = accepted(load_function(settings.name), system="system", temperature="temperature", messages="examples")
+        return [name for name in given if name not in taken.values()]
+    if settings.provider != "local":
+        return []
+    from workbench.models.weights import chat_template
+
+    words = {"reasoning_effort": "reasoning_effort", "calculator": "tool"}
+    unread = [name for name, word in words.items() if name in given and word not in chat_template(settings.name)]
+    return [*unread, *(name for name in settings.extra_body if name != "chat_template_kwargs")]
+
+
+def connect(settings: ModelSettings, run: RunSettings, adjusted: Adjusted, notify: Callable[[str], None]) -> Client:
+    """Returns a client. It adds to `adjusted` what it learns of the form that the server wants."""
     backends: list[Backend]
     if settings.provider == "python":
         backends = [FunctionModel(settings)]
@@ -38,12 +61,6 @@ def connect(
         from workbench.models.local import LocalModel
 
         backends = [LocalModel(settings, run.seed)]
-    elif settings.provider == "anthropic":
-        from workbench.models.anthropic import AnthropicModel
-
-        backends = [AnthropicModel(settings, url, adjusted, notify) for url in settings.base_urls or [None]]
     else:
-        from workbench.models.openai import OpenAIModel
-
-        backends = [OpenAIModel(settings, url, adjusted, notify) for url in settings.base_urls or [None]]
+        backends = [ServedModel(settings, url, adjusted, notify) for url in settings.base_urls or [None]]
     return Client(settings, run, backends, notify)

@@ -2,18 +2,34 @@
 
 import os
 import re
+import time
 from collections.abc import Mapping
+from datetime import timedelta
 
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.settings import ModelSettings
 from workbench.core.text import one_line
 
-_QUOTA = re.compile(r"insufficient_quota|spend_?limit|credit balance|billing_error", re.IGNORECASE)
-_THIS_PROMPT = re.compile(
-    r"context.{0,20}(length|window|size)|too (long|large)|content_(filter|policy)|invalid_prompt", re.IGNORECASE
+_LONGEST_WAIT = 600.0  # seconds; a limit that lasts longer is a quota
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+# Every provider has its own statuses and words, so these only spare the control call that settles any other refusal.
+_OF_A_PROMPT = _words(
+    r"context.{0,20}(length|window|size)|too (long|large)|token count|flagged|moderat"
+    r"|content.{0,12}(filter|polic|manag)|invalid_prompt|safety|guardrail|inappropriate"
 )
-# A limit that is too large for the model dooms every prompt, unless the server weighs it against this one.
-_EVERY_PROMPT = re.compile(r"max_(completion_)?tokens\W+is too large(?!.*context)", re.IGNORECASE | re.DOTALL)
+_OF_A_DAY = _words(r"per[-_ ]?(day|week|month)|daily|weekly|monthly|\b[RT]PD\b|/ ?(day|month)\b")
+_OF_A_MINUTE = _words(r"per[-_ ]?(min|sec)|\b[RT]PM\b|/ ?min\b")
+_OF_MONEY = _words(
+    r"insufficient.{0,12}(quota|balance|funds|credit)|spend(ing)?.?(limit|cap)|credit|billing|balance|budget.{0,20}exceed"
+    r"|usage.limit|current quota|arrear|payment"
+)
+_WAIT = _words(r"(?:again in|retry (?:after|in)|retryDelay\W+|wait|resets? in)\s?((?:[\d.]+ ?[a-z]+ ?){1,3})")
+_SECONDS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3_600, "d": 86_400}
 _KEY_LIKE = re.compile(r"\b(?:sk|hf|key)[-_][\w*-]{8,}")
 
 
@@ -30,17 +46,17 @@ class Unreachable(Transient):
     pass
 
 
-class PromptRejected(Exception):
-    """The server will never take this prompt, though it takes others."""
+class Refused(Exception):
+    """The server will not take this request. It may object to the prompt, to a setting, or to every request."""
 
-
-class BadRequest(Exception):
-    """The server refuses something in the request, perhaps a parameter."""
+    def __init__(self, status: int, said: str, names_prompt: bool = False, quota: Paused | None = None) -> None:
+        super().__init__(said)
+        self.status, self.names_prompt, self.quota = status, names_prompt, quota
 
 
 def without_own_keys(text: str, settings: ModelSettings, shortest: int = 16) -> str:
     """A short key is a stand-in such as `none`, which a reply may hold by chance."""
-    names = {settings.api_key_env or "", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"}
+    names = {settings.api_key_env or "", "OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"}
     names.update(re.findall(r"\$\{?(\w+)", " ".join(settings.headers.values())))
     for secret in sorted((os.environ.get(name, "").strip() for name in names), key=len, reverse=True):
         if len(secret) >= shortest:
@@ -53,30 +69,54 @@ def without_keys(text: str, settings: ModelSettings) -> str:
     return _KEY_LIKE.sub("[key]", without_own_keys(text, settings, shortest=4))
 
 
-def classify(status: int, headers: Mapping[str, str], body: str, settings: ModelSettings, key_name: str) -> Exception:
-    said = one_line(without_keys(body, settings), 300)
-    if status == 402 or _QUOTA.search(body):
-        return Paused(f"The quota for {settings.model} is used up: {said}", "Raise it, then run `workbench resume`.")
-    if status in (401, 403):
-        return Paused(
-            f"The server for {settings.model} refused the key ({status}): {said}",
-            f"Set {key_name} to a valid key, then run `workbench resume`.",
+def classify(status: int, headers: Mapping[str, str], body: str, settings: ModelSettings) -> Exception:
+    said, wait = one_line(without_keys(body, settings), 400), _wait(headers, body)
+    if status >= 500 or status in (408, 409, 425):
+        return Transient(f"the server answered {status}: {said}", wait=wait, throttled=status == 529)
+    if status == 413 or (_OF_A_PROMPT.search(body) and (status != 429 or "too large" in body.lower())):
+        return Refused(status, said, names_prompt=True)
+    is_brief = _OF_A_MINUTE.search(body) or (wait is not None and wait <= _LONGEST_WAIT)
+    is_limit = status == 429 or re.search(r"quota|limit", body, re.IGNORECASE)
+    lasts = (is_limit and _OF_A_DAY.search(body)) or (status == 429 and (wait or 0) > _LONGEST_WAIT)
+    if status == 402 or lasts or (_OF_MONEY.search(body) and not is_brief and status != 401):
+        resets = (
+            f"It resets in about {timedelta(seconds=round(wait))}." if wait else "Wait for it to reset, or raise it."
         )
-    if status in (404, 405):
+        quota = Paused(f"The quota for {settings.model} is used up: {said}", f"{resets} Then run `workbench resume`.")
+        return quota if status in (402, 429) else Refused(status, said, quota=quota)
+    if status == 429 or (is_limit and _OF_A_MINUTE.search(body)):
+        return Transient("the rate limit was reached", wait=wait, throttled=True)
+    return Refused(status, said)
+
+
+def for_every_prompt(refused: Refused, settings: ModelSettings, key_name: str) -> WorkbenchError:
+    """What to tell the user of a refusal that is about neither the prompt nor a setting."""
+    status = refused.status
+    if status in (404, 405) or 300 <= status < 400:
         ending = "ends in /v1" if settings.provider == "openai" else "leaves /v1 off"
         return WorkbenchError(
-            f"The server does not know the model {settings.name!r}, or this address ({status}): {said}",
+            f"The server does not know the model {settings.name!r}, or this address ({status}): {refused}",
             f"Check --model and --base-url. For {settings.provider}/ models the address usually {ending}.",
         )
-    if status in (408, 409, 425, 429) or status >= 500:
-        cause = "the rate limit was reached" if status == 429 else f"the server answered {status}: {said}"
-        return Transient(cause, wait=_retry_after(headers), throttled=status in (429, 529))
-    this_prompt = status == 413 or (_THIS_PROMPT.search(body) and not _EVERY_PROMPT.search(body))
-    return PromptRejected(said) if this_prompt else BadRequest(said)
+    if status == 401 or (not refused.names_prompt and (status == 403 or re.search("(?i)api.?key", str(refused)))):
+        return Paused(
+            f"The server for {settings.model} refused the key ({status}): {refused}",
+            f"Set {key_name} to a valid key, then run `workbench resume`.",
+        )
+    return Paused(
+        f"The server for {settings.model} refuses every prompt ({status}): {refused}",
+        "Check the account, the model and its system prompt, then run `workbench resume`.",
+    )
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def _wait(headers: Mapping[str, str], body: str) -> float | None:
+    """The seconds until the server will take a call again, if it says."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
-            return float(headers[name]) * unit
-    return None
+            return min(1e8, float(headers[name]) * unit)
+    if moment := re.search(r"(?i)ratelimit-reset\W+(\d{10})(?:\d{3})?\b", f"{dict(headers)} {body}"):
+        return max(0.0, int(moment[1]) - time.time())
+    parts = (
+        re.findall(r"(\d{1,9}(?:\.\d+)?) ?(ms|mil|[smhd])", found[1].lower()) if (found := _WAIT.search(body)) else []
+    )
+    return min(1e8, sum(float(number) * _SECONDS[unit] for number, unit in parts)) if parts else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,13 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.messages import Message, as_chat
+from workbench.core.messages import Message, ToolCall, as_chat, as_openai, function_of
 
 if TYPE_CHECKING:
     import torch
 
 _NAME_ANOTHER = "Name a text-generation model that transformers runs without custom code, by hub id or folder."
 _PLAIN_LABELS = {"user": "Question: ", "assistant": "Answer: "}
+_START_OF_REASONING = re.compile(r"^\s*(?:<think>|\[THINK\]|analysis(?=[A-Z]))")
+_END_OF_REASONING = re.compile(r"</think>|\[/THINK\]|assistantfinal")
 _WINDOW_NAMES = ("max_position_embeddings", "max_seq_len", "seq_length")
 
 
@@ -77,19 +80,43 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 
 def prompt_ids(
-    loaded: Loaded, system: str | None, messages: Sequence[Message], tools: Sequence[Mapping[str, Any]] = ()
+    loaded: Loaded,
+    system: str | None,
+    messages: Sequence[Message],
+    tools: Sequence[Mapping[str, Any]] = (),
+    options: Mapping[str, Any] = {},
 ) -> list[int]:
     """The tokens that the model reads before it replies."""
-    turns = as_chat(messages, system)
+    turns: list[Any] = as_chat(messages, system)
     if loaded.chats:
-        text = loaded.tokenizer.apply_chat_template(
-            turns, tools=[dict(tool) for tool in tools] or None, add_generation_prompt=True, tokenize=False
-        )
+        turns = _with_calls(messages, system) if "tool_calls" in str(loaded.tokenizer.chat_template) else turns
+        defined = [{"type": "function", "function": function_of(tool)} for tool in tools]
+        fixed = {"tools": defined or None, "add_generation_prompt": True, "tokenize": False}
+        text = loaded.tokenizer.apply_chat_template(turns, **{**options, **fixed})
     else:
         lines = [_PLAIN_LABELS.get(turn["role"], "") + turn["content"] for turn in turns]
         text = "\n".join([*lines, "Answer:"])
     # The tokenizer refuses lone surrogates, and a chat template writes its own special tokens.
     return list(loaded.tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=not loaded.chats))
+
+
+def _with_calls(messages: Sequence[Message], system: str | None) -> list[dict[str, Any]]:
+    """The turns for a template that shows tool calls. It takes their arguments as objects."""
+    turns = as_openai(messages, system)
+    for turn in turns:
+        turn["content"] = turn["content"] or ""
+        for call in turn.get("tool_calls", ()):
+            call["function"]["arguments"] = ToolCall.load(call).named
+    return turns
+
+
+def split_reasoning(text: str, prompt_end: str = "") -> tuple[str, str]:
+    """A reply's reasoning and its answer. A template may itself have opened the reasoning, at the end of the prompt."""
+    parts = _END_OF_REASONING.split(text)
+    if len(parts) == 1 and not _START_OF_REASONING.match(text) and not prompt_end.rstrip().endswith("<think>"):
+        return "", text
+    *thought, answer = parts if parts[1:] else (text, "")
+    return _START_OF_REASONING.sub("", "".join(thought), count=1).strip(), answer.strip()
 
 
 def _read(folder: Path) -> Loaded:

@@ -4,7 +4,9 @@ from workbench.core.settings import ModelSettings, is_loopback
 from workbench.core.text import counted
 
 
-def cost(settings: ModelSettings, input_tokens: int, output_tokens: int) -> float | None:
+def cost(
+    settings: ModelSettings, input_tokens: int, output_tokens: int, cached: tuple[int, int] = (0, 0)
+) -> float | None:
     if settings.price:
         return (settings.price[0] * input_tokens + settings.price[1] * output_tokens) / 1e6
     if settings.provider == "local":
@@ -13,7 +15,10 @@ def cost(settings: ModelSettings, input_tokens: int, output_tokens: int) -> floa
         return None
     from genai_prices import Usage, calc_price
 
-    usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens)
+    read, written = cached if sum(cached) <= input_tokens else (0, 0)
+    usage = Usage(
+        input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=read, cache_write_tokens=written
+    )
     try:
         if settings.base_urls:
             return float(calc_price(usage, settings.name, provider_api_url=settings.base_urls[0]).total_price)

@@ -1,181 +1,158 @@
-"""What the two HTTP protocols share: keys, posting, and parameters that a server refuses."""
+"""A model behind HTTP. It finds a form of the request that the server takes, or else whose fault the refusal is."""
 
-from __future__ import annotations
-
-import json
-import os
+import asyncio
+import contextlib
 import re
-from abc import ABC, abstractmethod
-from collections.abc import Callable
-from string import Template
-from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
 
 from workbench.core.asking import Request
-from workbench.core.errors import Paused, WorkbenchError
+from workbench.core.errors import SettingRefused, WorkbenchError
+from workbench.core.messages import Message
 from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
-from workbench.core.text import one_line
-from workbench.models.faults import BadRequest, PromptRejected, Transient, Unreachable, classify, without_keys
+from workbench.models.anthropic import MESSAGES
+from workbench.models.endpoint import Endpoint, key_name
+from workbench.models.faults import Refused, for_every_prompt
+from workbench.models.openai import CHAT
+from workbench.models.protocol import Body, Protocol
+from workbench.models.responses import RESPONSES
 
-if TYPE_CHECKING:
-    import httpx2
-
+# How requests must differ for a server: a parameter's other name or None, the `api`, or the default `limit`.
+Adjusted = dict[str, Any]
+_CONTROL = Request((Message("user", "Reply with the word OK."),))
+_CONTENT = "messages", "input", "system", "tools"
 _RENAMED = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
-_ESSENTIAL = ("model", "messages", "system", "tools")
-_OUT_OF_RANGE = re.compile(
-    r"too (large|small|high|low)|(less|greater) than|between|at (most|least)|m(ax|in)imum|range|[<>]=? ?\d",
-    re.IGNORECASE,
-)
+_UNKNOWN = re.compile(r"(?i)unsupported|not supported|unrecogni|unknown|unexpected|extra|not permitted|instead")
+_WANTS_RESPONSES = re.compile(r"(?i)responses|not a chat|chat.?completion|reasoning.effort")
+_WORDS = {
+    "max_tokens": r"max_\w*tokens",
+    "temperature": "temperature",
+    "reasoning_effort": "reasoning|effort|output_config",
+}
+_LEAST_LIMIT = 1_024
 
 
-def key_name(settings: ModelSettings) -> str:
-    return settings.api_key_env or f"{settings.provider.upper()}_API_KEY"
-
-
-def api_key(settings: ModelSettings) -> str:
-    if key := os.environ.get(key_name(settings), "").strip():
-        return _sendable(key, key_name(settings))
-    if settings.base_urls and not settings.api_key_env:
-        return "none"
-    raise Paused(
-        f"There is no key for {settings.model}: {key_name(settings)} is not set.",
-        "Set it, name another variable with --api-key-env, or give --base-url for a server that needs no key.",
-    )
-
-
-def _sendable(value: str, source: str) -> str:
-    """The transport would refuse it on every call, and quote it in its error."""
-    if not (value.isascii() and value.isprintable()):
-        raise Paused(f"{source} holds a line break or a character that HTTP cannot send.", "Set it again.")
-    return value
-
-
-def headers(settings: ModelSettings) -> dict[str, str]:
-    try:
-        return {
-            name: _sendable(Template(value).substitute(os.environ).strip(), f"The header {name}")
-            for name, value in settings.headers.items()
-        }
-    except (KeyError, ValueError) as error:
-        raise Paused(f"A header needs a variable that is not set: {error}.", "Set it, or write $$ for a $.") from None
-
-
-def tool_calls_as_text(calls: list[tuple[str, Any]]) -> str:
-    return json.dumps([{"name": name, "arguments": arguments} for name, arguments in calls], ensure_ascii=False)
-
-
-class ServedModel(ABC):
-    """One endpoint. The SDK makes the first request. Later ones reuse its address, headers and transport.
-
-    Working those out again for every call would be a fifth of its CPU.
-    """
-
-    sdk: ModuleType
-    client_name: ClassVar[str]
-    path: ClassVar[str]
-
+class ServedModel:
     def __init__(
-        self,
-        settings: ModelSettings,
-        base_url: str | None,
-        adjusted: dict[str, str | None],
-        notify: Callable[[str], None],
+        self, settings: ModelSettings, base_url: str | None, adjusted: Adjusted, notify: Callable[[str], None]
     ) -> None:
-        self.settings = settings.validated()  # they may come from someone else's file
-        self._adjusted = adjusted
-        self._notify = notify
-        self._http: httpx2.AsyncClient = self.sdk.DefaultAioHttpClient(event_hooks={"request": [self._remember]})
-        self._first: httpx2.Request | None = None
-        self._client = getattr(self.sdk, self.client_name)(
-            api_key=api_key(settings),
-            base_url=base_url,
-            default_headers=headers(settings),
-            max_retries=0,
-            timeout=None,
-            http_client=self._http,
-        )
-
-    @abstractmethod
-    def body(self, request: Request) -> dict[str, Any]: ...
-
-    @abstractmethod
-    def reply(self, answer: dict[str, Any]) -> Reply: ...
-
-    async def complete(self, request: Request) -> Reply:
-        wanted = {name: value for name, value in self.body(request).items() if value is not None}
-        wanted.update(self.settings.extra_body)
-        while True:
-            body = self._as_accepted(wanted)
-            try:
-                return self._read(await self._post(body))
-            except PromptRejected as error:
-                return Reply("", "rejected", reasoning=str(error))
-            except BadRequest as error:
-                self._adjust(wanted, body, str(error))
+        self._settings = settings.validated()  # they may come from someone else's file
+        self._endpoint, self._adjusted, self._notify = Endpoint(settings, base_url), adjusted, notify
+        self._was_answered = False  # since the last refusal
+        self._control: asyncio.Task[Refused | None] | None = None
+        self._refusal: SettingRefused | None = None
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._endpoint.close()
 
-    def _as_accepted(self, wanted: dict[str, Any]) -> dict[str, Any]:
-        body = {new: value for name, value in wanted.items() if (new := self._adjusted.get(name, name))}
-        if "logprobs" in wanted and "logprobs" not in body:
-            body.pop("top_logprobs", None)
-        return body
-
-    async def _remember(self, request: httpx2.Request) -> None:
-        self._first = self._first or request
-
-    async def _send(self, body: dict[str, Any]) -> httpx2.Response:
-        import httpx2
-
-        if first := self._first:
-            kept = [(name, value) for name, value in first.headers.raw if name.lower() != b"content-length"]
-            content = json.dumps(body, separators=(",", ":")).encode()
-            request = httpx2.Request("POST", first.url, headers=kept, content=content, extensions=first.extensions)
-            return await self._http.send(request)
+    async def complete(self, request: Request) -> Reply:
+        if self._refusal:
+            raise self._refusal
         try:
-            return cast(httpx2.Response, await self._client.post(self.path, body=body, cast_to=httpx2.Response))
-        except self.sdk.APIStatusError as error:
-            return cast(httpx2.Response, error.response)
+            reply = await self._send_somehow(request, {})
+        except Refused as refused:
+            is_plain, self._was_answered = refused.names_prompt and self._was_answered, False
+            if not is_plain and (general := refused if refused.status == 401 else await self._control_after_now()):
+                raise await self._blame(general) from None
+            return Reply("", "rejected", reasoning=str(refused))
+        self._was_answered = True
+        return reply
 
-    async def _post(self, body: dict[str, Any]) -> bytes:
-        try:
-            response = await self._send(body)
-        except Exception as error:  # noqa: BLE001 - a body that breaks off raises whatever the transport raises
-            cause = one_line(without_keys(str(error.__cause__ or error), self.settings), 120)
-            raise Unreachable(f"the connection to {self._client.base_url} failed: {cause}") from None
-        if not response.is_success:
-            raise classify(
-                response.status_code, response.headers, response.text, self.settings, key_name(self.settings)
-            )
-        return response.content
+    def _protocol(self, adjusted: Adjusted) -> Protocol:
+        if self._settings.provider == "anthropic":
+            return MESSAGES
+        return RESPONSES if (self._settings.api or adjusted.get("api")) == RESPONSES.name else CHAT
 
-    def _read(self, answer: bytes) -> Reply:
-        try:
-            return self.reply(json.loads(answer))
-        except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
-            said = one_line(without_keys(answer.decode(errors="replace"), self.settings), 200)
-            raise Transient(f"the server sent something that is not a reply: {said}") from None
-
-    def _adjust(self, wanted: dict[str, Any], sent: dict[str, Any], complaint: str) -> None:
-        """Renames or drops the parameter that the server names first, once. A value out of range is an error."""
-        if self._as_accepted(wanted) != sent:
-            return  # another call has learnt something meanwhile
-        named = {
-            name: found.start()
-            for name in wanted
-            if name not in _ESSENTIAL and (found := re.search(rf"\b{re.escape(name)}\b", complaint))
+    def _body(self, settings: ModelSettings, request: Request, adjusted: Adjusted) -> Body:
+        request = replace(request, logprobs=False) if request.logprobs and "logprobs" in adjusted else request
+        body = {
+            name: each for name, each in self._protocol(adjusted).body(settings, request).items() if each is not None
         }
-        for name in sorted(named, key=named.__getitem__):
-            if name in self._adjusted or (_OUT_OF_RANGE.search(complaint) and "logprobs" not in name):
-                continue
-            other = _RENAMED.get(name) if self.settings.provider == "openai" else None
-            self._adjusted[name] = other
-            change = f"sent as {other}" if other else "left out"
-            self._notify(f"The server for {self.settings.model} refuses {name}, so it is {change}: {complaint}")
-            return
-        raise WorkbenchError(
-            f"The server for {self.settings.model} refuses the request: {complaint}",
-            "Check the model's name and settings.",
+        body |= {"max_tokens": adjusted["limit"]} if "limit" in adjusted and not settings.max_tokens else {}
+        named = ((adjusted.get(name, name) if name in _WORDS | _RENAMED else name, each) for name, each in body.items())
+        return {name: each for name, each in named if name} | dict(settings.extra_body)
+
+    async def _send(self, settings: ModelSettings, request: Request, adjusted: Adjusted) -> Reply:
+        protocol, body = self._protocol(adjusted), self._body(settings, request, adjusted)
+        answer = await self._endpoint.post(protocol.path, body)
+        try:
+            reply = protocol.reply(answer)
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
+            raise self._endpoint.no_reply(answer) from None
+        return replace(reply, sent={"api": protocol.name} | {k: v for k, v in body.items() if k not in _CONTENT})
+
+    async def _send_somehow(self, request: Request, changes: dict[str, tuple[Any, str]]) -> Reply:
+        """Sends the request, in another form if the server asks for one. A form is kept only once it has worked."""
+        adjusted = self._adjusted | {name: value for name, (value, _) in changes.items()}
+        try:
+            reply = await self._send(self._settings, request, adjusted)
+        except Refused as refused:
+            for name, value, words in self._other_forms(request, adjusted, str(refused)):
+                try:
+                    return await self._send_somehow(request, changes | {name: (value, f"{words}: {refused}")})
+                except Refused as again:
+                    refused = refused if again.status in (404, 405) else again
+            raise refused from None
+        for name, (value, words) in changes.items():
+            if self._adjusted.get(name, "") != value and "context" not in words:
+                self._adjusted[name] = value
+                self._notify(f"The server for {self._settings.model} {words}")
+        return reply
+
+    def _other_forms(self, request: Request, adjusted: Adjusted, complaint: str) -> Iterator[tuple[str, Any, str]]:
+        """The changes that may meet a complaint, none of which makes the model another target."""
+        settings, body = self._settings, self._body(self._settings, request, adjusted)
+        is_chat = self._protocol(adjusted) is CHAT
+        if request.logprobs and "logprobs" not in adjusted and re.search(r"(?i)log.?prob", complaint):
+            yield "logprobs", None, "refuses logprobs, so the signs that need them are left out"
+        elif is_chat and _UNKNOWN.search(complaint) and not adjusted.keys() & _RENAMED:
+            for name in (each for each in _RENAMED if each in body and each in complaint):
+                yield name, _RENAMED[name], f"refuses {name}, so it is sent as {_RENAMED[name]}"
+        if is_chat and not settings.api and _WANTS_RESPONSES.search(complaint):
+            yield "api", RESPONSES.name, "needs the Responses API"
+        if self._protocol(adjusted) is MESSAGES and not settings.max_tokens and "max_tokens" in complaint:
+            named = [int(each) for each in re.findall(r"\b\d{4,6}\b", complaint) if int(each) < body["max_tokens"]]
+            if (limit := max(named, default=body["max_tokens"] // 2)) >= _LEAST_LIMIT:
+                yield "limit", limit, f"allows a shorter reply, so the limit is {limit:,} tokens"
+        if request.logprobs and "logprobs" not in adjusted and not re.search(r"(?i)log.?prob", complaint):
+            yield "logprobs", None, "answers only without logprobs, so the signs that need them are left out"
+
+    async def _control_after_now(self) -> Refused | None:
+        """The refusal of a harmless prompt with the same settings, if that is refused too. Refusals share one call."""
+
+        async def control() -> Refused | None:
+            try:
+                await self._send_somehow(_CONTROL, {})
+            except Refused as refused:
+                return refused
+            return None
+
+        if earlier := self._control:
+            await asyncio.wait([earlier])
+        if self._control is earlier or not self._control:
+            self._control = asyncio.create_task(control())
+        return await asyncio.shield(self._control)
+
+    async def _blame(self, refused: Refused) -> WorkbenchError:
+        """The error for a refusal that every prompt gets. It is a setting's if it names one, or goes with them."""
+        if refused.quota:
+            return refused.quota
+        settings = self._settings
+        given = {name: words for name, words in _WORDS.items() if getattr(settings, name) not in (None, "")}
+        given |= {name: re.escape(name) for name in settings.extra_body}
+        named = [name for name, words in given.items() if re.search(words, str(refused), re.IGNORECASE)]
+        if given and not named and refused.status in (400, 422):
+            bare = settings.updated({**dict.fromkeys(_WORDS), "extra_body": {}})
+            with contextlib.suppress(Refused):
+                await self._send(bare, _CONTROL, self._adjusted)
+                named = list(given)
+        if not named or refused.status == 401:
+            return for_every_prompt(refused, settings, key_name(settings))
+        flag = named[0].replace("_", "-") if named[0] in _WORDS else "extra-body"
+        self._refusal = SettingRefused(
+            f"The server for {settings.model} refuses the request's {' or '.join(named)}: {refused}",
+            f"Without it the model would be another target. Give another value, or `--unset {flag}`.",
         )
+        return self._refusal

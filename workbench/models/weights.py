@@ -107,3 +107,11 @@ def _download(name: str) -> Path:
 def gist(error: BaseException) -> str:
     """The first line of a library's error: the rest is advice for programmers."""
     return str(error).strip().partition("\n")[0].rstrip(".")[:200] or type(error).__name__
+
+
+def chat_template(name: str) -> str:
+    """A model's chat template, read with no torch."""
+    own, config = (fetch(name) / each for each in ("chat_template.jinja", "tokenizer_config.json"))
+    if own.exists():
+        return own.read_text(errors="replace")
+    return str(json.loads(config.read_bytes()).get("chat_template") or "") if config.exists() else ""

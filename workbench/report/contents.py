@@ -16,8 +16,8 @@ from workbench.modes.mode import Mode
 from workbench.report import box_map, files, plots, profile, repeating
 from workbench.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim
 from workbench.report.diff_summary import setting
-from workbench.session import episodes, notes, outputs, records, redaction, status, wording
-from workbench.store import labels, modes, notebook, profiles, results, settings, totals
+from workbench.session import episodes, findings, notes, outputs, records, redaction, status, wording
+from workbench.store import labels, modes, notebook, profiles, remedies, results, settings, totals
 from workbench.store.file import Store
 from workbench.store.filters import term
 
@@ -52,6 +52,8 @@ def _report(store: Store) -> Iterator[Block]:
     if now.state != "idle":
         yield Paragraph(f"A run is {now.state}, so these results are partial.", strong=True)
     yield from [Items(now.notes)] if now.notes else []
+    for each in findings.every(store):
+        yield from (Heading(f"Mode {each.mode.id}", 3), Items([f"{n}: {text}" for n, text in each.sentences.items()]))
     yield from _settings(store, now)
     yield from (Heading("Method"), Items(_METHOD))
     yield from _baseline(store, now)
@@ -133,6 +135,7 @@ def _modes(store: Store, found: list[Mode]) -> Iterator[Block]:
         facts = {
             "Rule": mode.boundary.expression or "none; its boundary lies among the prompts' embeddings",
             "What it does": mode.what,
+            "Remedy": " ".join(each.summary for each in remedies.every(store) if mode.id in each.modes),
             "Error": mode.error and mode.error.expression,
             "Symptoms": ", ".join(f"{name} ({count})" for name, count in mode.symptoms.items()),
             "Signs": signs.pattern(store, mode),

@@ -14,7 +14,13 @@ SEARCHED_NOTE = "Searched cases were picked for being hard, so their share right
 
 
 def setting(value: Any) -> str:
-    return "not set" if value in (None, (), {}) else ", ".join(value) if isinstance(value, tuple) else as_text(value)
+    return (
+        "not set"
+        if value in (None, (), {})
+        else ", ".join(map(as_text, value))
+        if isinstance(value, tuple)
+        else as_text(value)
+    )
 
 
 def _changes(diff: Diff) -> Table:

@@ -13,7 +13,7 @@ from workbench.models.encoder import Encoder
 from workbench.runs.inputs import Inputs
 from workbench.runs.job import Job
 from workbench.runs.select import Asked, AskingFew, Choosing
-from workbench.signs.behaviour import answer_of, sampler
+from workbench.signs.behaviour import answer_of, sample
 from workbench.store import groups, profiles, results, settings
 from workbench.store.file import Store
 
@@ -41,8 +41,7 @@ class Assess(AskingFew):
 
     async def ask(self, job: Job, case: Case) -> Asked:
         scored = await job.ask(case, "baseline", logprobs=job.target.provider in ("openai", "local"))
-        warm = sampler(job.target)
-        samples = await job.each(range(SAMPLES), lambda n: job.ask(case, "baseline", variant=warm, repeat=n))
+        samples = await job.each(range(SAMPLES), lambda n: sample(job.ask, case, "baseline", job.target, n))
         twin = pool.twin(families.current(job.store, case.family), case) if case.family else None
         return Asked(await job.ask(case, "baseline"), scored, samples, await job.ask(twin, "aside") if twin else None)
 

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from workbench.core.asking import Request
-from workbench.core.errors import Paused, PausedByUser
+from workbench.core.errors import Paused, PausedByUser, SettingRefused
 from workbench.core.investigation import Run
 from workbench.core.records import Reply, digest
-from workbench.core.settings import ModelSettings
+from workbench.core.settings import ROLES, ModelSettings
 from workbench.models.client import Client
-from workbench.models.connect import connect
+from workbench.models.connect import connect, ignored
+from workbench.models.served import Adjusted
 from workbench.session import trust
 from workbench.store import notebook, settings, totals
 from workbench.store.file import Store
@@ -31,7 +32,7 @@ class Clients:
         self.stopped: Paused | None = None
         self._run = settings.running(store)
         self._clients: dict[str, Client] = {}
-        self._adjusted: dict[str, dict[str, str | None]] = settings.get(store, "adjusted", {})
+        self._adjusted: dict[str, Adjusted] = settings.get(store, "adjusted", {})
         self._warned: set[str] = set()
         usage = totals.usage(store).values()
         self._spent, self._calls = sum(each.cost or 0 for each in usage), sum(each.calls for each in usage)
@@ -74,9 +75,23 @@ class Clients:
     def _client(self, model: ModelSettings) -> Client:
         if (key := repr(model)) not in self._clients:
             trust.require(self._store, trust.of_model(model))
-            adjusted = self._adjusted.setdefault(f"{model.model} {digest(model.base_urls)}", {})
+            # An earlier release may have left out a setting of the target, which must not happen to a variant's.
+            is_variant = model not in [settings.model(self._store, role) for role in ROLES]
+            adjusted = self._adjusted.setdefault(
+                f"{model.model} {digest(model.base_urls)}{' variant' if is_variant else ''}", {}
+            )
+            if unread := ignored(model):
+                self._refuse_or_warn(model, unread)
             self._clients[key] = connect(model, self._run, adjusted, self.warn)
         return self._clients[key]
+
+    def _refuse_or_warn(self, model: ModelSettings, unread: list[str]) -> None:
+        """A setting that has no effect is an error where it is what a variant changes."""
+        target = settings.model(self._store) or model
+        said = f"{model.model} has no way to take {' or '.join(unread)}."
+        if any(getattr(model, n, model.extra_body) != getattr(target, n, target.extra_body) for n in unread):
+            raise SettingRefused(said, "Test another change.")
+        self.warn(said)
 
     async def close(self) -> None:
         for client in self._clients.values():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from workbench.cases.data import DataSet, Reading, read_data
 from workbench.cases.family import Family
+from workbench.cases.logs import read_recorded
 from workbench.cases.scores import read_scores
 from workbench.checks.verdict import checker_for
 from workbench.core.errors import WorkbenchError
@@ -27,8 +28,19 @@ class Inputs:
     families: Sequence[Family] = ()
 
     @classmethod
-    def read(cls, data: Sequence[Path], family_names: Sequence[str], reading: Reading | None = None) -> Inputs:
-        return cls([read_data(path, reading) for path in data], families.checked(family_names))
+    def read(
+        cls, data: Sequence[Path], family_names: Sequence[str], reading: Reading | None = None, or_logs: bool = False
+    ) -> Inputs:
+        """With `or_logs`, a file that holds replies and a way to judge them is read with those."""
+
+        def read(path: Path) -> DataSet:
+            if or_logs and (log := read_recorded(path, reading)).is_recorded:
+                case, reply = log.rows[0]
+                if case.reference is not None or case.episode or (reply and reply.score is not None):
+                    return log
+            return read_data(path, reading)
+
+        return cls(list(map(read, data)), families.checked(family_names))
 
     def __bool__(self) -> bool:
         return bool(self.data or self.families)

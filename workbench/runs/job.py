@@ -17,6 +17,7 @@ from workbench.core.messages import as_chat
 from workbench.core.records import Case, Leaf, Origin, Reply, Result, Verdict, digest
 from workbench.core.settings import ModelSettings, Role
 from workbench.models import cluster
+from workbench.remedies import calling
 from workbench.runs.clients import Clients
 from workbench.session import trust
 from workbench.store import results, runs, settings
@@ -120,25 +121,43 @@ class Job:
         repeat: int,
         logprobs: bool,
     ) -> Result:
-        if self.left <= 0:
-            raise OutOfBudget
-        model = variant or self.target
-        turns = case.messages if model.system else (*case.logged_system, *case.messages)
-        self.used += 1
-        try:
-            async with self._lanes:
-                reply = await self.clients.complete(model, Request(turns, case.tools, logprobs, repeat))
-        except BaseException:
-            self.used -= 1
-            raise
+        model, steps = variant or self.target, list[str]()
+        model = await asyncio.to_thread(calling.routed, model, case) if model.routes else model
+
+        async def step(settings: ModelSettings, request: Request) -> Reply:
+            """One of several calls. It is kept until the reply is whole, so that a crash loses none of them."""
+            steps.append(name := digest(runs.STEP, case.id, key, repeat, len(steps)))
+            if not (reply := runs.helper_reply(self.store, name)):
+                runs.add_helper_reply(
+                    self.store, name, runs.STEP, self.run.id, reply := await self._call(settings, request)
+                )
+            return reply
+
+        request = calling.request_for(model, case, logprobs, repeat)
+        complete = step if model.votes or model.calculator else self._call
+        reply = await calling.reply_to(
+            complete, model, request, lambda each: decide(case, each, self.checking).extracted
+        )
         # A slow check runs off the event loop, once the reply is safe.
         verdict = decide_at_once(case, reply, self.checking) or _UNCHECKED
         with self.store.writing():
             if variant:
                 settings.add_variant(self.store, variant)
+            runs.drop_helper_replies(self.store, steps)
             seq = results.add_case(self.store, case, origin, leaf)
             results.add_reply(self.store, seq, reply, verdict, self.run.id, key, repeat, logprobs)
         return Result(case, reply, verdict, None, origin, leaf)
+
+    async def _call(self, model: ModelSettings, request: Request) -> Reply:
+        if self.left <= 0:
+            raise OutOfBudget
+        self.used += 1
+        try:
+            async with self._lanes:
+                return await self.clients.complete(model, request)
+        except BaseException:
+            self.used -= 1
+            raise
 
     def overrule(self, case: Case, verdict: Verdict, variant: str = results.TARGET, repeat: int = 0) -> None:
         """Replaces the verdict on a stored reply."""

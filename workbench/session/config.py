@@ -19,6 +19,7 @@ _PROFILE_FIELDS: dict[str, type | tuple[type, ...]] = {
     "reasoning_effort": str,
     "extra_body": dict,
     "headers": dict,
+    "api": str,
     "api_key_env": str,
     "price": list,
 }

@@ -8,7 +8,7 @@ from typing import Any
 from workbench.checks import calls
 from workbench.core.episodes import Step, as_messages, parting
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import ANSWERS_CALL, Case, Result
+from workbench.core.records import Case, Result
 from workbench.core.text import counted, one_line
 from workbench.modes import evidence
 from workbench.modes.mode import Mode
@@ -111,6 +111,5 @@ def case_at(store: Store, of: Case, number: int, expected: str) -> Case:
         tools=tools,
         source=SOURCE,
         values={"episode": of.id, "step": number, "task_id": of.group},
-        provenance={"answer": "given by the user"}
-        | ({ANSWERS_CALL: turns[-1].tool_call_id} if turns[-1].role == "tool" else {}),
+        provenance={"answer": "given by the user"},
     )

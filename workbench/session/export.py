@@ -14,9 +14,11 @@ from workbench.checks.choice import reference_letter
 from workbench.checks.custom import CUSTOM
 from workbench.core.episodes import EXPORTED_ID, as_messages
 from workbench.core.errors import WorkbenchError
-from workbench.core.messages import as_chat
+from workbench.core.messages import Message, as_chat, as_openai
 from workbench.core.records import Case, Result, as_text
 from workbench.core.text import counted
+from workbench.modes.split import Split
+from workbench.remedies.candidates import solved
 from workbench.session import outputs, records, redaction
 from workbench.session.redaction import Mask
 from workbench.store import modes, results, settings
@@ -33,31 +35,54 @@ _NUMBER = re.compile(r"-\d+(?:\.\d+)?")
 Row = dict[str, Any]
 
 
-def export(store: Store, path: Path, wanted: str = "", mode: int = 0, draws: int = 0, mask: Mask | None = None) -> str:
+def export(
+    store: Store,
+    path: Path,
+    wanted: str = "",
+    mode: int = 0,
+    draws: int = 0,
+    mask: Mask | None = None,
+    test_share: float | None = None,
+    training: bool = False,
+) -> str:
     """Writes the cases that are wanted, new draws or a copy of the session, and says what was written."""
     suffix = outputs.checked(path, FORMATS)
     if suffix == ".db":
-        if wanted or mode or draws:
-            raise WorkbenchError("A .db copy holds the whole session.", "Leave out --filter, --mode and --draws.")
+        if wanted or mode or draws or test_share or training:
+            raise WorkbenchError("A .db copy holds the whole session.", "Leave out the options that choose cases.")
         with outputs.draft_of(path) as draft:
             (redaction.masked_copy(store, mask) if mask else store).copy_to(draft)
         return f"Copied the session to {path}."
-    rows = _draws(store, mode, draws) if draws else _asked(store, wanted, mode)
+    found = _draws(store, mode, draws) if draws else _asked(store, wanted, mode)
+    found = ((case, _for_training(case)) for case, _ in found if solved(case)) if training else found
+    parts: dict[Path, Iterable[tuple[Case, Row]]] = {path: found}
+    if test_share:
+        listed, split = list(found), Split(test_share)
+        names = path, outputs.beside(path, "test", FORMATS)
+        parts = {name: [e for e in listed if split.holds_out(e[0].group) == (name != path)] for name in names}
+    return " ".join(_write((row for _, row in part), name, mask) for name, part in parts.items())
+
+
+def _write(rows: Iterable[Row], path: Path, mask: Mask | None) -> str:
     rows = (redaction.masked_row(row, mask) for row in rows) if mask else rows
     with outputs.draft_of(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        if not (count := (_write_csv if suffix == ".csv" else _write_jsonl)(rows, file)):
-            raise WorkbenchError("There are no such cases to export.", "Check the filter with `workbench cases`.")
+        if not (count := (_write_csv if path.suffix.lower() == ".csv" else _write_jsonl)(rows, file)):
+            raise WorkbenchError(f"There are no such cases for {path}.", "Check the filter with `workbench cases`.")
     return f"Wrote {counted(count, 'case')} to {path}."
 
 
-def _asked(store: Store, wanted: str, mode: int) -> Iterator[Row]:
+def _for_training(case: Case) -> Row:
+    return {"messages": as_openai([*case.messages, Message("assistant", solved(case) or "")])}
+
+
+def _asked(store: Store, wanted: str, mode: int) -> Iterator[tuple[Case, Row]]:
     wanted = f"mode:{modes.get(store, mode).id} {wanted}" if mode else wanted
     checker = settings.running(store).checker
     found = records.matching(store, wanted)
-    return (_row(each.case, checker) | _reply(each) | _episode(each.case) for each in found)
+    return ((each.case, _row(each.case, checker) | _reply(each) | _episode(each.case)) for each in found)
 
 
-def _draws(store: Store, mode_id: int, count: int) -> Iterator[Row]:
+def _draws(store: Store, mode_id: int, count: int) -> Iterator[tuple[Case, Row]]:
     from workbench.findings import families
     from workbench.modes.space import draw_where
 
@@ -67,7 +92,7 @@ def _draws(store: Store, mode_id: int, count: int) -> Iterator[Row]:
         )
     rng = Random(f"{settings.running(store).seed} export {mode.id}")
     drawn = draw_where(families.current(store, mode.source), mode.boundary, rng, results.known_ids(store))
-    return (_row(case) for case in islice(drawn, count))
+    return ((case, _row(case)) for case in islice(drawn, count))
 
 
 def _row(case: Case, checker: str | None = None) -> Row:

@@ -25,6 +25,12 @@ def checked(path: Path, suffixes: Collection[str]) -> str:
     return suffix
 
 
+def beside(path: Path, part: str, suffixes: Collection[str]) -> Path:
+    """The checked path of a second file, as `cases.test.jsonl` is beside `cases.jsonl`."""
+    checked(other := path.with_suffix(f".{part}{path.suffix}"), suffixes)
+    return other
+
+
 @contextmanager
 def draft_of(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{path.name}.new{os.getpid()}")

@@ -8,7 +8,7 @@ from workbench.core.episodes import Step
 from workbench.core.records import Result
 from workbench.core.stats import Rate
 from workbench.modes.mode import Mode
-from workbench.store import filters, labels, modes, results, settings
+from workbench.store import filters, labels, modes, remedies, results, settings
 from workbench.store.file import Store
 
 _PAGE = 2_000
@@ -45,6 +45,7 @@ def _record(result: Result, further: Sequence[dict[str, Any]], tags: list[str]) 
         "checker": checked.checker,
         "finish_reason": reply.finish_reason,
         "score": reply.score,
+        "sent": reply.sent,
         "options": case.options,
         "source": case.source,
         "family": case.family,
@@ -81,6 +82,7 @@ def mode_records(store: Store) -> list[dict[str, Any]]:
     def side(rate: Rate) -> dict[str, Any]:
         return rate.as_failures() | {"groups": rate.group_count} | (asdict(rate.estimate) if rate.total else {})
 
+    cures = remedies.every(store)
     named = ("id", "title", "status", "family", "source", "counts", "why", "share", "p_value", "symptoms")
     return [
         {
@@ -94,6 +96,7 @@ def mode_records(store: Store) -> list[dict[str, Any]]:
             "error_predicts": mode.error and {"hits": mode.error.hits, "total": mode.error.total},
             "confusions": [each._asdict() for each in mode.confusions],
             "cases": modes.case_ids(store, mode.id, asked=True),
+            "remedies": [each.id for each in cures if mode.id in each.modes],
             "inside": side(mode.inside),
             "outside": side(mode.outside),
         }

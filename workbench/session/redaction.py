@@ -91,8 +91,8 @@ def _masked(value: Any, mask: Callable[[str], str], numbers: bool) -> Any:
 
 def masked_row(row: Mapping[str, Any], mask: Mask) -> dict[str, Any]:
     masked = {name: value if name in _OURS else _masked(value, mask, True) for name, value in row.items()}
-    masked["metadata"] = mask.keys(masked["metadata"])
-    if "reason" in row and any(masked[name] != row[name] for name in ("response", "reference")):
+    masked |= {"metadata": mask.keys(masked["metadata"])} if "metadata" in masked else {}
+    if "reason" in row and any(masked.get(name) != row.get(name) for name in ("response", "reference")):
         masked["reason"] = MASK  # it quotes them in part, which a pattern may not recognise
     return masked
 

@@ -18,7 +18,7 @@ from workbench.store import locks, notebook, results, settings
 from workbench.store.file import Store
 
 _LOCAL_CONCURRENCY = 32
-_OF_ONE_SERVER = ("base_urls", "headers", "api_key_env", "price", "extra_body")
+_OF_ONE_SERVER = ("base_urls", "headers", "api_key_env", "price", "extra_body", "api")
 
 
 @dataclass(frozen=True)
@@ -114,9 +114,10 @@ def _settled(
 
 
 def _refuse_another_target(store: Store, old: ModelSettings, new: ModelSettings) -> None:
-    if differing := [name for name, value in old.behaviour.items() if new.behaviour[name] != value]:
+    before, after = old.behaviour, new.behaviour
+    if differing := [name for name in before | after if before.get(name) != after.get(name)]:
         name = differing[0]
         raise WorkbenchError(
-            f"{store.path} has one target, whose {name} is {old.behaviour[name]!r}, not {new.behaviour[name]!r}.",
+            f"{store.path} has one target, whose {name} is {before.get(name)!r}, not {after.get(name)!r}.",
             f"To put its cases to another, run `workbench replay {store.path} NEW.db --model {new.model}`.",
         )

@@ -21,6 +21,11 @@ class Untrusted(WorkbenchError):
 
 
 def of_model(model: ModelSettings) -> list[str]:
+    along = (ModelSettings.load({**model.dump(), **route["change"]}) for route in model.routes)
+    return list(dict.fromkeys(demand for each in (model, *along) for demand in _of_one(each)))
+
+
+def _of_one(model: ModelSettings) -> list[str]:
     if model.provider == "python":
         return [f"run the Python code {model.name}"]
     if model.provider == "local":

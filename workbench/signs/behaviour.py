@@ -12,7 +12,8 @@ from workbench.checks.numerals import as_numeral
 from workbench.checks.phrases import normal
 from workbench.core import stats
 from workbench.core.asking import Ask
-from workbench.core.records import Result, Token
+from workbench.core.errors import SettingRefused
+from workbench.core.records import Case, Origin, Result, Token
 from workbench.core.settings import ModelSettings
 from workbench.generate import moves
 
@@ -39,8 +40,13 @@ def answer_of(result: Result) -> str:
     return str(number.value) if (number := as_numeral(said)) else normal(said)
 
 
-def sampler(target: ModelSettings) -> ModelSettings:
-    return target.updated({"temperature": target.temperature or _SAMPLING_TEMPERATURE})
+async def sample(ask: Ask, case: Case, origin: Origin, target: ModelSettings, number: int) -> Result:
+    """One of several samples of a reply. A model that takes no temperature is sampled as it is."""
+    warm = target.updated({"temperature": target.temperature or _SAMPLING_TEMPERATURE})
+    try:
+        return await ask(case, origin, variant=warm, repeat=number)
+    except SettingRefused:
+        return await ask(case, origin, variant=target, repeat=number)
 
 
 def confidence(tokens: Sequence[Token]) -> float:
@@ -67,9 +73,7 @@ async def from_logprobs(ask: Ask, result: Result) -> Measured | None:
 
 
 async def from_samples(ask: Ask, result: Result, target: ModelSettings) -> Measured:
-    answers = [
-        answer_of(await ask(result.case, result.origin, variant=sampler(target), repeat=n)) for n in range(SAMPLES)
-    ]
+    answers = [answer_of(await sample(ask, result.case, result.origin, target, n)) for n in range(SAMPLES)]
     values = {"consistency": max(Counter(answers).values()) / SAMPLES, "answer entropy": stats.answer_entropy(answers)}
     shares = [(f" [{answer[:40]}]", count / SAMPLES) for answer, count in Counter(answers).most_common()]
     return Measured(result.failed, values, {"samples": shares})

@@ -37,3 +37,20 @@ CREATE TABLE episodes (
     case_seq INTEGER PRIMARY KEY REFERENCES cases,
     steps TEXT NOT NULL -- JSON: `steps`, each [kind, text, tool, arguments, outcome, call id], and the `expected` calls
 );
+
+ALTER TABLE replies ADD COLUMN sent TEXT; -- JSON: the request as it went out, without its messages and tools
+ALTER TABLE replies ADD COLUMN calls INTEGER NOT NULL DEFAULT 1; -- more for a vote, or with a tool
+CREATE INDEX replies_of_several_calls ON replies (run, calls) WHERE calls > 1;
+CREATE INDEX helper_calls_by_run ON helper_calls (run, role);
+
+CREATE TABLE remedies (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run INTEGER REFERENCES runs,
+    route_of INTEGER REFERENCES remedies, -- set if it applies that remedy only where the mode's rule holds
+    modes TEXT NOT NULL, -- JSON: their ids
+    words TEXT NOT NULL,
+    change TEXT NOT NULL, -- JSON: what it adds to the target's settings
+    outcome TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    figures TEXT NOT NULL -- JSON
+);

@@ -170,6 +170,12 @@ class Store:
         with self.writing():
             return self.rows(sql, parameters)
 
+    def insert(self, sql: str, parameters: Parameters = ()) -> int:
+        """Inserts one row, and gives its id."""
+        with self.writing():
+            self.change(sql, parameters)
+            return int(self.value("SELECT last_insert_rowid()"))
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """One transaction. Writers take turns on a lock, as old SQLite can corrupt a commit beside a checkpoint."""

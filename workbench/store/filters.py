@@ -39,7 +39,7 @@ _FIELDS = {
     "mode": "c.seq IN (SELECT case_seq FROM mode_cases WHERE mode = CAST(:x AS INTEGER) AND role = 'member')",
     "trial": "c.seq IN (SELECT case_seq FROM mode_cases WHERE mode = CAST(:x AS INTEGER) AND role != 'member')",
     "checker": f"(SELECT v.checker {_FIRST}) = :x",
-    "tool": f"EXISTS (SELECT 1 {_STEPS} AND value ->> 2 = :x) OR {_VALUE}",
+    "tool": f"EXISTS (SELECT 1 {_STEPS} AND json_extract(value, '$[2]') = :x) OR {_VALUE}",
 }
 _STATES = {
     "unreviewed": "c.seq NOT IN (SELECT case_seq FROM labels)",
@@ -51,14 +51,15 @@ _STATES = {
     "never": f"NOT {_A_TRIAL.format('pass')} AND {_A_TRIAL.format('fail')}",
     "disputed": (
         "c.seq IN (SELECT case_seq FROM replies WHERE score IS NOT NULL) AND c.verdict != (SELECT iif(r.score >= "
-        "coalesce((SELECT value ->> 'pass_score' FROM settings WHERE name = 'run'), 0.5), 'pass', 'fail') "
+        "coalesce((SELECT json_extract(value, '$.pass_score') FROM settings WHERE name = 'run'), 0.5), 'pass', 'fail') "
         f"{_FIRST} AND r.score IS NOT NULL AND v.checker != 'score')"
     ),
 }
+_SAID = ", ".join(f"json_extract(value, '$[{at}]')" for at in (1, 2, 3))  # a step's text, tool and arguments
 _LIKE = "LIKE :x ESCAPE '\\'"
 _TEXT = f"""c.prompt {_LIKE} OR c.reference {_LIKE} OR (SELECT r.text {_FIRST}) {_LIKE}
-    OR EXISTS (SELECT 1 FROM json_each(c.extras, '$.context') WHERE value ->> 'content' {_LIKE})
-    OR EXISTS (SELECT 1 {_STEPS} AND (value ->> 1) || ' ' || (value ->> 2) || ' ' || (value ->> 3) {_LIKE})"""
+    OR EXISTS (SELECT 1 FROM json_each(c.extras, '$.context') WHERE json_extract(value, '$.content') {_LIKE})
+    OR EXISTS (SELECT 1 {_STEPS} AND printf('%s %s %s', {_SAID}) {_LIKE})"""
 SORTS = {
     "input order": "c.seq",
     "newest": "c.seq DESC",

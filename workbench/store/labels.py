@@ -9,7 +9,8 @@ from workbench.store.file import Store
 def set_label(store: Store, seq: int, label: Label | None) -> Label | None:
     """Sets or clears a label, and gives the one that it replaces."""
     with store.writing():
-        before = store.change("DELETE FROM labels WHERE case_seq = ? RETURNING label", [seq])
+        before = store.rows("SELECT label FROM labels WHERE case_seq = ?", [seq])
+        store.change("DELETE FROM labels WHERE case_seq = ?", [seq])
         if label:
             store.change("INSERT INTO labels VALUES (?, ?)", [seq, label])
         results.put_in_force(store, seq)
@@ -19,7 +20,8 @@ def set_label(store: Store, seq: int, label: Label | None) -> Label | None:
 def set_tag(store: Store, seq: int, tag: str, present: bool) -> bool:
     """Adds or removes a tag, and gives whether it was present."""
     with store.writing():
-        before = bool(store.change("DELETE FROM tags WHERE case_seq = ? AND tag = ? RETURNING 1", [seq, tag]))
+        store.change("DELETE FROM tags WHERE case_seq = ? AND tag = ?", [seq, tag])
+        before = bool(store.value("SELECT changes()"))
         if present:
             store.change("INSERT INTO tags VALUES (?, ?)", [tag, seq])
     return before

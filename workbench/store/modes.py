@@ -30,8 +30,8 @@ def _columns(mode: Mode, *more: str) -> dict[str, Any]:
 
 
 def _insert(store: Store, columns: dict[str, Any]) -> int:
-    sql = f"INSERT INTO modes ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING id"
-    return int(store.change(sql, list(columns.values()))[0][0])
+    sql = f"INSERT INTO modes ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    return store.insert(sql, list(columns.values()))
 
 
 def save(store: Store, mode: Mode) -> int:

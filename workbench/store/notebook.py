@@ -28,14 +28,14 @@ def timeline(store: Store, limit: int = -1) -> list[Event]:
 def add(store: Store, hypothesis: Hypothesis) -> int:
     experiment = hypothesis.experiment and to_json(hypothesis.experiment)
     with store.writing():
-        rows = store.change(
-            "INSERT INTO hypotheses VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
+        number = store.insert(
+            "INSERT INTO hypotheses VALUES (NULL, ?, ?, ?, ?, ?)",
             [hypothesis.claim, hypothesis.expectation, hypothesis.outcome, hypothesis.notes, experiment],
         )
         for evidence in hypothesis.evidence:
-            attach(store, rows[0][0], evidence)
-        log(store, "hypothesis", f"Hypothesis {rows[0][0]}: {hypothesis.claim}")
-    return int(rows[0][0])
+            attach(store, number, evidence)
+        log(store, "hypothesis", f"Hypothesis {number}: {hypothesis.claim}")
+    return number
 
 
 def edit(store: Store, hypothesis_id: int, field: Editable, text: str) -> None:

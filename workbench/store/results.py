@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
+from functools import lru_cache
 from typing import Any
 
 from workbench.core.episodes import Episode
@@ -17,7 +18,7 @@ _CASE = """c.seq, c.prompt, c.reference, c.checker, c.source, c.family, c."value
            c.leader, (SELECT steps FROM episodes WHERE case_seq = c.seq)"""
 _RESULT = f"""SELECT {_CASE}, c.origin, c.node, r.id AS reply, r.variant, r.repeat,
            r.text, r.finish_reason, r.reasoning, r.input_tokens, r.output_tokens, r.cost, r.seconds, r.tokens, r.score,
-           v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, l.label, c.uniform
+           v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, l.label, c.uniform, r.sent, r.calls
     FROM cases c CROSS JOIN replies r ON r.case_seq = c.seq JOIN verdicts v ON v.reply = r.id
     LEFT JOIN labels l ON l.case_seq = c.seq AND r.variant = '' AND r.repeat = 0"""
 _FIRST = "r.variant = '' AND r.repeat = 0"
@@ -36,9 +37,14 @@ def _case(row: sqlite3.Row) -> Case:
     return case
 
 
+@lru_cache(maxsize=64)
+def _sent(stored: str | None) -> Values:
+    return dict(json.loads(stored or "{}"))
+
+
 def _result(row: sqlite3.Row) -> Result:
     tokens = tuple(Token(text, logprob, tuple(top)) for text, logprob, top in json.loads(row["tokens"] or "[]"))
-    said: list[Any] = [*row[18:25], tokens, row["score"]]
+    said: list[Any] = [*row[18:25], tokens, row["score"], (0, 0), _sent(row["sent"]), row["calls"]]
     leaf = Leaf(row["node"], bool(row["uniform"])) if row["node"] else None
     return Result(_case(row), Reply(*said), Verdict(*row[27:32]), row["label"], row["origin"], leaf)
 
@@ -48,7 +54,7 @@ def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None)
     extras = {name: value for name in ("options", "tools", "provenance") if (value := getattr(case, name))}
     extras |= {"context": [each.dump() for each in case.context]} if case.context else {}
     place = (leaf.key, leaf.uniform) if leaf else (None, False)
-    rows = store.change(
+    store.change(
         """INSERT INTO cases
                (id, source, family, origin, node, uniform, leader, seed, move, checker, reference, "values", prompt,
                 extras)
@@ -60,14 +66,13 @@ def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None)
                seed = iif(origin = 'aside', excluded.seed, seed), move = iif(origin = 'aside', excluded.move, move),
                "values" = iif(origin = 'aside', excluded."values", "values")
            WHERE excluded.origin NOT IN ('pool', 'aside', origin)
-             AND (origin IN ('pool', 'aside') OR excluded.origin = 'baseline')
-           RETURNING seq""",
+             AND (origin IN ('pool', 'aside') OR excluded.origin = 'baseline')""",
         [
             *(case.id, case.source, case.family, origin, *place, case.leader, case.seed, case.move, case.check),
             *(to_json(case.reference), to_json(dict(case.values)), case.prompt, to_json(extras) if extras else None),
         ],
     )
-    seq = int(rows[0][0] if rows else seq_of(store, case.id) or 0)
+    seq = seq_of(store, case.id) or 0
     if case.episode:
         store.change("INSERT OR IGNORE INTO episodes VALUES (?, ?)", [seq, case.episode.stored])
     return seq
@@ -102,9 +107,19 @@ def add_reply(
 ) -> None:  # fmt: skip
     tokens = to_json([astuple(token) for token in reply.tokens]) if logprobs else None
     counts = [min(count, 2**40) for count in (reply.input_tokens, reply.output_tokens)]
-    said = reply.finish_reason, *counts, reply.cost, reply.seconds, reply.score, reply.text, reply.reasoning, tokens
+    said: tuple[Any, ...] = (
+        reply.finish_reason,
+        *counts,
+        reply.cost,
+        reply.seconds,
+        reply.score,
+        reply.text,
+        reply.reasoning,
+        tokens,
+    )
+    said += to_json(reply.sent) if reply.sent else None, reply.calls
     with store.writing():
-        store.change(f"INSERT OR IGNORE INTO replies VALUES (NULL{', ?' * 13})", [seq, variant, repeat, run, *said])
+        store.change(f"INSERT OR IGNORE INTO replies VALUES (NULL{', ?' * 15})", [seq, variant, repeat, run, *said])
         set_verdict(store, seq, verdict, variant, repeat)
 
 

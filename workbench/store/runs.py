@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workbench.core.investigation import Run, Stage
@@ -10,7 +10,10 @@ from workbench.core.records import Reply
 from workbench.store.file import Store, to_json
 from workbench.store.notebook import now
 
-_SELECT = "SELECT *, (SELECT count(*) FROM replies WHERE run = runs.id) AS used FROM runs"
+STEP = "target step"  # the role under which a reply of several calls keeps each, until it is whole
+_SELECT = f"""SELECT *, (SELECT count(*) FROM replies WHERE run = runs.id)
+        + (SELECT coalesce(sum(calls - 1), 0) FROM replies WHERE run = runs.id AND calls > 1)
+        + (SELECT count(*) FROM helper_calls WHERE run = runs.id AND role = '{STEP}') AS used FROM runs"""
 # A run that is paused with no cause was only waiting its turn.
 _UNFINISHED = """state IN ('queued', 'running', 'paused')
     OR (state = 'failed' AND id = (SELECT max(id) FROM runs WHERE state != 'paused' OR cause != ''))"""
@@ -21,8 +24,8 @@ def _run(row: sqlite3.Row) -> Run:
 
 
 def add(store: Store, kind: str, spec: Mapping[str, Any], budget: int) -> int:
-    sql = "INSERT INTO runs (kind, spec, state, budget, started) VALUES (?, ?, 'queued', ?, ?) RETURNING id"
-    return int(store.change(sql, [kind, to_json(spec), budget, now()])[0][0])
+    sql = "INSERT INTO runs (kind, spec, state, budget, started) VALUES (?, ?, 'queued', ?, ?)"
+    return store.insert(sql, [kind, to_json(spec), budget, now()])
 
 
 def get(store: Store, run_id: int) -> Run:
@@ -67,12 +70,21 @@ def send(store: Store, name: str, argument: str = "") -> None:
 def take_commands(store: Store) -> list[tuple[str, str]]:
     if not store.value("SELECT 1 FROM commands"):
         return []
-    return [(name, argument) for name, argument in store.change("DELETE FROM commands RETURNING name, argument")]
+    rows = store.rows("SELECT id, name, argument FROM commands ORDER BY id")
+    store.change("DELETE FROM commands WHERE id <= ?", [rows[-1]["id"] if rows else 0])
+    return [(name, argument) for _, name, argument in rows]
 
 
 def helper_reply(store: Store, key: str) -> Reply | None:
-    rows = store.rows("SELECT text, finish_reason FROM helper_calls WHERE key = ?", [key])
-    return Reply(*rows[0]) if rows else None
+    rows = store.rows(
+        "SELECT text, finish_reason, input_tokens, output_tokens, cost FROM helper_calls WHERE key = ?", [key]
+    )
+    return Reply(**rows[0]) if rows else None
+
+
+def drop_helper_replies(store: Store, keys: Sequence[str]) -> None:
+    for key in keys:
+        store.change("DELETE FROM helper_calls WHERE key = ?", [key])
 
 
 def add_helper_reply(store: Store, key: str, role: str, run: int, reply: Reply) -> None:

@@ -126,9 +126,10 @@ def stability(store: Store) -> dict[str, int]:
 
 def usage(store: Store) -> dict[str, Usage]:
     """What each role has used. Imported replies were not bought here, and do not count."""
+    further = "(SELECT coalesce(sum(calls - 1), 0) FROM replies WHERE calls > 1)"
     sums = "count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), sum(cost)"
     rows = store.rows(
-        f"""SELECT 'target', {sums} FROM replies WHERE run > 0
+        f"""SELECT 'target', {further} + {sums} FROM replies WHERE run > 0
             UNION ALL SELECT role, {sums} FROM helper_calls GROUP BY role"""
     )
     return {role: Usage(*counts) for role, *counts in rows}

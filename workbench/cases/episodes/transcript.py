@@ -19,7 +19,7 @@ _ERROR = re.compile(
     r"""^\W{0,4}(?:(?:an?|tool|http|api|request|call|command|internal|server)[ _]){0,2}"""
     r"""(?:\w*error|\w*exception|err|fail(?:ed|ure)?|fatal|traceback|denied|timed? ?out|[45]\d\d(?=:? [a-z]))\b"""
     r"""(?!s?["']?\s?[:=]\s?(?:null|none|false|0\b|""|''|\[\]|\{\}))"""
-    r"""|^\{[^{\[]*?["'](?:(?:error|error_code|error_message|exception)["']: ?(?!null|none|false|0\b|""|''|\[\]|\{\})"""
+    r"""|^\{[^{\[]*?["'](?:(?:error|error_code|error_message|exception)["']:\s*+(?!null|none|false|0\b|""|''|\[\]|\{\})"""
     r"""|(?:ok|success)["']: ?false|is_?error["']: ?true"""
     r"""|(?:status|result|outcome|state)["']: ?["'](?:error|failed|failure)|status(?:_?code)?["']: ?[45]\d\d\b)""",
     re.IGNORECASE,

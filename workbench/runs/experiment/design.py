@@ -52,7 +52,11 @@ class Experiment(Spec):
         return statements.EXPECTATIONS.get(self.template) or EXPECTATIONS[self.kind]
 
     def in_words(self, place: Scope) -> str:
-        shown = {name: value for name, value in self.change.items() if name in ("model", "system", "temperature")}
+        shown = {
+            name: value
+            for name, value in self.change.items()
+            if name not in ("base_urls", "headers", "api_key_env", "price")
+        }
         parts = [
             *(f"{name} {one_line(repr(value), 300)}" for name, value in shown.items()),
             "step-by-step reasoning" if self.step_by_step else "",

@@ -6,7 +6,7 @@ from random import Random
 
 from workbench.checks.references import accepted_answers
 from workbench.core import stats
-from workbench.core.errors import WorkbenchError
+from workbench.core.errors import SettingRefused, WorkbenchError
 from workbench.core.groups import too_few
 from workbench.core.records import Case
 from workbench.core.settings import ModelSettings
@@ -14,8 +14,11 @@ from workbench.core.text import counted
 from workbench.experiments import intervention, knowledge
 from workbench.findings import families, groups
 from workbench.findings.scope import Scope
+from workbench.models import connect
 from workbench.modes.mode import MISS
 from workbench.modes.trial import FEWEST
+from workbench.remedies.calling import most_calls
+from workbench.remedies.candidates import ROOM_TO_REASON
 from workbench.runs.costs import cost_of
 from workbench.runs.experiment.design import Experiment
 from workbench.session import setup
@@ -57,7 +60,7 @@ class Plan:
         if not self.variant or not (target := settings.model(store)):
             return cost_of(store, self.calls) if self.calls else "no calls"
         more_read = max(0, len(self.variant.system or "") - len(target.system or "")) / _CHARACTERS_A_TOKEN
-        more_written = intervention.ROOM_TO_REASON if self.experiment.step_by_step else 0
+        more_written = ROOM_TO_REASON if self.experiment.step_by_step else 0
         changed = len(self.inside) + len(self.outside)
         cost = f"for the variant {cost_of(store, changed, self.variant, (more_read, more_written))}"
         return f"{cost}; for the target {cost_of(store, self.calls - changed)}" if self.calls > changed else cost
@@ -141,8 +144,11 @@ def _intervention(store: Store, experiment: Experiment, place: Scope, rng: Rando
     if variant == target:
         raise WorkbenchError("That change leaves the target as it is.", "Give a setting that differs from its own.")
     shown = {case.group for case in examples}
-    inside = place.draw(store, max(1, experiment.budget * 3 // 8), rng, but=shown)
-    left = experiment.budget - len(inside) - _unasked(store, inside)
+    if unread := [name for name in connect.ignored(variant) if not target or name not in connect.ignored(target)]:
+        raise SettingRefused(f"{variant.model} has no way to take {' or '.join(unread)}.", "Test another change.")
+    each = most_calls(variant)
+    inside = place.draw(store, max(1, experiment.budget * 3 // 4 // (1 + each)), rng, but=shown)
+    left = (experiment.budget - each * len(inside) - _unasked(store, inside)) // each
     known = [r.case for r in results.first_results(store) if r.origin == "baseline" and r.verified]
     shown |= {case.group for case in inside}
     sides = place.contains(store, known)
@@ -152,7 +158,7 @@ def _intervention(store: Store, experiment: Experiment, place: Scope, rng: Rando
     if len(outside) < min(left // 2, 2 * len(inside)):
         taken = shown | {case.group for case in outside}
         outside += place.draw(store, min(2 * len(inside), left - len(outside)) // 2, rng, inside=False, but=taken)
-    calls = len(inside) + len(outside) + _unasked(store, [*inside, *outside])
+    calls = each * (len(inside) + len(outside)) + _unasked(store, [*inside, *outside])
     return Plan(experiment, inside, outside, min(calls, experiment.budget), variant)
 
 

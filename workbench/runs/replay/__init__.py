@@ -10,10 +10,11 @@ from workbench.core.records import Result
 from workbench.core.text import counted
 from workbench.findings import groups, upkeep
 from workbench.modes import sizing
+from workbench.remedies.calling import most_calls
 from workbench.runs import confirming
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
-from workbench.runs.replay.carry_over import carry_over, inherited, replayable
+from workbench.runs.replay.carry_over import carry_over, inherited, replayable, with_remedies
 from workbench.runs.searching import Search
 from workbench.session import setup
 from workbench.store import modes, results, runs, settings
@@ -30,15 +31,25 @@ class Replay(RunKind):
     capped: bool  # the user gave a budget
 
     @classmethod
-    def start(cls, old_path: Path, new_path: Path, changes: setup.Changes, budget: int | None = None) -> Store:
-        """The new session, with its replay queued. It inherits every setting that `changes` leaves alone."""
+    def start(
+        cls,
+        old_path: Path,
+        new_path: Path,
+        changes: setup.Changes,
+        budget: int | None = None,
+        applied: Sequence[int] = (),
+    ) -> Store:
+        """The new session, with its replay queued. It inherits every setting that `changes` leaves alone.
+
+        `applied` are the ids of the old session's remedies that the new target gets.
+        """
         if new_path.exists():
             raise WorkbenchError(
                 f"{new_path} already exists, and a replay never overwrites a session.",
                 f"Give a new path, or finish a paused replay with `workbench resume {new_path}`.",
             )
         with Store.open(old_path, read_only=True) as opened:
-            changes = inherited(opened, changes)
+            changes = with_remedies(opened, inherited(opened, changes), applied)
             asked = replayable(opened, changes)
             with upkeep.up_to_date(opened.twin()) as old:
                 cls.plan(new := setup.prepare(new_path, changes), old, asked, budget)
@@ -51,7 +62,7 @@ class Replay(RunKind):
             passed = [result.case.id for result in chosen if result.verdict == "pass"]
             settings.put_analysis(store, "replay", "", {"passed": passed})
             spec = cls(of=old.path.name, modes=tuple(mode.id for mode in carried), capped=budget is not None)
-            run = spec.submit(store, budget or len(chosen))
+            run = spec.submit(store, budget or len(chosen) * _calls_a_case(store))
             results.plan(store, run, (result.case for result in chosen), "pool")
         return run
 
@@ -88,7 +99,7 @@ class Replay(RunKind):
     def _allow(self, job: Job, calls: int) -> None:
         """Gives the next stage the calls that it may need, unless the user set a budget."""
         if not self.capped:
-            job.total = job.used + calls
+            job.total = job.used + calls * _calls_a_case(job.store)
             runs.update(job.store, job.run.id, budget=job.total)
 
     def _plan_old_modes(self, job: Job) -> None:
@@ -100,6 +111,10 @@ class Replay(RunKind):
             self._allow(job, sizing.full_cost(drawn))
             confirming.plan(job, drawn)
             job.phase("testing the old modes", Stage.TESTING)
+
+
+def _calls_a_case(store: Store) -> int:
+    return most_calls(target) if (target := settings.model(store)) else 1
 
 
 def _regressions(store: Store) -> dict[str, str]:

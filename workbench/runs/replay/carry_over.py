@@ -15,7 +15,7 @@ from workbench.core.stats import Rate
 from workbench.modes import sizing
 from workbench.modes.mode import Mode
 from workbench.session import setup, trust
-from workbench.store import episodes, modes, notebook, outcomes, results, settings, vectors
+from workbench.store import episodes, modes, notebook, outcomes, remedies, results, settings, vectors
 from workbench.store.file import Store
 
 _FOR_REGRESSIONS = 0.15  # of a budget that is too small for every old case
@@ -45,9 +45,22 @@ def inherited(old: Store, changes: setup.Changes) -> setup.Changes:
     return setup.Changes({role: vars(model) for role, model in models.items()}, {**run, **changes.run}, cpython)
 
 
+def with_remedies(old: Store, changes: setup.Changes, numbers: Sequence[int]) -> setup.Changes:
+    """The changes, with these remedies applied to the target."""
+    target = ModelSettings(**changes.models["target"])
+    for number in numbers:
+        before, target = target, remedies.change_of(old, number).applied(target)
+        if trust.of_model(target) != trust.of_model(before):
+            trust.require(old, trust.of_model(target))
+    return replace(changes, models={**changes.models, "target": vars(target)})
+
+
 def replayable(old: Store, changes: setup.Changes) -> list[Result]:
     """The old results, but for cases in doubt, and contradictions, whose reference is the old target's own reply."""
     suspect = {name for name, family in settings.families(old).items() if family.is_suspect}
+    target = changes.models["target"]
+    parts = target, *(route["change"] for route in target.get("routes", ()))
+    solved = {question for part in parts for question, _ in part.get("examples", ())}  # an example is never a test
     asked = [
         result
         for result in results.first_results(old)
@@ -55,6 +68,7 @@ def replayable(old: Store, changes: setup.Changes) -> list[Result]:
         and result.checked.symptom not in WITHDRAWN
         and result.case.family not in suspect
         and not result.case.episode
+        and result.case.text not in solved
     ]
     if not asked and episodes.sources(old):
         raise WorkbenchError(

@@ -1,0 +1,46 @@
+"""A mode as a finding: where the target fails, what it does wrong, and the remedy."""
+
+from dataclasses import dataclass
+
+from workbench.modes.mode import Mode
+from workbench.remedies.remedy import Remedy
+from workbench.store import modes, remedies
+from workbench.store.file import Store
+
+
+@dataclass(frozen=True)
+class ModeFinding:
+    mode: Mode
+    remedy: Remedy | None
+
+    @property
+    def rates(self) -> str:
+        mode = self.mode
+        verb = "Refuses" if mode.counts == "refused" else "Fails"
+        others = "in episodes of like length" if mode.boundary.side == "episode" else "otherwise"
+        against = f", against {mode.outside.value:.0%} {others}" if mode.outside.total else ""
+        return (
+            f"{verb} {mode.inside.value:.0%} of the time{against}." if mode.inside.total else "It has not been tested."
+        )
+
+    @property
+    def cure(self) -> str:
+        """The remedy in a few words."""
+        if not (remedy := self.remedy):
+            return "No remedy tried."
+        found = {"fixed": "Remedy found", "improved": "Helped by", "harms": "Helped, with harm elsewhere, by"}
+        return f"{found[remedy.outcome]}: {remedy.change.words}." if remedy.outcome in found else "No remedy found."
+
+    @property
+    def sentences(self) -> dict[str, str]:
+        remedy = f"{self.remedy.summary} (Remedy {self.remedy.id})" if self.remedy else "None has been tried."
+        what = self.mode.what or (
+            f"{self.mode.error.words}." if self.mode.error else "Its wrong answers show no pattern."
+        )
+        return {"Where": f"{self.mode.title}. {self.rates}", "What": what, "Remedy": remedy}
+
+
+def every(store: Store) -> list[ModeFinding]:
+    """The confirmed modes, the most important first."""
+    best = remedies.best(store)
+    return [ModeFinding(mode, best.get(mode.id)) for mode in modes.every(store) if mode.status == "confirmed"]
