@@ -42,7 +42,7 @@ class Call:
 
     @property
     def prompt(self):
-        return self.body["messages"][-1]["content"]
+        return self.body.get("messages", self.body.get("input"))[-1]["content"]
 
     @property
     def system(self):
@@ -73,6 +73,10 @@ def refusal(status, message, headers=None):
 
 
 def _wrapped(call, said):
+    if call.path.endswith("/responses"):
+        message = {"type": "message", "content": [{"type": "output_text", "text": said.text}]}
+        ending = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+        return {"output": [message], "status": "completed"} | (ending if said.cut else {})
     if call.path.endswith("/messages"):
         return {
             "content": [{"type": "text", "text": said.text}],

@@ -26,7 +26,7 @@ def terms(prompt):
 def premise(bags, failed):
     from pypremise import Premise, data_loaders
 
-    instances, _, names = data_loaders.from_token_lists_and_labels(list(map(sorted, bags)), failed)
+    instances, _, names = data_loaders.from_token_lists_and_labels([sorted(bag | {"_"}) for bag in bags], failed)
     for found in Premise(voc_index_to_token=names).find_patterns(instances):
         clauses = [{*re.findall(r"\w+", each.replace("-or-", " "))} for each in str(found.pattern).split(" and ")]
         if found.direction_text() == "group 1":

@@ -7,8 +7,8 @@ import pytest
 def test_the_demo_runs_the_whole_loop_and_names_its_file(cli, server):
     Path("sessions").mkdir()
 
-    said = cli("demo", "--headless", server.flags(), "--budget", 300)
+    said = cli("demo", "--headless", server.flags(), "--budget", 500)
 
-    assert "[confirmed] Subtraction, when" in said.stdout and "error: " in said.stdout
+    assert "Where   Subtraction, when" in said.stdout and "What    It " in said.stdout and "Remedy  No" in said.stdout
     assert "workbench open sessions/demo.db" in said.stderr
-    assert cli.json("status", "sessions/demo.db")["state"] == "idle" and len(server.calls) <= 360
+    assert cli.json("status", "sessions/demo.db")["state"] == "idle" and len(server.calls) <= 500

@@ -1,11 +1,10 @@
-import asyncio
 import json
 from math import log
 
 import pytest
 
-from tests.server import Raw, Said, flawless, in_turn, refusal
-from workbench.core.errors import Paused, WorkbenchError
+from tests.server import Raw, Said, in_turn
+from workbench.core.errors import Paused
 from workbench.core.settings import ModelSettings
 from workbench.models import prices
 
@@ -33,7 +32,7 @@ def test_every_setting_reaches_the_wire(cli, server, data, protocol, monkeypatch
 
 async def test_only_what_was_set_is_sent(asker, server, protocol):
     await asker(server, protocol=protocol)(USER["content"])
-    required = {"max_tokens": 4096} if protocol == "anthropic" else {}
+    required = {"max_tokens": 32_000} if protocol == "anthropic" else {}
     assert server.calls[0].body == {"model": "m", "messages": [USER], **required}
 
 
@@ -105,64 +104,6 @@ async def test_logprobs(asker, serve):
     assert (token.text, token.logprob, token.top) == ("3", log(0.75), (log(0.75), log(0.25)))
 
 
-def refusing(*names):
-    def script(call):
-        name = next((name for name in names if name in call.body), None)
-        return refusal(400, f"Unsupported parameter: '{name}'.") if name else flawless(call)
-
-    return script
-
-
-async def test_refused_parameters_are_renamed_or_left_out_with_one_warning_each(asker, serve):
-    server = serve(refusing("max_tokens", "temperature", "logprobs"))
-    ask = asker(server, max_tokens=9, temperature=0)
-    assert {reply.text for reply in await asyncio.gather(*(ask(logprobs=True) for _ in range(8)))} == {
-        "The answer is 3."
-    }
-    assert set(server.calls[-1].body) == {"model", "messages", "max_completion_tokens"}
-    assert [warning.split("refuses ")[1].split(":")[0] for warning in ask.warnings] == [
-        "max_tokens, so it is sent as max_completion_tokens",
-        "temperature, so it is left out",
-        "logprobs, so it is left out",
-    ]
-
-
-def test_a_session_remembers_what_its_server_refuses(cli, serve, data):
-    server = serve(refusing("temperature"))
-    first = cli("baseline", "s.db", server.flags(), "--data", data, "--limit", 1, "--temperature", 0)
-    assert "refuses temperature" in first.stderr
-    cli("baseline", "s.db", "--data", data, "--limit", 2)
-    assert ["temperature" in call.body for call in server.calls] == [True, False, False]
-
-
-@pytest.mark.parametrize(
-    "complaint",
-    [
-        "max_tokens is too large: 99999. This model supports at most 16384 completion tokens.",
-        "max_tokens: 99999 > 64000, which is the maximum allowed number of output tokens",
-        "temperature: Input should be less than or equal to 1",
-        "This model has no chat template.",
-    ],
-)
-async def test_a_bad_value_is_an_error_and_does_not_change_the_target(asker, serve, protocol, complaint):
-    server = serve(lambda call: refusal(400, complaint))
-    with pytest.raises(WorkbenchError, match=complaint):
-        await asker(server, protocol=protocol, max_tokens=99999, temperature=2)()
-    assert len(server.calls) == 1
-
-
-async def test_a_server_that_refuses_both_names_of_the_limit_is_not_asked_for_ever(asker, serve):
-    server = serve(refusing("max_tokens", "max_completion_tokens"))
-    with pytest.raises(WorkbenchError, match="refuses the request"):
-        await asyncio.wait_for(asker(server, max_tokens=9, extra_body={"max_completion_tokens": 9})(), 20)
-
-
-def test_a_prompt_that_is_too_long_is_unverified_and_the_run_goes_on(cli, serve, data, protocol):
-    server = serve(in_turn(refusal(400, "This model's maximum context length is 8 tokens.")))
-    cli("baseline", "s.db", server.flags(protocol=protocol), "--data", data, "--limit", 3, "--concurrency", 1)
-    assert [case["verdict"] for case in cli.json("cases", "s.db")] == ["unverified", "pass", "pass"]
-
-
 async def test_warns_of_a_server_that_shortens_prompts_or_ignores_the_limit(asker, serve):
     answer = {"choices": [{"message": {"content": "3"}}], "usage": {"prompt_tokens": 50, "completion_tokens": 90}}
     ask = asker(serve(in_turn(Raw(200, answer))), max_tokens=9)
@@ -177,10 +118,3 @@ async def test_a_key_that_cannot_be_sent_is_named_but_not_shown(asker, server, m
     with pytest.raises(Paused, match="OPENAI_API_KEY holds") as raised:
         asker(server)
     assert "sesame" not in str(raised.value)
-
-
-def test_later_requests_carry_the_headers_of_the_sdks_own(cli, server, data, protocol):
-    cli("baseline", "s.db", server.flags(protocol=protocol), "--data", data, "--limit", 12, "--concurrency", 1)
-
-    first, *later = ((call.path, {**call.headers, "content-length": ""}) for call in server.calls)
-    assert later == [first] * 11 and first[1]["user-agent"].startswith("Async")

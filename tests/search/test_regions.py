@@ -27,7 +27,7 @@ def weak(values):
 def test_a_region_finds_the_edges_of_its_weakness(state):
     region, asked = mapped(state, weak)
     truth = np.array([weak(row) for row in state.space.pool])
-    assert overlap(within(region.conclusion().bounds, state.space.codes), truth) > 0.85
+    assert overlap(within(region.conclusions()[0].bounds, state.space.codes), truth) > 0.85
     assert region.branch.state == RegionState.MAPPED
     assert len({case.id for case in asked}) == len(asked) <= 120
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.settings import DEFAULT_ENCODER
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -60,4 +61,8 @@ def _load(name: str) -> SentenceTransformer:
             f"{name} cannot be loaded as a sentence encoder ({gist(error)}).",
             "Name a sentence-transformers model, by hub id or folder.",
         ) from error
+    if name == DEFAULT_ENCODER:  # another architecture may read its layers' weights itself
+        from workbench.models.packing import pack
+
+        pack(model, model.device)
     return model

@@ -1,32 +1,16 @@
 """Prepares a private copy of a model for fast generation, and picks the batching that is correct for it."""
 
-import platform
 from functools import lru_cache
 
 import torch
-from torch import Tensor, nn
-from transformers.pytorch_utils import Conv1D
 
 from workbench.models.attention import IMPLEMENTATION, Slots, Span, next_logits
 from workbench.models.batching import ContinuousBatch, PlainBatch
 from workbench.models.loading import Loaded, is_out_of_memory, load_copy
+from workbench.models.packing import pack
 
-_TYPICAL_TOKENS = 64
 _TRIAL = "The quick brown fox jumps over the lazy dog, and then it runs far away."
 _LAYER_TYPES = {"full_attention", "sliding_attention"}
-
-
-class PackedLinear(nn.Module):
-    """A linear layer whose weights are laid out once for oneDNN, not on every call: over twice as fast in a batch."""
-
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        super().__init__()
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), _TYPICAL_TOKENS)
-        self.bias = bias
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        result: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, "none", [], "")
-        return result
 
 
 def start(name: str) -> tuple[Loaded, ContinuousBatch | PlainBatch]:
@@ -67,9 +51,7 @@ def _convert(loaded: Loaded) -> int:
     second = first[::-1]
     expected = loaded.model(torch.tensor([first, second], device=loaded.device)).logits[:, -1].float().cpu()
     loaded.model.set_attn_implementation(IMPLEMENTATION)
-    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-    if loaded.device.type == "cpu" and torch.backends.mkldnn.is_available() and is_x86:
-        _pack(loaded.model)
+    pack(loaded.model, loaded.device)
     slots = Slots(2, len(first))
     next_logits(loaded, slots, [Span(0, 0, first[:-1]), Span(1, 0, second[:-3])])
     found = next_logits(loaded, slots, [Span(0, len(first) - 1, first[-1:]), Span(1, len(first) - 3, second[-3:])])
@@ -81,14 +63,3 @@ def _convert(loaded: Loaded) -> int:
     if slides and getattr(config, "sliding_window", None) and not slots.windowed:
         raise NotImplementedError("This model keeps its sliding window in its mask.")
     return slots.bytes_per_token
-
-
-def _pack(module: nn.Module) -> None:
-    for name in [name for name, _ in module.named_children()]:
-        child = module.get_submodule(name)
-        if type(child) is nn.Linear:
-            setattr(module, name, PackedLinear(child.weight, child.bias))
-        elif type(child) is Conv1D:
-            setattr(module, name, PackedLinear(child.weight.T, child.bias))
-        else:
-            _pack(child)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -16,7 +16,8 @@ _CONDITION_COST = 3.0  # in log-likelihood: each condition must make the verdict
 _SIMPLICITY = 0.04  # a condition is dropped unless it is worth this share of the region
 _EVERYWHERE = 0.6  # a family that fails this often outside all its regions just fails
 _MOST_RULES = 8
-_MOST_MISSES = 5
+_MOST_MISSES, _PLAIN_TRIES = 5, 3
+_SHARP = 0.85
 _SETTLING_SWEEPS, _SAMPLED_SWEEPS = 7, 10
 
 
@@ -159,6 +160,32 @@ def fit_rules(
         unexplained &= ~within(fitted.bounds, seen.codes)
         covered = covered | within(fitted.bounds, pool)
     return rules
+
+
+def plainer(fitted: Fitted, grid: Grid, seen: Observed, pool: Codes, rng: Generator) -> list[Fitted]:
+    """The fit, or in its place one or two plain rules that explain its verdicts better.
+
+    A derived condition, such as `max(a, b) >= 28`, can join two weaknesses that lie side by side.
+    """
+    count, weights = len(grid.axes), evidence(seen.failed, _SHARP, min(0.5, max(0.03, fitted.outside_rate)))
+    if all(axis < count for axis in fitted.bounds):
+        return [fitted]
+
+    def score(fits: Sequence[Fitted]) -> float:
+        inside = np.any([within(each.bounds, seen.codes) for each in fits], axis=0)
+        return float(weights[inside].sum()) - _CONDITION_COST * sum(grid.conditions(each.bounds) for each in fits)
+
+    plain, left, found = Grid(grid.axes), np.ones(len(weights), dtype=bool), list[Fitted]()
+    failures = within(fitted.bounds, seen.codes) & seen.failed
+    for _ in range(_PLAIN_TRIES):
+        if len(found) == 2 or len(anchors := np.flatnonzero(failures & left)) < 5:
+            break
+        rest = replace(seen, codes=seen.codes[:count]).only(left)
+        committee = Committee(plain, seen.codes[:count, rng.choice(anchors)], rng)
+        if each := _fit_above(0.7, plain, rest, pool[:count], committee):
+            found.append(each)
+            left &= ~within(each.bounds, seen.codes)
+    return max(filter(None, ([fitted], found[:1], found)), key=score)
 
 
 def fails_everywhere(seen: Observed, rules: Sequence[Fitted]) -> Fitted | None:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from workbench import sandbox
 from workbench.checks import calls
@@ -75,13 +76,13 @@ async def reply_to(
         await _with_calculator(complete, plain, each) if model.calculator else await complete(plain, each)
         for each in samples
     ]
-    answers = await asyncio.to_thread(list, map(answer_of, replies)) if votes > 1 else [None]
+    answers: list[str | None] = await asyncio.to_thread(list, map(answer_of, replies)) if votes > 1 else [None]
     commonest = Counter(filter(None, answers)).most_common(1)
     return _summed(replies[answers.index(commonest[0][0]) if commonest else 0], replies)
 
 
 def _summed(chosen: Reply, replies: Sequence[Reply]) -> Reply:
-    sums = {
+    sums: dict[str, Any] = {
         name: sum(getattr(r, name) for r in replies) for name in ("input_tokens", "output_tokens", "seconds", "calls")
     }
     costs = [each.cost for each in replies if each.cost is not None]

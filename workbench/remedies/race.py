@@ -53,7 +53,9 @@ class Runner:
 
 def leaders(runners: Sequence[Runner], most: int) -> list[Runner]:
     """Those that promise most. Among those that cure about as many, the cheapest comes first."""
-    left = [runner for runner in runners if runner.cured and not runner.refusal and runner.cures.value >= _PROMISING]
+    left = [runner for runner in runners if runner.cured and not runner.refusal]
+    least = max([_PROMISING, *(runner.cures.value / 2 for runner in left)])
+    left = [runner for runner in left if runner.cures.value >= least]
     found: list[Runner] = []
     while left and len(found) < most:
         best = max(runner.cures.value for runner in left)

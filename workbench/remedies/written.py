@@ -48,5 +48,5 @@ async def rounds(
         best = max(runners, key=lambda each: each.cures.value)
         if not (failures := [result for result in best.cured if result.verdict != "pass"]):
             break
-        earlier = f"It did so even with this instruction:\n<instruction>{best.change.settings['instruction']}</instruction>\n\n"
+        earlier = f"It did so even when it was told: {best.change.settings['instruction']}\n\n"
     return [Runner(each.change) for each in runners]

@@ -59,8 +59,8 @@ class FamilySource:
         self._easy: list[Result] = []
         self.on_draw: Callable[[Result], None] = lambda result: None
         self.branch = root.grow(family.name, "source")
-        self._macro = self.branch.grow("macro", "macro", "macro: new ground", self)
-        self._micro = self.branch.grow("micro", "micro", "micro: around failures") if guided else None
+        self._macro = self.branch.grow("macro", "macro", "new ground", self)
+        self._micro = self.branch.grow("micro", "micro", "around failures") if guided else None
         self._leads_branch = self._micro.grow("leads", "leads", "leads") if self._micro else None
         self._regions: list[Region] = []
         self._all_explained = self.is_used_up = False
@@ -76,7 +76,7 @@ class FamilySource:
     def mapped(self) -> list[Candidate]:
         """The rule of each region that the search has mapped."""
         template = Mode(self.family.name, self.family.name)
-        fits = [fit for region in self._regions if (fit := region.conclusion())]
+        fits = [fit for region in self._regions for fit in region.conclusions()]
         for fit in fits:
             self.space.learn(fit.bounds)
         return [as_candidate(template, fit, self.space.grid, self.space.codes) for fit in fits]

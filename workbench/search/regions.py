@@ -9,7 +9,7 @@ from workbench.cases import draws
 from workbench.core.investigation import RegionState
 from workbench.core.records import Case, Result
 from workbench.modes.committee import Committee, evidence
-from workbench.modes.fit import Fitted, Observed, conclude, most_typical
+from workbench.modes.fit import Fitted, Observed, conclude, most_typical, plainer
 from workbench.modes.grid import Bounds, Floats, Mask
 from workbench.search.leads import USUAL_RATE
 from workbench.search.state import FamilyState
@@ -97,10 +97,12 @@ class Region:
         others = [each for each in self._state.settled if each is not self._bounds]
         self._state.settled, self._bounds = others if bounds is None else [*others, bounds], bounds
 
-    def conclusion(self) -> Fitted | None:
+    def conclusions(self) -> list[Fitted]:
         self.refit(sweeps=3)
         seen, weights = self._evidence()
-        return conclude(self._committee, self._state.space.grid, seen, self._state.space.codes, weights)
+        space = self._state.space
+        fitted = conclude(self._committee, space.grid, seen, space.codes, weights)
+        return plainer(fitted, space.grid, seen, space.codes, self._state.rng) if fitted else []
 
     def promise(self) -> float | None:
         branch = self.branch
