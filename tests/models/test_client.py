@@ -53,7 +53,7 @@ async def test_retry_after_is_obeyed(asker, serve, protocol, waits, header):
 
 
 async def test_a_wait_of_an_hour_pauses(asker, serve):
-    with pytest.raises(Paused, match="rate limit"):
+    with pytest.raises(Paused, match="resets in about 1:00:00"):
         await asker(serve(in_turn(refusal(429, "slow down", {"retry-after": "3600"}))))()
 
 

@@ -200,7 +200,7 @@ def test_a_local_models_reasoning_is_kept_apart(text, prompt_end, parts):
 
 
 def test_doctor_says_what_an_endpoint_supports(cli, serve):
-    found = cli.json("doctor", serve(refusing("reasoning_effort", "logprobs")).flags())
+    found = cli.json("doctor", serve(refusing("reasoning_effort", "reasoning", "logprobs")).flags())
     works = {each["name"]: each["works"] for each in (*found["machine"], *found["model"])}
     assert works["sandbox"] and works["answers"] and works["temperature"]
     assert not (works["reasoning effort"] or works["logprobs"] or works["tools"] or works["price"])

@@ -17,7 +17,8 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-# Every provider has its own statuses and words, so these only spare the control call that settles any other refusal.
+# Every provider has its own statuses and words, so a control call settles whose a refusal is. These only tell it
+# from a quota, and word the message.
 _OF_A_PROMPT = _words(
     r"context.{0,20}(length|window|size)|too (long|large)|token count|flagged|moderat"
     r"|content.{0,12}(filter|polic|manag)|invalid_prompt|safety|guardrail|inappropriate"

@@ -40,7 +40,6 @@ class ServedModel:
     ) -> None:
         self._settings = settings.validated()  # they may come from someone else's file
         self._endpoint, self._adjusted, self._notify = Endpoint(settings, base_url), adjusted, notify
-        self._was_answered = False  # since the last refusal
         self._control: asyncio.Task[Refused | None] | None = None
         self._refusal: SettingRefused | None = None
 
@@ -51,14 +50,11 @@ class ServedModel:
         if self._refusal:
             raise self._refusal
         try:
-            reply = await self._send_somehow(request, {})
+            return await self._send_somehow(request, {})
         except Refused as refused:
-            is_plain, self._was_answered = refused.names_prompt and self._was_answered, False
-            if not is_plain and (general := refused if refused.status == 401 else await self._control_after_now()):
+            if general := refused if refused.status == 401 else await self._control_after_now():
                 raise await self._blame(general) from None
             return Reply("", "rejected", reasoning=str(refused))
-        self._was_answered = True
-        return reply
 
     def _protocol(self, adjusted: Adjusted) -> Protocol:
         if self._settings.provider == "anthropic":
