@@ -1,11 +1,13 @@
 """From a path to bytes or text, whatever the compression and encoding."""
 
 import gzip
+import os
 import zlib
 from pathlib import Path
 
 from workbench.cases import limits
 from workbench.core.errors import WorkbenchError
+from workbench.core.text import storable
 
 _GZIP = b"\x1f\x8b"
 _FENCE = "```"
@@ -65,3 +67,8 @@ def unfenced(text: str) -> str:
     if not text.startswith(_FENCE) or "\n" not in text or not text.rstrip().endswith(f"\n{_FENCE}"):
         return text
     return text[text.index("\n") :].rstrip().removesuffix(_FENCE)
+
+
+def text_or_file(typed: str) -> str:
+    """What was typed, or for `@PATH` the text of that file."""
+    return storable(read_text(Path(os.path.expanduser(typed[1:]))).strip() if typed.startswith("@") else typed)  # noqa: PTH111

@@ -42,17 +42,19 @@ COMMANDS = {
 }
 
 
+def load(name: str) -> click.Command:
+    module = name.replace("import", "import_").replace("-", "_")
+    command: click.Command = import_module(f"workbench.cli.{module}").command
+    command.name, command.help = name, command.help or COMMANDS[name]
+    return command
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = cmd_name.replace("import", "import_").replace("-", "_")
-        command: click.Command = import_module(f"workbench.cli.{module}").command
-        command.name, command.help = cmd_name, command.help or COMMANDS[cmd_name]
-        return command
+        return load(cmd_name) if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -10,7 +10,9 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.settings import COLUMN_SETTINGS
 from workbench.findings import upkeep
 from workbench.modes.grouping import require_columns
+from workbench.modes.mode import Mode
 from workbench.session import notes, own_features, records, wording
+from workbench.session.findings import ModeFinding
 from workbench.store import modes, remedies, results, totals
 from workbench.store.file import Store
 
@@ -69,14 +71,18 @@ def print_modes(store: Store) -> None:
     cures = remedies.best(store)
     for mode in modes.every(store):
         output.say("", f"{mode.id}. [{mode.status}] {mode.title}")
-        lines = [f"{mode.rates.capitalize()}; covers {mode.share:.1%} of {mode.source}."]
-        lines.append(mode.what if mode.status == "confirmed" else mode.why)
-        lines += [f"Remedy {cures[mode.id].id}: {cures[mode.id].summary}"] if mode.id in cures else []
-        if mode.is_of_episodes and mode.status != "rejected":
-            from workbench.session import episodes
-
-            lines += episodes.of_mode(store, mode)
-        elif mode.status == "confirmed":
-            lines += map(wording.exchange, results.get_all(store, mode.pair))
-        output.say(*(f"   {line}" for line in (*lines, wording.expressions(mode)) if line))
+        finding = ModeFinding(mode, cures.get(mode.id))
+        lines = [("Where", f"{mode.rates.capitalize()}; covers {mode.share:.1%} of {mode.source}.")]
+        lines.append(("What", mode.what) if mode.status == "confirmed" else ("Status", mode.why))
+        lines += [("Remedy", finding.sentences["Remedy"])] if finding.remedy else []
+        lines += [("", each) for each in (*_examples(store, mode), wording.expressions(mode))]
+        output.say(*(f"   {name:<7} {text}" for name, text in lines if text))
     output.say("", *notes.on_failures(store))
+
+
+def _examples(store: Store, mode: Mode) -> list[str]:
+    if mode.is_of_episodes and mode.status != "rejected":
+        from workbench.session import episodes
+
+        return episodes.of_mode(store, mode)
+    return [wording.exchange(each) for each in results.get_all(store, mode.pair if mode.status == "confirmed" else ())]

@@ -13,7 +13,6 @@ import click
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, Role, RunSettings
-from workbench.core.text import storable
 
 if TYPE_CHECKING:
     from workbench.cases.data import Reading
@@ -39,9 +38,9 @@ def together(*decorators: Decorator) -> Callable[[F], F]:
 
 def text_or_file(_: object, __: object, value: str | None) -> str | None:
     """An option's text, or for `@PATH` the text of that file."""
-    from workbench.cases.decoding import read_text
+    from workbench.cases import decoding
 
-    return value and storable(read_text(Path(value[1:])).strip() if value.startswith("@") else value)
+    return value and decoding.text_or_file(value)
 
 
 def _checker(context: object, option: object, value: str | None) -> str | None:

@@ -20,7 +20,7 @@ class HeatMap:
 
 
 def parameters(plotted: Plotted, first: Container[str] = ()) -> list[str]:
-    """The values that vary and can be put in bins, with those in `first` at the front."""
+    """The values that vary and can be put in bins: those in `first`, and then those that matter most."""
     seen: dict[str, set[Any]] = defaultdict(set)
     for values, _ in plotted[:500]:
         for name, value in values.items():
@@ -28,7 +28,17 @@ def parameters(plotted: Plotted, first: Container[str] = ()) -> list[str]:
     names = [
         name for name, kinds in seen.items() if len(kinds) > 1 and (len(kinds) <= 30 or all(map(is_number, kinds)))
     ]
-    return sorted(names, key=lambda name: name not in first)
+    return sorted(names, key=lambda name: (name not in first, name == "answer", -_effect(plotted, name)))
+
+
+def _effect(plotted: Plotted, name: str) -> float:
+    """How far the failure rate differs among a value's bins, beyond what chance gives."""
+    points = [(values[name], failed) for values, failed in plotted[:1_000] if name in values]
+    bin_of, bins = _bins([value for value, _ in points], 6)[1], defaultdict(list)
+    for value, failed in points:
+        bins[bin_of(value)].append(failed)
+    usual = Rate.of(failed for _, failed in points).value
+    return sum(len(each) * (Rate.of(each).value - usual) ** 2 - usual * (1 - usual) for each in bins.values())
 
 
 def _short(number: float) -> str:

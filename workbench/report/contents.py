@@ -24,8 +24,8 @@ from workbench.store.filters import term
 _METHOD = (
     "A reply passes or fails only when code, a judge or a person could verify it. A reply that was cut off, refused or "
     "doubtful is unverified, so it is left out of the pass rate, and is not counted as right.",
-    "The baseline holds cases that nobody picked for being hard. A search seeks failures, so its share of them is a "
-    "yield, and not the target's error rate.",
+    "The baseline holds cases that nobody picked for being hard. A search seeks failures, so its share of them is "
+    "not the target's error rate.",
     "A mode's boundary was frozen before it was tested, on cases that played no part in finding it. The test is "
     f"Fisher's, against cases outside, with false discoveries held to {LEVEL:.0%} over all modes (Benjamini-Hochberg).",
     "Ranges in brackets are 95% Wilson intervals. They and the tests allow for groups of like cases.",
@@ -51,9 +51,10 @@ def _report(store: Store) -> Iterator[Block]:
     yield Paragraph(f"From {store.path.name}, which holds {cases}, by workbench {version('workbench')}.", muted=True)
     if now.state != "idle":
         yield Paragraph(f"A run is {now.state}, so these results are partial.", strong=True)
-    yield from [Items(now.notes)] if now.notes else []
+    yield from map(Paragraph, notes.on_failures(store) if confirmed else ())
     for each in findings.every(store):
         yield from (Heading(f"Mode {each.mode.id}", 3), Items([f"{n}: {text}" for n, text in each.sentences.items()]))
+    yield from [Items(now.notes)] if now.notes else []
     yield from _settings(store, now)
     yield from (Heading("Method"), Items(_METHOD))
     yield from _baseline(store, now)
@@ -126,7 +127,6 @@ def _modes(store: Store, found: list[Mode]) -> Iterator[Block]:
     yield Heading("Modes")
     if not found:
         yield Paragraph("No mode was found.")
-    yield from map(Paragraph, notes.on_failures(store) if found else notes.on_confusions(store))
     for mode in (mode for mode in found if mode.status == "confirmed"):
         yield Heading(f"{mode.id}. {mode.title}", 3)
         yield Paragraph(f"It {mode.rates}, and covers {mode.share:.1%} of {mode.source}. {mode.why}")

@@ -1,7 +1,7 @@
 """Reads a session's cases for a person: lists of them, and all that is known of one."""
 
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.core.records import Result
@@ -71,3 +71,27 @@ def first_unreviewed(session: Session, seqs: Sequence[int], order: Iterable[int]
     """The first index in `order` whose case has no label."""
     reviewed = labels.reviewed(session.store)
     return next((index for index in order if seqs[index] not in reviewed), None)
+
+
+def completer(session: Session) -> Callable[[str], str | None]:
+    """What carries on the last term of a filter: a field's name, or one of a few fields' values."""
+    store = session.store
+    terms = [f"{name}:" for name in (*filters.FIELDS, *filters.own_fields(store))]
+    terms += [
+        *(f"verdict:{each}" for each in ("fail", "pass", "unverified")),
+        *(f"is:{each}" for each in filters.STATES),
+    ]
+    sources = (*settings.families(store), *results.data_sets(store))
+    terms += [term(field, name) for field in ("source", "family") for name in sources]
+
+    def complete(typed: str) -> str | None:
+        last = typed.rpartition(" ")[2].removeprefix("-")
+        return next(
+            (typed + each[len(last) :] for each in terms if last and each.startswith(last) and each != last), None
+        )
+
+    return complete
+
+
+def first(session: Session, wanted: str, count: int) -> list[Result]:
+    return list(at(session, filters.matching(session.store, wanted, limit=count)).values())

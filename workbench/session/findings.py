@@ -12,6 +12,7 @@ from workbench.store.file import Store
 class ModeFinding:
     mode: Mode
     remedy: Remedy | None
+    failures: int = 0  # the session's, inside it
 
     @property
     def rates(self) -> str:
@@ -37,10 +38,15 @@ class ModeFinding:
         what = self.mode.what or (
             f"{self.mode.error.words}." if self.mode.error else "Its wrong answers show no pattern."
         )
-        return {"Where": f"{self.mode.title}. {self.rates}", "What": what, "Remedy": remedy}
+        where = self.mode.title if self.mode.title[-1:] in ".?!" else f"{self.mode.title}."
+        return {"Where": f"{where} {self.rates}", "What": what, "Remedy": remedy}
 
 
 def every(store: Store) -> list[ModeFinding]:
     """The confirmed modes, the most important first."""
-    best = remedies.best(store)
-    return [ModeFinding(mode, best.get(mode.id)) for mode in modes.every(store) if mode.status == "confirmed"]
+    best, failures = remedies.best(store), modes.failures_inside(store)
+    return [
+        ModeFinding(mode, best.get(mode.id), failures.get(mode.id, 0))
+        for mode in modes.every(store)
+        if mode.status == "confirmed"
+    ]

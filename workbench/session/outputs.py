@@ -10,6 +10,11 @@ from workbench.core.errors import WorkbenchError
 _SQLITE = b"SQLite format 3\0"
 
 
+def is_database(path: Path) -> bool:
+    with path.open("rb") as existing:
+        return existing.read(len(_SQLITE)) == _SQLITE
+
+
 def checked(path: Path, suffixes: Collection[str]) -> str:
     """The suffix that picks the file's format."""
     if (suffix := path.suffix.lower()) not in suffixes:
@@ -18,10 +23,8 @@ def checked(path: Path, suffixes: Collection[str]) -> str:
         )
     if not path.resolve().parent.is_dir() or path.is_dir():
         raise WorkbenchError(f"Cannot write {path}: it is a folder, or its folder does not exist.", "Check the path.")
-    if path.is_file():
-        with path.open("rb") as existing:
-            if existing.read(len(_SQLITE)) == _SQLITE:
-                raise WorkbenchError(f"{path} is a session, and is never overwritten.", "Give another path.")
+    if path.is_file() and is_database(path):
+        raise WorkbenchError(f"{path} is a session, and is never overwritten.", "Give another path.")
     return suffix
 
 

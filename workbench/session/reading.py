@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,21 +11,25 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Event, Hypothesis, Node, Run
 from workbench.core.profile import Dimension, Profile
 from workbench.core.records import Result, digest
-from workbench.core.stats import Estimate, Tally
+from workbench.core.stats import Estimate, Rate, Tally
 from workbench.findings import signs
 from workbench.modes.heat import Plotted
 from workbench.modes.mode import Mode
+from workbench.session import episodes, findings
+from workbench.session.findings import ModeFinding
 from workbench.session.handle import Session
 from workbench.session.status import Status
-from workbench.store import modes, notebook, profiles, results, runs, settings, totals, tree
+from workbench.store import modes, notebook, profiles, remedies, results, runs, settings, totals, tree
 from workbench.store.file import Store
 from workbench.store.filters import term
+from workbench.store.totals import Totals
 
 if TYPE_CHECKING:
     from workbench.findings.boxes.box_maps import BoxMap
 
 StoredFamily = settings.StoredFamily
 describe_stability, describe_proposals = totals.describe_stability, totals.describe_proposals
+_LARGE = 5_000
 _BASELINE = "origin:baseline"
 
 
@@ -41,11 +45,25 @@ class Group:
 
 
 @dataclass(frozen=True)
+class Overview:
+    totals: Totals
+    groups: Sequence[Group]
+    is_whole: bool = True  # if not, the rest has yet to be read
+    findings: Sequence[ModeFinding] = ()
+    unexplained: Rate = field(default_factory=Rate)  # of the failures
+    candidates: int = 0
+    is_sought: bool = False  # modes have been sought in every source
+    has_target: bool = False
+
+
+@dataclass(frozen=True)
 class ModeCard:
     mode: Mode
     pair: list[Result]
     central: list[Result]
     signs: str
+    finding: ModeFinding
+    steps: Sequence[str]  # for a mode of episodes, what its examples show
 
 
 @dataclass(frozen=True)
@@ -55,10 +73,22 @@ class Maps:
     is_stale: bool = False
 
 
-def baseline_groups(session: Session) -> list[Group]:
+def overview(session: Session, is_first: bool) -> Overview:
+    """What the first screen says. A large session's first reading has only its totals, so that it opens at once."""
+    store = session.store
+    counts = totals.totals(store)
+    if is_first and counts.overall.total > _LARGE:
+        return Overview(counts, baseline_groups(session, counts, by_column=False), is_whole=False)
+    waiting = sum(mode.status == "candidate" for mode in modes.every(store)) if counts.overall.total else 0
+    is_sought = not totals.fingerprints(store).keys() - settings.get(store, "modes", {}).keys()
+    found = findings.every(store), modes.unexplained(store), waiting, is_sought
+    return Overview(counts, baseline_groups(session, counts), True, *found, settings.model(store) is not None)
+
+
+def baseline_groups(session: Session, counts: Totals, by_column: bool = True) -> list[Group]:
     """The estimates and the profile, then the whole baseline, then its groups, the surely weakest first."""
     store = session.store
-    counts, sampled, profile = totals.totals(store), profiles.estimate(store), profiles.read(store)
+    sampled, profile = profiles.estimate(store), profiles.read(store)
     groups = []
     if sampled and not (profile and sampled.probes == len(profile.probes)):
         groups.append(Group("estimate for all", counts.of_baseline, _BASELINE, sampled.estimate))
@@ -67,7 +97,9 @@ def baseline_groups(session: Session) -> list[Group]:
             ids = ",".join(probe.id for probe in each.probes)
             groups.append(Group(name, each.tally, f"id:{ids}", each.accuracy, (each, profile)))
     groups += [Group("all asked" if groups else "all", counts.of_baseline, _BASELINE)] if counts.baseline else []
-    by = ({"source": counts.baseline} if len(counts.baseline) > 1 else {}) | totals.by_metadata(store)
+    by = ({"source": counts.baseline} if len(counts.baseline) > 1 else {}) | (
+        totals.by_metadata(store) if by_column else {}
+    )
     for name, tallies in by.items():
         for value, tally in sorted(tallies.items(), key=lambda each: each[1].pass_rate.estimate.high):
             label = f" {value}" if name == "source" else f" {name}: {value}"
@@ -91,7 +123,10 @@ def every_mode(session: Session, merged: bool = False) -> list[Mode]:
 
 def mode_card(session: Session, mode: Mode) -> ModeCard:
     pair, central = (results.get_all(session.store, ids) for ids in (mode.pair, mode.central))
-    return ModeCard(mode, pair, central, signs.pattern(session.store, mode))
+    finding = ModeFinding(mode, remedies.best(session.store).get(mode.id))
+    return ModeCard(
+        mode, pair, central, signs.pattern(session.store, mode), finding, episodes.of_mode(session.store, mode)
+    )
 
 
 def plotted(session: Session, mode: Mode) -> Plotted:

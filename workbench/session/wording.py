@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from workbench.checks.references import accepted_answers
 from workbench.core.records import Result, as_text
 from workbench.core.text import one_line
 from workbench.modes.mode import Mode
@@ -16,13 +17,22 @@ def _both_ends(text: str, width: int) -> str:
     return f"{one_line(flat, width - tail)}{one_line(flat[-tail:], tail)}"
 
 
-def exchange(result: Result, width: int = 150) -> str:
-    """A case and its reply on one line, as in `26 - 89 -> "-13" (wrong: -63)`."""
+def outcome(result: Result) -> str:
+    """What a reply came to, as in `got 60, expected 70`."""
     said = one_line(result.checked.extracted or result.reply.text, 40)
-    wanted = "" if result.case.reference is None else f": {one_line(as_text(result.case.reference), 30)}"
-    outcome = {"pass": "right", "fail": f"wrong{wanted}", "unverified": result.checked.symptom or "unverified"}
-    quoted = f'"{said}" ' if said else ""
-    return f"{_both_ends(result.case.text, width)} -> {quoted}({outcome[result.verdict]})"
+    if result.verdict == "unverified":
+        return f"unverified: {result.checked.symptom or 'no verdict'}"
+    if result.case.reference is None:
+        return (f'"{said}", ' if said else "") + ("failed" if result.failed else "passed")
+    wanted = accepted_answers(result.case.reference)[:3] or [result.case.reference]
+    return (
+        f"got {said}, expected {one_line(' or '.join(map(as_text, wanted)), 40)}" if result.failed else f"{said}, right"
+    )
+
+
+def exchange(result: Result, width: int = 150) -> str:
+    """A case and its reply on one line, as in `26 - 89 -> got -13, expected -63`."""
+    return f"{_both_ends(result.case.text, width)} -> {outcome(result)}"
 
 
 def provenance(result: Result, family: Mapping[str, Any] | None = None) -> list[tuple[str, str]]:

@@ -32,9 +32,7 @@ def split(text: str) -> tuple[str, str]:
     return text, ""
 
 
-def check(store: Store, rule: str) -> None:
-    columns = store.column("""SELECT DISTINCT key FROM (SELECT "values" AS v FROM cases WHERE seq IN (
-                                  SELECT min(seq) FROM cases GROUP BY source, seq / 500)), json_each(v)""")
+def check(rule: str, columns: Sequence[str]) -> None:
     rules.validate(rule, features.glossary(map(features.identifier, columns)))
 
 

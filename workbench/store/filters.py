@@ -43,6 +43,8 @@ _FIELDS = {
 }
 _STATES = {
     "unreviewed": "c.seq NOT IN (SELECT case_seq FROM labels)",
+    "unexplained": """c.seq NOT IN (SELECT case_seq FROM mode_cases WHERE role = 'member' AND mode IN (
+                          SELECT id FROM modes WHERE status = 'confirmed' AND merged_into IS NULL))""",
     "judged": f"(SELECT v.checker {_FIRST}) = 'judge'",
     "flaky": f"{_REPEATED} AND {_ANY_REPLY} AND v.verdict = 'fail') AND {_ANY_REPLY} AND v.verdict = 'pass')",
     "stable": f"{_REPEATED} AND NOT ({_ANY_REPLY} AND v.verdict = 'fail') AND {_ANY_REPLY} AND v.verdict = 'pass'))",
@@ -110,11 +112,26 @@ def matching(
 
         terms, rule = filter_rules.split(text)
         if rule:
-            filter_rules.check(store, rule)
+            filter_rules.check(rule, own_fields(store))
             held = filter_rules.holding(store, rule, matching(store, terms, sort)) if limit else ()
             found = list(islice(held, None if limit < 0 else limit))
             return _selected(store, "0", {}, sort, limit, [*found, *also])
+    for field in {field for _, field, _, _ in _TERM.findall(storable(text))[:50]} - {"", *FIELDS}:
+        _require_field(store, field)
     return _selected(store, *_compile(text), sort, limit, also)
+
+
+def own_fields(store: Store) -> list[str]:
+    """The names of the cases' parameters and columns, going by a sample of each source."""
+    sample = "SELECT min(seq) FROM cases WHERE verdict > '' GROUP BY source, seq / 500"
+    return store.column(f'SELECT DISTINCT key FROM cases, json_each("values") WHERE seq IN ({sample})')
+
+
+def _require_field(store: Store, field: str) -> None:
+    is_known = store.value('SELECT 1 FROM cases, json_each("values") WHERE key = ? LIMIT 1', [field])
+    if not is_known and store.value("SELECT 1 FROM cases LIMIT 1"):
+        known = ", ".join([*FIELDS, *own_fields(store)[:40]])
+        raise WorkbenchError(f"There is no field {field!r}.", f"Use {known}, or put the words in quotes.")
 
 
 def _selected(

@@ -152,6 +152,15 @@ def every(store: Store, merged: bool = False) -> list[Mode]:
     return sorted(modes, key=lambda mode: (_STATUS_ORDER[mode.status], -(mode.excess or 0), -mode.reach, mode.id))
 
 
+def failures_inside(store: Store) -> dict[int, int]:
+    """For each confirmed mode, the session's failures that lie inside it."""
+    rows = store.rows(
+        """SELECT m.id, count(*) FROM modes m CROSS JOIN mode_cases t ON t.mode = m.id AND role = 'member'
+           WHERE status = 'confirmed' AND +case_seq IN (SELECT seq FROM cases WHERE verdict = 'fail') GROUP BY 1"""
+    )
+    return dict(map(tuple, rows))
+
+
 def unexplained(store: Store) -> Rate:
     """The share of the failures that lie in no confirmed mode."""
     (row,) = store.rows(

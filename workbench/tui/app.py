@@ -19,6 +19,7 @@ from workbench.session.handle import Session
 from workbench.tui import draw, opening
 from workbench.tui.commands import config_warnings
 from workbench.tui.forms import starting
+from workbench.tui.forms.command_line import CommandLine
 from workbench.tui.messages import Adopt, Editor, Form, Leave, Message, Picker, Question, Reader, Start, Suspend, Work
 from workbench.tui.painter import Painter
 from workbench.tui.state import AppState
@@ -34,11 +35,17 @@ class WorkbenchApp(App[Path]):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE: ClassVar[bool] = False
 
-    def __init__(self, session: Session, arrange: opening.Opening = opening.for_session, poll: float = 1.0) -> None:
+    def __init__(
+        self,
+        session: Session,
+        arrange: opening.Opening = opening.for_session,
+        poll: float = 1.0,
+        command_line: CommandLine | None = None,
+    ) -> None:
         # Otherwise Textual turns the terminal's own colours into black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
-        self.state, self._arrange, self._threads = AppState(session), arrange, 0
+        self.state, self._arrange, self._threads = AppState(session, command_line), arrange, 0
         self.painter = Painter(self, self.state, poll)
 
     def compose(self) -> ComposeResult:

@@ -67,11 +67,12 @@ def _progress(status: Status, speed: float) -> list[str]:
     return [doubt, counts, status.target]
 
 
-def status_line(status: Status | None, speed: float, width: int) -> Text:
+def status_line(status: Status | None, speed: float, width: int, height: int) -> Text:
     if not status:
         return Text(" " * width, "bar")
     progress, spent = one_line(" · ".join(filter(None, _progress(status, speed))), 300), reading.spent(status)
-    left = draw.line(" ", (f"{draw.GLYPHS[status.state][0]} {status.state}", "bold"), "  ", progress)
+    small = "The window is under 80x24. " if width < 80 or height < 24 else ""
+    left = draw.line(" ", small, (f"{draw.GLYPHS[status.state][0]} {status.state}", "bold"), "  ", progress)
     text = draw.columns(width, (left, 0), (draw.line(f"{spent} "), -(len(spent) + 1)))
     text.style = "bar"
     return text

@@ -12,7 +12,7 @@ from workbench.core.text import visible
 from workbench.runs import control
 from workbench.session import config
 from workbench.tui import draw, keys, themes
-from workbench.tui.forms import settings, sharing, starting, writing
+from workbench.tui.forms import command_line, settings, sharing, starting, writing
 from workbench.tui.keys import Action, action, bind
 from workbench.tui.messages import Leave, Message, Picker, Reader, Say, Show, Start, Switch, Work
 from workbench.tui.panes import VIEWS
@@ -109,6 +109,11 @@ class Commands:
     replay = bind("", "Replay this session on another target", Work(sharing.replay))
     write = bind("W", "Write a report or an export", Work(sharing.write))
 
+    @action("!")
+    def any_command(self) -> Message:
+        """Run any command of the command line, with all of its options"""
+        return command_line.choose(self._state.command_line)
+
     @action("h")
     def hypothesis(self) -> Message:
         """Make or extend a hypothesis, with this as evidence"""
@@ -161,7 +166,8 @@ class Commands:
     @action("?", "help")
     def help(self) -> Message:
         """Show the help for this view"""
-        lines, headings = [draw.line(self._state.view.purpose)], {self._moving: "Moving", self: "Everywhere"}
+        view = self._state.view
+        lines, headings = [draw.line(f"{view.purpose} {view.terms}")], {self._moving: "Moving", self: "Everywhere"}
         for owner, pairs in groupby(self.available(), lambda pair: pair[0]):
             lines += [draw.BLANK, draw.heading(headings.get(owner, "Here"))]
             lines += [draw.line((f"{self._keys(each) or ':':<12} ", "accent"), each.help) for _, each in pairs]

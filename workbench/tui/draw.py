@@ -1,7 +1,9 @@
 """Builds styled text. Every string passes through `visible`, and none is ever read as markup."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 
+from rich.console import Console
 from rich.text import Text
 
 from workbench.core.stats import Estimate, Rate
@@ -22,6 +24,7 @@ Part = str | Text | tuple[str, str]
 Mark = tuple[float, float, str, str]  # its place from 0 to 1 on each axis, its character and its style
 _MARGIN = 6
 BLANK = Text()
+_RULER = Console()  # wrapping needs a console, but none of its styles
 
 
 def line(*parts: Part) -> Text:
@@ -73,20 +76,46 @@ def columns(width: int, *cells: tuple[Part, int]) -> Text:
     for index, (part, size) in enumerate(cells):
         room = abs(size) or max(1, left // shared)
         cell = line(one_line(part, room + 1) if isinstance(part, str) else part)
+        cell.plain = cell.plain.replace("\n", " ")
         cell.truncate(room, overflow="ellipsis")
         (cell.pad_left if size < 0 else cell.pad_right)(room - cell.cell_len)
         row.append(" " if index else "").append_text(cell)
     return row
 
 
+def wrapped(width: int, *cells: tuple[Part, int]) -> list[Text]:
+    """A row like that of `columns`, but its one shared cell goes on in further lines, and is never cut."""
+    at = [size for _, size in cells].index(0)
+    room, text = max(8, width - sum(abs(size) + 1 for _, size in cells if size)), line(cells[at][0])
+    text.plain = text.plain.replace("\n", " ")
+    first, *rest = text.wrap(_RULER, room, overflow="fold") if text.cell_len > room else [text]
+    indent = " " * sum(abs(size) + 1 for _, size in cells[:at])
+    return [columns(width, *cells[:at], (first, 0), *cells[at + 1 :]), *(line(indent, each) for each in rest)]
+
+
+def labelled(label: str, value: Part, width: int, room: int = 8) -> list[Text]:
+    """A value that hangs beside its label."""
+    return wrapped(width, ((label, "muted"), room - 1), (value, 0))
+
+
+def bar(width: int, *shares: tuple[float, str, str]) -> Text:
+    """A bar of parts, each a share with its character and style. What they leave is blank."""
+    ends = [round(width * each) for each in accumulate(share for share, _, _ in shares)]
+    parts = (
+        (sign * (end - start), style) for start, end, (_, sign, style) in zip([0, *ends], ends, shares, strict=False)
+    )
+    return line(*parts, " " * (width - ends[-1]))
+
+
 def table(rows: Iterable[Iterable[str]], width: int) -> list[Text]:
-    """Aligned columns under the first row. The first column gives way when there is too little room."""
-    cells = [[one_line(cell, 60) for cell in row] for row in rows]
+    """Aligned columns under the first row. The first column wraps when there is too little room."""
+    cells = [[one_line(cell, 60 if at else 200) for at, cell in enumerate(row)] for row in rows]
     sizes = [max(map(len, column)) + 1 for column in zip(*cells, strict=True)]
     if sizes:
         sizes[0] = max(8, min(sizes[0], width - sum(sizes[1:]) - len(sizes)))
     styled = ([(cell, "" if at else "muted") for cell in row] for at, row in enumerate(cells))
-    return [columns(width, *zip(row, sizes, strict=True)) for row in styled]
+    room = min(width, sum(sizes) + len(sizes) - 1)
+    return [each for row in styled for each in wrapped(room, *zip(row, [0, *sizes[1:]], strict=True))]
 
 
 def interval(estimate: Estimate, width: int, style: str = "accent") -> Text:

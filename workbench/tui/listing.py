@@ -15,6 +15,8 @@ class Listing(Generic[Row]):
 
     keyed_by: ClassVar[str] = ""  # the field that stays the same about a row when it is loaded again
 
+    wraps: ClassVar[bool] = False
+
     def __init__(self, rows: Sequence[Row] = ()) -> None:
         self.rows, self.cursor, self.top, self.marked = rows, 0, 0, set[Any]()
 
@@ -31,6 +33,18 @@ class Listing(Generic[Row]):
 
     def row(self, row: Row, width: int) -> Text:
         return draw.columns(width, *zip(self.cells(row), (size for _, size in self.columns), strict=True))
+
+    def lines(self, row: Row, width: int) -> list[Text]:
+        """The row's lines: one, unless the listing `wraps` what a row is about."""
+        if not self.wraps:
+            return [self.row(row, width)]
+        return draw.wrapped(width, *zip(self.cells(row), (size for _, size in self.columns), strict=True))
+
+    def height(self, width: int, most: int) -> int:
+        """The lines that it would fill, up to `most`."""
+        rows = self.rows[:most]
+        filled = sum(len(self.lines(row, width)) for row in rows) if self.wraps else len(rows)
+        return min(most, filled + (self.header(width) is not None))
 
     def key(self, row: Row) -> Any:
         return getattr(row, self.keyed_by) if self.keyed_by else row

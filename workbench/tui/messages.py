@@ -47,6 +47,7 @@ class ShowCases:
     filter: str
     title: str
     among: Sequence[int] | None = None  # fixes the cases and their order; the filter then narrows them
+    marked: bool = False  # they open with all of them marked
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ class Field:
     label: str
     value: str = ""
     example: str = ""
+    complete: Callable[[str], str | None] | None = None  # what has been typed so far, carried on
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.session import reading
 from workbench.session.handle import Session
-from workbench.tui.forms import starting
+from workbench.tui.forms import command_line, starting
 from workbench.tui.messages import Message, Say, Show, ShowDiff, Switch, Work
 from workbench.tui.state import AppState
 
@@ -37,3 +37,7 @@ def for_start(state: AppState) -> Message:
 def for_missing(state: AppState, path: Path) -> Message:
     offer = Say(f"There is no session at {path}. Start one there, or press Esc.")
     return Show("recent"), offer, starting.new_session(path)
+
+
+def for_log(state: AppState, path: Path) -> Message:
+    return Show("recent"), command_line.offer_import(path)

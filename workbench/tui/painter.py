@@ -115,5 +115,5 @@ class Painter:
             self.reload()
         width = self._app.size.width
         self._tabs.show([bars.tabs(state, width)])
-        self._status.show([bars.status_line(state.status, self._speedometer.speed, width)])
+        self._status.show([bars.status_line(state.status, self._speedometer.speed, *self._app.size)])
         self._keys.show([bars.key_line(state, [each for _, each in self.commands.available()], width)])

@@ -12,10 +12,11 @@ _IN_PACKAGE = {
     "experiments": "statements",
     "findings": "families scope",
     "findings.boxes": "neighbours",
+    "remedies": "candidates",
     "report": "box_map contents diff_summary",
-    "runs": "ask assess baseline boxes experiment find_modes inputs probe recheck replay retest select signs",
+    "runs": "ask assess baseline boxes experiment find_modes inputs probe recheck remedy replay retest select signs",
     "runs.experiment": "as_mode design planning",
-    "session": "export mode_edits own_features promotion setup trust",
+    "session": "export mode_edits own_features promotion recipes setup trust",
 }
 
 if TYPE_CHECKING:
@@ -25,11 +26,12 @@ if TYPE_CHECKING:
     from workbench.experiments import statements
     from workbench.findings import families, scope
     from workbench.findings.boxes import neighbours
+    from workbench.remedies import candidates
     from workbench.report import box_map, contents, diff_summary
     from workbench.runs import ask, assess, baseline, boxes, experiment, find_modes, inputs
-    from workbench.runs import probe, recheck, replay, retest, select, signs
+    from workbench.runs import probe, recheck, remedy, replay, retest, select, signs
     from workbench.runs.experiment import as_mode, design, planning
-    from workbench.session import export, mode_edits, own_features, promotion, setup, trust
+    from workbench.session import export, mode_edits, own_features, promotion, recipes, setup, trust
 else:
 
     def __getattr__(name: str) -> object:

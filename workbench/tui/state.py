@@ -7,14 +7,15 @@ from workbench.core.records import digest
 from workbench.session import config
 from workbench.session.handle import Session
 from workbench.session.status import Status
+from workbench.tui.forms.command_line import CommandLine
 from workbench.tui.messages import Did, Navigation, SaveDraft, Say, Show, ShowCases, ShowDiff, Switch
 from workbench.tui.panes import VIEWS
 from workbench.tui.view import View
 
 
 class AppState:
-    def __init__(self, session: Session) -> None:
-        self.session, self.config = session, config.load()
+    def __init__(self, session: Session, command_line: CommandLine | None = None) -> None:
+        self.session, self.config, self.command_line = session, config.load(), command_line
         self.status: Status | None = None
         self.tabs = {scope: view() for scope, view in VIEWS.items() if view.is_tab and session}
         self.trail: list[View[Any]] = []  # the current view is last; Esc goes back along it

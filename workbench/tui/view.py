@@ -21,6 +21,8 @@ class View(Listing[Row], ABC):
     scope: ClassVar[str]  # its name in messages, and the prefix of its actions' ids
     title: str
     purpose: str  # what it is for and which key fills it, shown while it is empty and in the help
+    terms: ClassVar[str] = ""  # more for the help: how to read it, and the papers' words for it
+    flows: ClassVar[bool] = True  # its detail may run down two columns
     is_tab: ClassVar[bool] = False
     list_share: ClassVar[float] = 0.45  # of the room, when there is a detail too
     wide_share: ClassVar[float] = 0.52  # of the width, when the two are side by side
@@ -50,6 +52,10 @@ class View(Listing[Row], ABC):
 
     @abstractmethod
     def detail(self, card: Any, width: int) -> list[Text]: ...
+
+    def lead(self, width: int) -> list[Text]:
+        """What stands above the list, whichever row the cursor is on."""
+        return []
 
     def when_empty(self) -> list[Text]:
         return [draw.line(self.purpose), *runs.news(self.status, self.filled_by)]

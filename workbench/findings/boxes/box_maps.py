@@ -21,6 +21,9 @@ Failed = Mapping[str, bool]  # by the id of each verified case
 Rect = tuple[float, float, float, float]  # left, top, width and height
 
 
+_TOPIC: weak.Kind = "weak topic"
+
+
 @dataclass(frozen=True)
 class BoxNode:
     source: str
@@ -68,6 +71,19 @@ class BoxMap:
         while waiting:
             yield (found := waiting.pop())
             waiting += [(each, found[1] + 1, within(found[2], each.rect)) for each in children.get(found[0].at, [])]
+
+    def answer(self, node: BoxNode) -> str:
+        """Whether the node is weak as a topic, or only as the hard special case of a sound one."""
+        if node.kind:
+            is_topic = node.kind == _TOPIC or not node.general.total
+            return (
+                "This topic is weak as a whole." if is_topic else "The topic is sound; only this special case is weak."
+            )
+        inner = [each for each, depth, _ in self.under(node.at) if depth and each.kind]
+        if not inner:
+            return "Nothing here is weak beyond chance."
+        topics = sum(each.kind == _TOPIC for each in inner)
+        return f"Within it: {counted(topics, 'weak topic')}, and {counted(len(inner) - topics, 'weak special case')}."
 
     def reading(self, node: BoxNode) -> str:
         """What the node's figures mean, in a sentence or two."""

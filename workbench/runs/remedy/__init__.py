@@ -18,6 +18,7 @@ from workbench.remedies.remedy import Change
 from workbench.remedies.verdict import Tested
 from workbench.runs.job import Job, OutOfBudget
 from workbench.runs.kind import RunKind
+from workbench.runs.remedy import planning as planning
 from workbench.runs.remedy import recording
 from workbench.runs.remedy.planning import Plan
 from workbench.store import modes, remedies, results, settings

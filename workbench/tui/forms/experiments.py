@@ -7,13 +7,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from workbench.cases.cells import structure
+from workbench.cases.decoding import text_or_file
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Evidence, Hypothesis
 from workbench.modes.boundary import WHOLE
 from workbench.session.handle import Session
 from workbench.session.reading import where_to_test
 from workbench.tui import slow
-from workbench.tui.forms.fields import model_fields, new_model, number, typed_path, whole_number
+from workbench.tui.forms.fields import model_fields, new_model, number, text_field, typed_path, whole_number
 from workbench.tui.messages import Field, Form, Message, Picker, Question, SaveDraft, Start, Switch, Work
 
 _Read = Callable[..., dict[str, Any]]
@@ -34,6 +36,12 @@ def propose(hypothesis: Hypothesis, given: slow.design.Experiment | None = None,
 def _temperature(text: str) -> dict[str, Any]:
     value = number(text, lambda value: 0 <= value <= 5, "The temperature must be a number from 0 to 5.")
     return {"change": {"temperature": value}}
+
+
+def _settings(text: str) -> dict[str, Any]:
+    if not isinstance(given := structure(text), dict) or "instruction" in given:
+        raise WorkbenchError("The settings must be a JSON object.", 'Write them as in {"top_p": 0.9}.')
+    return {"change": dict(slow.candidates.of_the_user(given).settings)}
 
 
 def _form(scope: slow.scope.Scope, hypothesis: Hypothesis, kind: Any, claim: str, read: _Read, *own: Field) -> Form:
@@ -68,11 +76,22 @@ def choose(subject: Hypothesis | list[Evidence], family: str | None, mode: int |
     def offer(name: str, claim: str, read: _Read, *own: Field) -> None:
         choices[f"Intervention: {name}"] = form("intervention", f"{claim} in {here}", read, *own)
 
-    system, examples = Field("System prompt"), Field("Examples", "4")
-    offer("another system prompt", "Another system prompt helps", lambda text: {"change": {"system": text}}, system)
+    system, examples = text_field("System prompt"), Field("Examples", "4")
+    offer(
+        "another system prompt",
+        "Another system prompt helps",
+        lambda text: {"change": {"system": text_or_file(text)}},
+        system,
+    )
     offer("step-by-step reasoning", "Reasoning step by step helps", lambda: {"step_by_step": True})
     offer("solved examples", "Examples help", lambda count: {"examples": whole_number(count, "Examples")}, examples)
     offer("another temperature", "Another temperature helps", _temperature, Field("Temperature", "0"))
+    offer(
+        "other settings",
+        "These settings help",
+        _settings,
+        Field("Settings", "", '{"reasoning_effort": "high", "votes": 3}'),
+    )
     offer("another model", "Another model does better", lambda *v: {"change": new_model(*v)[1]}, *model_fields(None))
     choices["Prerequisites: does it lack one, or fail to use it?"] = form(
         "knowledge",

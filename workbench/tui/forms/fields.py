@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from workbench.cases.decoding import text_or_file
 from workbench.core import home
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ModelSettings
@@ -64,3 +65,37 @@ def new_model(name: str, urls: str) -> tuple[ModelSettings, dict[str, Any]]:
     """The model that was typed in blank fields, checked, and the settings that were given."""
     given = model_changes(None, name, urls, model=name)
     return ModelSettings(**given).validated(), given
+
+
+def complete_path(typed: str) -> str | None:
+    """The first path that starts like this. An @ may stand before it."""
+    head, _, start = (bare := typed.removeprefix("@")).rpartition("/")
+    with contextlib.suppress(OSError, ValueError):
+        found = [
+            each for each in typed_path(f"{head}/" if "/" in bare else ".").iterdir() if each.name.startswith(start)
+        ]
+        if found and bare:
+            first = min(found)
+            return typed + first.name[len(start) :] + ("/" if first.is_dir() else "")
+    return None
+
+
+def path_field(label: str, value: str = "", example: str = "") -> Field:
+    return Field(label, value, example, complete_path)
+
+
+def text_field(label: str, value: str = "", example: str = "text, or @FILE") -> Field:
+    """A field for `text_or_file`."""
+    return Field(label, value, example, lambda typed: complete_path(typed) if typed.startswith("@") else None)
+
+
+def request_fields(model: ModelSettings | None) -> list[Field]:
+    limit = Field("Token limit", f"{(model and model.max_tokens) or ''}", "blank for the model's own")
+    return [text_field("System prompt", (model and model.system) or ""), limit]
+
+
+def request_changes(before: ModelSettings | None, system: str, limit: str) -> dict[str, Any]:
+    """The settings that were changed in those fields."""
+    old_system, old_limit = (field.value for field in request_fields(before))
+    given: dict[str, Any] = {"system": text_or_file(system) or None} if system.split() != old_system.split() else {}
+    return given | ({"max_tokens": whole_number(limit, "The limit") if limit else None} if limit != old_limit else {})

@@ -34,10 +34,15 @@ def of_case(card: CaseCard, session: Session) -> Message:
     return Picker("Related", links | _citing(session, "case", case.id))
 
 
+def failures_of(mode: Mode, marked: bool = False) -> ShowCases:
+    bad = {"fail": "fail", "refused": "unverified", "miss": "fail,unverified"}[mode.counts]
+    return ShowCases(f"mode:{mode.id} verdict:{bad}", f"mode {mode.id}", marked=marked)
+
+
 def of_mode(mode: Mode, session: Session) -> Message:
-    name, bad = f"mode {mode.id}", {"fail": "fail", "refused": "unverified", "miss": "fail,unverified"}[mode.counts]
+    name = f"mode {mode.id}"
     links: _Links = {
-        "Its failures": ShowCases(f"mode:{mode.id} verdict:{bad}", name),
+        "Its failures": failures_of(mode),
         "All the cases inside it": ShowCases(f"mode:{mode.id}", name),
         "The cases that tested it": ShowCases(f"trial:{mode.id}", f"test of {name}"),
         "Its signs": Show("signs", subject=mode),

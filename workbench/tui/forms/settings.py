@@ -6,7 +6,16 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, Role
 from workbench.session.handle import Session
 from workbench.tui import slow
-from workbench.tui.forms.fields import MODELS, OWN_SERVER, model_changes, model_fields, number, whole_number
+from workbench.tui.forms.fields import (
+    MODELS,
+    OWN_SERVER,
+    model_changes,
+    model_fields,
+    number,
+    request_changes,
+    request_fields,
+    whole_number,
+)
 from workbench.tui.messages import Field, Form, Message, Say, Work
 
 _USES = {
@@ -14,7 +23,7 @@ _USES = {
     "generator": "optional: writes probes from a data set",
     "judge": "optional: settles what code cannot",
 }
-_ABOUT = "Once the target has replied, only its address can change. `workbench replay` tries another."
+_ABOUT = "Once the target has replied, only its address can change. A replay tries another, and ! has every option."
 _BAD_CAP = "The cost cap must be a number of dollars above zero, or blank."
 
 
@@ -31,8 +40,9 @@ def change(session: Session, then: Message = None, about: str = _ABOUT) -> Messa
     setup, run, models = slow.setup, session.run_settings(), {role: session.model(role) for role in ROLES}
 
     def submit(*values: str) -> Message:
-        *named, concurrency, cap = values
+        *named, concurrency, cap, system, limit = values
         given = {role: _changes(role, models[role], *named[2 * at : 2 * at + 2]) for at, role in enumerate(ROLES)}
+        given["target"] |= request_changes(models["target"], system, limit)
         calls = whole_number(concurrency, "Concurrency")
         dollars = number(cap.removeprefix("$"), lambda value: 0 < value < 1e9, _BAD_CAP) if cap else None
         changes = setup.Changes(given, {"concurrency": calls, "max_cost": dollars})
@@ -44,4 +54,9 @@ def change(session: Session, then: Message = None, about: str = _ABOUT) -> Messa
     for role, model in models.items():
         fields += model_fields(model, Field(role.capitalize(), "", _USES[role]), Field("  Base URL", "", OWN_SERVER))
     cap = Field("Cost cap", f"{run.max_cost or ''}", "dollars; blank for none")
-    return Form("Settings", [*fields, Field("Concurrency", str(run.concurrency)), cap], submit, about)
+    return Form(
+        "Settings",
+        [*fields, Field("Concurrency", str(run.concurrency)), cap, *request_fields(models["target"])],
+        submit,
+        about,
+    )

@@ -9,7 +9,17 @@ from workbench.runs.costs import cost_of
 from workbench.session import outputs, redaction, status
 from workbench.session.handle import Session, checked_path
 from workbench.tui import slow
-from workbench.tui.forms.fields import latest_other, model_changes, model_fields, new_path, typed_path, whole_number
+from workbench.tui.forms.fields import (
+    latest_other,
+    model_changes,
+    model_fields,
+    new_path,
+    path_field,
+    request_changes,
+    request_fields,
+    typed_path,
+    whole_number,
+)
 from workbench.tui.messages import Field, Form, Message, Say, ShowDiff, Work
 
 
@@ -20,27 +30,29 @@ def compare(session: Session) -> Message:
         return Work(lambda _: ShowDiff(checked_path(typed_path(other))))
 
     about = "Another session's file, or two runs of this one, as in 1 3."
-    return Form("Compare", [Field("With", latest_other(session))], submit, about)
+    return Form("Compare", [path_field("With", latest_other(session))], submit, about)
 
 
-def replay(session: Session) -> Message:
+def replay(session: Session, remedy: str = "") -> Message:
     target, cases = session.model(), status.status(session.store).totals.overall.total
-    old_system = (target and target.system) or ""
 
-    def submit(model: str, urls: str, system: str, budget: str, file: str) -> Message:
-        reworded = {} if system.split() == old_system.split() else {"system": system}
-        changes = model_changes(target, model, urls, **reworded)
+    def submit(model: str, urls: str, system: str, budget: str, file: str, limit: str, remedy: str) -> Message:
+        changes = model_changes(target, model, urls, **request_changes(target, system, limit))
+        applied = [whole_number(each, "A remedy") for each in remedy.split()]
         calls, path = whole_number(budget, "Budget") if budget else None, typed_path(file)
 
         def start(_: Session) -> Message:
-            with slow.replay.Replay.start(session.path, path, slow.setup.Changes({"target": changes}), calls) as new:
+            given = slow.setup.Changes({"target": changes})
+            with slow.replay.Replay.start(session.path, path, given, calls, applied) as new:
                 control.detach(new)
             return ShowDiff(path), Say(f"A worker is replaying into {path}. r compares again.")
 
         return Work(start, doing="Setting up the replay…")
 
-    fields = [*model_fields(target), Field("System prompt", old_system)]
+    system, limit = request_fields(target)
+    fields = [*model_fields(target), system]
     fields += Field("Budget", "", "blank for all that it takes"), Field("New session", str(home.unused_path("replay")))
+    fields += limit, Field("Remedies", remedy, "the ids of any to apply")
     about = f"The old cases alone, at the old target's price: {cost_of(session.store, cases)}."
     return Form("Replay on another target", fields, submit, about)
 
@@ -61,7 +73,7 @@ def write(session: Session) -> Message:
         return Work(work, Say, "Writing…")
 
     fields = [
-        Field("File", f"{session.path.stem}.html"),
+        path_field("File", f"{session.path.stem}.html"),
         Field("Cases", "", "a filter, for an export; blank for all"),
         Field("Redact", "", "a regular expression for private text"),
     ]
@@ -81,4 +93,4 @@ def save(text: str, name: str) -> Message:
             raise WorkbenchError(cause, "Choose another name.") from None
         return Say(f"Saved to {path}.")
 
-    return Form("Save to a file", [Field("File", name)], submit)
+    return Form("Save to a file", [path_field("File", name)], submit)

@@ -18,7 +18,17 @@ from workbench.session import config, editing, reading
 from workbench.session.handle import Session
 from workbench.tui import slow
 from workbench.tui.forms import settings
-from workbench.tui.forms.fields import MODELS, OWN_SERVER, new_model, new_path, typed_path, whole_number
+from workbench.tui.forms.fields import (
+    MODELS,
+    OWN_SERVER,
+    new_model,
+    new_path,
+    path_field,
+    request_changes,
+    request_fields,
+    typed_path,
+    whole_number,
+)
 from workbench.tui.messages import Adopt, Field, Form, Leave, Message, Question, Say, Start, Switch, Work
 
 _SOURCE = "a file, or a built-in family; blank for {}"
@@ -105,7 +115,7 @@ def _run_form(session: Session, title: str, fields: list[Field], read: _Reading,
         plan = read(count, *more)[1]
         return Start(lambda twin: plan(twin.store, _inputs(source, run.checker, run.rubric)), lambda _: Switch(tab))
 
-    return Form(title, [fields[0], Field("Source", "", _SOURCE.format(blank)), *fields[1:]], submit, about)
+    return Form(title, [fields[0], path_field("Source", "", _SOURCE.format(blank)), *fields[1:]], submit, about)
 
 
 def baseline(session: Session) -> Message:
@@ -157,13 +167,15 @@ def new_session(path: Path | None = None) -> Message:
     def counts(cases: str, budget: str) -> tuple[int, int]:
         return whole_number(cases, "Baseline"), 0 if budget in ("", "0") else whole_number(budget, "Probe budget")
 
-    def about(model: str, url: str, source: str, cases: str, budget: str, _: str) -> str:
+    def about(model: str, url: str, source: str, cases: str, budget: str, *_: str) -> str:
         cost = model and prices.estimate(new_model(model, url)[0], sum(counts(cases, budget)), *USUAL_TOKENS)
         unnamed = "Name a model to see the cost. local/ models need no key."
         return _preview(source) + (f"Cost: {cost}." if cost else unnamed)
 
-    def submit(model: str, url: str, source: str, cases: str, budget: str, file: str) -> Message:
+    def submit(model: str, url: str, source: str, cases: str, budget: str, file: str, *request: str) -> Message:
         target, (limit, calls), new = new_model(model, url)[1], counts(cases, budget), new_path(file)
+
+        target |= request_changes(None, *request)
 
         def create(_: Session) -> Message:
             inputs = _inputs(source)
@@ -179,9 +191,10 @@ def new_session(path: Path | None = None) -> Message:
     fields = [
         Field("Model", "", ", ".join([MODELS, *config.load().profiles])),
         Field("Base URL", "", OWN_SERVER),
-        Field("Source", "", _SOURCE.format("all built-in")),
+        path_field("Source", "", _SOURCE.format("all built-in")),
         Field("Baseline", "100"),
         Field("Probe budget", "500"),
         Field("Session file", str(path or home.unused_path("session"))),
+        *request_fields(None),
     ]
     return Form("New session", fields, submit, about)

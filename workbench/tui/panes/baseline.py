@@ -1,58 +1,108 @@
-"""The Baseline pane: the share right and the pass rate, overall and by group."""
+"""The Baseline pane: what is known. Its findings come first, and then the share right by group."""
+
+from typing import Literal
 
 from rich.text import Text
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.investigation import Evidence
+from workbench.core.records import Result
 from workbench.core.settings import ModelSettings
-from workbench.session import reading
+from workbench.core.text import one_line
+from workbench.session import browsing, reading
+from workbench.session.findings import ModeFinding
 from workbench.session.handle import Session
-from workbench.session.reading import Group
+from workbench.session.reading import Group, ModeCard, Overview
 from workbench.tui import draw, slow
-from workbench.tui.forms import starting
-from workbench.tui.keys import action, bind, bind_row
-from workbench.tui.messages import Message, ShowCases, Switch
-from workbench.tui.text import profile, runs
+from workbench.tui.forms import links, remedies, starting
+from workbench.tui.keys import action, bind, row_action
+from workbench.tui.messages import Message, Show, ShowCases, Switch
+from workbench.tui.text import modes as mode_text
+from workbench.tui.text import overview, profile, runs
 from workbench.tui.view import View
 
+Row = ModeFinding | Group | Literal["unexplained"]
+_Card = tuple[Row, ModelSettings | None, ModeCard | list[Result] | None]
+_UNEXPLAINED = "verdict:fail is:unexplained"
 
-def _columns(width: int, *cells: draw.Part) -> Text:
-    return draw.columns(width, *zip(cells, (0, -5, -13, width // 5, -6, -6, -7), strict=True))
+
+def _group_lines(row: Group, width: int) -> list[Text]:
+    tally, room = row.tally, width // 5
+    estimate = row.estimate if tally.pass_rate.total else None
+    share, bar = (
+        (estimate, draw.interval(estimate, room)) if estimate else (tally.right, draw.rate_bar(tally.right, room))
+    )
+    counts = f"{tally.total:,}", -7
+    return draw.wrapped(width, (one_line(row.name, 200), 0), (f"{share} right", -19), (bar, room), counts)
 
 
-class BaselinePane(View[Group]):
+class BaselinePane(View[Row]):
     scope, title = "baseline", "Baseline"
     purpose = (
         "A baseline is the target's pass rate on cases that nobody picked for being hard. "
         "Press b to take one, A for a profile from few probes, or P to probe for failures straight away."
     )
-    is_tab = True
-    list_share, wide_share = 0.5, 0.64
+    terms = "A finding's bar is its share of all the failures; findings can overlap. A range is a 95% interval."
+    is_tab = wraps = True
+    list_share, wide_share = 0.55, 0.55
     filled_by = ("baseline",)
+    _known: Overview | None = None
 
-    def load(self, session: Session) -> list[Group]:
-        return reading.baseline_groups(session)
+    def load(self, session: Session) -> Overview:
+        return reading.overview(session, is_first=not self.loaded)
 
-    def read(self, session: Session, row: Group) -> tuple[Group, ModelSettings | None]:
-        return row, session.model()
+    def take(self, loaded: Overview) -> None:
+        is_new = not self.cursor and self.wanted is None and not (self._known and self._known.findings)
+        self._known, self.stale = loaded, self.stale or not loaded.is_whole
+        left: list[Row] = ["unexplained"] if loaded.findings and loaded.unexplained.count else []
+        super().take([*loaded.findings, *left, *loaded.groups])
+        if is_new:  # the first finding takes the cursor from the totals
+            self.cursor = self.top = 0
 
-    def key(self, row: Group) -> str:
-        return row.name if row.estimate else row.filter
+    def read(self, session: Session, row: Row) -> _Card:
+        if isinstance(row, Group):
+            return row, session.model(), None
+        shown = (
+            browsing.first(session, _UNEXPLAINED, 8) if isinstance(row, str) else reading.mode_card(session, row.mode)
+        )
+        return row, None, shown
 
-    def header(self, width: int) -> Text:
-        scale = draw.line("0%".ljust(width // 5 - 4) + "100%")
-        return _columns(width, "cases", "right", "pass rate", scale, "pass", "fail", "unverif")
+    def key(self, row: Row) -> str:
+        if isinstance(row, Group):
+            return row.name if row.estimate else row.filter
+        return row if isinstance(row, str) else f"mode:{row.mode.id}"
 
-    def row(self, row: Group, width: int) -> Text:
-        tally = row.tally
-        counts = (f"{count:,}" for count in (tally.passed, tally.failed, tally.unverified))
-        if row.estimate and tally.pass_rate.total:
-            right, rate, bar = "", str(row.estimate), draw.interval(row.estimate, width // 5)
-        else:
-            right, rate, bar = f"{tally.right.value:.0%}", str(tally.pass_rate), draw.rate_bar(tally.right, width // 5)
-        return _columns(width, draw.line(row.name), right, (rate, "muted" if tally.is_doubtful else ""), bar, *counts)
+    def lead(self, width: int) -> list[Text]:
+        return overview.lead(self._known, self.status, width) if self._known else []
 
-    def detail(self, card: tuple[Group, ModelSettings | None], width: int) -> list[Text]:
-        return [*runs.cautions(self.status), *self._card(card, width)]
+    def header(self, width: int) -> Text | None:
+        has_findings = self._known and self._known.findings
+        return draw.columns(width, ("Findings", 0), ("share of failures", -17)) if has_findings else None
+
+    def lines(self, row: Row, width: int) -> list[Text]:
+        assert self._known  # there are rows only once it is loaded
+        if isinstance(row, Group):
+            return _group_lines(row, width)
+        if isinstance(row, str):
+            return [overview.unexplained_line(self._known, width)]
+        return overview.finding_lines(row, self._known.unexplained.total, width)
+
+    def detail(self, card: _Card, width: int) -> list[Text]:
+        row, target, shown = card
+        if isinstance(shown, ModeCard):
+            return mode_text.evidence_first(shown, width)
+        if isinstance(row, Group):
+            return self._card((row, target), width)
+        return mode_text.exchanges(shown or [], width, "Failures that no mode holds")
+
+    def evidence(self, session: Session) -> list[Evidence]:
+        return [mode_text.as_evidence(row.mode)] if isinstance(row := self.current, ModeFinding) else []
+
+    def _finding(self) -> ModeFinding:
+        """The finding under the cursor, or else the first."""
+        if not (self._known and self._known.findings):
+            raise WorkbenchError("There is no confirmed mode yet.", "f finds modes, and P probes for more.")
+        return row if isinstance(row := self.current, ModeFinding) else self._known.findings[0]
 
     def _card(self, card: tuple[Group, ModelSettings | None], width: int) -> list[Text]:
         (row, target), status = card, self.status
@@ -74,17 +124,26 @@ class BaselinePane(View[Group]):
         if (agreement := status.judge_agreement).total:
             lines.append(draw.field("Your labels agree with the judge", f"{agreement} of {agreement.total}"))
         stopped = runs.outcome(status.run) if status.run and status.run.cause else []
-        next_step = draw.muted("Next: Enter lists these cases, P probes for failures, and 4 shows the modes.")
-        return [*stopped, *lines, *runs.spending(status), draw.BLANK, next_step]
+        return [*stopped, *lines, *runs.spending(status)]
 
-    cases = bind_row("enter", "List this group's cases", lambda _, g: ShowCases(g.filter, g.name.strip()), "cases")
+    @row_action("enter", "cases")
+    def cases(self, row: Row) -> Message:
+        """List its cases"""
+        if isinstance(row, Group):
+            return ShowCases(row.filter, row.name.strip())
+        return ShowCases(_UNEXPLAINED, row) if isinstance(row, str) else links.failures_of(row.mode)
+
+    remedy = bind("C", "Seek a remedy for this finding", lambda self: remedies.seek(self._finding().mode), "remedy")
+    recipe = bind("Y", "Show its remedy, to paste", lambda self: remedies.show(self._finding().mode))
+    mode = bind("m", "Go to its mode", lambda self: Show("modes", self._finding().mode.id), "mode")
+    find = bind("f", "Find modes in the replies so far; this calls no model", starting.analyse("modes"))
     unverified = bind("U", "List the unverified cases", ShowCases("verdict:unverified", "unverified"), "unverified")
     assess = bind("A", "Draw up a reliability profile from few probes", starting.with_target(starting.assess))
 
     @action("a")
     def probe_weakest(self) -> Message:
         """Probe the profile's weakest dimension"""
-        if not (found := next((row.profiled[1] for row in self.rows if row.profiled), None)):
+        if not (found := next((row.profiled[1] for row in self.rows if isinstance(row, Group) and row.profiled), None)):
             raise WorkbenchError("There is no profile yet.", "A draws one up.")
 
         def plan(session: Session, budget: int) -> None:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from workbench.core.investigation import Evidence
 from workbench.core.records import Result
-from workbench.core.text import one_line
+from workbench.core.text import abridged, one_line
 from workbench.session import browsing, reading, similar, triage
 from workbench.session.browsing import CaseCard
 from workbench.session.handle import Session
@@ -16,9 +16,10 @@ from workbench.session.triage import Decision
 from workbench.tui import draw
 from workbench.tui.forms import asking, experiments, links
 from workbench.tui.keys import action, bind, bind_row, row_action
-from workbench.tui.messages import Did, Field, Form, Message, Picker, Say, Show, ShowCases, Work, in_thread
+from workbench.tui.messages import Did, Field, Form, Message, Picker, Reader, Say, Show, ShowCases, Work, in_thread
 from workbench.tui.text import runs
 from workbench.tui.text.cases import as_evidence, as_json, case_columns, case_detail, case_line
+from workbench.tui.text.replies import reasoning_of
 from workbench.tui.view import View
 
 _Card = tuple[CaseCard, Mapping[int, Result]]  # with the results of the rows nearby
@@ -48,6 +49,7 @@ class CasesView(View[int]):
 
     def take(self, loaded: tuple[tuple[str, str], Sequence[int]]) -> None:
         if loaded[0] == (self.filter, self.sort):
+            self.marked |= set(loaded[1]) if self.subject.marked and not self.rows else set()
             super().take(loaded[1])
 
     def read(self, session: Session, row: int) -> _Card:
@@ -84,7 +86,8 @@ class CasesView(View[int]):
 
     def header(self, width: int) -> Text:
         about = f"{self.filter or 'all cases'}{'' if self.sort == browsing.SORTS[0] else f', by {self.sort}'}"
-        return case_columns(width, "", f"prompt ({about})", "answer", "reference")
+        marked = f"  {len(self.marked):,} marked" if self.marked else ""
+        return case_columns(width, "", draw.line("prompt ", (f"/ {about}{marked}", "accent")), "got", "expected")
 
     def row(self, row: int, width: int) -> Text:
         return self._line(row, width)
@@ -123,8 +126,14 @@ class CasesView(View[int]):
         def submit(text: str) -> Message:
             return Work(lambda session: browsing.check_filter(session, text), lambda _: self._requery(text, self.sort))
 
-        field = Field("Filter", self.filter and f"{self.filter} ", "verdict:fail family:dates -tag:seen")
-        return Form("Filter", [field], submit, browsing.FILTER_HELP)
+        field = partial(Field, "Filter", self.filter and f"{self.filter} ", "verdict:fail family:dates -tag:seen")
+        return Work(lambda s: Form("Filter", [field(browsing.completer(s))], submit, browsing.FILTER_HELP))
+
+    @row_action("r")
+    def reasoning(self, card: CaseCard) -> Message:
+        """Unfold the reply's reasoning"""
+        thought = reasoning_of(card.result.reply)[0]
+        return Reader("Reasoning", [draw.line(abridged(thought, 40_000))]) if thought else Say("It shows no reasoning.")
 
     @row_action("enter", "open")
     def related(self, card: CaseCard) -> Message:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -28,8 +29,8 @@ class DiffPane(View[Row]):
     scope, title = "diff", "Diff"
     subject: ShowDiff
     purpose = "A diff shows what another model or prompt fixed, and what it broke. D compares with another session."
-    list_share, wide_share = 0.35, 0.45
-    fills = ("compare",)
+    list_share, wide_share = 0.4, 0.45
+    fills, wraps = ("compare",), True
     _diff: Diff | None = None
     _within: int | None = None  # the place of the mode whose cases are listed
 
@@ -55,24 +56,35 @@ class DiffPane(View[Row]):
         diff, known, blocks = self.diff, card[2] if (card := self.card) else {}, list[Block]()
         nearby = (name for kind, name in self.nearby() if kind in _GLYPHS)
         if row == _SUMMARY:
-            blocks = [*slow.diff_summary.overview(diff), *slow.diff_summary.notes(diff)]
+            blocks = [
+                *islice(slow.diff_summary.overview(diff), 1 + bool(diff.headline), None),
+                *slow.diff_summary.notes(diff),
+            ]
         elif row[0] in _GLYPHS:
             reason = Paragraph(diff.b.result(row[1]).checked.reason, muted=True)
             blocks = [slow.diff_summary.versus(diff, row[1]), Paragraph(""), reason]
         return row, blocks, {name: known.get(name) or diff.a.result(name).case.prompt for name in nearby}
 
-    def row(self, row: Row, width: int) -> Text:
+    def lead(self, width: int) -> list[Text]:
+        style = "fail" if self._diff and self._diff.fallen else "heading"
+        return [draw.line((self._diff.headline, style))] if self._diff and self._diff.headline else []
+
+    def height(self, width: int, most: int) -> int:
+        named = [row for row in self.rows[:most] if row[0] not in _GLYPHS]
+        return min(most, len(self.rows) + sum(len(self.lines(row, width)) - 1 for row in named))
+
+    def lines(self, row: Row, width: int) -> list[Text]:
         kind, name = row
         if row == _SUMMARY:
             state = "fail" if self.diff.regressions else "unverified" if self.diff.is_empty else "pass"
             sides = f" {self.diff.a.name} → {self.diff.b.name}: {self.diff.outcome}"
-            return draw.columns(width, (draw.line(draw.glyph(state), (sides, "heading")), 0))
+            return draw.wrapped(width, (draw.glyph(state), 1), ((sides.strip(), "heading"), 0))
         if kind == "mode":
             mode = self.diff.modes[int(name)]
             right = f"right {mode.right}"
-            return draw.columns(width, (draw.badge(mode.change), 11), (f"mode: {mode.title}", 0), (right, -17))
+            return draw.wrapped(width, (draw.badge(mode.change), 11), (f"mode: {mode.title}", 0), (right, -17))
         moved = draw.line(draw.glyph(_GLYPHS[kind]), (f" {kind}", "muted"))
-        return draw.columns(width, (moved, 11), (self.card[2][name], 0))
+        return [draw.columns(width, (moved, 11), (self.card[2].get(name, ""), 0))]
 
     def detail(self, card: _Card, width: int) -> list[Text]:
         row, blocks, _ = card

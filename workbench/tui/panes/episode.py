@@ -25,7 +25,7 @@ _UNFOLDED = 40_000  # characters
 class EpisodeView(View[int]):
     scope = title = "episode"
     purpose = "The steps of one run of an agent. ▶ marks those that put it in a mode."
-    list_share, wide_share = 0.7, 0.6
+    list_share, wide_share = 0.7, 0.65
     _episode: EpisodeCard
     _sought = ""
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from workbench.findings.boxes.box_maps import BoxMap, BoxNode
 
 Row = tuple[str, int, int]  # a source, a node and its depth
+_WORDS = 4
 _PAN, _ZOOM = 0.25, 1.6
 
 
@@ -37,6 +38,8 @@ class MapView(View[Row]):
         "one. Press r to make it, which calls no model. Colour and shade grow with the failure rate, a smaller "
         "rectangle holds more specific prompts, and ● marks a weak node, or one that hides some."
     )
+    terms = "A prompt's specificity is the log-volume of its box."
+    wraps, flows = True, False
     list_share, wide_share = 0.22, 0.33
     fills, filled_by = ("remake",), ("boxes",)
     no_row = "There is no map yet. r makes it."
@@ -80,12 +83,15 @@ class MapView(View[Row]):
         lines = [draw.line((note, "unverified")) for note in (*notes, *found.notes[:1])]
         if self._curves:
             return lines + self._curve_lines(found, width) + documents.lines(card[1], width)
-        kind, volume = f"{node.kind}: " if node.kind else "", f"  log-volume {node.log_volume:.1f}"
-        named = draw.line((kind, "fail"), (one_line(node.title, 100), "heading"), (volume, "muted"))
-        said = [draw.columns(width, (named, 0)), draw.line(found.reading(node))]
-        # Two lines are always left for the reading, so that the map does not move with the cursor.
-        self._room = width, max(6, self.detail_height - 3 - sum(1 + line.cell_len // width for line in lines))
-        return [*maps.map_lines(found, self._areas(found, self._window), node.at, *self._room), *lines, *said]
+        said = [
+            draw.line((f"{one_line(node.title, 100)}: ", "heading"), (found.answer(node), "fail" if node.kind else ""))
+        ]
+        said.append(draw.line(found.reading(node)))
+        # The words always get this many lines, so that the map does not move with the cursor.
+        used = sum(1 + line.cell_len // width for line in said)
+        said += [draw.BLANK] * (_WORDS - used)
+        self._room = width, max(6, self.detail_height - _WORDS - sum(1 + line.cell_len // width for line in lines))
+        return [*said, *maps.map_lines(found, self._areas(found, self._window), node.at, *self._room), *lines]
 
     def _areas(self, found: BoxMap, window: maps.Window) -> dict[int, maps.Area]:
         return maps.areas(found, self.subject[1] if self.subject else 0, window, *self._room)

@@ -15,10 +15,10 @@ from workbench.session.handle import Session
 from workbench.session.reading import ModeCard
 from workbench.session.triage import Decision
 from workbench.tui import draw, slow
-from workbench.tui.forms import experiments, links, starting
+from workbench.tui.forms import experiments, links, remedies, starting
 from workbench.tui.keys import action, bind, bind_row, row_action
 from workbench.tui.messages import Did, Editor, Field, Form, Message, Show, Start, Work, in_thread
-from workbench.tui.text.modes import exchanges, heat_lines, summary
+from workbench.tui.text.modes import as_evidence, exchanges, heat_lines, summary
 from workbench.tui.view import View
 
 _Loaded = tuple[list[Mode], dict[str, heat.Plotted], dict[tuple[str, ...], list[Result]]]
@@ -28,15 +28,15 @@ class ModesPane(View[Mode]):
     scope, title = "modes", "Modes"
     purpose = (
         "A mode is a tested claim about where the target fails. Press P to probe for modes, or f to find them "
-        "in the replies so far, which calls no model. The list gives the failure rates in and out of each mode, and "
+        "in the replies so far, which calls no model. The list gives the failure rates here and elsewhere, and "
         "how much of its family it covers: ● confirmed, ◐ candidate, ○ rejected."
     )
-    is_tab = True
+    is_tab = wraps = True
     keyed_by = "id"
-    list_share = 0.3
+    list_share = 0.35
     fills, filled_by = ("probe", "find", "show_map"), ("probe", "modes")
     no_row = "There is no mode yet. P probes for some."
-    columns = (("", 1), ("id", -3), ("mode", 0), ("cases", -5), ("in", -4), ("out", -4), ("covers", -6))
+    columns = (("", 1), ("id", -3), ("mode", 0), ("cases", -5), ("here", -4), ("else", -4), ("covers", -6))
 
     def __init__(self, subject: None = None, wanted: int | None = None) -> None:
         super().__init__(subject, wanted)
@@ -65,7 +65,7 @@ class ModesPane(View[Mode]):
     def cells(self, row: Mode) -> Sequence[draw.Part]:
         inside, outside = (f"{rate.value:.0%}" if rate.total else "" for rate in (row.inside, row.outside))
         label = {"confirmed": "c ", "rejected": "x ", None: ""}[row.label]
-        title = draw.line((label, "accent"), (one_line(row.title, 200), "muted" if row.status == "rejected" else ""))
+        title = draw.line((label, "accent"), (one_line(row.title, 400), "muted" if row.status == "rejected" else ""))
         size, share = f"{row.size:,}", f"{row.share:.1%}"
         return draw.glyph(row.status), str(row.id), title, size, (inside, "fail"), outside, share
 
@@ -80,7 +80,7 @@ class ModesPane(View[Mode]):
         return [*summary(card, width), *grid, *exchanges(card.central, width, "Central cases"), *nearest]
 
     def evidence(self, session: Session) -> list[Evidence]:
-        return [Evidence("mode", str(mode.id), f"{mode.title}: {mode.rates}") for mode in self.chosen()]
+        return list(map(as_evidence, self.chosen()))
 
     def _redraw_boundary(self, modes: Sequence[Mode], rule: str | None = None) -> Message:
         """Gives a mode another rule, or with none merges the modes."""
@@ -103,6 +103,12 @@ class ModesPane(View[Mode]):
 
     related = bind_row(
         "enter", "Go to its failures, its test, its node or its hypotheses", in_thread(links.of_mode), "related"
+    )
+
+    remedy = bind_row("C", "Seek a remedy for it", lambda _, mode: remedies.seek(mode), "remedy")
+    recipe = bind_row("Y", "Show its remedy, to paste", lambda _, mode: remedies.show(mode))
+    label_all = bind_row(
+        "*", "List its failures, all marked, to label at once", lambda _, m: links.failures_of(m, True)
     )
 
     @row_action("E", "experiment")

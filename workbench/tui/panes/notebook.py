@@ -7,6 +7,8 @@ from rich.console import Console
 from rich.text import Text
 
 from workbench.core.investigation import Event, Hypothesis, HypothesisOutcome
+from workbench.core.text import one_line
+from workbench.report.blocks import Table
 from workbench.session import editing, reading
 from workbench.session.handle import Session
 from workbench.session.triage import conclude
@@ -14,15 +16,20 @@ from workbench.tui import draw, slow
 from workbench.tui.forms import experiments, links, writing
 from workbench.tui.keys import action, bind, bind_row, row_action
 from workbench.tui.messages import Did, Field, Form, Message, Picker, Show, Switch, Work, in_thread
+from workbench.tui.text import documents
 from workbench.tui.view import View
 
 _INTERNALS = Work(experiments.on_statements)
 
 
 def _markdown(notes: str, width: int) -> list[Text]:
+    from markdown_it import MarkdownIt
     from rich.markdown import Markdown
 
-    lines = Console(width=width).render_lines(Markdown(draw.passage(notes).plain, hyperlinks=False), pad=False)
+    document = Markdown("", hyperlinks=False)
+    # Rich's own parser would take <think> for HTML, and drop it.
+    document.parsed = MarkdownIt("commonmark", {"html": False}).enable("table").parse(draw.passage(notes).plain)
+    lines = Console(width=width).render_lines(document, pad=False)
     return [Text.assemble(*((text, style.without_color if style else "") for text, style, _ in each)) for each in lines]
 
 
@@ -32,7 +39,7 @@ class NotebookPane(View[Hypothesis]):
         "Hypotheses are kept here with their evidence, dead ends included. Press h to write one, here or on any "
         "case or mode. T shows the timeline of runs and decisions."
     )
-    is_tab = True
+    is_tab = wraps = True
     keyed_by = "id"
     list_share = 0.3
     no_row = "There is no hypothesis yet. h writes one."
@@ -46,15 +53,18 @@ class NotebookPane(View[Hypothesis]):
         return ("outcome", 14), ("id", -3), (f"claim ({self._sought})" if self._sought else "claim", 0)
 
     def cells(self, row: Hypothesis) -> Sequence[draw.Part]:
-        return draw.badge(row.outcome), str(row.id), row.claim
+        return draw.badge(row.outcome), str(row.id), one_line(row.claim, 400)
 
     def detail(self, row: Hypothesis, width: int) -> list[Text]:
-        test = draw.field("Experiment", (row.experiment or {}).get("about") or ("none yet; t chooses one", "muted"))
-        lines = [draw.heading(row.claim), draw.field("Expectation", row.expectation or "none written"), test]
+        test = (row.experiment or {}).get("about") or (None if row.findings else ("none yet; t chooses one", "muted"))
+        lines = [
+            draw.heading(row.claim),
+            *draw.fields(("Expectation", row.expectation or "none written"), ("Experiment", test)),
+        ]
         lines += [draw.muted("Its test has not finished.")] if row.experiment and not row.findings else []
         for finding in reversed(row.findings):
             found = draw.line(draw.badge(finding.outcome), "  ", finding.summary)
-            lines += [found, *draw.table(finding.table, width), draw.BLANK]
+            lines += [found, *documents.lines([Table(finding.table)] if finding.table else [], width), draw.BLANK]
         lines += [draw.field(f"Evidence, {each.kind} {each.ref[:8]}", each.summary) for each in row.evidence]
         notes = _markdown(row.notes, width) if row.notes else [draw.muted("No notes yet: e writes some.")]
         return [*lines, draw.BLANK, *notes]

@@ -17,22 +17,31 @@ from workbench.tui.forms import starting, writing
 from workbench.tui.keys import bind, bind_row, row_action
 from workbench.tui.messages import Did, Message, ShowCases, Work
 from workbench.tui.text import runs
-from workbench.tui.text.cases import case_line
+from workbench.tui.text.modes import exchanges
 from workbench.tui.view import View
 
 _ABOUT = {
-    "source": "A family or a data set. Its children share its calls.",
-    "macro": "Macro moves go where nothing has been asked yet.",
-    "micro": "Micro moves stay close to cases that were asked.",
+    "source": "A family or a data set. Its branches share its calls.",
+    "macro": "These calls go where nothing has been asked yet.",
+    "micro": "These calls stay close to cases that failed.",
     "leads": "Close neighbours of a new failure show whether it is a weakness or noise.",
     "region": "A weakness whose edges are being mapped. Its rule is a best guess until it is confirmed.",
     "move": "A rewording that keeps the answer.",
     "generated": "Cases that the generator wrote.",
 }
-_COLUMNS = (
-    "Yield is the share of visits that failed. The search seeks failures, so it is not an error rate. "
-    "The next call goes where UCB is highest."
-)
+_NAMES = {"macro": "new ground", "micro": "around failures", "leads": "checking new failures"}
+_WHY = {
+    "macro": "a weakness could still hide there",
+    "leads": "a new failure may be a weakness",
+    "region": "rival rules still disagree there",
+}
+_LEARNT: dict[str, str] = {
+    RegionState.MAPPING: "A likely weakness",
+    RegionState.MAPPED: "A weakness is mapped",
+    RegionState.NOISE: "It was only noise",
+    RegionState.MERGED: "Two were one weakness",
+    RegionState.CONFIRMED: "A weakness is confirmed",
+}
 _STEERS = {"focus": ("◎ focus", "accent"), "pruned": ("× pruned", "muted")}
 
 
@@ -45,6 +54,17 @@ def _guides(nodes: Sequence[Node]) -> dict[str, str]:
         above = guides.get(parent, "").replace("├", "│").replace("└", " ")
         guides[node.key] = parent and above + ("└ " if last[parent] == node.key else "├ ")
     return guides
+
+
+def _name(node: Node) -> str:
+    return _NAMES.get(node.kind, node.label)
+
+
+def _news(nodes: Sequence[Node], before: Sequence[Node]) -> str:
+    """What the search has learnt between two readings of its tree."""
+    old = {node.key: node.state for node in before}
+    changed = [node for node in nodes if node.kind == "region" and node.state and old.get(node.key) != node.state]
+    return next((f"{_LEARNT.get(n.state, n.state)} in {n.source}: {n.label}" for n in reversed(changed)), "")
 
 
 def _add_budget(session: Session, budget: int) -> None:
@@ -60,19 +80,24 @@ _ADD_BUDGET = starting.spend("Add budget", 200, _add_budget)
 class SearchPane(View[Node]):
     scope, title = "search", "Search"
     purpose = "The search tree grows here as a probe looks for failures. Press P to start one."
-    is_tab = True
+    terms = (
+        "A search seeks failures, so its share that failed (the yield) is no error rate. The next call goes where the "
+        "priority (UCB) is highest. New ground is the macro move, and around failures the micro move."
+    )
+    is_tab = wraps = True
     keyed_by = "key"
     list_share, wide_share = 0.62, 0.56
     fills = filled_by = ("probe",)
-    columns = (("", 1), ("node", 0), ("state", 9), ("visits", -6), ("yield", -5), ("UCB", -5))
+    columns = (("", 1), ("where the calls go", 0), ("state", 9), ("calls", -6), ("failed", -6), ("priority", -8))
     _folded: frozenset[str] = frozenset()
+    _learnt = ""
 
     def load(self, session: Session) -> list[Node]:
         hidden = tuple(f"{key}/" for key in self._folded)
         return [node for node in reading.search_tree(session) if not node.key.startswith(hidden)]
 
     def take(self, loaded: list[Node]) -> None:
-        self._guides = _guides(loaded)
+        self._guides, self._learnt = _guides(loaded), _news(loaded, self.rows) or self._learnt
         self._pruned = tuple(f"{node.key}/" for node in loaded if node.steer == "pruned")
         super().take(loaded)
 
@@ -94,22 +119,31 @@ class SearchPane(View[Node]):
         guide = self._guides[row.key] + ("+ " if row.key in self._folded else "")
         state = _STEERS.get(row.steer or "", (row.state.split(" ")[0], "muted"))
         share = row.failures / max(1, row.visits)
-        label = draw.line((guide, "muted"), (one_line(row.label, 200), style))
+        label = draw.line((guide, "muted"), (one_line(_name(row), 400), style))
         trying, score = "▶" if self._live and row.in_flight else "", "" if row.score is None else f"{row.score:.2f}"
         failing = f"{share:.0%}" if row.visits else "", draw.shade(share)[1]
         return (trying, "pass"), label, state, f"{row.visits:,}", failing, score
 
-    def detail(self, card: tuple[Node, list[Result]], width: int) -> list[Text]:
-        (row, latest), lines = card, []
+    def lead(self, width: int) -> list[Text]:
+        lines, leaves = [], [node for node in self.rows if node.kind not in ("source", "micro")]
         if run := self._probe:
-            filled = min(20, round(20 * run.used / max(1, run.budget)))
-            used = f" {run.used:,} of {run.budget:,} calls used"
-            trying = ("  ▶ is being tried", "muted") if self._live else ""
-            lines.append(draw.line(("█" * filled, "accent"), ("░" * (20 - filled), "muted"), used, trying))
-        counts = f"  {counted(row.failures, 'failure')} in {counted(row.visits, 'visit')}"
-        lines.append(draw.line((row.label, "heading"), counts, (f"  {row.state}", "muted")))
-        lines += [case_line(result, width) for result in latest]
-        lines += [draw.BLANK, draw.muted(f"{_ABOUT.get(row.kind, '')} {_COLUMNS}".strip())]
+            share = min(1, run.used / max(1, run.budget))
+            bar = draw.bar(20, (share, "█", "accent"), (1 - share, "░", "muted"))
+            new = sum(node.visits for node in leaves if node.kind == "macro")
+            spent = f"; {new:,} on new ground, {sum(node.visits for node in leaves) - new:,} around failures"
+            lines.append(draw.line(bar, f" {run.used:,} of {run.budget:,} calls used", (spent, "muted")))
+        lines += draw.fields(("Just learnt" if self._live else "Last learnt", self._learnt))
+        if self._live and (best := max(leaves, key=lambda node: (node.in_flight, node.score or 0), default=None)):
+            why = _WHY.get(best.kind, "it promises most")
+            now = f"{_name(best)} in {best.source}, as {why}" if best.in_flight else run and run.phase
+            lines += draw.fields(("▶ Now", now or ""))
+        return lines
+
+    def detail(self, card: tuple[Node, list[Result]], width: int) -> list[Text]:
+        (row, latest), run = card, self._probe
+        counts = f"  {counted(row.failures, 'failure')} in {counted(row.visits, 'call')}"
+        lines = [draw.line((_name(row), "heading"), counts, (f"  {row.state}", "muted"))]
+        lines += [draw.muted(_ABOUT.get(row.kind, "")), *exchanges(latest, width)]
         if run and self.status:
             lines += [draw.BLANK, *runs.outcome(run), *runs.spending(self.status)]
         return lines
@@ -121,7 +155,7 @@ class SearchPane(View[Node]):
     @row_action("enter", "cases")
     def cases(self, node: Node) -> Message:
         """List the cases under this node"""
-        return ShowCases(term("node", node.key), node.label)
+        return ShowCases(term("node", node.key), _name(node))
 
     focus = bind_row("f", "Spend the budget only here, or stop doing so", partial(_steer, value="focus"), "focus")
     prune = bind_row("x", "Spend nothing more here, or allow it again", partial(_steer, value="pruned"), "prune")

@@ -12,7 +12,7 @@ from workbench.session import wording
 from workbench.session.browsing import CaseCard
 from workbench.session.status import Status
 from workbench.tui import draw
-from workbench.tui.text import episodes
+from workbench.tui.text import episodes, replies
 
 _LABELS = {"confirmed": ("c", "fail"), "rejected": ("x", "pass")}
 _JUDGE = "judge"
@@ -52,8 +52,10 @@ def _verdict(result: Result, repeats: list[Result], status: Status | None) -> It
     case, checked = result.case, result.checked
     by = "the judge" if checked.checker == _JUDGE else checked.checker and f"{checked.checker} check"
     facts = [checked.symptom if result.verdict != "pass" else "", _stability(repeats), by, case.source, case.id[:8]]
-    yield draw.line(draw.badge(result.verdict), ("  " + " · ".join(filter(None, facts)), "muted"))
+    said = "" if case.episode else f"  {wording.outcome(result)}"
+    yield draw.line(draw.badge(result.verdict), (said, "heading"), ("  " + " · ".join(filter(None, facts)), "muted"))
     yield draw.passage(checked.reason)
+    yield from replies.difference(result)
     if result.label:
         yield draw.line((f"You {result.label} this as a failure; the check said {checked.verdict}.", "accent"))
     if checked.checker == _JUDGE and status and (agreement := status.judge_agreement).total:
@@ -67,11 +69,11 @@ def case_detail(card: CaseCard, status: Status | None, width: int) -> list[Text]
         facts = draw.fields(("Tags", ", ".join(card.tags)), ("In mode", ", ".join(map(str, card.modes))))
         return [*episodes.outline(card.episode, width), draw.BLANK, *lines, *facts, *draw.fields(*card.provenance)]
     lines += [draw.field(turn.role.capitalize(), turn.text) for turn in case.context]
-    lines += [draw.field("Prompt", case.text), draw.field("Reply", reply.text or "(empty)")]
+    lines += [draw.field("Prompt", case.text), *replies.reply_lines(result)]
     lines += [draw.field("Reference", as_text(case.reference))] if case.reference is not None else []
     lines += [draw.field("Outside score", f"{reply.score:g}")] if reply.score is not None else []
     lines += draw.fields(("Tags", ", ".join(card.tags)), ("In mode", ", ".join(map(str, card.modes))))
-    lines += [*draw.fields(("Reasoning", reply.reasoning)), draw.BLANK, *draw.fields(*card.provenance)]
+    lines += [draw.BLANK, *draw.fields(*card.provenance)]
     for _, variant, repeat, other in card.replies[1:_MOST_REPLIES]:
         name = f"Variant {variant[:6]}" if variant and not variant.startswith("with") else f"Repeat {repeat}"
         lines.append(draw.field(name, draw.line(draw.glyph(other.verdict), " ", one_line(other.reply.text, 200))))

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from workbench.core.investigation import Evidence
 from workbench.core.records import Result
+from workbench.core.stats import Rate
 from workbench.modes import heat
 from workbench.modes.mode import Mode
 from workbench.session import wording
@@ -16,26 +18,61 @@ _CELL = 6
 _FEW = 6
 
 
-def _rates(mode: Mode, width: int) -> list[Text]:
-    sides = (("inside", mode.inside, "fail"), ("outside", mode.outside, "pass")) if mode.inside.total else ()
-    counted = ((name, rate, style, rate.cases(mode.basis)) for name, rate, style in sides if rate.total)
-    return [draw.rate_line(name, rate, width - 44, style, total) for name, rate, style, total in counted]
+def as_evidence(mode: Mode) -> Evidence:
+    return Evidence("mode", str(mode.id), f"{mode.title}: {mode.rates}")
 
 
-def summary(card: ModeCard, width: int) -> list[Text]:
-    mode, symptoms = card.mode, ", ".join(f"{name} ({count})" for name, count in card.mode.symptoms.items())
+def _where(mode: Mode, width: int) -> list[Text]:
+    sides = [("Where", "here", mode.inside, "fail"), ("", "elsewhere", mode.outside, "accent")]
+    room, lines = max(8, min(30, width - 56)), list[Text]()
+    for label, name, rate, style in (each for each in sides if each[2].total):
+        bar, size = draw.bar(room, (rate.value, "█", style), (1 - rate.value, "·", "muted")), rate.cases(mode.basis)
+        lines += draw.labelled(
+            label, draw.line(f"{name:<10}", bar, f" {rate} of {size if label else rate.total}"), width
+        )
+    return lines
+
+
+def _examples(card: ModeCard, width: int) -> list[Text]:
+    return [draw.line(each) for each in card.steps] or _pair(card.pair, width) or exchanges(card.central[:2], width)
+
+
+def _sentences(card: ModeCard, width: int) -> list[Text]:
+    said, mode = card.finding.sentences, card.mode
+    if mode.status != "confirmed":
+        return draw.labelled("Status", mode.why, width)
+    remedy = said["Remedy"] if card.finding.remedy else "None has been tried. C seeks one."
+    return [
+        *draw.labelled("What", said["What"], width),
+        *([] if mode.is_of_episodes else draw.labelled("Remedy", remedy, width)),
+    ]
+
+
+def _figures(card: ModeCard) -> list[Text]:
+    mode = card.mode
+    tested = f"p = {mode.p_value:.2g}" if mode.p_value is not None else ""
+    named = ("rule", mode.boundary.rule), ("error", mode.error.expression if mode.error else ""), ("", tested)
+    parts: list[draw.Part] = [
+        part for name, text in named if text for part in ((f"{name} ".lstrip(), "muted"), f"{text}    ")
+    ]
     facts = draw.fields(
-        ("Symptoms", symptoms or "none"),
-        ("Signs", card.signs or ("not measured; i measures them", "muted")),
         ("Covers", f"{mode.share:.1%} of {mode.source}; {mode.size:,} cases in this session"),
+        ("Symptoms", ", ".join(f"{name} ({count})" for name, count in mode.symptoms.items())),
+        ("Signs", card.signs or ("not measured; i in Modes measures them", "muted")),
         ("Your note", mode.note),
         ("Due", "It was confirmed without allowing for groups. t tests it again." if mode.retest_due else ""),
     )
-    title = draw.line(draw.badge(mode.status), "  ", (mode.title, "heading"))
-    rule = draw.fields(
-        ("Rule", mode.boundary.rule), ("What", mode.what), ("Error", mode.error.expression if mode.error else "")
-    )
-    return [title, *rule, *_rates(mode, width), *_pair(card.pair, width), *facts, draw.muted(mode.why), draw.BLANK]
+    return [draw.line(*parts), *facts, draw.BLANK]
+
+
+def summary(card: ModeCard, width: int) -> list[Text]:
+    title = draw.line(draw.badge(card.mode.status), "  ", (card.mode.title, "heading"))
+    return [title, *_where(card.mode, width), *_sentences(card, width), *_examples(card, width), *_figures(card)]
+
+
+def evidence_first(card: ModeCard, width: int) -> list[Text]:
+    """The summary for under a row that has said the finding already."""
+    return [*_examples(card, width), *_where(card.mode, width), *_sentences(card, width), *_figures(card)]
 
 
 def exchanges(shown: Sequence[Result], width: int, heading: str = "") -> list[Text]:
@@ -58,12 +95,22 @@ def heat_lines(plotted: heat.Plotted, first: Sequence[str], turns: tuple[int, in
     if len(names := heat.parameters(plotted, first)) < 2:
         return []
     across, down = names.pop(turns[0] % len(names)), names[turns[1] % len(names)]
-    grid = heat.heat_map(plotted, across, down, max(2, min(12, (width - 11) // _CELL)))
-    size = max(_CELL, min(max(map(len, grid.columns), default=0) + 1, (width - 11) // max(1, len(grid.columns))))
-    title = (f"Failure by {across} → and {down} ↓", "heading"), ("  [ and ] change them", "muted")
-    lines = [draw.line(*title), draw.columns(width, ("", 9), *(((label, "muted"), size - 1) for label in grid.columns))]
+    widest = 2 * len(str(len(plotted) // 8)) + 3  # of a cell's count and its glyph
+    grid = heat.heat_map(plotted, across, down, max(2, min(10, (width - 11) // (max(_CELL, widest) + 1))))
+    size = max(
+        _CELL, widest, min(max(map(len, grid.columns), default=0), (width - 11) // max(1, len(grid.columns)) - 1)
+    )
+    title = (f"Failed of asked, by {across} → and {down} ↓", "heading"), ("  [ and ] change them", "muted")
+    lines = [draw.line(*title), draw.columns(width, ("", 9), *(((label, "muted"), size) for label in grid.columns))]
     for label, cells in zip(grid.rows, grid.cells, strict=True):
-        shades = (draw.shade(cell.value) if cell.total else (" ", "") for cell in cells)
-        name = draw.columns(9, ((label, "muted"), -9))
-        lines.append(draw.line(name, " ", *((sign * size, style) for sign, style in shades)))
-    return [*lines, draw.muted("Failing: · to 20%  ░ 40%  ▒ 60%  ▓ 80%  █ more; blank if not asked"), draw.BLANK]
+        lines.append(draw.columns(width, ((label, "muted"), -9), *((_cell(each), size) for each in cells)))
+    return [
+        *lines,
+        draw.muted("· to 20%  ░ 40%  ▒ 60%  ▓ 80%  █ more. A number labels the start of its range."),
+        draw.BLANK,
+    ]
+
+
+def _cell(rate: Rate) -> tuple[str, str]:
+    sign, style = draw.shade(rate.value)
+    return (f"{sign}{rate.count}/{rate.total}", style) if rate.total else ("", "")

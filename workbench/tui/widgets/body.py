@@ -1,4 +1,4 @@
-"""The middle of the screen: a view's list, above or beside its detail."""
+"""The middle of the screen: a view's lead, and under it the list, above or beside its detail."""
 
 from typing import Any
 
@@ -7,10 +7,11 @@ from textual.containers import Container
 from workbench.tui import draw
 from workbench.tui.view import View
 from workbench.tui.widgets.lines import Prose
-from workbench.tui.widgets.paged_list import PagedList
+from workbench.tui.widgets.paged_list import GUTTER, PagedList
 
-_SMALLEST = 60, 16
 _WIDE = 120
+_BARS = 3  # the lines of the tabs, the status and the keys
+_LONG = 0.4  # of the height; a shorter list would leave its side of a wide screen mostly empty
 
 
 class Body(Container):
@@ -19,8 +20,9 @@ class Body(Container):
     _laid_out: object = None
 
     def __init__(self) -> None:
-        self._list, self._detail = PagedList("list"), Prose("detail")
-        super().__init__(self._list, self._detail, id="body")
+        self._lead, self._list, self._detail = Prose("lead"), PagedList("list"), Prose("detail")
+        self._panels = Container(self._list, self._detail, id="panels")
+        super().__init__(self._lead, self._panels, id="body")
 
     @property
     def page(self) -> int:
@@ -33,33 +35,38 @@ class Body(Container):
     def scroll_detail(self, direction: int) -> None:
         self._detail.offset_lines += direction * max(1, self._detail.size.height // 2)
 
-    @property
-    def _is_cramped(self) -> bool:
-        return self.app.size.width < _SMALLEST[0] or self.app.size.height < _SMALLEST[1]
-
     def show(self, view: View[Any]) -> None:
         if (shown := (view, None if view.current is None else view.key(view.current))) != self._detailed:
             self._detailed, self._detail.offset_lines = shown, 0
-        view.detail_height = self._detail.size.height
+        width, view.detail_height = self._detail.size
+        if self._lead.display:
+            self._lead.write(view.lead(self._lead.size.width), "a larger window shows more")
         # Drawn at its old size, the list would lose its place.
         if self._list.display and not self.moves:
             self._list.draw(view)
-        if self._is_cramped:
-            self._detail.write([draw.line(f"Please make the window at least {_SMALLEST[0]}x{_SMALLEST[1]}.")])
-        elif view.current is None:
+        if view.current is None:
             self._detail.write([draw.BLANK, *(view.when_empty() if view.loaded else [draw.line("Reading…")])])
-        else:
-            self._detail.write(view.detail(view.card, self._detail.size.width))
+            return
+        detail = view.detail(view.card, width)
+        overflows = width >= _WIDE and len(self._detail.wrap(detail, width, view.detail_height)) > view.detail_height
+        half = width // 2 - 2 if overflows and view.flows else 0
+        self._detail.write(view.detail(view.card, half) if half else detail, half=half)
 
     def lay_out(self, view: View[Any], zoomed: bool) -> bool:
-        """Sizes the list. True if anything moved, so that the view must be drawn again after the next refresh."""
+        """Sizes the lead and the list. True if anything moved, so that the view must be drawn again after a refresh."""
         width, height = self.app.size
-        listed, wide = bool(view.rows) and not zoomed and not self._is_cramped, width >= _WIDE
-        rows = min(round(view.list_share * (height - 3)), len(view.rows) + 1)
-        wanted = (listed, wide, f"{view.wide_share:.0%}" if wide else "100%", "100%" if wide else rows)
-        if wanted == self._laid_out:
+        listed = bool(view.rows) and not zoomed
+        lead = min(len(self._lead.wrap(view.lead(width - 2), width - 2, height)), height // 3) if listed else 0
+        room = max(2, height - _BARS - lead - bool(lead))
+        rows = view.height(width - GUTTER - 1, room) if listed else 0
+        wide = width >= _WIDE and rows > _LONG * room
+        size = (
+            (f"{view.wide_share:.0%}", "100%") if wide else ("100%", min(rows, max(2, round(view.list_share * room))))
+        )
+        if (wanted := (listed, wide, lead, size)) == self._laid_out:
             return False
         self._laid_out, self.moves = wanted, self.moves + 1
-        self._list.display, self._list.styles.width, self._list.styles.height = listed, *wanted[2:]
-        self.set_class(wide and listed, "wide")
+        self._list.display, (self._list.styles.width, self._list.styles.height) = listed, size
+        self._lead.display, self._lead.styles.height = bool(lead), lead + 1
+        self._panels.set_class(wide, "wide")
         return True

@@ -71,7 +71,9 @@ class PickerScreen(DialogScreen[Picker]):
     def body(self) -> ComposeResult:
         self._box, self._list, self._typed = text_box(), PagedList(), ""
         self._choices = _Choices(list(self.spec.choices))
-        self._list.styles.height = max(1, min(len(self.spec.choices), self.app.size.height - 6))
+        self._list.styles.height = max(
+            1, self._choices.height(min(96, self.app.size.width) - 6, self.app.size.height - 6)
+        )
         yield from (self._box, self._list)
 
     def on_mount(self) -> None:
@@ -97,9 +99,11 @@ class PickerScreen(DialogScreen[Picker]):
 
 
 class _Choices(Listing[str]):
-    def row(self, row: str, width: int) -> Text:
+    wraps = True
+
+    def lines(self, row: str, width: int) -> list[Text]:
         text, _, keys = row.partition("\t")
-        return draw.columns(width, (text, 0), ((keys, "accent"), -max(1, len(keys))))
+        return draw.wrapped(width, (one_line(text, 400), 0), ((keys, "accent"), -max(1, len(keys))))
 
 
 class QuestionScreen(DialogScreen[Question]):
@@ -118,8 +122,10 @@ class ReaderScreen(DialogScreen[Reader]):
     handled = ("escape", "q", "question_mark", "enter", *_SCROLLS)
 
     def body(self) -> ComposeResult:
-        self._prose = Prose()
-        self._prose.styles.height = min(len(self.spec.paragraphs) + 4, self.app.size.height - 4)
+        self._prose, (width, height) = Prose(), self.app.size
+        self._prose.styles.height = min(
+            len(self._prose.wrap(self.spec.paragraphs, min(96, width) - 4, height)), height - 4
+        )
         yield self._prose
 
     def on_mount(self) -> None:

@@ -1,7 +1,7 @@
 """A widget of plain lines that sends the terminal only what has changed."""
 
 from collections.abc import Hashable, Sequence
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import ClassVar
 
 from rich.console import Console
@@ -11,6 +11,8 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
+
+from workbench.tui import draw
 
 
 class Lines(Widget):
@@ -81,16 +83,25 @@ class Prose(Lines):
         super().__init__(id)
         self.offset_lines = 0
 
-    def write(self, paragraphs: Sequence[Text], more: str = "J for more, z zooms") -> None:
-        width, height = max(1, self.size.width), self.size.height
-        lines, self.offset_lines = list[Text](), max(0, self.offset_lines)
+    def wrap(self, paragraphs: Sequence[Text], width: int, most: int) -> list[Text]:
+        """The paragraphs' lines, of which only a little over `most` are made."""
+        lines: list[Text] = []
         for paragraph in paragraphs:
-            if len(lines) > self.offset_lines + height:
+            if len(lines) > most:
                 break
             short = paragraph.cell_len <= width and "\n" not in paragraph.plain
-            lines += [paragraph] if short else paragraph.wrap(self.pen, width, overflow="fold")
-        self.offset_lines = max(0, min(self.offset_lines, len(lines) - height))
-        shown = lines[self.offset_lines : self.offset_lines + height]
-        if shown and len(lines) > self.offset_lines + height:
+            lines += [paragraph] if short else paragraph.wrap(self.pen, max(1, width), overflow="fold")
+        return lines
+
+    def write(self, paragraphs: Sequence[Text], more: str = "J for more, z zooms", half: int = 0) -> None:
+        """With `half`, the text runs down two columns of that width."""
+        room, self.offset_lines = self.size.height * (2 if half else 1), max(0, self.offset_lines)
+        lines = self.wrap(paragraphs, half or self.size.width, self.offset_lines + room)
+        self.offset_lines = max(0, min(self.offset_lines, len(lines) - room))
+        shown = lines[self.offset_lines : self.offset_lines + room]
+        if shown and len(lines) > self.offset_lines + room:
             shown[-1] = Text(f"↓ {more}", "muted")
+        if half:
+            pairs = zip_longest(shown[: room // 2], shown[room // 2 :], fillvalue=draw.BLANK)
+            shown = [draw.columns(self.size.width, (left, half + 2), (right, 0)) for left, right in pairs]
         self.show(shown)

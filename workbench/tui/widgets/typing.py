@@ -1,17 +1,28 @@
 """The dialogs that are typed in: the form and the editor."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.containers import Horizontal, VerticalScroll
+from textual.suggester import Suggester
 from textual.widgets import Static, TextArea
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import abridged, visible
 from workbench.tui.messages import Editor, Form
 from workbench.tui.widgets.dialogs import Answer, DialogScreen, cancelled, text_box
+
+
+class _Completer(Suggester):
+    def __init__(self, complete: Callable[[str], str | None]) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+        self._complete = complete
+
+    async def get_suggestion(self, value: str) -> str | None:
+        found = await asyncio.to_thread(self._complete, value)
+        return found if found and found == visible(found) and "\n" not in found else None
 
 
 class FormScreen(DialogScreen[Form]):
@@ -23,12 +34,17 @@ class FormScreen(DialogScreen[Form]):
         self._given = list(typed) or [field.value for field in spec.fields]
         self._boxes = [text_box(visible(v), field.example) for v, field in zip(self._given, spec.fields, strict=True)]
         self._refused, self._error = self._given, error
+        for field, box in zip(spec.fields, self._boxes, strict=True):
+            box.suggester = _Completer(field.complete) if field.complete else None
+        if any(field.complete for field in spec.fields):
+            self.keys = "Enter accepts · Tab next field · → completes · Ctrl+U clears · Esc cancels"
 
     def body(self) -> ComposeResult:
-        for field, box in zip(self.spec.fields, self._boxes, strict=True):
-            label = Static(Text(field.label))
-            label.styles.width = max(len(each.label) for each in self.spec.fields) + 2
-            yield Horizontal(label, box, classes="field")
+        with VerticalScroll(classes="fields", can_focus=False):
+            for field, box in zip(self.spec.fields, self._boxes, strict=True):
+                label = Static(Text(field.label))
+                label.styles.width = max(len(each.label) for each in self.spec.fields) + 2
+                yield Horizontal(label, box, classes="field")
         yield self._note
 
     async def on_mount(self) -> None:
@@ -60,6 +76,9 @@ class FormScreen(DialogScreen[Form]):
         if key in ("escape", "enter"):
             return cancelled if key == "escape" else lambda: self.spec.submit(*self.values())
         at = next((at for at, box in enumerate(self._boxes) if box is self.focused), 0)
+        box, complete = self._boxes[at], self.spec.fields[at].complete
+        if key == "tab" and not self._boxes[1:] and complete and (whole := complete(box.value)):
+            box.value, box.cursor_position = visible(whole), len(whole)
         self.set_focus(self._boxes[(at + (1 if key in ("tab", "down") else -1)) % len(self._boxes)])
         return None
 

@@ -1,0 +1,80 @@
+"""How the first screen reads: what is known, how much is explained, and what to do next."""
+
+from rich.text import Text
+
+from workbench.core.text import counted, one_line
+from workbench.session.findings import ModeFinding
+from workbench.session.reading import Overview
+from workbench.session.status import Status
+from workbench.tui import draw
+
+_BAR = 10
+
+
+def lead(known: Overview, status: Status | None, width: int) -> list[Text]:
+    counts = known.totals
+    tally = counts.of_baseline if counts.baseline else counts.overall
+    sources = [*(counts.baseline or counts.searched)]
+    named = ", ".join(sources) if len(sources) <= 3 else counted(len(sources), "source")
+    lines = [draw.heading(f"{status.target} on {named}" if status else named)]
+    if counts.baseline:
+        parts = (tally.passed, "█", "pass"), (tally.failed, "▒", "fail"), (tally.unverified, "░", "unverified")
+        bar = draw.bar(
+            max(8, min(40, width - 62)), *((count / tally.total, sign, style) for count, sign, style in parts)
+        )
+        sums = f"  {tally.passed:,} ✓  {tally.failed:,} ✗  {tally.unverified:,} unverified"
+        lines.append(draw.line((f"{tally.right.value:.0%} right", "heading"), f" of {tally.total:,}  ", bar, sums))
+    doubt = [draw.line((f"! {each}", "unverified")) for each in (status.cautions if status else ())]
+    return [*doubt, *lines, draw.line(_explained(known), (f" Next: {_next_step(known, status)}", "accent"))]
+
+
+def _explained(known: Overview) -> str:
+    left = known.unexplained
+    if not known.is_whole:
+        return "Reading the findings…"
+    if not known.findings:
+        return f"No mode explains its {counted(left.total, 'failure')} yet." if left.total else "Nothing has failed."
+    verb = "accounts" if len(known.findings) == 1 else "account"
+    share = f" {verb} for {1 - left.value:.0%} of {counted(left.total, 'failure')}" if left.total else " confirmed"
+    return f"{counted(len(known.findings), 'mode')}{share}."
+
+
+def _next_step(known: Overview, status: Status | None) -> str:
+    if status and status.state != "idle":
+        return "2 follows the search." if status.state == "running" else "p resumes."
+    if known.is_whole and not known.is_sought and known.totals.overall.total > known.totals.overall.passed:
+        return "f finds modes, with no calls."
+    if any(each.mode.is_of_episodes for each in known.findings) or not known.is_whole:
+        return "Enter lists these cases."
+    if any(not each.remedy for each in known.findings):
+        return "C on a finding seeks a remedy."
+    if any(each.remedy and each.remedy.works for each in known.findings):
+        return "Y on a finding shows its remedy to paste."
+    if known.candidates:
+        return f"4 shows {counted(known.candidates, 'candidate')}."
+    return "P probes for more." if known.has_target else "3 lists the failures."
+
+
+def _share(failures: int, total: int) -> tuple[tuple[draw.Part, int], ...]:
+    share = failures / max(1, total)
+    return (draw.bar(_BAR, (share, "█", "fail")), _BAR), (f"{share:.0%}", -4)
+
+
+def finding_lines(finding: ModeFinding, failures: int, width: int) -> list[Text]:
+    mode = finding.mode
+    title = draw.wrapped(
+        width,
+        (draw.glyph(mode.status), 1),
+        ((one_line(mode.title, 400), "heading"), 0),
+        *_share(finding.failures, failures),
+    )
+    error = f"{mode.error.words}." if mode.error and mode.error.words != mode.title else ""
+    said = " ".join(filter(None, (finding.rates, error, "" if mode.is_of_episodes else finding.cure)))
+    return [*title, *draw.wrapped(width, ("", 1), (said, 0))]
+
+
+def unexplained_line(known: Overview, width: int) -> Text:
+    left = known.unexplained
+    return draw.columns(
+        width, ("", 1), (f"Not explained yet: {counted(left.count, 'failure')}", 0), *_share(left.count, left.total)
+    )
