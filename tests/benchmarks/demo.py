@@ -1,12 +1,12 @@
-"""How long the demo takes, and whether its modes hold on further cases.
+"""How long the demo takes, and whether its modes and remedies hold on further cases.
 
 Needs: SmolLM2-360M-Instruct
 
-It checks each confirmed mode on 30 new draws, in a session of their own. Download the model before timing.
+Each confirmed mode gets 50 new draws, asked in sessions of their own without its remedy and with it. Download the model
+before timing.
 """
 
 import contextlib
-import json
 import sqlite3
 import subprocess
 import sys
@@ -15,7 +15,9 @@ import time
 from pathlib import Path
 
 from tests.benchmarks.harness import options, print_table, workbench, workbench_json
-from workbench.cli.demo import TARGET
+from workbench.session import setup
+from workbench.store import remedies, settings
+from workbench.store.file import Store
 
 
 def has_failure(session):
@@ -27,8 +29,7 @@ def has_failure(session):
     return False
 
 
-def measure(session):
-    """Runs the demo, and prints its times and its modes."""
+def time_demo(session):
     started = time.perf_counter()
     command = [sys.executable, "-m", "workbench", "demo", session, "--headless"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as demo:
@@ -36,32 +37,43 @@ def measure(session):
             time.sleep(0.5)
         first = time.perf_counter() - started
     print(f"The first failure came after {first:.0f} s, and the end after {time.perf_counter() - started:.0f} s.\n")
-    confirmed = [mode for mode in workbench_json("modes", session) if mode["status"] == "confirmed"]
-    with tempfile.TemporaryDirectory() as scratch:
-        files = [Path(scratch, f"{mode['id']}.jsonl") for mode in confirmed]
-        for mode, file in zip(confirmed, files, strict=True):
-            workbench("export", session, "-o", file, "--mode", mode["id"], "--draws", 30)
-        flags = [each for name, value in TARGET.items() for each in (f"--{name.replace('_', '-')}", value)]
-        workbench("baseline", Path(scratch, "s.db"), *flags, *(each for file in files for each in ("--data", file)))
-        verdicts = {case["prompt"]: case["verdict"] for case in workbench_json("cases", Path(scratch, "s.db"))}
-        further = [[verdicts[json.loads(line)["prompt"]] for line in file.read_text().splitlines()] for file in files]
-    rows = [
-        (
-            mode["title"],
-            *(f"{mode[side]['failed']} of {mode[side]['total']}" for side in ("inside", "outside")),
-            f"{each.count('fail')} of {len(each)}",
-        )
-        for mode, each in zip(confirmed, further, strict=True)
-    ]
-    print_table(("Mode", "Failed inside", "Failed outside", "Failed in the further check"), rows)
+
+
+def failures(target, data):
+    """How many of the cases are not passed, in a session of their own."""
+    session = data.with_suffix(f".{target.key}.db")
+    with setup.prepare(session, setup.Changes({"target": target.dump()})):
+        pass
+    workbench("baseline", session, "--data", data)
+    verdicts = [case["verdict"] for case in workbench_json("cases", session)]
+    return f"{len(verdicts) - verdicts.count('pass')} of {len(verdicts)}"
+
+
+def check_further(session, scratch):
+    with Store.open(session, read_only=True) as store:
+        target, best = settings.model(store), remedies.best(store)
+    rows = []
+    for mode in workbench_json("modes", session):
+        if mode["status"] == "confirmed":
+            data, remedy = scratch / f"{mode['id']}.jsonl", best.get(mode["id"])
+            workbench("export", session, "-o", data, "--mode", mode["id"], "--draws", 50)
+            rates = (f"{mode[side]['failed']} of {mode[side]['total']}" for side in ("inside", "outside"))
+            cure = (
+                (remedy.change.words, remedy.outcome, failures(remedy.change.applied(target), data)) if remedy else ()
+            )
+            rows.append((mode["title"], *rates, failures(target, data), *(cure or ("not sought", "", ""))))
+    print_table(("Mode", "Inside", "Outside", "Further", "Remedy", "Outcome", "Further, with it"), rows)
 
 
 def main():
     parser = options(__doc__)
-    parser.add_argument("session", type=Path, nargs="?", help="a new file in which to keep the demo's session")
+    parser.add_argument("session", type=Path, nargs="?", help="where to keep the demo's session, or one to check")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        measure(args.session or Path(scratch, "demo.db"))
+        session = args.session or Path(scratch, "demo.db")
+        if not session.exists():
+            time_demo(session)
+        check_further(session, Path(scratch))
 
 
 if __name__ == "__main__":

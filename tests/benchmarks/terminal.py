@@ -108,7 +108,7 @@ def measure(args, scratch, server):
     sessions = [session_of(args, scratch, size) for size in (1_000, args.cases)]
     large = sessions[-1]
     with contextlib.closing(Terminal(*opening(large))) as terminal:
-        terminal.until(b"pass rate")
+        terminal.until(b"right of")
         terminal.output_over(2)
         idle = terminal.output_over(5)
     workbench("probe", large, *server.flags(), "--budget", 50_000, "--concurrency", 16, "--detach")
@@ -117,10 +117,10 @@ def measure(args, scratch, server):
             time.sleep(2)
         # The first frame is the first one with results in it.
         starts = [("-c", EMPTY_APP), *map(opening, sessions)]
-        rounds = [[first_frame(b"ready" if "-c" in each else b"pass rate", *each) for each in starts] for _ in range(7)]
+        rounds = [[first_frame(b"ready" if "-c" in each else b"right of", *each) for each in starts] for _ in range(7)]
         empty, small, big = map(median, zip(*rounds, strict=True))
         with contextlib.closing(Terminal(*opening(large))) as terminal:
-            terminal.until(b"pass rate")
+            terminal.until(b"right of")
             terminal.press("2")
             terminal.output_over(2)
             searching = terminal.output_over(10) / 10

@@ -13,15 +13,15 @@ async def test_a_mode_shows_its_rule_rates_pair_symptoms_and_heat_map(drive, pro
     prompts = {case["id"]: case["prompt"] for case in cli.json("cases", probed)}
     async with drive(probed, size=(160, 48)) as user:
         await user.press("4")
-        assert mode["rule"] in user.row and "minus dropped (" in user.screen
-        for side in ("inside", "outside"):
-            assert f"of {mode[side]['total']} new cases" in next(x for x in user.screen.splitlines() if side in x)
+        assert mode["title"] in user.row and f"rule {mode['rule']}" in user.screen and "minus dropped (" in user.screen
+        for side, word in (("inside", "Where   here"), ("outside", "elsewhere")):
+            assert f"of {mode[side]['total']}" in next(x for x in user.screen.splitlines() if word in x)
         for case in (*mode["pair"], *mode["central"]):
             assert prompts[case] in user.screen
-        assert "(right)" in user.screen.partition("Nearest passes")[2]
-        assert "Failure by answer → and a ↓" in user.screen and "██████" in user.screen
+        assert ", right" in user.screen.partition("Nearest passes")[2]
+        assert "Failed of asked, by answer → and a ↓" in user.screen and "· to 20%" in user.screen
         await user.press("[", "]")
-        assert "Failure by a → and b ↓" in user.screen
+        assert "by a → and b ↓" in user.screen
 
 
 async def test_a_small_window_scrolls_and_zooms_to_the_rest(drive, probed):
@@ -39,7 +39,7 @@ async def test_a_name_label_and_note_are_kept(drive, probed, cli):
         await user.type("cNhalf writ")
         assert modes.every(user.store)[0].note == "half writ", "a note is saved as it is typed"
         await user.press("escape")
-        assert "c [b]Signs" in user.row and "Rule: answer < 0" in user.screen and "half writ" in user.screen
+        assert "c [b]Signs" in user.row and "rule answer < 0" in user.screen and "half writ" in user.screen
         await user.press("u")
     mode = cli.json("modes", probed)[0]
     assert (mode["title"], mode["label"]) == ("[b]Signs", None)

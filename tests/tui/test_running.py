@@ -49,7 +49,7 @@ async def test_a_session_that_is_mostly_unverified_leads_with_that(drive, cli, w
     async with drive(tmp_path / "s.db") as user:
         await user.press("1")
         assert "! 71% of 100 cases are unverified" in user.prose and "idle 71% unverified" in user.prose
-        assert user.row.index("29%") < user.row.index("100%")
+        assert "29% " in user.row and user.prose.index("29% right") < user.prose.index("100% ")
 
 
 @pytest.mark.slow
@@ -192,7 +192,7 @@ async def test_the_demo_turns_the_panes_as_the_work_moves_on(drive, probed, targ
         Probe.plan(store, Inputs(), 5)
         control.detach(store)
     async with drive(probed, arrange=opening.for_demo) as user:
-        assert "pass rate" in user.screen
+        assert "right of" in user.screen
         gate.set()
         await user.until("● confirmed")
 

@@ -31,6 +31,7 @@ async def test_hostile_text_is_shown_literally_everywhere(drive, cli, write, tmp
         for step in (["enter"], ["escape", "e"], ["escape", "h"], ["escape", "y"], ["1", "j", "enter"], ["/"]):
             await user.press(*step)
             assert not set("\x1b\x07\u202e") & set(user.screen + user.app.clipboard)
+        await user.pilot.resize_terminal(110, 48)
         await user.press("escape", "3", "G", "z", *"JJJJJJ")
         assert "The answer is 2." in user.prose, "the end of a huge reply can be reached"
 
@@ -90,9 +91,9 @@ async def test_a_chosen_theme_is_kept_and_a_bad_one_is_mended(drive, probed):
 async def test_a_tiny_window_asks_for_room_and_no_color_is_obeyed(drive, probed, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with drive(probed, size=(40, 10)) as user:
-        assert "at least 60x16" in user.prose and user.app.theme == "monochrome"
+        assert "under 80x24" in user.prose and user.app.theme == "monochrome"
         await user.pilot.resize_terminal(80, 24)
-        await user.until("pass rate")
+        await user.until("right of")
 
 
 @pytest.mark.parametrize("name", ["dark", "light", "high-contrast", "colour-blind", "monochrome"])

@@ -63,4 +63,4 @@ async def test_a_pane_needs_only_its_class_and_a_line_in_the_table(drive, probed
         await user.press("6")
         assert "6 Sources" in user.screen and "difference" in user.row and "Enter cases" in user.screen
         await user.press("enter")
-        assert "(source:difference)" in user.screen
+        assert "/ source:difference" in user.screen

@@ -51,7 +51,7 @@ async def test_marks_tags_and_filters_work_together(drive, probed, cli):
 async def test_keys_typed_ahead_keep_their_order(drive, probed):
     async with drive(probed) as user:
         await user.type("3/", ["ctrl+u"], "verdict:pax", ["backspace"], "ss", ["enter"], "c")
-        assert "(verdict:pass)" in user.screen and "✗c" in user.screen
+        assert "/ verdict:pass" in user.screen and "✗c" in user.screen
         await user.press("k")
         assert "the check said pass" in user.screen
 
@@ -113,8 +113,9 @@ async def test_repeats_tell_stable_failures_from_flaky_ones(drive, probed, targe
         assert "up to 6 calls" in user.screen
         await user.press("enter")
         await user.finish()
+        await user.press("G", "z")
         assert "1 always failed, 1 were flaky" in user.prose
-        await user.type("3/is:flaky", ["enter"])
+        await user.type("z3/is:flaky", ["enter"])
         assert "1 + 1" in user.row and "flaky: 1 of 3 failed" in user.screen
         await user.type("/", ["ctrl+u"], "is:stable", ["enter"])
         assert "2 + 2" in user.row and "stable: 3 of 3 failed" in user.screen

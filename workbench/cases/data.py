@@ -10,6 +10,7 @@ from workbench.cases.readers.reader import EPISODE, OF_ITS_TRIAL, DataFile, Tabl
 from workbench.cases.rows import RowReader
 from workbench.cases.tables import table_in
 from workbench.checks.verdict import checker_for
+from workbench.core import progress
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Reply, as_text
 from workbench.core.text import abridged, counted, one_line, storable
@@ -100,10 +101,12 @@ def from_table(table: Table, file: DataFile, chosen: columns.Columns, reading: R
             if column
             else RowReader(name, table, chosen, reading.first_option)
         )
-        for number, row in table.rows:
+        for number, row in progress.over(table.rows, f"Reading {path.name}"):
             where = f"{path}, row {number}"
             if not reader.is_filler(row):
                 rows.append(reader.read(row))
+                if not column and len(rows[-1][0].prompt) > limits.LARGEST_PROMPT:
+                    raise limits.too_long_a_prompt()
     except WorkbenchError as error:
         raise WorkbenchError(f"{where}: {error.cause}", error.remedy) from None
     if not rows:

@@ -12,6 +12,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from workbench.cases.limits import LARGEST_NUMBER
 from workbench.checks import registry
 from workbench.checks.custom import CUSTOM
 from workbench.core.errors import WorkbenchError
@@ -39,6 +40,8 @@ class Range(Strict):
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
+        if max(-self.min, self.max, self.up_to or 0) > LARGEST_NUMBER:
+            raise ValueError(f"a range must lie between {-LARGEST_NUMBER:g} and {LARGEST_NUMBER:g}")
         if self.min > self.max:
             raise ValueError("min is greater than max")
         if self.up_to is not None and self.up_to < self.max:

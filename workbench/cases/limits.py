@@ -1,4 +1,4 @@
-"""How much a data file may hold."""
+"""How much a data file or a family may hold."""
 
 import itertools
 from collections.abc import Iterable
@@ -8,9 +8,11 @@ from workbench.core.errors import WorkbenchError
 
 T = TypeVar("T")
 LARGEST_FILE = 512 * 2**20  # bytes, once unpacked
-LARGEST_ROW = 2_000_000  # characters
+LARGEST_PROMPT, LARGEST_ROW = 2_000_000, 50_000_000  # characters
 MOST_ROWS = 1_000_000
+MOST_VALUES, MOST_STRUCTURES = 30_000_000, 10_000_000  # each takes memory, however short it is in the file
 LARGEST_EPISODE, MOST_STEPS = 50_000_000, 20_000
+LARGEST_NUMBER = 1e150  # in a family's range, so that the product of two is still a float
 _SPLIT = "Split it or sample it."
 
 
@@ -26,6 +28,23 @@ def too_long(path: object, row: int) -> WorkbenchError:
     return WorkbenchError(
         f"{path}, row {row}: it is over {LARGEST_ROW:,} characters long, which is the limit.", "Shorten or remove it."
     )
+
+
+def too_long_a_prompt() -> WorkbenchError:
+    return WorkbenchError(
+        f"its prompt is over {LARGEST_PROMPT:,} characters long, which is the limit.", "Shorten or remove it."
+    )
+
+
+def too_many_values(path: object) -> WorkbenchError:
+    limit = f"{MOST_VALUES:,} values or {MOST_STRUCTURES:,} lists and objects"
+    return WorkbenchError(f"{path} has over {limit}, which is the limit.", _SPLIT)
+
+
+def require_few_values(data: bytes, path: object) -> None:
+    """Refuses text that would parse into too many values, going by its brackets and separators."""
+    if sum(map(data.count, b"{[")) > MOST_STRUCTURES or sum(map(data.count, b",;\t|")) > MOST_VALUES:
+        raise too_many_values(path)
 
 
 def too_long_an_episode() -> WorkbenchError:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from workbench.cases import limits, readers
 from workbench.cases.readers.reader import DataFile, Table
+from workbench.core import progress
 from workbench.core.errors import WorkbenchError
 
 
@@ -14,7 +15,8 @@ def read_table(path: Path, encoding: str | None = None, key_column: str | None =
 
 def table_in(file: DataFile) -> Table:
     """Returns the rows that the first reader to recognise the file finds, without taking it for a log."""
-    table = next(each for each in readers.READERS if not each.is_log and each.recognises(file)).read(file)
+    with progress.task(f"Opening {file.path.name}"):
+        table = next(each for each in readers.READERS if not each.is_log and each.recognises(file)).read(file)
     if not table.rows:
         raise WorkbenchError(f"{file.path} has no rows.", "Give a file with at least one row of data.")
     if len(table.rows) > limits.MOST_ROWS:

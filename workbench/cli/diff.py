@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from workbench.cli import documents, options, output
+from workbench.core import progress
 from workbench.core.errors import WorkbenchError
 from workbench.diff import gate, sides
 from workbench.diff.compare import compare
@@ -48,8 +49,10 @@ def command(
         raise WorkbenchError("There is only one session to compare.", "Give a second, or two of its runs: --runs 1 2.")
     if path:
         outputs.checked(path, files.SUFFIXES)
-    with sides.opened(a, b or a, runs) as both:
+    with progress.task("Comparing", 4) as task, sides.opened(a, b or a, runs) as both:
+        task.done += 1
         diff = compare(*both)
+        task.done += 2
         blocks: list[Block] = [Heading(f"{diff.a.name} → {diff.b.name}", 1), *summary(diff, examples)]
         shortfall = gate.shortfall(diff, min_overlap) if check else None
     output.warn(*diff.warnings)

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-from workbench.cli import output
+from workbench.cli import output, waiting
 from workbench.core import process
 from workbench.core.errors import INTERNAL_ERROR, Interrupted, Paused, WorkbenchError
 from workbench.core.text import visible
@@ -66,7 +66,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            with output.while_read():
+            with output.while_read(), waiting.shown():
                 return super().invoke(ctx)
             return None
         except WorkbenchError as error:
@@ -77,6 +77,9 @@ class _Commands(click.Group):
         except OSError as error:
             click.echo(visible(f"Error: cannot use {error.filename or 'a file'}: {error.strerror or error}."), err=True)
             click.echo("Check the path, your permissions and the free space.", err=True)
+            ctx.exit(WorkbenchError.exit_status)
+        except MemoryError:
+            output.note("Error: this machine ran out of memory.", "What was stored is safe. Split or sample the input.")
             ctx.exit(WorkbenchError.exit_status)
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise

@@ -8,10 +8,8 @@ import click
 from workbench.cli import options, output
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import COLUMN_SETTINGS
-from workbench.findings import upkeep
-from workbench.modes.grouping import require_columns
 from workbench.modes.mode import Mode
-from workbench.session import notes, own_features, records, wording
+from workbench.session import notes, records, wording
 from workbench.session.findings import ModeFinding
 from workbench.store import modes, remedies, results, totals
 from workbench.store.file import Store
@@ -33,19 +31,11 @@ from workbench.store.file import Store
 @options.encoder
 @options.as_json
 def command(session: Path, retest: bool, again: bool, feature: tuple[str, ...], as_json: bool, **given: Any) -> None:
-    if given["read"]:
-        _read(session, given)
-    elif given["generator_model"]:
-        raise WorkbenchError("The generator is asked only to read the prompts.", "Add --read N, with its budget.")
-    opened, changes = Store.open(session), dict(options.changes_from(given).run)
-    changes |= {"features": own_features.checked(opened, feature)} if feature else {}
-    if changes.keys() & set(COLUMN_SETTINGS):
-        require_columns(results.cases(opened), changes)
-    if given["from_hypothesis"]:
-        from workbench.runs.experiment.as_mode import as_mode
-
-        output.note(wording.as_mode(as_mode(opened, given["from_hypothesis"])))
-    with upkeep.up_to_date(opened, changes, retest, again) as store:
+    store = Store.open(session)
+    if retest or again or feature or any(given.values()) or totals.stale_sources(store):
+        store.close()
+        store = _brought_up_to_date(session, retest, again, feature, given)
+    with store:
         output.note(*notes.cautions(store, totals.totals(store)))
         if as_json:
             output.print_json(records.mode_records(store))
@@ -56,12 +46,32 @@ def command(session: Path, retest: bool, again: bool, feature: tuple[str, ...], 
         output.note(*notes.on_groups(store), *notes.on_columns(store), *notes.on_retests(store), *notes.on_size(store))
 
 
+def _brought_up_to_date(
+    session: Path, retest: bool, again: bool, feature: tuple[str, ...], given: dict[str, Any]
+) -> Store:
+    from workbench.findings import upkeep
+    from workbench.modes.grouping import require_columns
+    from workbench.runs.experiment.as_mode import as_mode
+    from workbench.session import own_features
+
+    if given["read"]:
+        _read(session, given)
+    elif given["generator_model"]:
+        raise WorkbenchError("The generator is asked only to read the prompts.", "Add --read N, with its budget.")
+    opened, changes = Store.open(session), dict(options.changes_from(given).run)
+    changes |= {"features": own_features.checked(opened, feature)} if feature else {}
+    if changes.keys() & set(COLUMN_SETTINGS):
+        require_columns(results.cases(opened), changes)
+    if given["from_hypothesis"]:
+        output.note(wording.as_mode(as_mode(opened, given["from_hypothesis"])))
+    return upkeep.up_to_date(opened, changes, retest, again)
+
+
 def _read(session: Path, given: dict[str, Any]) -> None:
     from workbench.cli import running
     from workbench.runs.questions import Questions
     from workbench.session import setup
 
-    Store.open(session).close()
     with setup.prepare(session, options.changes_from(given), needs=["generator"]) as store:
         Questions.plan(store, given["read"])
         running.execute(store, quiet=True)

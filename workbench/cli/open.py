@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from workbench.cli import options, output
+from workbench.cli import options, output, waiting
 from workbench.cli.main import COMMANDS, load
 from workbench.core import home
 from workbench.core.errors import INTERNAL_ERROR, WorkbenchError
@@ -46,7 +46,8 @@ def _run(store: Store | None, arrange: opening.Opening) -> Path | None:
         )
     sys.setswitchinterval(0.001)  # so that a key never waits long behind the thread that reads the session
     app = WorkbenchApp(Session(store), arrange, command_line=COMMAND_LINE)
-    chosen = app.run(mouse=False)
+    with waiting.held():
+        chosen = app.run(mouse=False)
     app.close()
     if app.return_code:
         sys.exit(INTERNAL_ERROR if app.return_code == 1 else app.return_code)  # 1 is Textual's status after a crash

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from workbench.cli import waiting
 from workbench.core.text import one_line, visible
 
 
@@ -24,11 +25,13 @@ def while_read() -> Iterator[None]:
 
 
 def say(*lines: str) -> None:
+    waiting.clear()
     for line in lines:
         click.echo(visible(line))
 
 
 def note(*lines: str) -> None:
+    waiting.clear()
     for line in lines:
         click.echo(visible(line), err=True)
 
@@ -42,6 +45,7 @@ def has_terminal() -> bool:
 
 
 def print_json(value: Any) -> None:
+    waiting.clear()
     sys.stdout.write(json.dumps(value, indent=2 if sys.stdout.isatty() else None, default=str) + "\n")
 
 
@@ -54,6 +58,7 @@ def table(rows: Iterable[Sequence[object]]) -> None:
     room = shutil.get_terminal_size().columns - 2 * len(widths) if sys.stdout.isatty() else sum(widths)
     while sum(widths) > room and max(widths) > 8:
         widths[widths.index(max(widths))] -= 1
+    waiting.clear()
     for row in cells:
         fitted = (
             set_cell_size(c, w) if cell_len(c) <= w else set_cell_size(c, w - 1) + "…"

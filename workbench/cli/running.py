@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from workbench.cli import options, output
+from workbench.cli import options, output, waiting
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Run
 from workbench.core.settings import COLUMN_SETTINGS, RunSettings
@@ -126,7 +126,7 @@ def _bar() -> Iterator[Callable[[Run, int, int], None]]:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
+    with waiting.held(), Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
         task = bar.add_task("starting", total=1)
 
         def progress(run: Run, done: int, total: int) -> None:

@@ -24,10 +24,12 @@ LOW_SCORE = "low score"  # the symptom of a failure that is known only by anothe
 
 _AS_TEXT = json.JSONEncoder(ensure_ascii=False, default=str)
 
+_canonical = json.JSONEncoder(sort_keys=True, default=str).encode
+
 
 def digest(*parts: Any) -> str:
     """A short hash of JSON values, the same on every machine."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
+    return hashlib.sha256(_canonical(parts).encode()).hexdigest()[:16]
 
 
 def is_number(value: Any) -> bool:

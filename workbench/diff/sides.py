@@ -37,7 +37,7 @@ class Side:
         if groups.stale(self.store):
             self.store = self.store.scratch()
             groups.refresh(self.store)
-        counts, stale = totals.totals(self.store), upkeep.stale_sources(self.store)
+        counts, stale = totals.totals(self.store), totals.stale_sources(self.store)
         sizes = {name: sum(t[name].total for t in (counts.baseline, counts.searched) if name in t) for name in stale}
         drawn = {*settings.families(self.store), *episodes.sources(self.store)}
         large = [name for name in stale if sizes[name] > (_MOST_OF_A_FAMILY if name in drawn else _MOST_OF_A_DATA_SET)]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from workbench.core import progress
 from workbench.core.settings import COLUMN_SETTINGS
 from workbench.findings import finding, groups, populations, trials
 from workbench.findings.populations.base import Population
@@ -13,6 +14,7 @@ from workbench.modes.mode import Mode
 from workbench.store import locks, modes, settings, totals
 from workbench.store.file import Store
 
+_FIRST_FINDINGS = 5
 _GROWTH = 0.1  # modes are sought afresh once the failures have changed by this share
 
 
@@ -28,12 +30,6 @@ def _withdraw_leaks(population: Population) -> None:
             modes.save(store, replace(mode, withdrawn=why, status="rejected"))
 
 
-def stale_sources(store: Store) -> list[str]:
-    """The families and data sets whose verdicts have changed since their modes were last brought up to date."""
-    seen = settings.get(store, "modes", {})
-    return [source for source, mark in totals.fingerprints(store).items() if seen.get(source, [None])[0] != mark]
-
-
 def refresh(store: Store, searched: Collection[str] = (), but: Container[str] = (), again: bool = False) -> None:
     """Brings the modes up to date for each source that changed, or with `again` seeks every source's afresh.
 
@@ -41,18 +37,22 @@ def refresh(store: Store, searched: Collection[str] = (), but: Container[str] = 
     """
     groups.refresh(store)
     seen, marks = settings.get(store, "modes", {}), totals.fingerprints(store)
-    stale = marks if again else stale_sources(store)
-    for source in dict.fromkeys([*(each for each in stale if each not in but), *searched]):
-        population = populations.load(store, source)
-        _withdraw_leaks(population)
-        bad = sum(result.verdict != "pass" for result in population.results)
-        _, before, *older = seen.get(source, [None, None])  # an earlier release's mark also has its number of cases
-        afresh = again or bool(older and len(population.results) > older[0])
-        if is_sought := afresh or source in searched or before is None or abs(bad - before) > _GROWTH * before:
-            _seek(population, source in searched, afresh)
-        _describe(population)
-        _rank(population, is_sought)
-        seen[source] = [marks.get(source), bad] if is_sought else [marks.get(source), before, *older]
+    stale = marks if again else totals.stale_sources(store)
+    sources = list(dict.fromkeys([*(each for each in stale if each not in but), *searched]))
+    with progress.task("Finding modes", len(sources)) as task:
+        for at, source in enumerate(sources):
+            population = populations.load(store, source)
+            _withdraw_leaks(population)
+            task.done = at + 0.2
+            bad = sum(result.verdict != "pass" for result in population.results)
+            _, before, *older = seen.get(source, [None, None])  # an earlier release's mark has its number of cases too
+            afresh = again or bool(older and len(population.results) > older[0])
+            if is_sought := afresh or source in searched or before is None or abs(bad - before) > _GROWTH * before:
+                _seek(population, source in searched, afresh, task)
+            _describe(population)
+            task.done = at + 0.95
+            _rank(population, is_sought)
+            seen[source] = [marks.get(source), bad] if is_sought else [marks.get(source), before, *older]
     trials.decide_all(store)
     settings.put(store, "modes", seen)
 
@@ -63,13 +63,16 @@ def restate(population: Population) -> None:
     _rank(population, may_withdraw=False)
 
 
-def _seek(population: Population, is_searched: bool, again: bool) -> None:
+def _seek(population: Population, is_searched: bool, again: bool, task: progress.Task) -> None:
     if not is_searched:
         finding.in_prompts(population, again)
         trials.decide_all(population.store)
         finding.in_the_held_out_part(population)
-    trials.decide_all(population.store)
+    found = [m for m in trials.decide_all(population.store).values() if m.source == population.source]
+    task.news += [f"Found so far: {mode.title}" for mode in found if mode.status == "confirmed"][:_FIRST_FINDINGS]
+    task.done += 0.35
     _describe(population, lambda mode: mode.status == "confirmed")
+    task.done += 0.15
     finding.in_records(population, again)
     if not is_searched:
         finding.in_all_of_a_small_log(population)
@@ -101,7 +104,7 @@ def _absorber(population: Population, mode: Mode, confirmed: Sequence[Mode]) -> 
             return next(each for each in confirmed if each.id == better)
     sides = (set(modes.case_ids(population.store, mode.id, role)) for role in ("inside", "outside"))
     inside, outside = ([result for result in population.results if result.case.id in ids] for ids in sides)
-    return ranking.absorber(mode, inside, outside, confirmed)
+    return ranking.absorber(mode, inside, outside, confirmed, population.contains)
 
 
 def _rank(population: Population, may_withdraw: bool) -> None:
@@ -130,7 +133,7 @@ def up_to_date(store: Store, changes: Mapping[str, Any] = {}, retest: bool = Fal
     `changes` are to its settings. With `retest`, the modes that are due for another test get it. With `again`, so do
     they, and all are sought afresh.
     """
-    if stale_sources(store) or changes or retest or again:
+    if totals.stale_sources(store) or changes or retest or again:
         if store.read_only or locks.has_worker(store.path):
             store = store.scratch()
         if changes:

@@ -18,7 +18,7 @@ from workbench.modes.clusters import by_centrality
 from workbench.modes.mode import Mode, hit
 
 _CENTRAL = 3
-_COMPARED = 400
+_COMPARED, _MOST_PASSES = 400, 10_000
 
 
 def describe(mode: Mode, results: Sequence[Result], inside: Sequence[bool], vectors: NDArray[np.floating]) -> Mode:
@@ -44,29 +44,24 @@ def _closest_pair(
 ) -> tuple[str, ...]:
     if not failures or not passes:
         return ()
-    from scipy.spatial.distance import cdist
-
-    place = {results[at].case.id: at for at in (*failures, *passes)}
-    made = [(place.get(results[at].case.seed or ""), at) for at in passes] + [
-        (at, place.get(results[at].case.seed or "")) for at in failures
-    ]
-    failing, passing = set(failures), set(passes)
-    pairs = [(a, b) for a, b in made if a in failing and b in passing][-_COMPARED:]
-    rows = failures[-_COMPARED:]
-    distances = cdist(vectors[rows], vectors[passes])
+    failing, passing = ({results[at].case.id: at for at in side} for side in (failures, passes))
+    pairs = [(failing[seed], at) for at in passes if (seed := results[at].case.seed) and seed in failing]
+    pairs += [(at, passing[seed]) for at in failures if (seed := results[at].case.seed) and seed in passing]
+    pairs, rows, passes = pairs[-_COMPARED:], failures[-_COMPARED:], passes[:: len(passes) // _MOST_PASSES + 1]
+    first, second = vectors[rows], vectors[passes]
+    distances = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
     pairs += [(rows[at], passes[distances[at].argmin()]) for at in np.argsort(distances.min(axis=1))[:20]]
 
-    def likeness(pair: tuple[int | None, int | None]) -> float:
-        first, second = (results[at or 0].case for at in pair)
-        words = first.text.split()[:400], second.text.split()[:400]
+    def likeness(pair: tuple[int, int]) -> float:
+        words = [results[at].case.text.split()[:400] for at in pair]
         swapped = sorted(words[0]) == sorted(words[1])
         return (
-            SequenceMatcher(None, *words).ratio()
+            SequenceMatcher(None, words[0], words[1]).ratio()
             + swapped
             - 0.001 * float(np.linalg.norm(vectors[pair[0]] - vectors[pair[1]]))
         )
 
-    return tuple(results[at or 0].case.id for at in max(pairs, key=likeness))
+    return tuple(results[at].case.id for at in max(pairs, key=likeness))
 
 
 def just_outside(

@@ -20,6 +20,7 @@ _SIGNED = re.compile(r"(?:(?<![\w)\]])-)?(?<![\d.])(?:\d{1,3}(?:,\d{3}){1,5}(?!\
 _STOP = re.compile(r"[.?!](?:\s|$)|[。？！]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _READ = 20_000
+_REMEMBERED = 2**17  # cases, as every rule that is tried reads them again
 
 
 @lru_cache(maxsize=1024)
@@ -30,14 +31,21 @@ def identifier(column: str) -> str:
 
 
 def _answer(case: Case) -> Any:
-    answer = next(iter(accepted_answers(case.reference)), None)
-    options = case.options or split_options(case.prompt)[1]
+    read = _remembered_answer if isinstance(case.reference, str | int | float) else _answer_of
+    return read(case.reference, case.options, case.prompt)
+
+
+def _answer_of(reference: Any, listed: Sequence[str], prompt: str) -> Any:
+    answer, options = next(iter(accepted_answers(reference)), None), listed or split_options(prompt)[1]
     if options and (letter := reference_letter(answer, options)):
         return letter
     return as_value(answer)
 
 
-@lru_cache(maxsize=8)
+_remembered_answer = lru_cache(maxsize=_REMEMBERED, typed=True)(_answer_of)
+
+
+@lru_cache(maxsize=_REMEMBERED)
 def _numbers(prompt: str) -> list[int | float]:
     written = (each.replace(",", "") for each in _SIGNED.findall(prompt[:_READ])[:200])
     return [float(each) if "." in each else int(each) for each in written]

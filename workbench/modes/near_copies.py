@@ -4,8 +4,11 @@ Only rare words and pairs of words count. What many prompts hold is a template o
 """
 
 import re
+from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from functools import cache
+from itertools import count, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,8 +46,9 @@ def labels(texts: Sequence[str]) -> Indices:
         is_group = (sizes > 1) & (sizes <= largest) & (joins >= _DENSE * sizes * (sizes - 1) / 2)
         found = np.where(is_group[part], part, found)
         first, second, likeness = (each[~is_group[part[first]]] for each in (first, second, likeness))
-    for leader in np.flatnonzero(np.bincount(found) >= _FILLINGS):
-        members = np.flatnonzero(found == leader)
+    order, sizes = np.argsort(found, kind="stable"), np.bincount(found)
+    for end, size in zip(sizes.cumsum()[sizes >= _FILLINGS], sizes[sizes >= _FILLINGS], strict=True):
+        members = order[end - size : end]
         if _fill_a_slot([texts[at].split() for at in members]):
             found[members] = members
     return found
@@ -66,13 +70,13 @@ def _shared_start(texts: Sequence[list[str]]) -> int:
 
 def joined(*labellings: Sequence[int]) -> list[int]:
     """The labels of the groups that these labellings make together."""
-    count = len(labellings[0])
-    return [int(each) for each in _connected(count, np.tile(np.arange(count), len(labellings)), np.hstack(labellings))]
+    size = len(labellings[0])
+    return [int(each) for each in _connected(size, np.tile(np.arange(size), len(labellings)), np.hstack(labellings))]
 
 
-def _connected(count: int, first: Indices, second: Indices) -> Indices:
-    """For each of `count` places, the earliest one that these links lead to."""
-    graph = sparse.coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
+def _connected(size: int, first: Indices, second: Indices) -> Indices:
+    """For each of `size` places, the earliest one that these links lead to."""
+    graph = sparse.coo_array((np.ones(len(first)), (first, second)), shape=(size, size))
     part = connected_components(graph, directed=False)[1]
     earliest: Indices = np.unique(part, return_index=True)[1][part]
     return earliest
@@ -80,22 +84,27 @@ def _connected(count: int, first: Indices, second: Indices) -> Indices:
 
 def _rare_terms(texts: Sequence[str], largest: int) -> sparse.csr_array:
     """For each text, which it holds of the words and pairs of words that at most `largest` texts hold."""
-    vocabulary: dict[str, int] = {}
-    rows = []
+    vocabulary: dict[str, int] = defaultdict(count(1).__next__)
+    numbered, lengths = array("q"), []
     for text in texts:
-        words = np.array([vocabulary.setdefault(word, len(vocabulary) + 1) for word in _WORD.findall(text)], np.int64)
-        rows.append(np.unique(np.concatenate([words, words[:-1] << 32 | words[1:]])))
-    _, terms, counts = np.unique(np.concatenate(rows), return_inverse=True, return_counts=True)
-    owners, is_rare = np.repeat(np.arange(len(texts)), list(map(len, rows))), counts[terms] <= largest
-    ones = np.ones(is_rare.sum(), dtype=np.int32)
-    return sparse.csr_array((ones, (owners[is_rare], terms[is_rare])), shape=(len(texts), len(counts)))
+        lengths.append(len(found := _WORD.findall(text)))
+        numbered.extend(map(vocabulary.__getitem__, found))
+    words, owners = np.asarray(numbered), np.repeat(np.arange(len(texts), dtype=np.int32), lengths)
+    is_pair = owners[:-1] == owners[1:]
+    _, pairs = np.unique((words[:-1] << 32 | words[1:])[is_pair], return_inverse=True)
+    held = np.concatenate([owners, owners[1:][is_pair]]), np.concatenate([words, pairs + len(vocabulary) + 1])
+    shape = len(texts), int(held[1].max(initial=0)) + 1
+    terms = sparse.csr_array((np.ones(len(held[0]), dtype=bool), held), shape=shape).astype(np.int32)
+    terms.data[np.bincount(terms.indices)[terms.indices] > largest] = 0
+    terms.eliminate_zeros()
+    return terms
 
 
 def _links(texts: Sequence[str], largest: int) -> Iterator[tuple[int, int, float]]:
     """Each pair that is alike, with the share of the shorter one's rare terms that the other holds too."""
     terms = _rare_terms(texts, largest)
     sizes, by_term = terms.sum(axis=1), terms.T.tocsr()
-    numbers = [set(_NUMBER.findall(text)) for text in texts]
+    numbers = cache(lambda at: set(_NUMBER.findall(texts[at])))
     for start in range(0, len(texts), _BLOCK):
         pairs = (terms[start : start + _BLOCK] @ by_term).tocoo()
         first, second, shared = pairs.row + start, pairs.col, pairs.data
@@ -103,7 +112,7 @@ def _links(texts: Sequence[str], largest: int) -> Iterator[tuple[int, int, float
         is_passage = (shared >= _PASSAGE) & (likeness >= _PASSAGE_SHARE)
         for at in np.flatnonzero((first < second) & (is_passage | (likeness >= _ALIKE[0]))):
             a, b = int(first[at]), int(second[at])
-            if is_passage[at] or _same_values(numbers[a], numbers[b], shared[at] < _SLIGHT):
+            if is_passage[at] or _same_values(numbers(a), numbers(b), shared[at] < _SLIGHT):
                 yield a, b, max(_ALIKE[0], float(likeness[at]))
 
 

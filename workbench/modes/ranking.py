@@ -1,16 +1,18 @@
 """One mode for one cause: counts each failure once, and finds the modes that sharper ones account for."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from workbench.core import groups, stats
 from workbench.core.records import Result
 from workbench.core.settings import LEVEL
+from workbench.modes.boundary import Boundary
 from workbench.modes.grid import Floats, Mask
 from workbench.modes.mode import Mode, hit
 
+Contains = Callable[[Boundary, Sequence[Result]], list[bool]]
 _PLACED, _ONE_CAUSE = 0.8, 0.6
 _SHARED = 0.25  # of a mode's failures that sharper modes must hold before it has to show a gap without them
 
@@ -34,13 +36,15 @@ def excesses(rows: Mapping[int, tuple[Mask, Floats]]) -> dict[int, float]:
     return found
 
 
-def absorber(mode: Mode, inside: Sequence[Result], outside: Sequence[Result], others: Sequence[Mode]) -> Mode | None:
+def absorber(
+    mode: Mode, inside: Sequence[Result], outside: Sequence[Result], others: Sequence[Mode], contains: Contains
+) -> Mode | None:
     """The sharper mode that accounts for this one: without the sharper ones' cases, its trial shows no gap."""
     sharper = [each for each in others if each.counts == mode.counts and each.inside.value > mode.inside.value]
     results = [*inside, *outside]
     if not sharper or not outside:
         return None
-    held = np.array([each.boundary.contains([result.case for result in results], results) for each in sharper])
+    held = np.array([contains(each.boundary, results) for each in sharper])
     hits = [hit(result, mode.counts) for result in results]
     failures = np.flatnonzero([bool(each) for each in hits[: len(inside)]])
     if not len(failures) or held[:, failures].any(axis=0).mean() < _SHARED:

@@ -8,6 +8,7 @@ from workbench.checks import attempt, final
 from workbench.checks.numerals import as_numeral
 from workbench.core.records import REFUSED, Result
 
+_WHOLE = re.compile(r"-?[1-9][0-9]{0,17}")
 _END = 1_500  # characters
 _SHORTEST_LOOP = 300
 _LOOP_PACKS_TO = 0.17  # prose packs to about half of its size
@@ -37,6 +38,8 @@ def lacks_answer(result: Result) -> bool:
 
 def as_value(answer: Any) -> Any:
     """An answer as a rule sees it: a number if it is one."""
+    if isinstance(answer, str) and _WHOLE.fullmatch(answer):
+        return int(answer)
     if (number := as_numeral(answer)) and abs(number.value) < 1e300:
         return int(number.value) if number.value.denominator == 1 else float(number.value)
     return answer

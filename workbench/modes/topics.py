@@ -5,7 +5,8 @@ regression from those vectors to the verdicts gives every prompt a risk, and the
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from workbench.modes.grid import Floats, Mask
 Vectors = NDArray[np.float32]
 _NEIGHBOURS = 15
 _LANDMARKS = 500
-_REFERENCE_ROWS = 8_000
+_REFERENCE_ROWS, _MOST_ROWS, _BLOCK = 8_000, 12_000, 500
 _SHARPNESS = 1.5
 _FEWEST_FAILURES = 8
 _LEAST_GAP = 3.0  # standard errors between the risky prompts and the rest
@@ -29,13 +30,17 @@ def unit(vectors: Vectors) -> Vectors:
     return scaled
 
 
+def _likenesses(rows: Vectors, columns: Vectors) -> Iterator[Vectors]:
+    return (rows[start : start + _BLOCK] @ columns.T for start in range(0, len(rows), _BLOCK))
+
+
 def smoothed(vectors: Vectors) -> Vectors:
     """Each vector as the mean of its neighbours' neighbours. Memory stays in step with the number of vectors."""
     centred = unit(vectors - vectors.mean(axis=0))
     step = math.ceil(len(vectors) / _REFERENCE_ROWS)
     count = max(1, min(_NEIGHBOURS, len(vectors) // 25))
-    blocks = (centred[start : start + 1000] @ centred[::step].T for start in range(0, len(vectors), 1000))
-    nearest = np.vstack([np.argpartition(-block, count, axis=1)[:, : count + 1] for block in blocks]) * step
+    blocks = _likenesses(centred, centred[::step])
+    nearest = np.vstack([np.argpartition(-block, count, axis=1)[:, : count + 1] * step for block in blocks])
     for _ in range(2):
         centred = sum((centred[column] for column in nearest.T), np.zeros_like(centred))
     return unit(centred)
@@ -77,6 +82,8 @@ def is_enough(failed: Mask) -> bool:
 
 def weak_topics(vectors: Vectors, seen: Mask, failed: Mask, symptoms: Sequence[str]) -> list[Mask]:
     """The rows of each weak topic. `failed` is for the `seen` rows, and `symptoms` for those that failed."""
+    if len(vectors) > _MOST_ROWS:
+        return _in_a_sample(vectors, seen, failed, symptoms)
     if np.ptp(vectors, axis=0).max() < 1e-4:
         return []  # prompts that all read alike have no topics
     points = smoothed(vectors)
@@ -105,6 +112,17 @@ def weak_topics(vectors: Vectors, seen: Mask, failed: Mask, symptoms: Sequence[s
     centres = unit(np.array([points[failures[inside][group]].mean(axis=0) for group in groups]))
     topic = _same_place(centres)[(points @ centres.T).argmax(axis=1)]
     return [risky & (topic == each) for each in np.unique(topic[risky])]
+
+
+def _in_a_sample(vectors: Vectors, seen: Mask, failed: Mask, symptoms: Sequence[str]) -> list[Mask]:
+    """The topics of an even sample. Every row then goes with the sampled one that is nearest."""
+    kept = np.arange(len(vectors)) % math.ceil(len(vectors) / _MOST_ROWS) == 0
+    if not is_enough(sampled := failed[kept[seen]]):
+        return []
+    if not (found := weak_topics(vectors[kept], seen[kept], sampled, list(compress(symptoms, kept[seen][failed])))):
+        return []
+    nearest = np.concatenate([block.argmax(axis=1) for block in _likenesses(vectors, vectors[kept])])
+    return [rows[nearest] for rows in found]
 
 
 def _same_place(centres: Vectors) -> NDArray[np.int32]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
+from workbench.core import progress
 from workbench.core.records import Result, as_text
 from workbench.core.settings import LEVEL, ROLES
 from workbench.core.stats import Tally
@@ -34,9 +35,10 @@ _MOST_SETS, _MOST_STEPS = 40, 120
 
 
 def write(session: Path, path: Path, mask: redaction.Mask | None = None) -> None:
-    """Writes the report. Missing or stale modes are computed in memory, so the session's file stays as it is."""
+    """Writes the report. Modes that have to be found first are kept, unless that would upgrade the session's file."""
     outputs.checked(path, files.SUFFIXES)
-    with up_to_date(Store.open(session, read_only=True)) as store:
+    opened = Store.open(session)
+    with up_to_date(opened.scratch() if opened.is_older else opened) as store, progress.task("Writing the report"):
         files.write(_report(redaction.masked_copy(store, mask) if mask else store), path)
 
 

@@ -59,7 +59,7 @@ class Diagnose(RunKind):
         job.phase("finding modes")
         upkeep.refresh(store)
         own = [run for run in runs.every(store) if run.id > self.after]
-        if any(run.kind == SeekRemedy.name for run in own):
+        if any(run.kind == SeekRemedy.name and run.id > job.run.id for run in own):
             return ""
         left, tried, plans = self.budget - sum(run.used for run in own), remedies.best(store), list[planning.Plan]()
         waiting = [mode for mode in modes.every(store) if mode.status == "confirmed" and mode.id not in tried]
@@ -75,4 +75,6 @@ class Diagnose(RunKind):
         with store.writing():
             for plan in plans:
                 SeekRemedy.plan(store, plan)
+            if 0 < len(plans) < len(waiting):  # a search that ends early leaves calls for another mode
+                self.submit(store)
         return " ".join(said[:3])

@@ -9,8 +9,9 @@ from pathlib import Path
 from workbench.cases.data import DataSet, Reading
 from workbench.cases.logs import read_recorded
 from workbench.checks.verdict import decide
+from workbench.core import progress
 from workbench.core.errors import Interrupted, Paused, WorkbenchError
-from workbench.core.records import Case, Reply, digest
+from workbench.core.records import Case, Reply, Verdict, digest
 from workbench.core.text import counted
 from workbench.findings import groups
 from workbench.runs.job import Job
@@ -55,23 +56,16 @@ class Import(RunKind):
         _claim(store, self.model or data.model)
         stored = [(r.case, r.reply) for _, variant, _, r in results.every_reply(store) if variant == results.TARGET]
         fresh = _new_episodes(data, stored) if data.rows[0][0].episode else _new_rows(data, stored)
-        repeats = Counter(case.id for case, _ in stored)
-        for start in range(0, len(fresh), _BATCH):
+        repeats, known = Counter(case.id for case, _ in stored), results.known_ids(store)
+        for start in progress.over(range(0, len(fresh), _BATCH), "Importing"):
             batch = fresh[start : start + _BATCH]
             done = f"{len(data.rows) - len(fresh) + start:,} of {counted(len(data.rows), 'row')}"
             job.phase(f"importing, {done}")
             # Checking can be slow, so it is done before the write lock is taken.
-            verdicts = await asyncio.to_thread(list, (decide(*row, job.checking) for row in batch))
+            checked = await asyncio.to_thread(list, ((*row, decide(*row, job.checking)) for row in batch))
             if job.clients.stopped:
                 raise Interrupted(f"The import was stopped at {done}.", "`workbench resume` carries on.")
-            with store.writing():
-                for (case, reply), verdict in zip(batch, verdicts, strict=True):
-                    if case.episode and repeats[case.id]:
-                        results.replace_episode(store, case, reply, verdict)
-                        continue
-                    seq = results.add_case(store, case, "baseline")
-                    results.add_reply(store, seq, reply, verdict, None, repeat=repeats[case.id])
-                    repeats[case.id] += 1
+            _add(store, checked, known, repeats)
         job.phase("finding groups")
         (groups.retest_due if fresh else groups.refresh)(store)
         nouns = ("new episode", "") if data.rows[0][0].episode else ("new reply", "new replies")
@@ -90,6 +84,25 @@ class Import(RunKind):
                 "Run `workbench import` on it again, which adds only the rows that are missing.",
             )
         return data
+
+
+def _add(store: Store, rows: list[tuple[Case, Reply, Verdict]], known: set[str], repeats: Counter[str]) -> None:
+    """Stores checked rows. It keeps up the ids that are `known`, and the `repeats` that each case has."""
+    new: list[tuple[Case, Reply, Verdict]] = []
+    again: list[tuple[Case, Reply, Verdict]] = []
+    for row in rows:
+        (again if row[0].id in known else new).append(row)
+        known.add(row[0].id)
+    repeats.update(case.id for case, _, _ in new)
+    with store.writing():
+        results.add_recorded(store, new)
+        for case, reply, verdict in again:
+            if case.episode and repeats[case.id]:
+                results.replace_episode(store, case, reply, verdict)
+            else:
+                seq = results.add_case(store, case, "baseline")
+                results.add_reply(store, seq, reply, verdict, None, repeat=repeats[case.id])
+                repeats[case.id] += 1
 
 
 def require_replies(data: DataSet) -> None:
@@ -122,7 +135,7 @@ def _new_rows(data: DataSet, stored: list[tuple[Case, Reply]]) -> list[tuple[Cas
     fresh = []
     for case, given in data.rows:
         reply = given or Reply("")
-        if unmatched[case.id, reply.text, reply.score]:
+        if unmatched and unmatched[case.id, reply.text, reply.score]:
             unmatched[case.id, reply.text, reply.score] -= 1
         else:
             fresh.append((case, reply))

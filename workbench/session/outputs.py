@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
@@ -40,5 +40,10 @@ def draft_of(path: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(path)
+    except OSError as error:
+        cause = f"Cannot write {path}: {error.strerror or error}."
+        raise WorkbenchError(cause, "Nothing was changed. Check the free space and your permissions.") from None
     finally:
-        draft.unlink(missing_ok=True)
+        for each in (draft, draft.with_name(f"{draft.name}-journal")):
+            with suppress(OSError):
+                each.unlink()

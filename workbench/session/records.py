@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from workbench.core import progress
 from workbench.core.episodes import Step
 from workbench.core.records import Result
 from workbench.core.stats import Rate
@@ -16,7 +17,7 @@ _PAGE = 2_000
 
 def matching(store: Store, wanted: str = "", limit: int = -1) -> Iterator[Result]:
     seqs = filters.matching(store, wanted, limit=limit)
-    for start in range(0, len(seqs), _PAGE):
+    for start in progress.over(range(0, len(seqs), _PAGE), "Reading cases"):
         page = results.at(store, seqs[start : start + _PAGE])
         yield from (page[seq] for seq in seqs[start : start + _PAGE])
 

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import sqlite3
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Any, Self
 
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.text import storable
-from workbench.store import locks, migrations
+from workbench.store import locks, migrations, soundness
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 NETWORK_NOTE = (
@@ -23,9 +24,11 @@ NETWORK_NOTE = (
     "or keep it on a local disk."
 )
 
+_encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+
 
 def to_json(value: Any) -> str:
-    return storable(json.dumps(value, ensure_ascii=False, default=str))
+    return storable(_encode(value))
 
 
 def explain(error: sqlite3.Error | OSError, path: Path) -> WorkbenchError:
@@ -35,7 +38,7 @@ def explain(error: sqlite3.Error | OSError, path: Path) -> WorkbenchError:
             f"Cannot write to {path}: the disk is full or failing ({error}).",
             "What was stored is safe. Free some space, then run `workbench resume`.",
         )
-    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or re.search("no such|not decode", str(error)):
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or re.search("no such|not decode|integrity", str(error)):
         return WorkbenchError(
             f"{path} is damaged: {error}.",
             f"Keep a copy of it, then salvage it with `sqlite3 {path} .recover | sqlite3 saved.db`.",
@@ -63,6 +66,7 @@ class Store:
     def __init__(self, path: Path, connection: sqlite3.Connection, read_only: bool, in_memory: bool = False) -> None:
         self.path, self.connection, self.read_only, self.in_memory = path, connection, read_only, in_memory
         self._lock: int | None = None
+        self._in_use = threading.Lock()  # to close a connection under another thread's query ends the process
         self._older_file: sqlite3.Connection | None = None
         connection.row_factory = sqlite3.Row
         for setting in ("trusted_schema = OFF", "foreign_keys = ON", "synchronous = NORMAL"):
@@ -93,6 +97,11 @@ class Store:
             store._older_file, store.connection = store.connection, store.in_memory_copy().connection
             store._migrate(store.connection)
         return store
+
+    @property
+    def is_older(self) -> bool:
+        """Whether its file is in an earlier release's format, which the first write would upgrade."""
+        return self._older_file is not None
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
         try:
@@ -147,9 +156,15 @@ class Store:
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
         """All the rows of a query. A half-read cursor would block checkpoints."""
-        try:
+        with self._querying():
             self._follow_migration()
             return self.connection.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def _querying(self) -> Iterator[None]:
+        try:
+            with self._in_use:
+                yield
         except sqlite3.DatabaseError as error:
             if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
                 raise
@@ -175,6 +190,13 @@ class Store:
         with self.writing():
             self.change(sql, parameters)
             return int(self.value("SELECT last_insert_rowid()"))
+
+    def insert_all(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
+        """Inserts rows of equal length into a table, whose name may be followed by its columns."""
+        safe = ([storable(e) if type(e) is str and not e.isascii() else e for e in row] for row in rows)
+        with self.writing(), self._querying():
+            if rows:
+                self.connection.executemany(f"INSERT INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", safe)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -202,8 +224,10 @@ class Store:
             return
         first = self._lock is None
         try:
+            if first:
+                soundness.require(self._older_file or self.connection, self.path)
             self._lock = self._lock or locks.open_lock(self.path, "write")
-        except OSError as error:
+        except (OSError, sqlite3.Error) as error:
             raise explain(error, self.path) from None
         fcntl.flock(self._lock, fcntl.LOCK_EX)
         try:
@@ -229,13 +253,20 @@ class Store:
             self.rows("PRAGMA wal_checkpoint(PASSIVE)")
 
     def copy_to(self, path: Path) -> None:
-        self.rows("VACUUM INTO ?", [str(path)])
+        """A fault of the new file is an OSError, so that it is not put down to the session."""
+        try:
+            self.connection.execute("VACUUM INTO ?", [str(path)])
+        except sqlite3.Error as error:
+            if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")):
+                raise OSError(str(error)) from None
+            raise explain(error, self.path) from None
 
     def close(self) -> None:
         if self._lock is not None:
             fcntl.flock(self._lock, fcntl.LOCK_EX)
-        for connection in filter(None, (self.connection, self._older_file)):
-            connection.close()
+        with self._in_use:
+            for connection in filter(None, (self.connection, self._older_file)):
+                connection.close()
         if self._lock is not None:
             os.close(self._lock)
             self._lock = None

@@ -21,6 +21,8 @@ _RESULT = f"""SELECT {_CASE}, c.origin, c.node, r.id AS reply, r.variant, r.repe
            v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, l.label, c.uniform, r.sent, r.calls
     FROM cases c CROSS JOIN replies r ON r.case_seq = c.seq JOIN verdicts v ON v.reply = r.id
     LEFT JOIN labels l ON l.case_seq = c.seq AND r.variant = '' AND r.repeat = 0"""
+_CASE_COLUMNS = """id, source, family, origin, node, uniform, leader, seed, move, checker, reference, "values", prompt,
+    extras"""
 _FIRST = "r.variant = '' AND r.repeat = 0"
 
 
@@ -43,22 +45,51 @@ def _sent(stored: str | None) -> Values:
 
 
 def _result(row: sqlite3.Row) -> Result:
-    tokens = tuple(Token(text, logprob, tuple(top)) for text, logprob, top in json.loads(row["tokens"] or "[]"))
-    said: list[Any] = [*row[18:25], tokens, row["score"], (0, 0), _sent(row["sent"]), row["calls"]]
+    said = row["tokens"]
+    tokens = tuple(Token(text, logprob, tuple(top)) for text, logprob, top in (json.loads(said) if said else ()))
+    reply: list[Any] = [*row[18:25], tokens, row["score"], (0, 0), _sent(row["sent"]), row["calls"]]
     leaf = Leaf(row["node"], bool(row["uniform"])) if row["node"] else None
-    return Result(_case(row), Reply(*said), Verdict(*row[27:32]), row["label"], row["origin"], leaf)
+    return Result(_case(row), Reply(*reply), Verdict(*row[27:32]), row["label"], row["origin"], leaf)
+
+
+def _case_row(case: Case, origin: Origin, leaf: Leaf | None = None) -> tuple[Any, ...]:
+    extras = {name: value for name in ("options", "tools", "provenance") if (value := getattr(case, name))}
+    extras |= {"context": [each.dump() for each in case.context]} if case.context else {}
+    place = (leaf.key, leaf.uniform) if leaf else (None, False)
+    content = to_json(case.reference), to_json(dict(case.values)), case.prompt, to_json(extras) if extras else None
+    return case.id, case.source, case.family, origin, *place, case.leader, case.seed, case.move, case.check, *content
+
+
+def _reply_row(reply: Reply, logprobs: bool = False) -> tuple[Any, ...]:
+    tokens = to_json([astuple(token) for token in reply.tokens]) if logprobs else None
+    usage = min(reply.input_tokens, 2**40), min(reply.output_tokens, 2**40), reply.cost, reply.seconds
+    sent = to_json(reply.sent) if reply.sent else None
+    return reply.finish_reason, *usage, reply.score, reply.text, reply.reasoning, tokens, sent, reply.calls
+
+
+def _verdict_row(verdict: Verdict) -> tuple[Any, ...]:
+    return verdict.verdict, verdict.checker, verdict.symptom, verdict.extracted, verdict.reason
+
+
+def add_recorded(store: Store, rows: Sequence[tuple[Case, Reply, Verdict]]) -> None:
+    """Adds cases that the session does not have to its baseline, each with its first reply."""
+    with store.writing():
+        seq, reply_id = (store.value(f"SELECT coalesce(max(rowid), 0) + 1 FROM {e}") for e in ("cases", "replies"))
+        store.insert_all(
+            f"cases (seq, verdict, symptom, {_CASE_COLUMNS})",
+            [(at, v.verdict, v.symptom, *_case_row(case, "baseline")) for at, (case, _, v) in enumerate(rows, seq)],
+        )
+        store.insert_all(
+            "replies", [(reply_id + at, seq + at, TARGET, 0, None, *_reply_row(row[1])) for at, row in enumerate(rows)]
+        )
+        store.insert_all("verdicts", [(at, *_verdict_row(row[2])) for at, row in enumerate(rows, reply_id)])
+        store.insert_all("episodes", [(at, c.episode.stored) for at, (c, _, _) in enumerate(rows, seq) if c.episode])
 
 
 def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None) -> int:
     """Adds a case, and gives its place in the session. One that was waiting, or set aside, takes the new origin."""
-    extras = {name: value for name in ("options", "tools", "provenance") if (value := getattr(case, name))}
-    extras |= {"context": [each.dump() for each in case.context]} if case.context else {}
-    place = (leaf.key, leaf.uniform) if leaf else (None, False)
     store.change(
-        """INSERT INTO cases
-               (id, source, family, origin, node, uniform, leader, seed, move, checker, reference, "values", prompt,
-                extras)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        f"""INSERT INTO cases ({_CASE_COLUMNS}) VALUES (?{", ?" * 13})
            ON CONFLICT (id) DO UPDATE SET origin = excluded.origin, node = coalesce(node, excluded.node),
                uniform = iif(node IS NULL, excluded.uniform, uniform),
                source = iif(origin = 'aside', excluded.source, source),
@@ -67,10 +98,7 @@ def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None)
                "values" = iif(origin = 'aside', excluded."values", "values")
            WHERE excluded.origin NOT IN ('pool', 'aside', origin)
              AND (origin IN ('pool', 'aside') OR excluded.origin = 'baseline')""",
-        [
-            *(case.id, case.source, case.family, origin, *place, case.leader, case.seed, case.move, case.check),
-            *(to_json(case.reference), to_json(dict(case.values)), case.prompt, to_json(extras) if extras else None),
-        ],
+        _case_row(case, origin, leaf),
     )
     seq = seq_of(store, case.id) or 0
     if case.episode:
@@ -105,31 +133,18 @@ def add_reply(
     store: Store, seq: int, reply: Reply, verdict: Verdict, run: int | None, variant: str = TARGET, repeat: int = 0,
     logprobs: bool = False,
 ) -> None:  # fmt: skip
-    tokens = to_json([astuple(token) for token in reply.tokens]) if logprobs else None
-    counts = [min(count, 2**40) for count in (reply.input_tokens, reply.output_tokens)]
-    said: tuple[Any, ...] = (
-        reply.finish_reason,
-        *counts,
-        reply.cost,
-        reply.seconds,
-        reply.score,
-        reply.text,
-        reply.reasoning,
-        tokens,
-    )
-    said += to_json(reply.sent) if reply.sent else None, reply.calls
+    said = _reply_row(reply, logprobs)
     with store.writing():
         store.change(f"INSERT OR IGNORE INTO replies VALUES (NULL{', ?' * 15})", [seq, variant, repeat, run, *said])
         set_verdict(store, seq, verdict, variant, repeat)
 
 
 def set_verdict(store: Store, seq: int, verdict: Verdict, variant: str = TARGET, repeat: int = 0) -> None:
-    judged = verdict.verdict, verdict.checker, verdict.symptom, verdict.extracted, verdict.reason
     with store.writing():
         store.change(
             """INSERT OR REPLACE INTO verdicts
                SELECT id, ?, ?, ?, ?, ? FROM replies WHERE case_seq = ? AND variant = ? AND repeat = ?""",
-            [*judged, seq, variant, repeat],
+            [*_verdict_row(verdict), seq, variant, repeat],
         )
         if variant == TARGET and not repeat:
             put_in_force(store, seq)
@@ -207,6 +222,10 @@ def cases(store: Store, source: str | None = None) -> list[Case]:
     """The cases of a source or of all, asked or not."""
     sql = f"SELECT {_CASE} FROM cases c WHERE c.origin != 'aside' AND (?1 IS NULL OR c.source = ?1)"
     return list(map(_case, _pages(store, sql, [source])))
+
+
+def count(store: Store, source: str) -> int:
+    return int(store.value("SELECT count(*) FROM cases WHERE origin != 'aside' AND source = ?", [source]))
 
 
 def case(store: Store, case_id: str) -> Case | None:

@@ -8,6 +8,7 @@ from typing import Any
 from workbench.core import groups
 from workbench.core.records import digest
 from workbench.core.stats import Tally
+from workbench.store import settings
 from workbench.store.file import Parameters, Store
 
 _MOST_SETS = 60
@@ -145,6 +146,12 @@ def fingerprints(store: Store) -> dict[str, str]:
     for source, *counts in rows:
         grouped[source].append(counts)
     return {source: digest(counts) for source, counts in grouped.items()}
+
+
+def stale_sources(store: Store) -> list[str]:
+    """The families and data sets whose verdicts have changed since their modes were last brought up to date."""
+    seen = settings.get(store, "modes", {})
+    return [source for source, mark in fingerprints(store).items() if seen.get(source, [None])[0] != mark]
 
 
 def describe_stability(counts: dict[str, int]) -> str:

@@ -71,7 +71,7 @@ def status_line(status: Status | None, speed: float, width: int, height: int) ->
     if not status:
         return Text(" " * width, "bar")
     progress, spent = one_line(" · ".join(filter(None, _progress(status, speed))), 300), reading.spent(status)
-    small = "The window is under 80x24. " if width < 80 or height < 24 else ""
+    small = "Window under 80x24. " if width < 80 or height < 24 else ""
     left = draw.line(" ", small, (f"{draw.GLYPHS[status.state][0]} {status.state}", "bold"), "  ", progress)
     text = draw.columns(width, (left, 0), (draw.line(f"{spent} "), -(len(spent) + 1)))
     text.style = "bar"
@@ -84,6 +84,7 @@ def _hint(action: Action, state: AppState) -> str:
     by_state = {
         "app.pause": "pause" if running else "resume" if state.can_resume else "",
         "move.back": "back" if len(state.trail) > 1 or state.zoomed else "",
+        "app.compare": "diff" if state.view.scope == "baseline" and state.view.rows else "",
         "app.undo": "undo" if state.decisions else "",
     }
     if state.view.rows or action.id in (*_ALWAYS, *by_state):

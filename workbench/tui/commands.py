@@ -105,7 +105,7 @@ class Commands:
     families = bind("F", "Read, edit or export the session's families", Show("families"))
     settings = bind("S", "Change the settings: server, generator, judge and limits", Work(settings.change))
     recheck = bind("", "Check the stored replies again; only a judge is called", starting.RECHECK)
-    compare = bind("D", "Compare with another session, or two runs of this one", Work(sharing.compare))
+    compare = bind("D", "Compare with another session, or two runs of this one", Work(sharing.compare), "diff")
     replay = bind("", "Replay this session on another target", Work(sharing.replay))
     write = bind("W", "Write a report or an export", Work(sharing.write))
 

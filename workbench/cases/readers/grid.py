@@ -113,8 +113,9 @@ def _distinct_names(header: list[str], body: Grid, path: Path) -> list[str]:
     """A name for each column, which is empty only for one that holds nothing."""
     names = []
     seen: Counter[str] = Counter()
+    used = {index for _, cells in body for index, cell in enumerate(cells) if not _is_blank(cell)}
     for index, name in enumerate(header):
-        if not name and any(filled(cells[index : index + 1]) for _, cells in body):
+        if not name and index in used:
             name = f"column {index + 1}"
         seen[name] += 1
         if seen[name] > 1 and columns.roles_named([name]):

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from workbench.cases import decoding
+from workbench.cases import decoding, limits
 from workbench.core.errors import WorkbenchError
 
 Row = dict[str, Any]
@@ -47,6 +47,7 @@ class DataFile:
 
     @cached_property
     def text(self) -> str:
+        limits.require_few_values(self.data, self.path)
         text, self.decoded_as = decoding.decode(self.data, self.path, self.encoding)
         return decoding.unfenced(text)
 

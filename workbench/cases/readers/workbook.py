@@ -7,6 +7,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +52,14 @@ def _likelihood(sheet: Any, key_column: str | None) -> tuple[bool, bool, bool]:
 
 
 def _rows(values: Any, formulas: Any, path: Path) -> Iterator[tuple[int, list[Any]]]:
-    for number, (cells, sources) in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), start=1):
+    """The rows, as far to the right as the first ones are filled. A formatted, empty cell may stand far beyond."""
+    filled = (row for row in formulas.iter_rows(values_only=True) if row.count(None) < len(row))
+    ends = (at for row in islice(filled, grid.HEADER_WITHIN) for at, cell in enumerate(row, 1) if cell is not None)
+    width = max(ends, default=1)
+    both = zip(values.iter_rows(max_col=width), formulas.iter_rows(max_col=width), strict=True)
+    for number, (cells, sources) in enumerate(both, start=1):
+        if number * width > limits.MOST_VALUES:
+            raise limits.too_many_values(path)
         for cell, source in zip(cells, sources, strict=True):
             # A formula that came to the empty string is saved with the type `str`.
             if source.data_type == "f" and cell.value is None and cell.data_type != "str":

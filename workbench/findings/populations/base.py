@@ -86,6 +86,10 @@ class Population(ABC):
         """The metadata columns that no rule may name, each with why."""
         return {}
 
+    def contains(self, boundary: Boundary, some: Sequence[Result]) -> list[bool]:
+        """Whether each of some of its results is inside the boundary."""
+        return boundary.contains([result.case for result in some], some)
+
     def members(self, boundary: Boundary) -> list[str]:
         """The ids of its cases inside the boundary."""
         return [case.id for case in boundary.members(self.cases, self.results)]
@@ -119,7 +123,7 @@ class Population(ABC):
 
     def described(self, mode: Mode, trial: Container[str] = ()) -> Mode:
         """The mode with its title, error, symptoms and examples as they now stand. `trial` has the ids of its test."""
-        inside = mode.boundary.contains([result.case for result in self.results], self.results)
+        inside = self.contains(mode.boundary, self.results)
         mode = describe(self._named(mode, inside), self.results, inside, self.points)
         held = list(compress(self.results, inside))
         seen, new = ([each for each in held if (each.case.id in trial) == side] for side in (False, True))

@@ -45,7 +45,9 @@ class DataPopulation(Population):
     @cached_property
     def cases(self) -> list[Case]:
         """Its cases, asked or not."""
-        return results.cases(self.store, self.source) if self._sample is None else super().cases
+        asked = super().cases
+        is_all = self._sample is not None or len(asked) == results.count(self.store, self.source)
+        return asked if is_all else results.cases(self.store, self.source)
 
     @cached_property
     def glossary(self) -> dict[str, str]:
@@ -89,6 +91,9 @@ class DataPopulation(Population):
 
     def covers(self, boundary: Boundary) -> Mask:
         return self._covered(boundary)
+
+    def contains(self, boundary: Boundary, some: Sequence[Result]) -> list[bool]:
+        return list(self.covers(boundary)[[self._place[result.case.id] for result in some]].tolist())
 
     def members(self, boundary: Boundary) -> list[str]:
         return [case.id for case in compress(self.cases, self.covers(boundary))]

@@ -17,7 +17,7 @@ from workbench.runs.kind import RunKind
 from workbench.runs.replay.carry_over import carry_over, inherited, replayable, with_remedies
 from workbench.runs.searching import Search
 from workbench.session import setup
-from workbench.store import modes, results, runs, settings
+from workbench.store import modes, results, runs, settings, totals
 from workbench.store.file import Store
 
 _CALLS_A_SOURCE = 1_000  # far more than its regressions need, so that the search ends by running out of them
@@ -75,7 +75,7 @@ class Replay(RunKind):
             self._plan_old_modes(job)
         if job.run.stage is Stage.TESTING:
             await confirming.ask_planned(job)
-            upkeep.refresh(store, searched=upkeep.stale_sources(store))
+            upkeep.refresh(store, searched=totals.stale_sources(store))
         regressed = _regressions(store)
         sources = [source for source, count in Counter(regressed.values()).items() if count >= _FEWEST_REGRESSIONS]
         if job.run.stage is Stage.TESTING:

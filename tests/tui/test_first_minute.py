@@ -1,0 +1,51 @@
+"""What a new user came for takes at most six keys from opening, and the screen offers each of them."""
+
+import shutil
+
+import pytest
+
+from workbench.store import notebook, results, runs
+
+
+async def test_the_worst_mode_and_a_failure_need_no_key(drive, probed, cli):
+    mode = cli.json("modes", probed)[0]
+    async with drive(probed) as user:
+        await user.until(mode["title"])
+        assert mode["title"] in user.row and "1 mode accounts for" in user.screen
+        assert f"✗ {results.get(user.store, mode['pair'][0]).case.prompt} -> got" in user.screen
+
+
+@pytest.mark.slow
+async def test_two_keys_start_the_search_for_its_remedy(drive, probed):
+    async with drive(probed) as user:
+        await user.until("C on a finding seeks a remedy")
+        await user.press("C", "enter")
+        await user.finish()
+        assert runs.every(user.store)[-1].kind == "remedy" and "No remedy tried" not in user.prose
+
+
+async def test_two_keys_reject_a_verdict(drive, probed, cli):
+    async with drive(probed) as user:
+        await user.until("Enter cases")
+        await user.press("enter")
+        assert "x reject" in user.screen
+        await user.press("x")
+    assert len(cli.json("cases", probed, "--filter", "label:rejected")) == 1
+
+
+async def test_two_keys_lead_to_writing_a_hypothesis(drive, probed):
+    async with drive(probed) as user:
+        await user.press("5")
+        assert "Press h to write one" in user.prose
+        await user.press("h")
+        await user.type("It thinks in <think> tags", ["enter"])
+        assert notebook.hypotheses(user.store)[0].claim == "It thinks in <think> tags"
+
+
+async def test_another_session_is_compared_from_the_first_screen(drive, probed):
+    shutil.copy(probed, probed.with_name("other.db"))
+    async with drive(probed) as user:
+        await user.until("D diff")
+        await user.press("D", "enter")
+        await user.until("Right: ")
+        assert user.screen.splitlines()[1].startswith(" Right: ")

@@ -1,0 +1,28 @@
+"""The check that a session is whole, made before anything is written to it."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from workbench.store import migrations
+
+_checked: set[tuple[int, int, int]] = set()  # files as they stood when they passed, as a command opens one many times
+
+
+def _tables(connection: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()}
+
+
+def require(connection: sqlite3.Connection, path: Path) -> None:
+    """Raises SQLite's own kind of error if a page is damaged or a table is missing."""
+    stat = path.stat()
+    if (state := (stat.st_ino, stat.st_size, stat.st_mtime_ns)) in _checked:
+        return
+    ((found,),) = connection.execute("PRAGMA quick_check(1)").fetchall()
+    if found != "ok":
+        raise sqlite3.DatabaseError(f"its integrity check says {found.splitlines()[-1]!r}")
+    with closing(sqlite3.connect(":memory:")) as whole:
+        whole.executescript("\n".join(step.read_text() for step in migrations.STEPS[: migrations.version(connection)]))
+        if missing := _tables(whole) - _tables(connection):
+            raise sqlite3.DatabaseError(f"no such table: {min(missing)}")
+    _checked.add(state)
