@@ -22,11 +22,13 @@ lint: .venv/installed
 examples: .venv/installed
 	rm -rf build/examples && mkdir -p build/examples
 	cd build/examples && ../../$(BIN)/workbench demo example-360m.db --headless
+	cd build/examples && ../../$(BIN)/workbench remedy example-360m.db --mode 3 --budget 400
 	cd build/examples && ../../$(BIN)/workbench replay example-360m.db example-135m.db \
 		--model local/HuggingFaceTB/SmolLM2-135M-Instruct --budget 400
 	for name in example-360m.db example-135m.db; do \
 		rm -f sessions/$$name && $(BIN)/workbench export build/examples/$$name -o sessions/$$name || exit; \
 	done
+	$(BIN)/python sessions/record_agent.py sessions/example-agent.jsonl
 
 # Only the command line sets these: some shells export a NAME of their own.
 NAME :=

@@ -23,7 +23,7 @@ REQUESTS = (
     "My parcel {} came today, and I want to return it.", "Hello. Money back for {}, please.",
 )  # fmt: skip
 MODEL = ModelSettings("local/HuggingFaceTB/SmolLM2-360M-Instruct", system=POLICY, max_tokens=14, temperature=0.8)
-TASKS, TRIALS, MOST_CALLS = 60, 3, 3
+TASKS, TRIALS, MOST_CALLS = 50, 2, 3
 
 
 async def episode(model, task, trial):

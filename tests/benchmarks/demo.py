@@ -52,16 +52,18 @@ def failures(target, data):
 def check_further(session, scratch):
     with Store.open(session, read_only=True) as store:
         target, best = settings.model(store), remedies.best(store)
+        every = {remedy.id: remedy for remedy in remedies.every(store)}
     rows = []
     for mode in workbench_json("modes", session):
         if mode["status"] == "confirmed":
             data, remedy = scratch / f"{mode['id']}.jsonl", best.get(mode["id"])
             workbench("export", session, "-o", data, "--mode", mode["id"], "--draws", 50)
             rates = (f"{mode[side]['failed']} of {mode[side]['total']}" for side in ("inside", "outside"))
-            cure = (
-                (remedy.change.words, remedy.outcome, failures(remedy.change.applied(target), data)) if remedy else ()
-            )
-            rows.append((mode["title"], *rates, failures(target, data), *(cure or ("not sought", "", ""))))
+            cure = ("not sought", "", "")
+            if remedy:  # all these cases are inside, so a route is its change
+                varied = every[remedy.route_of or remedy.id].change.applied(target)
+                cure = remedy.change.words, remedy.outcome, failures(varied, data) if remedy.works else ""
+            rows.append((mode["title"], *rates, failures(target, data), *cure))
     print_table(("Mode", "Inside", "Outside", "Further", "Remedy", "Outcome", "Further, with it"), rows)
 
 

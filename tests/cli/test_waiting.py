@@ -11,7 +11,9 @@ def test_a_slow_task_shows_its_estimate_and_its_first_results(monkeypatch, capsy
         monkeypatch.setattr(waiting, name, 0.01)
     said = ""
     with waiting.shown(), progress.task("Finding modes", 4) as task:
-        task.done, task.news = 1, ["Found so far: \x1b[2J"]
+        task.started -= 60
+        task.advance()
+        task.news.append("Found so far: \x1b[2J")
         for _ in range(2_000):
             if "left" in (said := said + capsys.readouterr().err):
                 break

@@ -42,6 +42,16 @@ def kill_one_at_work(scheduler, workers):
 
 
 @pytest.mark.model
+def test_signs_are_read_on_the_workers(cli, cluster, write):
+    scheduler, _ = cluster
+    rows = [{"prompt": f"Say the number {n}.", "reference": n + n % 2 * 100} for n in range(10, 34)]
+    cli("baseline", "s.db", TARGET, "--data", write("d.jsonl", rows), "--cluster", scheduler.scheduler_address)
+    signs = cli.json("signs", "s.db", "--budget", 1)
+    assert any("inspect_exchanges" in name for name in scheduler.scheduler.task_prefixes)
+    assert any("attention" in each["name"] and not each["unavailable"] for each in signs), signs
+
+
+@pytest.mark.model
 def test_a_cluster_gives_a_single_processs_results_though_a_worker_dies(cli, cluster, write):
     scheduler, workers = cluster
     data = write("d.jsonl", [{"prompt": f"What is {7 * n} + {n * n}?", "reference": n * (n + 7)} for n in range(20)])

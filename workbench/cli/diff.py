@@ -50,9 +50,9 @@ def command(
     if path:
         outputs.checked(path, files.SUFFIXES)
     with progress.task("Comparing", 4) as task, sides.opened(a, b or a, runs) as both:
-        task.done += 1
+        task.advance()
         diff = compare(*both)
-        task.done += 2
+        task.advance(2)
         blocks: list[Block] = [Heading(f"{diff.a.name} → {diff.b.name}", 1), *summary(diff, examples)]
         shortfall = gate.shortfall(diff, min_overlap) if check else None
     output.warn(*diff.warnings)

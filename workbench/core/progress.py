@@ -15,13 +15,17 @@ class Task:
     total: float
     done: float = 0
     started: float = field(default_factory=monotonic)
+    due: float = 0  # when it should end, at the pace of its last step
     news: list[str] = field(default_factory=list)  # results that are worth showing before the end
 
+    def advance(self, step: float = 1) -> None:
+        self.done += step
+        self.due = self.started + (monotonic() - self.started) * self.total / self.done
+
     def __str__(self) -> str:
-        if not 0 < self.done < self.total:
-            return f"{self.what}, {monotonic() - self.started:.0f} s so far"
-        left = (monotonic() - self.started) * (self.total / self.done - 1)
-        return f"{self.what}, {self.done / self.total:.0%}, about {max(1, left):.0f} s left"
+        share, left = f", {self.done / self.total:.0%}" if self.total else "", self.due - monotonic()
+        timing = f"about {left:.0f} s left" if left >= 1 else f"{monotonic() - self.started:.0f} s so far"
+        return f"{self.what}{share}, {timing}"
 
 
 under_way: list[Task] = []  # the outermost first
@@ -40,4 +44,4 @@ def over(items: Iterable[T], what: str, total: int = 0) -> Iterator[T]:
     with task(what, len(items) if isinstance(items, Sized) else total) as made:
         for item in items:
             yield item
-            made.done += 1
+            made.advance()

@@ -43,14 +43,14 @@ def refresh(store: Store, searched: Collection[str] = (), but: Container[str] = 
         for at, source in enumerate(sources):
             population = populations.load(store, source)
             _withdraw_leaks(population)
-            task.done = at + 0.2
+            task.advance(0.05)
             bad = sum(result.verdict != "pass" for result in population.results)
             _, before, *older = seen.get(source, [None, None])  # an earlier release's mark has its number of cases too
             afresh = again or bool(older and len(population.results) > older[0])
             if is_sought := afresh or source in searched or before is None or abs(bad - before) > _GROWTH * before:
                 _seek(population, source in searched, afresh, task)
             _describe(population)
-            task.done = at + 0.95
+            task.advance(at + 1 - task.done)
             _rank(population, is_sought)
             seen[source] = [marks.get(source), bad] if is_sought else [marks.get(source), before, *older]
     trials.decide_all(store)
@@ -68,11 +68,12 @@ def _seek(population: Population, is_searched: bool, again: bool, task: progress
         finding.in_prompts(population, again)
         trials.decide_all(population.store)
         finding.in_the_held_out_part(population)
-    found = [m for m in trials.decide_all(population.store).values() if m.source == population.source]
-    task.news += [f"Found so far: {mode.title}" for mode in found if mode.status == "confirmed"][:_FIRST_FINDINGS]
-    task.done += 0.35
+    trials.decide_all(population.store)
+    task.advance(0.5)
     _describe(population, lambda mode: mode.status == "confirmed")
-    task.done += 0.15
+    found = [m for m in modes.every(population.store) if m.source == population.source and m.status == "confirmed"]
+    task.news += [f"Found so far: {mode.title}" for mode in found[:_FIRST_FINDINGS]]
+    task.advance(0.15)
     finding.in_records(population, again)
     if not is_searched:
         finding.in_all_of_a_small_log(population)

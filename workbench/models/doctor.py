@@ -59,6 +59,7 @@ async def examine(model: ModelSettings, run: RunSettings, notify: Callable[[str]
 
     reply = await ask(model, Request(_SUM))
     way = f", by the {reply.sent['api']} API" if "api" in reply.sent else ""
+    way += {"stop": "", "length": "; cut off, so raise --max-tokens"}.get(reply.finish_reason, "; not a whole reply")
     yield Found("answers", reply.finish_reason == "stop", f"{one_line(reply.text, 40)!r} in {reply.seconds:.1f} s{way}")
     yield Found("token counts", bool(reply.input_tokens), "" if reply.input_tokens else "--tpm and costs need them")
     yield Found("price", reply.cost is not None, "--max-cost needs --price" if reply.cost is None else "")
