@@ -1,6 +1,7 @@
 """What the tool itself costs in time, CPU and memory.
 
 baseline   a baseline against the stand-in, beside a bare SDK script that stores nothing
+first      the time until a probe's first call, beside that of importing the SDK
 busy       the share of a probe's time in which a slow server has all its lanes full
 scale      the CPU and memory of long probes
 """
@@ -138,6 +139,24 @@ def probe(args, folder, budget, latency):
         return timed(ours("probe", server, *flags), folder), server.stats()
 
 
+def first(args, folder):
+    def until_the_first_call():
+        with args.stand_in.serve(1, "--latency", 0.5) as server:
+            command = ours("probe", server, "--family", args.stand_in.families, "--budget", 4_000)
+            started = time.perf_counter()
+            with subprocess.Popen(list(map(str, command)), cwd=folder, stderr=subprocess.DEVNULL) as running:
+                while not server.stats()["calls"] and running.poll() is None:
+                    time.sleep(0.02)
+                running.kill()
+            return time.perf_counter() - started
+
+    sdk = [sys.executable, "-c", "import openai"]
+    rounds = [(until_the_first_call(), timed(sdk, folder)[0]) for _ in range(args.rounds)]
+    probing, importing = map(median, zip(*rounds, strict=True))
+    row = f"{probing:.2f} s", f"{importing:.2f} s", f"{probing / importing:.1f}"
+    print_table(("A probe's first call", "import openai", "Times"), [row])
+
+
 def busy(args, folder):
     rows = []
     for budget in args.budgets or (4_000, 10_000):
@@ -157,13 +176,13 @@ def scale(args, folder):
 
 def main():
     parser = stand_in_options(__doc__)
-    parser.add_argument("what", nargs="?", choices=["baseline", "busy", "scale"], default="baseline")
-    parser.add_argument("--rounds", type=int, default=3, help="the alternating runs behind each median of `baseline`")
+    parser.add_argument("what", nargs="?", choices=["baseline", "first", "busy", "scale"], default="baseline")
+    parser.add_argument("--rounds", type=int, default=3, help="the alternating runs behind each median")
     parser.add_argument("--peers", type=existing, help="a virtual environment with lm-eval[api], inspect-ai and openai")
     parser.add_argument("--budgets", type=int, nargs="+", help="of the probes in `busy` and `scale`")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        {"baseline": baseline, "busy": busy, "scale": scale}[args.what](args, Path(scratch))
+        {"baseline": baseline, "first": first, "busy": busy, "scale": scale}[args.what](args, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from workbench.findings.populations.base import Population
 from workbench.modes import ranking
 from workbench.modes.features import identifier
 from workbench.modes.mode import Mode
+from workbench.modes.space import Space
 from workbench.store import locks, modes, settings, totals
 from workbench.store.file import Store
 
@@ -30,10 +31,16 @@ def _withdraw_leaks(population: Population) -> None:
             modes.save(store, replace(mode, withdrawn=why, status="rejected"))
 
 
-def refresh(store: Store, searched: Collection[str] = (), but: Container[str] = (), again: bool = False) -> None:
+def refresh(
+    store: Store,
+    searched: Collection[str] = (),
+    but: Container[str] = (),
+    again: bool = False,
+    spaces: Mapping[str, Space] = {},
+) -> None:
     """Brings the modes up to date for each source that changed, or with `again` seeks every source's afresh.
 
-    Those in `searched` have just had the modes of their prompts found.
+    Those in `searched` have just had the modes of their prompts found, in these `spaces` if they are families.
     """
     groups.refresh(store)
     seen, marks = settings.get(store, "modes", {}), totals.fingerprints(store)
@@ -41,7 +48,7 @@ def refresh(store: Store, searched: Collection[str] = (), but: Container[str] = 
     sources = list(dict.fromkeys([*(each for each in stale if each not in but), *searched]))
     with progress.task("Finding modes", len(sources)) as task:
         for at, source in enumerate(sources):
-            population = populations.load(store, source)
+            population = populations.load(store, source, spaces.get(source))
             _withdraw_leaks(population)
             task.advance(0.05)
             bad = sum(result.verdict != "pass" for result in population.results)

@@ -39,16 +39,25 @@ class Derivation:
     def needs_whole(self) -> bool:
         return "%" in self.expression or "str(" in self.expression
 
+    @cached_property
+    def suits_integers(self) -> bool:
+        """Whether they give what floats do, which they do several times faster. By zero, they would not."""
+        return self.needs_whole and "% {b}" not in self.expression
+
 
 def _length(a: Floats) -> Floats:
     return np.asarray(np.searchsorted(10.0 ** np.arange(1, 17), np.abs(a), side="right") + 1, dtype=float)
 
 
-def _digits(a: Floats) -> Floats:
+def _digits(a: Floats) -> NDArray[np.int8]:
     """The digits along a new last axis, units first. Places beyond a number's first digit hold -1."""
-    places = 10.0 ** np.arange(_length(np.nan_to_num(a)).max(initial=1))
-    whole = np.abs(a)[..., None] // places
-    return np.where((whole > 0) | (places == 1), whole % 10, -1)
+    left = np.fmin(np.abs(a), _EXACT).astype(np.int64)
+    found: list[NDArray[np.int8]] = []
+    while not found or left.any():
+        rest = left // 10
+        found.append(np.where((left > 0) | (not found), left - 10 * rest, -1).astype(np.int8))
+        left = rest
+    return np.stack(found, axis=-1)
 
 
 def _has_twin_digits(a: Floats) -> Any:
@@ -159,12 +168,20 @@ class Derivations:
         """A row for each feature, and a column for each row. NaN stands where a number is missing."""
         names, batches = self._batches
         numbers = np.array([column(rows, name) for name in names]).reshape(len(names), len(rows))
-        found = [np.empty((0, len(rows)))]
+        found, missing, at = np.empty((len(self.features), len(rows))), np.isnan(numbers), 0
         with np.errstate(all="ignore"):
+            integers = numbers.astype(np.int32)
+            are_exact, has_gaps = (
+                np.array_equal(integers, numbers) and abs(numbers).max(initial=0) < 2**30,
+                missing.any(),
+            )
             for how, (first, second, constants) in batches:
-                a, b = numbers[first], numbers[second]
-                found.append(np.where(np.isnan(a + b), np.nan, how.compute(a, b, constants[:, None])))
-        return np.vstack(found)
+                given: Any = integers if are_exact and how.suits_integers else numbers
+                part = found[at : (at := at + len(first))]
+                part[:] = how.compute(given[first], given[second], constants[:, None].astype(given.dtype))
+                if has_gaps:
+                    part[missing[first] | missing[second]] = np.nan
+        return found
 
     @property
     def priors(self) -> Floats:

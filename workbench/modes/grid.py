@@ -169,7 +169,8 @@ class Grid:
         codes = np.array([axis.encode(rows) for axis in self.axes], dtype=np.int16).reshape(len(self.axes), len(rows))
         if plain or not self.derived:
             return codes
-        values = np.nan_to_num(self.derivations.values(rows))
+        values = self.derivations.values(rows)
+        values[np.isnan(values)] = 0
         for at, cuts in self._cuts.items():
             values[at] = cuts.searchsorted(values[at], side="right")
         return np.vstack([codes, values.astype(np.int16)])
@@ -219,7 +220,7 @@ def _axis(name: str, values: list[Any]) -> Axis | None:
 
 
 def _scale(name: str, numbers: Sequence[float] | Floats, most: int = _MOST_BINS) -> Scale:
-    marks = sorted(set(numbers))
+    marks = np.unique(numbers).tolist() if isinstance(numbers, np.ndarray) else sorted(set(numbers))
     if len(marks) > most:
         marks = sorted({numbers[round(step)] for step in np.linspace(0, len(numbers) - 1, most)} | {marks[-1]})
     whole = all(number == int(number) for number in marks)

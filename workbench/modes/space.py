@@ -1,6 +1,7 @@
 """A family as a space to search: a uniform sample of it, on a grid."""
 
 from collections.abc import Container, Iterable, Iterator
+from functools import cached_property
 from itertools import compress, islice
 from random import Random
 
@@ -10,7 +11,7 @@ from workbench.cases import draws
 from workbench.cases.family import Family
 from workbench.core.records import Case
 from workbench.modes.boundary import Boundary
-from workbench.modes.grid import Bounds, Grid, Mask, within
+from workbench.modes.grid import Bounds, Codes, Grid, Mask, within
 from workbench.modes.split import Split
 
 _SMALL = 3_000  # a family with fewer draws could be used up by a search
@@ -24,21 +25,31 @@ def pool_size(calls: float) -> int:
     return int(min(16_000, max(2_000, 50 * calls)))
 
 
+def is_small(family: Family) -> bool:
+    return family.size <= _SMALL
+
+
 class Space:
     def __init__(self, family: Family, size: int = 2_000, seed: int = 0) -> None:
         self.family = family
         self.rng = Random(f"{seed} {family.name} space")
-        self.small = family.size <= _SMALL
+        self.small = is_small(family)
         whole = [draws.brief(row) for row in draws.solve(family, draws.every_point(family))] if self.small else []
         self.pool = draws.sample(family, self.rng, size) or whole
-        self.grid = Grid.over(self.pool, skip=family.opaque, compare=list(family.params))
-        self.grid = self.grid.with_derived(self.pool, family.params)
-        self.codes = self.grid.encode(self.pool)
         # The search leaves these rows alone, so that they are ready as even draws when a rule is to be tested.
         self.is_spare = (np.arange(len(self.pool)) % _SPARE == 0) & (not self.small)
         self._covered: dict[Boundary, Mask] = {}
         # Part of a small family is held out of the search, so that its modes can be tested on new cases.
         self.split = Split(1 / _SPARE if self.small else 0, backwards=True)
+
+    @cached_property
+    def grid(self) -> Grid:
+        plain = Grid.over(self.pool, skip=self.family.opaque, compare=list(self.family.params))
+        return plain.with_derived(self.pool, self.family.params)
+
+    @cached_property
+    def codes(self) -> Codes:
+        return self.grid.encode(self.pool)
 
     def covers(self, boundary: Boundary) -> Mask:
         """Which rows of the pool are inside."""

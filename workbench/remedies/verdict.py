@@ -43,6 +43,11 @@ class Tested:
         return _paired(self.inside).p_better <= LEVEL / FINALISTS  # each finalist may get a test
 
     @property
+    def remaining(self) -> float:
+        """The share that still fails inside the mode."""
+        return _failing(_paired(self.inside))[1].value
+
+    @property
     def harms(self) -> bool:
         return _paired(self.elsewhere).p_worse <= LEVEL
 

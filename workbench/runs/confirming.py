@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import islice
 from random import Random
 
@@ -14,6 +14,7 @@ from workbench.modes import sizing
 from workbench.modes.candidates import Candidate
 from workbench.modes.describe import just_outside
 from workbench.modes.mode import Mode
+from workbench.modes.space import Space
 from workbench.modes.trial import Trial
 from workbench.runs.job import Job, OutOfBudget
 from workbench.runs.searching import Search
@@ -93,7 +94,7 @@ async def ask_planned(job: Job) -> None:
         await _ask(job, results.planned(job.store, job.run.id))
 
 
-async def confirm(job: Job, sources: Sequence[str]) -> None:
+async def confirm(job: Job, sources: Sequence[str], spaces: Mapping[str, Space] = {}) -> None:
     """Asks the trials that were fixed, and decides the modes."""
     store = job.store
     planned = {case.id: case for case in results.planned(store, job.run.id) if not results.get(store, case.id)}
@@ -108,7 +109,7 @@ async def confirm(job: Job, sources: Sequence[str]) -> None:
     for outcome in await asyncio.gather(*work, return_exceptions=True):
         if isinstance(outcome, BaseException) and not isinstance(outcome, OutOfBudget):
             raise outcome
-    upkeep.refresh(store, searched=sources)
+    upkeep.refresh(store, searched=sources, spaces=spaces)
     job.phase("", Stage.START)
 
 

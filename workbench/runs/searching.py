@@ -32,6 +32,7 @@ class Search:
         seeds: Mapping[str, Sequence[Case]] = {},
         guided: bool = True,
         leads: Container[str] | None = None,
+        spaces: Mapping[str, Space] = {},
     ) -> None:
         self._job, self._store, self._tree = job, job.store, Tree()
         self._saved = {node.key: node for node in tree.nodes(job.store)}
@@ -42,6 +43,7 @@ class Search:
                 declared[name],
                 self._past(name, leads),
                 pool=pool,
+                space=spaces.get(name),
                 seed=job.settings.seed,
                 guided=guided,
                 on_escalate=self._escalated,

@@ -50,6 +50,7 @@ class FamilySource:
         *,
         pool: int,
         seed: int,
+        space: Space | None = None,
         guided: bool = True,
         on_escalate: Callable[[Family, int], None] = lambda family, level: None,
     ) -> None:
@@ -66,7 +67,7 @@ class FamilySource:
         self._all_explained = self.is_used_up = False
         self._first: list[bool] = []
         self._gauge(past.results)
-        self._prepare(past.results)
+        self._prepare(past.results, space)
         self._restore(past)
 
     @property
@@ -98,9 +99,9 @@ class FamilySource:
             self._first += [result.failed for result in results if result.verified and result.is_uniform]
             self._hardness = sizing.hardness(Rate.of(self._first))
 
-    def _prepare(self, results: Sequence[Result]) -> None:
+    def _prepare(self, results: Sequence[Result], space: Space | None = None) -> None:
         """Builds the space at the current level of difficulty, and all that depends on it."""
-        space = Space(self.family.escalated(self.level), self._pool, self._seed + len(self._asked))
+        space = space or Space(self.family.escalated(self.level), self._pool, self._seed + len(self._asked))
         self._state = FamilyState(space, self._asked, self._past.confirmed, self._seed)
         self._state.record(results)
         self._coverage = Coverage(space, self._state.rng)

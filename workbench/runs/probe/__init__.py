@@ -12,7 +12,7 @@ from workbench.runs import confirming
 from workbench.runs.inputs import Inputs
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
-from workbench.runs.probe import lifting, review, written_trials
+from workbench.runs.probe import lifting, opening, review, written_trials
 from workbench.runs.probe.leaves import WrittenLeaves
 from workbench.runs.probe.summary import summary
 from workbench.runs.probe.writing import Writer
@@ -94,18 +94,19 @@ class Probe(RunKind):
 
     async def run(self, job: Job) -> str:
         writer = Writer(job, self.topic) if self.generate else None
-        used_up: list[str] = []
+        search: Search | None = None
         while True:
             granted = job.total
             if job.run.stage is not Stage.CONFIRMING:
-                used_up = await self._find(job, writer)
-            await confirming.confirm(job, self._sources(job))
+                search = await self._find(job, writer)
+            await confirming.confirm(job, self._sources(job), search.spaces if search else {})
             if writer:
                 await review.audit(job, self.data)
                 await review.name_topics(job, self._sources(job))
                 upkeep.refresh(job.store, searched=self._sources(job))
             job.total = runs.get(job.store, job.run.id).budget  # the user may have added to it
             if job.total == granted:
+                used_up = [name for name, each in search.families.items() if each.is_used_up] if search else []
                 return summary(job, self._sources(job), used_up, self.generate)
 
     def _families(self, job: Job) -> list[str]:
@@ -115,15 +116,17 @@ class Probe(RunKind):
     def _sources(self, job: Job) -> list[str]:
         return [*self._families(job), *self.data]
 
-    async def _find(self, job: Job, writer: Writer | None) -> list[str]:
-        """Searches, and fixes the trials of the candidates that come of it. Gives the families that it used up."""
+    async def _find(self, job: Job, writer: Writer | None) -> Search:
+        """Searches, and fixes the trials of the candidates that come of it."""
         job.phase("finding groups", Stage.START)
         groups.retest_due(job.store, unasked=True)
         if writer:
             await lifting.lift_seeds(writer, self.data)
         job.phase("preparing", Stage.START)
         guided = self.strategy != "random"
-        search = Search(job, self._families(job), {name: self._seeds(job, name) for name in self.data}, guided)
+        spaces = {} if self.data or self.around else await opening.spaces(job, self._families(job))
+        seeds = {name: self._seeds(job, name) for name in self.data}
+        search = Search(job, self._families(job), seeds, guided, spaces=spaces)
         lifting.watch(job, search.families.values())
         leaves = WrittenLeaves(writer, search.data_sets) if writer else None
         # A topic's cases are all written for this probe, so none waits to be asked in confirmation.
@@ -140,7 +143,7 @@ class Probe(RunKind):
         await confirming.plan_after(job, search, self._sources(job))
         if writer:
             await written_trials.plan(writer, self.data)
-        return [name for name, source in search.families.items() if source.is_used_up]
+        return search
 
     def _seeds(self, job: Job, source: str) -> list[Case]:
         """The cases of a data set that the search may ask, in the order in which to ask them."""

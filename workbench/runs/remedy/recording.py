@@ -65,7 +65,7 @@ def record(
     store: Store, run: int, chosen: Sequence[Mode], runners: Sequence[Runner], tests: Mapping[Runner, Tested]
 ) -> list[Remedy]:
     """Stores the best change as a remedy, and if that does harm, its route too."""
-    best = min(tests, key=lambda each: _ORDER.index(tests[each].outcome), default=None)
+    best = min(tests, key=lambda each: (_ORDER.index(tests[each].outcome), tests[each].remaining), default=None)
     ranked = sorted(runners, key=lambda each: (each is not best, each not in tests, -each.cures.value))
     table = tuple(_row(each, tests.get(each)) for each in ranked)
     figures = {
