@@ -200,8 +200,8 @@ BROKEN = {
     "cut.xlsx": (workbook([HEADER])[:500], "not a readable .xlsx"),
     "formula.xlsx": (workbook([HEADER, ["A", "=1+1"]]), "cell B2: it holds a formula with no saved value"),
     "old.xls": (b"\xd0\xcf\x11\xe0", "Save it as .xlsx"),
-    "long.csv": ("prompt\nA\n" + "x" * 2_000_001, "row 3: it is over 2,000,000 characters"),
-    "long.jsonl": (JSONL + json.dumps({"prompt": "x" * 2_000_001}), "row 4: it is over 2,000,000 characters"),
+    "long.csv": ("prompt\nA\n" + "x" * 2_000_001, "row 3: its prompt is over 2,000,000 characters"),
+    "long.jsonl": (JSONL + json.dumps({"prompt": "x" * 2_000_001}), "row 4: its prompt is over 2,000,000 characters"),
 }
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import count
 from pathlib import Path
 from random import Random
 
@@ -88,8 +89,10 @@ def test_a_budget_that_is_too_small_is_refused_before_any_call(cli, target):
 
 
 def test_a_calculator_runs_in_the_sandbox_and_a_pause_buys_no_call_again(cli, target):
+    numbers = count()
+
     def script(call):
-        if len(target.calls) == 60:
+        if next(numbers) == 60:
             return refusal(402, "No money.")
         if call.body["messages"][-1]["role"] == "tool":
             return call.prompt

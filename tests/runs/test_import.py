@@ -27,14 +27,14 @@ def stop_at_row_25(monkeypatch):
     """Has the import's 25th row do something first."""
 
     def arrange(event):
-        add, rows = results.add_reply, iter(range(1, 999))
+        add, rows = results._reply_row, iter(range(1, 999))
 
         def adding(*given, **named):
             if next(rows) == 25:
                 event()
             return add(*given, **named)
 
-        monkeypatch.setattr(results, "add_reply", adding)
+        monkeypatch.setattr(results, "_reply_row", adding)
 
     return arrange
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.server import Raw, flawless, in_turn, refusal
+from tests.server import Raw, flawless, refusal
 from workbench.core.settings import ModelSettings
 from workbench.session import setup
 
@@ -15,8 +15,8 @@ def everything_written(folder):
     ("answer", "status"),
     [
         (refusal(401, f"Wrong: {KEY}, {TOKEN}"), 3),
-        (refusal(400, f"Bad: {KEY}, {TOKEN}"), 2),
-        (refusal(413, f"Too long: {KEY}, {TOKEN}"), 0),
+        (refusal(400, f"Bad: {KEY}, {TOKEN}"), 3),
+        (refusal(413, f"Too long: {KEY}, {TOKEN}"), 3),
         (Raw(200, f"<p>{KEY}, {TOKEN}</p>"), 3),
         (f"You sent {KEY} and {TOKEN}.", 0),
     ],
@@ -65,7 +65,7 @@ def test_another_target_is_refused(cli, server, data, tmp_path, other):
 
 
 def test_a_mistyped_model_can_be_corrected_before_any_reply(cli, serve, data):
-    server = serve(in_turn(refusal(404, "no such model")))
+    server = serve(lambda call: flawless(call) if call.body["model"] == "m" else refusal(404, "no such model"))
     options = ["--data", data, "--limit", 1]
     assert "does not know the model 'typo'" in cli("baseline", "s.db", server.flags("typo"), options, status=2).stderr
     cli("baseline", "s.db", "--model", "openai/m", options)

@@ -31,6 +31,7 @@ def test_kills_lose_only_the_calls_in_flight(cli, server, family):
     assert kills >= 3 and crashing.repeated(server) <= kills * crashing.IN_FLIGHT
     assert status["state"] == "idle" and status["passed"] + status["failed"] == crashing.require_sound(session) <= 360
     assert not crashing.wrong_replies(session)
+    assert cli.json("notebook", session)[0]["outcome"] == "supported"
 
 
 @pytest.mark.slow
@@ -38,7 +39,6 @@ def test_a_killed_diagnosis_loses_only_the_calls_in_flight(cli, server, family, 
     server.latency, session = 0.01, tmp_path / "s.db"
     crashing.crash_repeatedly(session, server, ["diagnose", "--family", family, "--budget", 500], 2, Random(5), 3)
     assert len(cli.json("remedy", session)) == 1 and crashing.require_sound(session) <= 500
-    assert cli.json("notebook", session)[0]["outcome"] == "supported"
 
 
 def test_with_three_calls_in_ten_failing_the_verdicts_are_those_of_a_clean_run(cli, serve, family):

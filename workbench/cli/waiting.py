@@ -32,7 +32,7 @@ class _Line:
                 return
             while task.news and time.monotonic() > task.started + _PATIENCE:
                 sys.stderr.write(f"{_ERASE * self.is_drawn}{visible(task.news.pop(0))}\n")
-            if time.monotonic() < max(self.due, task.started + _TICK):
+            if time.monotonic() < max(self.due, task.started + _PATIENCE / 2):
                 return
             if sys.stderr.isatty():
                 sys.stderr.write(_ERASE + one_line(str(task), shutil.get_terminal_size().columns - 2))

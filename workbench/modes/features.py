@@ -35,7 +35,7 @@ def _answer(case: Case) -> Any:
     return read(case.reference, case.options, case.prompt)
 
 
-def _answer_of(reference: Any, listed: Sequence[str], prompt: str) -> Any:
+def _answer_of(reference: Any, listed: tuple[str, ...], prompt: str) -> Any:
     answer, options = next(iter(accepted_answers(reference)), None), listed or split_options(prompt)[1]
     if options and (letter := reference_letter(answer, options)):
         return letter
