@@ -23,6 +23,7 @@ examples: .venv/installed
 	rm -rf build/examples && mkdir -p build/examples
 	cd build/examples && ../../$(BIN)/workbench demo example-360m.db --headless
 	cd build/examples && ../../$(BIN)/workbench remedy example-360m.db --mode 3 --budget 400
+	cd build/examples && ../../$(BIN)/workbench remedy example-360m.db --mode 3 --only near-examples --budget 300
 	cd build/examples && ../../$(BIN)/workbench replay example-360m.db example-135m.db \
 		--model local/HuggingFaceTB/SmolLM2-135M-Instruct --budget 400
 	for name in example-360m.db example-135m.db; do \

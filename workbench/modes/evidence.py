@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from itertools import pairwise
 
 from workbench.cases import rules
 from workbench.core.episodes import Episode, parting
@@ -26,6 +27,9 @@ def _shown_by(test: ast.expr, name: str, episode: Episode) -> list[int]:
     if name in _TEXTS:
         said = {at: behaviours.text_of(step) for at, step in enumerate(episode.steps) if step.kind == _TEXTS[name]}
         held = rules.holds(ast.unparse(test), [{name: text} for text in said.values()])
+        if not any(held):  # the words run on from one step into the next
+            across = rules.holds(ast.unparse(test), [{name: "\n".join(two)} for two in pairwise(said.values())])
+            held = [any(across[max(0, at - 1) : at + 1]) for at in range(len(said))]
         return last if isinstance(test, ast.UnaryOp) else [at for at, holds in zip(said, held, strict=True) if holds]
     if name in ("called_before", "called_after"):
         return [done.calls[key][0 if name == "called_before" else -1] for key in keys if key in done.calls]

@@ -152,11 +152,15 @@ def every(store: Store, merged: bool = False) -> list[Mode]:
     return sorted(modes, key=lambda mode: (_STATUS_ORDER[mode.status], -(mode.excess or 0), -mode.reach, mode.id))
 
 
+# An experiment's cases are left out: testing a remedy for a mode must not raise the mode's share.
+_FAILURES = "cases WHERE verdict = 'fail' AND origin != 'experiment'"
+
+
 def failures_inside(store: Store) -> dict[int, int]:
     """For each confirmed mode, the session's failures that lie inside it."""
     rows = store.rows(
-        """SELECT m.id, count(*) FROM modes m CROSS JOIN mode_cases t ON t.mode = m.id AND role = 'member'
-           WHERE status = 'confirmed' AND +case_seq IN (SELECT seq FROM cases WHERE verdict = 'fail') GROUP BY 1"""
+        f"""SELECT m.id, count(*) FROM modes m CROSS JOIN mode_cases t ON t.mode = m.id AND role = 'member'
+           WHERE status = 'confirmed' AND +case_seq IN (SELECT seq FROM {_FAILURES}) GROUP BY 1"""
     )
     return dict(map(tuple, rows))
 
@@ -164,9 +168,9 @@ def failures_inside(store: Store) -> dict[int, int]:
 def unexplained(store: Store) -> Rate:
     """The share of the failures that lie in no confirmed mode."""
     (row,) = store.rows(
-        """SELECT total(seq NOT IN (SELECT case_seq FROM mode_cases WHERE role = 'member' AND mode IN (
+        f"""SELECT total(seq NOT IN (SELECT case_seq FROM mode_cases WHERE role = 'member' AND mode IN (
                       SELECT id FROM modes WHERE status = 'confirmed' AND merged_into IS NULL))), count(*)
-           FROM cases WHERE verdict = 'fail'"""
+           FROM {_FAILURES}"""
     )
     return Rate(int(row[0]), row[1])
 

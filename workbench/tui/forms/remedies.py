@@ -61,6 +61,6 @@ def show(mode: Mode) -> Message:
             "Save it to a file": sharing.save(text, f"remedy-{remedy.id}.json"),
             "Replay the session with it": Work(partial(sharing.replay, remedy=str(remedy.id))),
         }
-        return Picker(f"Remedy {remedy.id}: {remedy.change.words}", choices)
+        return Picker(f"Remedy {remedy.id}", choices)
 
     return Work(read)

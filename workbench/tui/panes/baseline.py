@@ -23,7 +23,7 @@ from workbench.tui.view import View
 
 Row = ModeFinding | Group | Literal["unexplained"]
 _Card = tuple[Row, ModelSettings | None, ModeCard | list[Result] | None]
-_UNEXPLAINED = "verdict:fail is:unexplained"
+_UNEXPLAINED = "verdict:fail is:unexplained -origin:experiment"
 
 
 def _group_lines(row: Group, width: int) -> list[Text]:
