@@ -17,6 +17,7 @@ from workbench.remedies.remedy import RemedyOutcome
 
 Pairs = Sequence[tuple[Result, Result]]
 _REMNANT, _TRACE = 1 / 3, 1 / 8  # of its excess that a fixed mode may keep: if that could be chance, and if not
+_LARGE_RISE, _LIKELY = 0.15, 0.2
 _NOISE = 0.1  # what a mode with no elsewhere is held against
 
 
@@ -49,7 +50,10 @@ class Tested:
 
     @property
     def harms(self) -> bool:
-        return _paired(self.elsewhere).p_worse <= LEVEL
+        """A large rise counts on less evidence: a small test must not pass a change for want of power."""
+        paired = _paired(self.elsewhere)
+        before, after = _failing(paired)
+        return paired.p_worse <= (_LIKELY if after.value - before.value >= _LARGE_RISE else LEVEL)
 
     @property
     def outcome(self) -> RemedyOutcome:
@@ -89,9 +93,9 @@ class Tested:
         if self.largest_harm is None:
             return "There were no cases elsewhere on which to look for harm."
         before, after = _failing(_paired(self.elsewhere))
-        said = (
-            "it does harm" if self.harms else f"any harm is under {max(1, math.ceil(100 * self.largest_harm))} points"
-        )
+        said = f"any harm is under {max(1, math.ceil(100 * self.largest_harm))} points"
+        if self.harms:
+            said = "it does harm" if _paired(self.elsewhere).p_worse <= LEVEL else "it probably does harm"
         return f"Elsewhere {before.value:.0%} -> {after.value:.0%} of {before.total:,}; {said}."
 
     @property
