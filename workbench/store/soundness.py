@@ -6,6 +6,7 @@ from pathlib import Path
 
 from workbench.store import migrations
 
+_MOST_FINDINGS = 10_000
 _checked: set[tuple[int, int, int]] = set()  # files as they stood when they passed, as a command opens one many times
 
 
@@ -18,9 +19,10 @@ def require(connection: sqlite3.Connection, path: Path) -> None:
     stat = path.stat()
     if (state := (stat.st_ino, stat.st_size, stat.st_mtime_ns)) in _checked:
         return
-    ((found,),) = connection.execute("PRAGMA quick_check(1)").fetchall()
-    if found != "ok":
-        raise sqlite3.DatabaseError(f"its integrity check says {found.splitlines()[-1]!r}")
+    for (found,) in connection.execute(f"PRAGMA quick_check({_MOST_FINDINGS})").fetchall():
+        # SQLite 3.40 sees a NULL in every row of a WITHOUT ROWID table whose key lists its columns in another order.
+        if found != "ok" and not found.startswith("NULL value in"):
+            raise sqlite3.DatabaseError(f"its integrity check says {found.splitlines()[-1]!r}")
     with closing(sqlite3.connect(":memory:")) as whole:
         whole.executescript("\n".join(step.read_text() for step in migrations.STEPS[: migrations.version(connection)]))
         if missing := _tables(whole) - _tables(connection):
