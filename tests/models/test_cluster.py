@@ -44,8 +44,7 @@ def kill_one_at_work(scheduler, workers):
 @pytest.mark.model
 def test_signs_are_read_on_the_workers(cli, cluster, write):
     scheduler, _ = cluster
-    sums = [(a, b) for a in range(1, 6) for b in range(1, 7)]
-    rows = [{"prompt": f"{a} + {b} = ? Answer with the number.", "reference": a + b + b % 2 * 100} for a, b in sums]
+    rows = [{"prompt": f"{n} + 1 = ? Answer with the number.", "reference": n + 1 + n % 2 * 100} for n in range(2, 26)]
     cli("baseline", "s.db", TARGET, "--data", write("d.jsonl", rows), "--cluster", scheduler.scheduler_address)
     signs = cli.json("signs", "s.db", "--budget", 1)
     assert any("inspect_exchanges" in name for name in scheduler.scheduler.task_prefixes)
