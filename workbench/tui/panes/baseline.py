@@ -75,6 +75,12 @@ class BaselinePane(View[Row]):
     def lead(self, width: int) -> list[Text]:
         return overview.lead(self._known, self.status, width) if self._known else []
 
+    def when_empty(self) -> list[Text]:
+        """A probe with no baseline has results before it has any row here."""
+        if not (self._known and self._known.totals.overall.total):
+            return super().when_empty()
+        return [*self.lead(80), draw.muted("A search seeks failures. For the share right, b takes a baseline.")]
+
     def header(self, width: int) -> Text | None:
         has_findings = self._known and self._known.findings
         return draw.columns(width, ("Findings", 0), ("share of failures", -17)) if has_findings else None

@@ -75,7 +75,7 @@ class SignsView(View[Sign]):
         "A sign is a measurement that may explain a symptom. It is scored by how well it tells failures from "
         "matched passes, and no signal is a normal result. Press m to measure them."
     )
-    keyed_by = "name"
+    keyed_by, fills = "name", ("measure",)
     columns = (("sign", 26), ("AUROC", 16), (draw.line("0   0.5   1"), 11), ("result", 0))
     _found: signs.Signs | None = None
     _turn = 0
