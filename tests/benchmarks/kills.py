@@ -22,7 +22,7 @@ def curable(call):
 
 def main():
     parser = options(__doc__)
-    parser.add_argument("--kills", type=int, default=7, help="of each command, at most")
+    parser.add_argument("--kills", type=int, default=6, help="of each command, at most")
     args = parser.parse_args()
     server, rows, rng = Server(curable), [], Random(1)
     server.latency = 0.02
