@@ -4,13 +4,12 @@ The log holds the stand-in's replies to its own families, with only a prompt, a 
 """
 
 import json
-import random
 import sys
 import tempfile
 from pathlib import Path
 
 from tests.benchmarks.harness import existing, print_table, stand_in_options
-from tests.benchmarks.speed import timed
+from tests.benchmarks.speed import distinct_cases, timed
 
 BARE = """
 import json, sqlite3, sys
@@ -22,13 +21,8 @@ with sqlite3.connect(sys.argv[1]) as file:
 
 
 def write_log(world, model, size, path):
-    families, rng, rows = list(world.families.values()), random.Random(0), {}
-    while len(rows) < size:
-        family = rng.choice(families)
-        point = family.draw(rng)
-        rows[family.prompt.format(**point)] = str(point["answer"])
     with path.open("w") as file:
-        for prompt, reference in rows.items():
+        for prompt, reference in distinct_cases(world, size).items():
             response = f"That comes to {world.answer(model, prompt).value}."
             file.write(json.dumps({"prompt": prompt, "reference": reference, "response": response}) + "\n")
 

@@ -83,14 +83,19 @@ def ours(command, server, *flags):
     return [sys.executable, "-m", "workbench", command, f"{next(numbers)}.db", *target, *flags]
 
 
-def data_file(args, folder, size):
-    """Writes this many distinct cases of the stand-in's families, and gives the path."""
-    families, rng, rows = list(args.stand_in.world(1).families.values()), random.Random(0), {}
+def distinct_cases(world, size):
+    """Gives this many prompts of the stand-in's families, each with its reference."""
+    families, rng, rows = list(world.families.values()), random.Random(0), {}
     while len(rows) < size:
         family = rng.choice(families)
         point = family.draw(rng)
         rows[family.prompt.format(**point)] = str(point["answer"])
-    path = folder / f"{size}.jsonl"
+    return rows
+
+
+def data_file(args, folder, size):
+    """Writes this many cases, and gives the path."""
+    rows, path = distinct_cases(args.stand_in.world(1), size), folder / f"{size}.jsonl"
     path.write_text("".join(json.dumps({"prompt": p, "reference": r}) + "\n" for p, r in rows.items()))
     return path
 

@@ -1,6 +1,6 @@
 """How far a long computation has come, for whoever is waiting. With nobody listening, these do nothing."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import monotonic
@@ -40,8 +40,8 @@ def task(what: str, total: float = 0) -> Iterator[Task]:
         under_way.remove(made)
 
 
-def over(items: Iterable[T], what: str, total: int = 0) -> Iterator[T]:
-    with task(what, len(items) if isinstance(items, Sized) else total) as made:
+def over(items: Collection[T], what: str) -> Iterator[T]:
+    with task(what, len(items)) as made:
         for item in items:
             yield item
             made.advance()
