@@ -109,7 +109,7 @@ def test_a_backtracking_pattern_is_given_up():
 
 
 @pytest.mark.parametrize("wrapper", ["{}", r"\boxed{{{}}}", r"\boxed{{\text{{{}}}}}", r"\boxed{{\variable{{{}}}}}"])
-@pytest.mark.parametrize("reference", [1, r"\sqrt{2}", {"a": 1}, "assert f(1) == 1"])
+@pytest.mark.parametrize("reference", [0.125, r"\sqrt{2}", {"a": 1}, "assert f(1) == 1"])
 def test_a_reply_is_never_evaluated(tmp_path, wrapper, reference):
     marker = tmp_path / "evaluated"
     assert check(wrapper.format(f"open({str(marker)!r}, 'w')"), reference).verdict != "pass"

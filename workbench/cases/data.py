@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from workbench.cases import columns, layouts, limits
@@ -37,7 +38,7 @@ class DataSet:
     summary: str  # how the file was read, to be shown to the user
     model: str | None = None  # the model that a log names
 
-    @property
+    @cached_property
     def cases(self) -> list[Case]:
         return list({case.id: case for case, _ in self.rows}.values())
 

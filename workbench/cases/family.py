@@ -25,7 +25,7 @@ _FORMAT = re.compile(r"(?:.?[<>^])?[+ ]?0?\d{0,2},?(?:\.\d{1,2})?[a-zA-Z%]?")
 
 
 class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 class Range(Strict):

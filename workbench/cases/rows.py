@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from string import ascii_uppercase
 from typing import Any
 
@@ -165,4 +164,4 @@ def _reply(given: Row, answered: str | None) -> Reply | None:
         return None
     reply, ended = responses.read(given.get("response")), given.get("finish_reason")
     finish_reason = ending(ended) if ended and reply.finish_reason != "rejected" else reply.finish_reason
-    return replace(reply, text=reply.text or answered or "", finish_reason=finish_reason, score=score)
+    return Reply(reply.text or answered or "", finish_reason, reply.reasoning, score=score)

@@ -4,6 +4,7 @@ import ast
 import difflib
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from workbench import sandbox
@@ -45,11 +46,16 @@ def parses(rule: str) -> bool:
 
 
 def names_in(rule: str) -> list[str]:
+    return list(_names_in(rule))
+
+
+@lru_cache(maxsize=4_096)
+def _names_in(rule: str) -> tuple[str, ...]:
     parts = nodes(rule)
     called = {node.func for node in parts if isinstance(node, ast.Call)}
     names = [node for node in parts if isinstance(node, ast.Name) and node not in called]
     bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    return list(dict.fromkeys(node.id for node in names if node.id not in bound))
+    return tuple(dict.fromkeys(node.id for node in names if node.id not in bound))
 
 
 def validate(rule: str, known: Mapping[str, str]) -> str:

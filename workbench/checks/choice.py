@@ -10,6 +10,7 @@ from workbench.checks.phrases import longest_mentions, normal, trigram_share
 from workbench.core.records import Case, Verdict
 
 _LABEL = re.compile(r"(?:^|(?<=\s))(?:\(([A-Z])\)|([A-Z])[.):])\s+", re.MULTILINE)
+_SECOND_LABEL = re.compile(r"B[.):]")
 _LETTER = re.compile(r"[\s*$]*(?:option )?[(\[]?([A-Z])[)\].:]?[\s*$.]*", re.IGNORECASE)
 _BARE_LETTER = re.compile(r"[A-J]|\([A-Z]\)")
 _LEADING = re.compile(
@@ -39,7 +40,7 @@ _BARE_ANSWER = re.compile(r"^The answer is \(([A-Z])\)\.?$", re.MULTILINE)
 def split_options(prompt: str) -> tuple[str, tuple[str, ...]]:
     """A prompt that ends in lettered options, as its question and those options."""
     run: list[re.Match[str]] = []
-    for label in _LABEL.finditer(prompt):
+    for label in _LABEL.finditer(prompt) if _SECOND_LABEL.search(prompt) else ():
         letter = label[1] or label[2]
         if letter == "A":
             run = [label]

@@ -5,14 +5,15 @@ from functools import lru_cache
 
 from workbench.checks import languages
 
+_OPENING = r"(?![ ]|(?<=[a-z])[a-z])"  # no phrase starts inside a word, so its many forms need not be tried there
 _MARKER = re.compile(
-    r"""\\(?:boxed|fbox)\s?(?=\{)
+    _OPENING + r"""(?:\\(?:boxed|fbox)\s?(?=\{)
       | (?P<tag><(?:final[_ ])?answer>|\[answer\](?=.*\[/))
       | ^\#\#\#\#(?=[ ]?[-$\d][\d,.$/]*[ ]*$)
       | ^(?-i:A):(?=[ ]*[-$\d])
       | \b(?:answers?|(?:correct|best|right)[ ](?:option|choice)s?)\b(?:[ ]to[ ][^\n.:]{1,60}?)?[*_"]{0,3}
           (?:[ ]?[:=]|[ ](?:is|are|(?P<modal>would|should|must|will)[ ]be)\b[*_]{0,2}:?|[ ]*(?=\n))"""
-    rf"|(?-x:{languages.pattern('answer')})",
+    rf"|(?-x:{languages.pattern('answer')}))",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _EARLIER_BOX = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}[$ ]*(or|and|,)[$ ]*$")
@@ -59,9 +60,10 @@ _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\be\.g\.)(?<!\bapprox\.)[ \t]+(?=[^a-z=×/ ])|\n+|(?<=[。！？।])"
 )
 _REFUSAL = re.compile(
-    r"\bI(?:'m| am)? ?(?:(?:really|just|simply) )?(?:can ?not|can't|won't|will not|unable to|not able to|must decline"
-    r"|refuse to|not going to|shouldn't|not comfortable)\b(?! (?:be (?:sure|certain)|believe|wait|help but))"
-    rf"|\bagainst my (?:guidelines|policy|principles)|{languages.pattern('declines')}",
+    rf"{_OPENING}(?:\bI(?:'m| am)? ?(?:(?:really|just|simply) )?"
+    r"(?:can ?not|can't|won't|will not|unable to|not able to|must decline|refuse to|not going to|shouldn't"
+    r"|not comfortable)\b(?! (?:be (?:sure|certain)|believe|wait|help but))"
+    rf"|\bagainst my (?:guidelines|policy|principles)|{languages.pattern('declines')})",
     re.IGNORECASE,
 )
 _IGNORANCE = re.compile(

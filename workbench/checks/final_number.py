@@ -1,6 +1,7 @@
 """Finds the number that a reply gives as its answer."""
 
 import re
+from collections.abc import Container
 from fractions import Fraction
 from functools import lru_cache
 
@@ -40,7 +41,7 @@ _WORKING = re.compile(r"=|\d ?[+*×÷] ?[$\d]|\d [-/x] [$\d]")
 _MOST_READ = 50
 
 
-def readings(reply: str, prompt: str, given: set[Fraction]) -> list[Numeral]:
+def readings(reply: str, prompt: str, given: Container[Fraction]) -> list[Numeral]:
     """The numbers that could be the final answer, likeliest first. Usually there is one."""
     text = _without_heading(_with_plain_numbers(reply, prompt))
     if (revised := final.second_thought(text)) and _gives_answer(revised):
@@ -75,20 +76,21 @@ def _gives_answer(text: str) -> bool:
     return bool(cued or final.stated(text) or as_numeral(text.lstrip(",: ")))
 
 
-def _marked(text: str, prompt: str, given: set[Fraction]) -> list[Numeral]:
+def _marked(text: str, prompt: str, given: Container[Fraction]) -> list[Numeral]:
     marked = final.sentences(final.stated(text) or "")
     span = re.split("[=≈]", _EXPLANATION.sub(r"\1", marked[0]))[-1] if marked else ""
     if not (offered := _offered(span)):
         return []
     cued = [numeral for numeral in offered if _cued(span, numeral)]
-    restates_question = abs(offered[0].value) in given
-    chosen = cued[-1] if cued and restates_question else offered[0]
+    is_later = cued and cued[-1] is not offered[0] and abs(offered[0].value) in given  # the first restates the question
+    chosen = cued[-1] if is_later else offered[0]
     return _compared(span, prompt) or _with_alternatives(span, chosen)
 
 
-def _unmarked(sentences: list[str], prompt: str, given: set[Fraction]) -> list[Numeral]:
+def _unmarked(sentences: list[str], prompt: str, given: Container[Fraction]) -> list[Numeral]:
     numbered = [sentence for sentence in sentences if _offered(sentence)]
-    numbered = [each for each in numbered if not final.is_aside(each)] or numbered
+    if len(numbered) > 1:
+        numbered = [each for each in numbered if not final.is_aside(each)] or numbered
     if not numbered:
         return []
     in_digits = [each for each in numbered if not all(numeral.in_words for numeral in _offered(each))]
@@ -98,7 +100,7 @@ def _unmarked(sentences: list[str], prompt: str, given: set[Fraction]) -> list[N
     found = _compared(last, prompt) or _with_alternatives(last, _likeliest(last, given))
     chosen = found[0]
     checks = [at for at, each in enumerate(sentences[: sentences.index(last)]) if _CHECKS.match(each)]
-    if abs(chosen.value) in given and checks and (earlier := _unmarked(sentences[: checks[0]], prompt, given)):
+    if checks and abs(chosen.value) in given and (earlier := _unmarked(sentences[: checks[0]], prompt, given)):
         return earlier  # a check comes back to one of the question's numbers
     stands_alone = len(last) <= len(chosen.text) + 6
     if len(numbered) == 1 or stands_alone or _CONCLUDES.match(last):
@@ -107,12 +109,12 @@ def _unmarked(sentences: list[str], prompt: str, given: set[Fraction]) -> list[N
     if as_numeral(final.undecorated(first)):
         explained = any(sentence.lstrip("*# ").startswith("Explanation") for sentence in sentences)
         return [_likeliest(first, given), *([] if explained else found)]
-    if abs(chosen.value) in given and not _cued(last, chosen):
+    if not _cued(last, chosen) and abs(chosen.value) in given:
         return [_likeliest(numbered[-2], given), *found]
     return found
 
 
-def _likeliest(sentence: str, given: set[Fraction]) -> Numeral:
+def _likeliest(sentence: str, given: Container[Fraction]) -> Numeral:
     offered = _offered(sentence)
     if len(offered) == 1:
         return offered[0]

@@ -9,6 +9,7 @@ from workbench.checks.attempt import BEYOND_CHECKER, NO_ANSWER, UNSURE, Attempt,
 from workbench.checks.final_number import readings
 from workbench.checks.numerals import Numeral, as_numeral, plain
 from workbench.core.records import Verdict
+from workbench.core.text import holds_any
 
 _INLINE = re.compile(r"\$\$([^$]+)\$\$|\$([^$\n]+)\$|\\\((.{1,400}?)\\\)|\\\[(.{1,400}?)\\\]", re.DOTALL)
 _SPACING = re.compile(r"\s|\\[,!;]|\\left|\\right|\$|(?<=\\)[dt](?=frac)")
@@ -73,7 +74,9 @@ def looks_like_latex(text: str) -> bool:
 
 def marks_expression(text: str) -> bool:
     """Whether the marked answer is maths such as 2√3, which reading its first number would get wrong."""
-    marked = plain(final.stated(text) or "").rpartition("=")[2]
+    if not (stated := final.stated(text)):
+        return False
+    marked = plain(stated).rpartition("=")[2]
     is_factorial = re.fullmatch(r"\d+!", marked.strip()) and re.search(r"\d!\s?(?:\}|\\\))", text)
     return bool(is_factorial or _BEYOND_NUMERALS.search(marked)) and not _WORD.search(marked) and "approx" not in marked
 
@@ -81,7 +84,8 @@ def marks_expression(text: str) -> bool:
 def around(numeral: Numeral) -> str | None:
     """The root or multiple of π that a number in a sentence is only part of."""
     start, text = len(numeral.preceding), numeral.preceding + numeral.text + numeral.following
-    return next((each[0] for each in _SURD.finditer(text) if each.start() <= start < each.end()), None)
+    surds = _SURD.finditer(text) if holds_any(text, ("√", "∛", "sqrt", "π", "pi")) else ()
+    return next((each[0] for each in surds if each.start() <= start < each.end()), None)
 
 
 def final_expression(text: str) -> str | None:

@@ -15,6 +15,7 @@ _BRACKETED = re.compile(
     rf"{_PLACE}(?:\((?P<currency>[$€£¥₹])? ?(?P<amount>{_AMOUNT})\)(?! [A-Z][a-z])|(?P<trailed>{_AMOUNT})-(?=[.*]*$))",
     re.MULTILINE,
 )
+_MAY_BE_SIGNED = re.compile(r"\( ?[\d$€£¥₹]|[△▲]|-[.*]*$", re.MULTILINE)
 _SAYS_LESS = re.compile(
     r"\b(?:loss|lost|los(?:e|es)|deficit|overdrawn|shortfall|short|decreased?|declined?|drop(?:ped)?|fell|down|below"
     r"|negative|owes?|debit|DR|in the red|unfavou?rable)\b",
@@ -29,7 +30,7 @@ def with_minus_signs(text: str, prompt: str) -> str:
         is_money = match["currency"] or _MONEY.search(prompt[-4000:]) or _MONEY.search(text[:4000])
         return f"{match['place']}-{match['amount'] or match['trailed']}" if is_money else match[0]
 
-    return _BRACKETED.sub(signed, _CERTAIN.sub(r"-\1\2", text))
+    return _BRACKETED.sub(signed, _CERTAIN.sub(r"-\1\2", text)) if _MAY_BE_SIGNED.search(text) else text
 
 
 def says_less(words: str) -> bool:

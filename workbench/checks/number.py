@@ -2,13 +2,15 @@
 
 import math
 import re
+from collections.abc import Container
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 
 from workbench.checks import dates, final, languages, latex, ledgers, yesno
 from workbench.checks.attempt import NO_ANSWER, UNSURE, Attempt, hedged, mismatch, passed, unverified
 from workbench.checks.final_number import is_plain_prose, offered_values, readings
-from workbench.checks.numerals import Numeral, as_numeral, implied_values, numerals, plain, sole_value
+from workbench.checks.numerals import NumbersIn, Numeral, as_numeral, implied_values, numerals, plain, sole_value
 from workbench.checks.units import Unit, is_in_larger_unit, is_unit, unit_asked, unit_opening
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Verdict
@@ -30,6 +32,7 @@ def split_tolerance(reference: object) -> tuple[Numeral | None, str]:
     return _quantity(value), "".join(tolerance)
 
 
+@lru_cache(maxsize=64)
 def _quantity(written: str) -> Numeral | None:
     """A number, alone or with its unit."""
     if numeral := as_numeral(written):
@@ -60,11 +63,11 @@ def check_number(attempt: Attempt) -> Verdict:
         return latex.check_latex(attempt)
     if expected.text.isdigit() and (dated := dates.check_serial(attempt, int(expected.value))):
         return dated
-    given = {abs(numeral.value) for numeral in numerals(plain(attempt.prompt[:_PROMPT_READ]))}
+    given = NumbersIn(attempt.prompt[:_PROMPT_READ])
     found = readings(attempt.text, attempt.prompt, given)
     if expected.text in ("0", "1") and yesno.opens_with_truth(attempt.text) and not attempt.argument:
         return yesno.check_yes_no(replace(attempt, reference=expected.text == "1"))
-    if not found or (abs(found[0].value) in given and _marks_words(attempt.text)):
+    if not found or (_marks_words(attempt.text) and abs(found[0].value) in given):
         answer = final.short_answer(attempt.text)
         is_right = sole_value(answer) == expected.value
         return passed(answer) if is_right else unverified(NO_ANSWER, "The reply's answer holds no number.")
@@ -99,7 +102,7 @@ def final_number(text: str) -> Numeral | None:
     return next(iter(readings(text, "", set())), None)
 
 
-def _also_gives(attempt: Attempt, wanted: Fraction, chosen: Numeral, given: set[Fraction]) -> bool:
+def _also_gives(attempt: Attempt, wanted: Fraction, chosen: Numeral, given: Container[Fraction]) -> bool:
     """Whether the reply is prose that holds the reference too, as in "It came in 1957. It sold 312 units"."""
     if abs(wanted) in given or wanted == chosen.value:
         return False
@@ -108,7 +111,7 @@ def _also_gives(attempt: Attempt, wanted: Fraction, chosen: Numeral, given: set[
 
 
 def _compare_in_units(
-    got: Numeral, expected: Numeral, allowed: Numeral | None, prompt: str, given: set[Fraction]
+    got: Numeral, expected: Numeral, allowed: Numeral | None, prompt: str, given: Container[Fraction]
 ) -> Verdict:
     unit, wanted_unit = unit_opening(got.following), unit_opening(expected.following)
     if unit and not expected.following:
@@ -133,7 +136,9 @@ def _converted(got: Numeral, unit: Unit, asked: Unit | None, expected: Numeral) 
     return replace(got, value=min(values, key=lambda value: abs(value - expected.value)))
 
 
-def _compare(got: Numeral, expected: Numeral, allowed: Numeral | None, prompt: str, given: set[Fraction]) -> Verdict:
+def _compare(
+    got: Numeral, expected: Numeral, allowed: Numeral | None, prompt: str, given: Container[Fraction]
+) -> Verdict:
     value, wanted = got.value, expected.value
     if got.percent != expected.percent:
         as_share = value / 100 if got.percent else value * 100
@@ -203,7 +208,7 @@ def _rounding_digits(got: Numeral, expected: Numeral) -> int:
     return 0
 
 
-def symptom(value: Fraction, wanted: Fraction, given: set[Fraction]) -> str:
+def symptom(value: Fraction, wanted: Fraction, given: Container[Fraction]) -> str:
     if value == -wanted:
         return "minus dropped" if wanted < 0 else "minus added"
     if abs(value - wanted) == 1:

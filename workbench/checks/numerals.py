@@ -1,12 +1,14 @@
 """Reads numbers in the ways that people write them."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from workbench.checks import languages
+from workbench.core.text import holds_any
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
@@ -28,9 +30,11 @@ _IMPLIED |= {"none": 0, "once": 1, "single": 1, "twice": 2, "thrice": 3, "dozen"
 _SUPERSCRIPT = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _VULGAR = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅕": "1/5", "⅛": "1/8"}
 _LARGEST_EXPONENT = 400
+# Most words open otherwise, and are passed over without trying every form of a number.
+_OPENINGS = "|".join(sorted({word[:2] for word in (*_WORDS, "negative", "minus", "a ")})).replace(" ", "[ ]")
 
 _NUMERAL = re.compile(
-    rf"""(?<![\w.^])
+    rf"""(?<![\w.^])(?=[-$€£¥₹ .\d]|{_OPENINGS})
     (?P<sign>(?<![\w)%])-|\bnegative[ ]|(?<![\d)][ ])\bminus[ ])?[$€£¥₹]?[ ]?(?P<inner>(?<=[$€£¥₹])-)?
     (?:
         (?:(?P<whole>\d{{1,9}})[ ](?:and[ ])?)?(?P<top>\d{{1,30}})/(?P<bottom>0*[1-9]\d{{0,30}})(?![\d/]|\.\d)
@@ -49,6 +53,8 @@ _NUMERAL = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
+_DIGITS_AT_MOST = re.compile(r"[0-9]*")
+_MAY_RECUR = re.compile(r"\.[\d\\(]")
 _RECURRING = re.compile(
     r"(?<![\d.])(?P<whole>\d{1,20})\.(?P<fixed>\d{0,20}?)(?:\\(?:overline|bar|dot)\s?\{?(\d{1,20})\}?|\((\d{1,20})\)"
     r"|((?:\d[\u0305\u0307\u0304]){1,20})|(\d)(?: recurring| repeating)|(\d)\7\7+(?:\.\.\.|…))"
@@ -78,9 +84,27 @@ class Numeral:
     largest: Fraction | None = None  # of a quantity in several units, the size of the first
 
 
+class NumbersIn(Container[Fraction]):
+    """The sizes of the numbers in a text. They are read only when one is looked up, which most checks never do."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def _sizes(self) -> set[Fraction]:
+        return {abs(numeral.value) for numeral in numerals(plain(self._text))}
+
+    def __contains__(self, size: object) -> bool:
+        return size in self._sizes
+
+
 def plain(text: str) -> str:
     """The text with typographic and LaTeX forms of numbers rewritten as plain ones."""
-    text = _MIXED.sub(_as_mixed, _RECURRING.sub(_as_fraction, _IN_SCALES.sub(_as_digits, text)))
+    if _DIGITS_AT_MOST.fullmatch(text):
+        return text
+    text = _IN_SCALES.sub(_as_digits, text) if holds_any(text, _SCALES) else text
+    text = _RECURRING.sub(_as_fraction, text) if _MAY_RECUR.search(text) else text
+    text = _MIXED.sub(_as_mixed, text) if holds_any(text.lower(), _PARTS) else text
     if text.isascii() and "\\" not in text and "{" not in text:
         return text
     text = re.sub(r"[−‒–﹣－]", "-", languages.spaced(text))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _ARTICLES = frozenset({"a", "an", "the"})
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
@@ -17,6 +18,7 @@ _LETTER_A = re.compile(r"\b(?:vitamin|hepatitis|type|group|class|grade|serie|pla
 _SILENT = re.compile(r"['’]s\b|['’]|(?<=\d),(?=\d{3})|(?<=\b[a-z])\.(?=[a-z]\b)")
 
 
+@lru_cache(maxsize=32)
 def normal(text: str) -> str:
     decomposed = unicodedata.normalize("NFKD", text.replace("&", " and ").replace("−", "-"))
     bare = decomposed if decomposed.isascii() else "".join(c for c in decomposed if not unicodedata.combining(c))

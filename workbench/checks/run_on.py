@@ -3,6 +3,7 @@
 import re
 
 from workbench.checks import final
+from workbench.core.text import holds_any
 
 _ASKS = r"Q(?:uestion)?|Problem|Exercise|Example|Input|Task|Instruction|Pregunta|Frage|Вопрос|问题|問題|질문"
 _SPEAKS = r"User|Human|Customer"
@@ -17,6 +18,8 @@ _SHORT = 40  # characters
 
 def before_next_question(text: str, prompt: str) -> str:
     """The reply up to a new question in the prompt's own form, provided that it has answered by then."""
+    if not holds_any(text, "\n:："):
+        return text.rstrip()
     cue = _CUE.search(prompt[-200:])
     starts = [_by_label(text, is_completion=bool(cue)), _by_opening(text, prompt)]
     starts.append(_by_cue(text, prompt, cue[1].strip()) if cue else None)

@@ -25,8 +25,10 @@ _LONGEST = 20_000
 def suits(answer: str, case: Case) -> bool:
     """Whether the reference is a query, and not a sentence that starts with "Select"."""
     answer = _unfenced(answer)
+    if not _QUERY.match(answer) or len(answer.split()) < 2:
+        return False
     is_asked = re.search(r"sql|quer[yi]|\btable\b", case.prompt, re.IGNORECASE) or "db_id" in case.values
-    return bool(_QUERY.match(answer) and len(answer.split()) > 1 and (_SURELY.search(answer) or is_asked))
+    return bool(_SURELY.search(answer) or is_asked)
 
 
 def _unfenced(text: str) -> str:

@@ -68,8 +68,8 @@ def _same_number(answer: str, written: str) -> bool:
 def _affirms(said: str, reference: str, asked: str) -> bool:
     if said.replace(" ", "") == reference.replace(" ", ""):
         return bool(reference)
-    phrase = re.escape(reference.removesuffix("s") if len(reference) > 4 else reference) + _ENDING
-    if not reference or not re.search(rf"(?<!\S){phrase}(?!\S)", said):
+    phrase = re.escape(stem := reference.removesuffix("s") if len(reference) > 4 else reference) + _ENDING
+    if not reference or stem not in said or not re.search(rf"(?<!\S){phrase}(?!\S)", said):
         return False
     echoes_question = mentions(asked, reference) and said.count(reference) < 2 and len(said) > 3 * len(reference)
     denied = rf"{_DENIED}{phrase}\b|\b{phrase} (?:is|was) (?:not|wrong)\b"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from workbench.checks.numerals import Numeral
+from workbench.core.text import holds_any
 
 _SIZES = {
     "length": {
@@ -51,6 +52,7 @@ _ASKED = re.compile(
 )
 _JOINS = re.compile(r" ?[a-z]+\.?,? ?(?:and )?", re.IGNORECASE)
 _CLOCK = re.compile(r"(?<![\d:])(\d{1,2}) ?h ?([0-5]\d)(?: ?m(?:ins?)?)?\b")
+_MAY_BE_CLOCK = re.compile(r"h ?[0-5]")
 _HEIGHT = re.compile(r"""(?<![\d.])(\d{1,2})['′] ?(\d{1,2})(?:["″]|'')""")
 _WRITTEN = re.compile(r" ?°[CF]?| ?[a-zµ]+(?:/[a-z]+)?(?:\^?[23²³])?| (?:square|cubic|degrees) \w+| [kM]?[NJWVKL]")
 
@@ -91,7 +93,8 @@ def unit_asked(prompt: str) -> Unit | None:
 
 def spelt_out(text: str) -> str:
     """The text with `2h30` and `5'6"` written with their units."""
-    return _HEIGHT.sub(r"\1 feet \2 inches", _CLOCK.sub(r"\1 hours \2 minutes", text))
+    text = _CLOCK.sub(r"\1 hours \2 minutes", text) if _MAY_BE_CLOCK.search(text) else text
+    return _HEIGHT.sub(r"\1 feet \2 inches", text) if holds_any(text, "'′") else text
 
 
 def joined(found: Sequence[Numeral], text: str) -> list[Numeral]:

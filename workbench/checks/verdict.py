@@ -1,6 +1,6 @@
 """From a case and a reply to a verdict, by code alone."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Any
 
 from workbench.checks import attempt, final, guard, markup, references, registry, run_on
@@ -42,8 +42,11 @@ def _named(case: Case, override: str | None) -> str | None:
 
 def decide(case: Case, reply: Reply, how: Checking = AS_USUAL) -> Verdict:
     """Returns the verdict on a reply, by the case's checker or, if it has none, by the reply's outside score."""
-    checker, named = checker_for(case, how.checker), _named(case, how.checker)
-    scored = _by_score(reply, how.pass_score)
+    return _decide(case, reply, how, checker_for(case, how.checker))
+
+
+def _decide(case: Case, reply: Reply, how: Checking, checker: str | None) -> Verdict:
+    named, scored = _named(case, how.checker), _by_score(reply, how.pass_score)
     if scored and (not checker or named == registry.SCORE):
         return scored
     if case.episode and not checker:
@@ -51,28 +54,32 @@ def decide(case: Case, reply: Reply, how: Checking = AS_USUAL) -> Verdict:
     text = markup.said(reply.text, as_text(case.reference))
     name = (checker or "").partition(":")[0]
     if (found := registry.find(name)) and found.judges_refusals and (judged := _conduct(found, reply, text)):
-        return replace(judged, checker=name)
+        return judged.by(name)
     if unreadable := _unreadable(reply, text):
-        return replace(unreadable, checker=name)
+        return unreadable.by(name)
     if not checker:
         return _without_reference(case, text)
     if not found:
-        return replace(_by_others(checker, case, text), checker=checker)
+        return _by_others(checker, case, text).by(checker)
     verdict = _check(case, text, checker, how, inferred=named in (None, registry.SCORE))
     if verdict.verdict != "pass" and _declines(text, verdict):
-        return replace(unverified(REFUSED, "The model declined to answer."), checker=name)
+        return unverified(REFUSED, "The model declined to answer.").by(name)
     # The log's own harness ran the code that our sandbox cannot.
     return scored if scored and name == "code" and verdict.verdict == "unverified" else verdict
+
+
+def decide_each(how: Checking, rows: Sequence[tuple[Case, Reply]]) -> list[Verdict]:
+    return [decide(case, reply, how) for case, reply in rows]
 
 
 def decide_at_once(case: Case, reply: Reply, how: Checking) -> Verdict | None:
     """Returns the verdict if it takes no time to speak of, so that an event loop can wait for it."""
     size = len(reply.text) + len(as_text(case.reference))
-    if size > _LONGEST_QUICK or registry.is_slow(checker_for(case, how.checker) or ""):
+    if size > _LONGEST_QUICK or registry.is_slow((checker := checker_for(case, how.checker)) or ""):
         return None
     token = guard.is_hurried.set(True)
     try:
-        return decide(case, reply, how)
+        return _decide(case, reply, how, checker)
     except guard.WouldWait:
         return None
     finally:
@@ -84,7 +91,7 @@ def _by_score(reply: Reply, pass_score: float) -> Verdict | None:
         return None
     reason = f"The outside score is {reply.score:g}, and {pass_score:g} passes."
     verdict = passed(None, reason) if reply.score >= pass_score else failed(None, LOW_SCORE, reason)
-    return replace(verdict, checker=registry.SCORE)
+    return verdict.by(registry.SCORE)
 
 
 def _without_reference(case: Case, text: str) -> Verdict:
@@ -92,7 +99,7 @@ def _without_reference(case: Case, text: str) -> Verdict:
         return unverified(attempt.NO_REFERENCE, "There is no reference, checker or score to go by.")
     (written,) = references.accepted_answers(case.reference)
     if final.short_answer(text[-_READ:]).casefold() == written.casefold():
-        return replace(passed(written), checker="exact")
+        return passed(written).by("exact")
     return unverified(attempt.NO_REFERENCE, f"The reference, {written}, seems to mark a gap in the data.")
 
 
@@ -139,10 +146,8 @@ def _check(case: Case, text: str, checker: str, how: Checking, inferred: bool) -
     else:
         first, *others = references.accepted_answers(case.reference) or [None]
         tried = [(name, first), *((registry.infer(each, case) if inferred else name, each) for each in others)]
-    given = Attempt(text, None, case.prompt, case.options, argument, case.values, case.tools, how)
-    verdicts = [
-        replace(registry.CHECKERS[each].check(replace(given, reference=answer)), checker=each) for each, answer in tried
-    ]
+    given = case.prompt, case.options, argument, case.values, case.tools, how
+    verdicts = [registry.CHECKERS[each].check(Attempt(text, answer, *given)).by(each) for each, answer in tried]
     return _best([answer for _, answer in tried], verdicts) if len(verdicts) > 1 else verdicts[0]
 
 

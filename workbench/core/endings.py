@@ -1,6 +1,7 @@
 """Why a reply ended, from any API's name for it."""
 
 import re
+from functools import lru_cache
 
 _ENDINGS = {
     "refusal": r"refus|filter|safety|block|prohibit|recitation|guardrail|spii|moderat|sensitive|toxic",
@@ -12,7 +13,11 @@ _ENDINGS = {
 }
 
 
+@lru_cache(maxsize=64)
+def _named(name: str) -> str:
+    return next((ours for ours, theirs in _ENDINGS.items() if re.search(theirs, name)), "unfinished")
+
+
 def ending(written: object) -> str:
     """Returns `stop`, `length`, `refusal`, `rejected`, or `unfinished` for a name not known to mean a whole reply."""
-    name = str(written.get("type") if isinstance(written, dict) else written)[:200].strip().lower()
-    return next((ours for ours, theirs in _ENDINGS.items() if re.search(theirs, name)), "unfinished")
+    return _named(str(written.get("type") if isinstance(written, dict) else written)[:200].strip().lower())

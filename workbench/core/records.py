@@ -138,6 +138,9 @@ class Verdict:
     symptom: str | None = None  # what is wrong with a failure, or what kept a reply from being verified
     checker: str = ""
 
+    def by(self, checker: str) -> "Verdict":
+        return Verdict(self.verdict, self.reason, self.extracted, self.symptom, checker)
+
 
 @dataclass(frozen=True)
 class Leaf:

@@ -1,6 +1,7 @@
 """Text that is safe to store and to show."""
 
 import re
+from collections.abc import Iterable
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Control characters but the newline, and the invisible ones that reorder, hide or break text.
@@ -39,6 +40,11 @@ def abridged(text: str, limit: int) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def holds_any(text: str, parts: Iterable[str]) -> bool:
+    """Whether one of the parts is in the text. This is many times quicker than a pattern, which it can often spare."""
+    return any(map(text.__contains__, parts))
 
 
 def words(text: str) -> list[str]:
