@@ -29,8 +29,6 @@ from workbench.store import totals
 @options.columns
 @options.calling
 def command(session: Path, limit: int | None, repeats: int, select: int | None, detach: bool, **given: Any) -> None:
-    from workbench.runs.select import Select
-
     inputs = Inputs.read(given["data"], given["family"], options.reading_from(given))
     options.one_of(select=select, limit=limit)
     options.one_of(select=select, repeats=repeats > 1)
@@ -42,6 +40,8 @@ def command(session: Path, limit: int | None, repeats: int, select: int | None, 
     running.announce(inputs, changes, session)
     with setup.prepare(session, changes) as store:
         if choosing:
+            from workbench.runs.select import Select  # here, since it loads SciPy
+
             Select.plan(store, inputs.cases, choosing)
         else:
             Baseline.plan(store, inputs, limit, repeats)

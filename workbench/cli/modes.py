@@ -39,9 +39,7 @@ def command(session: Path, retest: bool, again: bool, feature: tuple[str, ...], 
         output.note(*notes.cautions(store, totals.totals(store)))
         if as_json:
             output.print_json(records.mode_records(store))
-        elif modes.every(store):
-            print_modes(store)
-        else:
+        elif not print_modes(store):
             output.say("No modes: no pattern was found in the failures, if there are any.", *notes.on_confusions(store))
         output.note(*notes.on_groups(store), *notes.on_columns(store), *notes.on_retests(store), *notes.on_size(store))
 
@@ -77,9 +75,10 @@ def _read(session: Path, given: dict[str, Any]) -> None:
         running.execute(store, quiet=True)
 
 
-def print_modes(store: Store) -> None:
-    cures = remedies.best(store)
-    for mode in modes.every(store):
+def print_modes(store: Store) -> bool:
+    """Prints the modes, and says whether there are any."""
+    cures, every = remedies.best(store), modes.every(store)
+    for mode in every:
         output.say("", f"{mode.id}. [{mode.status}] {mode.title}")
         finding = ModeFinding(mode, cures.get(mode.id))
         lines = [("Where", f"{mode.rates.capitalize()}; covers {mode.share:.1%} of {mode.source}.")]
@@ -87,7 +86,9 @@ def print_modes(store: Store) -> None:
         lines += [("Remedy", finding.sentences["Remedy"])] if finding.remedy else []
         lines += [("", each) for each in (*_examples(store, mode), wording.expressions(mode))]
         output.say(*(f"   {name:<7} {text}" for name, text in lines if text))
-    output.say("", *notes.on_failures(store))
+    if every:
+        output.say("", *notes.on_failures(store))
+    return bool(every)
 
 
 def _examples(store: Store, mode: Mode) -> list[str]:

@@ -44,7 +44,7 @@ def refresh(
     """
     groups.refresh(store)
     seen, marks = settings.get(store, "modes", {}), totals.fingerprints(store)
-    stale = marks if again else totals.stale_sources(store)
+    stale = marks if again else totals.stale_sources(store, marks)
     sources = list(dict.fromkeys([*(each for each in stale if each not in but), *searched]))
     with progress.task("Finding modes", len(sources)) as task:
         for at, source in enumerate(sources):
@@ -56,7 +56,8 @@ def refresh(
             afresh = again or bool(older and len(population.results) > older[0])
             if is_sought := afresh or source in searched or before is None or abs(bad - before) > _GROWTH * before:
                 _seek(population, source in searched, afresh, task)
-            _describe(population)
+            else:
+                _describe(population)
             task.advance(at + 1 - task.done)
             _rank(population, is_sought)
             seen[source] = [marks.get(source), bad] if is_sought else [marks.get(source), before, *older]
@@ -84,6 +85,8 @@ def _seek(population: Population, is_searched: bool, again: bool, task: progress
     finding.in_records(population, again)
     if not is_searched:
         finding.in_all_of_a_small_log(population)
+    settled = {(mode.id, mode.boundary) for mode in found if finding.is_fixed(mode, again=again)}
+    _describe(population, lambda mode: (mode.id, mode.boundary) not in settled)
 
 
 def _describe(population: Population, wanted: Callable[[Mode], bool] = bool) -> None:

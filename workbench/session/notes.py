@@ -97,7 +97,7 @@ def on_tasks(store: Store) -> list[str]:
 
 def on_size(store: Store) -> list[str]:
     """Which data sets are too small for most of their modes to be confirmed."""
-    sizes = {source: groups.size(store, source).answered_groups for source in settings.analyses(store, "groups")}
+    sizes = {each: groups.count_up_to(store, each, _ENOUGH_FOR_MOST) for each in settings.analyses(store, "groups")}
     return [
         f"{source} is too small to confirm much, with {counted(size, 'independent case')}: a weakness needs about "
         f"{4 * FEWEST} inside it. Its candidates are leads, and more cases would test them."

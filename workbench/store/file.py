@@ -9,15 +9,16 @@ import os
 import re
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.text import storable
 from workbench.store import locks, migrations, soundness
 
+T = TypeVar("T")
 Parameters = Sequence[Any] | Mapping[str, Any]
 NETWORK_NOTE = (
     "This session is on a network file system, so it uses a slower journal. Open it from one machine at a time, "
@@ -29,6 +30,10 @@ _encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 def to_json(value: Any) -> str:
     return storable(_encode(value))
+
+
+def _storable_row(row: Sequence[Any]) -> list[Any]:
+    return [storable(each) if isinstance(each, str) and not each.isascii() else each for each in row]
 
 
 def explain(error: sqlite3.Error | OSError, path: Path) -> WorkbenchError:
@@ -69,7 +74,7 @@ class Store:
         self._in_use = threading.Lock()  # to close a connection under another thread's query ends the process
         self._older_file: sqlite3.Connection | None = None
         connection.row_factory = sqlite3.Row
-        for setting in ("trusted_schema = OFF", "foreign_keys = ON", "synchronous = NORMAL"):
+        for setting in ("trusted_schema = OFF", "foreign_keys = ON", "synchronous = NORMAL", "cache_size = -16000"):
             connection.execute(f"PRAGMA {setting}")
 
     @classmethod
@@ -156,15 +161,13 @@ class Store:
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
         """All the rows of a query. A half-read cursor would block checkpoints."""
-        with self._querying():
-            self._follow_migration()
-            return self.connection.execute(sql, parameters).fetchall()
+        return self._query(lambda: self.connection.execute(sql, parameters).fetchall())
 
-    @contextmanager
-    def _querying(self) -> Iterator[None]:
+    def _query(self, run: Callable[[], T]) -> T:
         try:
             with self._in_use:
-                yield
+                self._follow_migration()
+                return run()
         except sqlite3.DatabaseError as error:
             if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
                 raise
@@ -179,7 +182,7 @@ class Store:
 
     def change(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
         if not isinstance(parameters, Mapping):
-            parameters = [storable(each) if isinstance(each, str) else each for each in parameters]
+            parameters = _storable_row(parameters)
         if self.connection.in_transaction:
             return self.rows(sql, parameters)
         with self.writing():
@@ -193,17 +196,20 @@ class Store:
 
     def insert_all(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
         """Inserts rows of equal length into a table, whose name may be followed by its columns."""
-        safe = ([storable(e) if type(e) is str and not e.isascii() else e for e in row] for row in rows)
-        with self.writing(), self._querying():
-            if rows:
-                self.connection.executemany(f"INSERT INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", safe)
+        if rows:
+            self.change_all(f"INSERT INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)
+
+    def change_all(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+        if rows:
+            with self.writing():
+                self._query(lambda: self.connection.executemany(sql, map(_storable_row, rows)))
+
+    def writing(self) -> AbstractContextManager[None]:
+        """One transaction. Writers take turns on a lock, as old SQLite can corrupt a commit beside a checkpoint."""
+        return contextlib.nullcontext() if self.connection.in_transaction else self._transaction()
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """One transaction. Writers take turns on a lock, as old SQLite can corrupt a commit beside a checkpoint."""
-        if self.connection.in_transaction:
-            yield
-            return
+    def _transaction(self) -> Iterator[None]:
         with self._turn():
             self.rows("BEGIN IMMEDIATE")
             try:

@@ -47,7 +47,7 @@ def judge_agreement(store: Store) -> Rate:
     return Rate.of(
         store.column(
             """SELECT (l.label = 'confirmed') = (v.verdict = 'fail') FROM labels l
-               JOIN replies r ON r.case_seq = l.case_seq AND r.variant = '' AND r.repeat = 0
-               JOIN verdicts v ON v.reply = r.id WHERE v.checker = 'judge' AND v.verdict != 'unverified'"""
+               CROSS JOIN replies r ON r.case_seq = l.case_seq AND r.variant = '' AND r.repeat = 0
+               CROSS JOIN verdicts v ON v.reply = r.id WHERE v.checker = 'judge' AND v.verdict != 'unverified'"""
         )
     )

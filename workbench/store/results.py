@@ -86,24 +86,33 @@ def add_recorded(store: Store, rows: Sequence[tuple[Case, Reply, Verdict]]) -> N
         store.insert_all("episodes", [(at, c.episode.stored) for at, (c, _, _) in enumerate(rows, seq) if c.episode])
 
 
+def add_cases(store: Store, cases: Sequence[Case], origin: Origin, leaf: Leaf | None = None) -> None:
+    """Adds cases to the session. One that was waiting, or set aside, takes the new origin."""
+    with store.writing():
+        store.change_all(
+            f"""INSERT INTO cases ({_CASE_COLUMNS}) VALUES (?{", ?" * 13})
+               ON CONFLICT (id) DO UPDATE SET origin = excluded.origin, node = coalesce(node, excluded.node),
+                   uniform = iif(node IS NULL, excluded.uniform, uniform),
+                   source = iif(origin = 'aside', excluded.source, source),
+                   family = iif(origin = 'aside', excluded.family, family),
+                   seed = iif(origin = 'aside', excluded.seed, seed), move = iif(origin = 'aside', excluded.move, move),
+                   "values" = iif(origin = 'aside', excluded."values", "values")
+               WHERE excluded.origin NOT IN ('pool', 'aside', origin)
+                 AND (origin IN ('pool', 'aside') OR excluded.origin = 'baseline')""",
+            [_case_row(case, origin, leaf) for case in cases],
+        )
+        store.change_all(
+            "INSERT OR IGNORE INTO episodes SELECT seq, ? FROM cases WHERE id = ?",
+            [(case.episode.stored, case.id) for case in cases if case.episode],
+        )
+
+
 def add_case(store: Store, case: Case, origin: Origin, leaf: Leaf | None = None) -> int:
-    """Adds a case, and gives its place in the session. One that was waiting, or set aside, takes the new origin."""
-    store.change(
-        f"""INSERT INTO cases ({_CASE_COLUMNS}) VALUES (?{", ?" * 13})
-           ON CONFLICT (id) DO UPDATE SET origin = excluded.origin, node = coalesce(node, excluded.node),
-               uniform = iif(node IS NULL, excluded.uniform, uniform),
-               source = iif(origin = 'aside', excluded.source, source),
-               family = iif(origin = 'aside', excluded.family, family),
-               seed = iif(origin = 'aside', excluded.seed, seed), move = iif(origin = 'aside', excluded.move, move),
-               "values" = iif(origin = 'aside', excluded."values", "values")
-           WHERE excluded.origin NOT IN ('pool', 'aside', origin)
-             AND (origin IN ('pool', 'aside') OR excluded.origin = 'baseline')""",
-        _case_row(case, origin, leaf),
-    )
-    seq = seq_of(store, case.id) or 0
-    if case.episode:
-        store.change("INSERT OR IGNORE INTO episodes VALUES (?, ?)", [seq, case.episode.stored])
-    return seq
+    """Adds a case as `add_cases` does, and gives its place in the session."""
+    placed = store.value("SELECT seq FROM cases WHERE id = ? AND origin = ?", [case.id, origin])
+    if not placed or case.episode:
+        add_cases(store, [case], origin, leaf)
+    return int(placed or seq_of(store, case.id) or 0)
 
 
 def replace_episode(store: Store, case: Case, reply: Reply, verdict: Verdict) -> None:
@@ -165,7 +174,11 @@ def put_in_force(store: Store, seq: int) -> None:
 
 def stored(store: Store, case_id: str, variant: str = TARGET, repeat: int = 0) -> tuple[Result, bool] | None:
     """The result, and whether logprobs were asked for with it."""
-    rows = store.rows(f"{_RESULT} WHERE c.id = ? AND r.variant = ? AND r.repeat = ?", [case_id, variant, repeat])
+    where, key = "WHERE c.id = ? AND r.variant = ? AND r.repeat = ?", [case_id, variant, repeat]
+    # Before a call there is seldom one, and a narrow query is quicker to say so.
+    if not store.value(f"SELECT 1 FROM cases c JOIN replies r ON r.case_seq = c.seq {where}", key):
+        return None
+    rows = store.rows(f"{_RESULT} {where}", key)
     return (_result(rows[0]), rows[0]["tokens"] is not None) if rows else None
 
 
@@ -254,10 +267,13 @@ def has_replies(store: Store) -> bool:
     return bool(store.value("SELECT 1 FROM replies LIMIT 1"))
 
 
-def plan(store: Store, run: int, planned: Iterable[Case], origin: Origin) -> None:
+def plan(store: Store, run: int, planned: Sequence[Case], origin: Origin) -> None:
     with store.writing():
-        for each in planned:
-            store.change("INSERT OR IGNORE INTO planned VALUES (?, ?)", [run, add_case(store, each, origin)])
+        add_cases(store, planned, origin)
+        store.change(
+            "INSERT OR IGNORE INTO planned SELECT ?, seq FROM cases WHERE id IN (SELECT value FROM json_each(?))",
+            [run, to_json([case.id for case in planned])],
+        )
 
 
 def planned(store: Store, run: int) -> list[Case]:

@@ -113,9 +113,10 @@ def by_metadata(store: Store) -> dict[str, dict[Any, Tally]]:
 def stability(store: Store) -> dict[str, int]:
     """Among the cases that were asked more than once, those that always failed, sometimes failed and never failed."""
     rows = store.rows(
-        """SELECT sum(v.verdict = 'fail'), sum(v.verdict = 'pass') FROM replies r JOIN verdicts v ON v.reply = r.id
-           WHERE r.variant = '' AND r.case_seq IN (SELECT case_seq FROM replies WHERE repeat > 0 AND variant = '')
-           GROUP BY r.case_seq"""
+        """SELECT sum(v.verdict = 'fail'), sum(v.verdict = 'pass')
+           FROM (SELECT DISTINCT case_seq FROM replies INDEXED BY replies_repeated WHERE repeat > 0 AND variant = '')
+           CROSS JOIN replies r USING (case_seq) CROSS JOIN verdicts v ON v.reply = r.id
+           WHERE r.variant = '' GROUP BY r.case_seq"""
     )
     kinds = Counter(
         "flaky" if fails and passes else "stable_failures" if fails else "stable_passes"
@@ -148,10 +149,10 @@ def fingerprints(store: Store) -> dict[str, str]:
     return {source: digest(counts) for source, counts in grouped.items()}
 
 
-def stale_sources(store: Store) -> list[str]:
+def stale_sources(store: Store, marks: dict[str, str] | None = None) -> list[str]:
     """The families and data sets whose verdicts have changed since their modes were last brought up to date."""
     seen = settings.get(store, "modes", {})
-    return [source for source, mark in fingerprints(store).items() if seen.get(source, [None])[0] != mark]
+    return [source for source, mark in (marks or fingerprints(store)).items() if seen.get(source, [None])[0] != mark]
 
 
 def describe_stability(counts: dict[str, int]) -> str:

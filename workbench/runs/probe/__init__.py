@@ -55,8 +55,7 @@ class Probe(RunKind):
             named = named or ([] if data else list(family_files.built_in()))
         families.add(store, named)
         with store.writing():
-            for case in inputs.cases:
-                results.add_case(store, case, "pool")
+            results.add_cases(store, inputs.cases, "pool")
             # A file that the session already holds under another name is searched under that name.
             data += [stored.source for each in inputs.data if (stored := results.case(store, each.cases[-1].id))]
             return cls(

@@ -63,7 +63,7 @@ class Replay(RunKind):
             settings.put_analysis(store, "replay", "", {"passed": passed})
             spec = cls(of=old.path.name, modes=tuple(mode.id for mode in carried), capped=budget is not None)
             run = spec.submit(store, budget or len(chosen) * _calls_a_case(store))
-            results.plan(store, run, (result.case for result in chosen), "pool")
+            results.plan(store, run, [result.case for result in chosen], "pool")
         return run
 
     async def run(self, job: Job) -> str:
