@@ -15,7 +15,7 @@ from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings, RunSettings
 from workbench.core.text import storable
 from workbench.models import prices
-from workbench.models.faults import Transient, Unreachable, without_own_keys
+from workbench.models.faults import Transient, Unreachable, masked, own_keys
 from workbench.models.pace import Allowance, Slots
 
 _LONGEST_WAIT = 600.0
@@ -46,7 +46,7 @@ class Client:
     ) -> None:
         self.settings = settings
         self.waiting = ""  # why calls are held up, for the status line
-        self._run = run
+        self._run, self._keys = run, own_keys(settings)
         self._replicas = [_Replica(backend) for backend in backends]
         self._notify = notify
         self._slots = Slots(run.concurrency)
@@ -73,32 +73,33 @@ class Client:
             expected = length / 4 + self._output_tokens / max(1, self._answered)
             await self._wait(self._tokens.reserve(expected), "held to --tpm")
             try:
-                reply = await self._persist(request)
+                reply, seconds = await self._persist(request)
             except Paused as reason:
                 self.stop(reason)
                 raise
         if reply.input_tokens:
             self._tokens.reserve(reply.input_tokens + reply.output_tokens - expected)
-        return self._finished(reply, length)
+        return self._finished(reply, length, seconds)
 
-    async def _persist(self, request: Request) -> Reply:
+    async def _persist(self, request: Request) -> tuple[Reply, float]:
+        """The reply, and the seconds that its last attempt took."""
         attempts = itertools.count()
         while True:
             attempt = next(attempts)
             await self._wait(self._requests.reserve(1), "held to --rpm")
             try:
-                reply = await self._attempt(request, attempt)
+                timed = await self._attempt(request, attempt)
             except Transient as fault:
                 self._slots.observe(fault.throttled)
                 if self._is_hopeless(fault, attempt):
-                    return self._give_up(fault)
+                    return self._give_up(fault), 0.0
                 backoff = min(15.0, 0.1 * 2 ** min(attempt, 8)) * random.uniform(0.5, 1)
                 await self._wait(backoff if fault.wait is None else max(fault.wait, backoff / 4), f"retrying: {fault}")
             else:
                 self._slots.observe(False)
-                return reply
+                return timed
 
-    async def _attempt(self, request: Request, attempt: int) -> Reply:
+    async def _attempt(self, request: Request, attempt: int) -> tuple[Reply, float]:
         started = time.monotonic()
         replica = min(self._replicas, key=lambda each: (each.shunned_until > started, each.in_flight, each.calls))
         deadline = self._deadline(attempt)
@@ -120,7 +121,7 @@ class Client:
         self._slowest = max(self._slowest, seconds)
         self._failing_since = None
         self.waiting = ""
-        return replace(reply, seconds=round(seconds, 3))
+        return reply, seconds
 
     def _deadline(self, attempt: int) -> float | None:
         """Returns the seconds after which a call counts as hung: ten times the slowest so far, and more on a retry."""
@@ -157,7 +158,7 @@ class Client:
         if self._stop:
             raise self._stop
 
-    def _finished(self, reply: Reply, prompt_length: int) -> Reply:
+    def _finished(self, reply: Reply, prompt_length: int, seconds: float) -> Reply:
         model, limit = self.settings.model, self.settings.max_tokens
         if reply.input_tokens and prompt_length > 2000 and reply.input_tokens < prompt_length / 12:
             self._notify(f"The server for {model} seems to shorten long prompts. Raise its context length.")
@@ -171,8 +172,9 @@ class Client:
             self._notify(f"Many replies of {model} are cut off, and so unverified. Raise --max-tokens, in a `replay`.")
         return replace(
             reply,
-            text=storable(without_own_keys(reply.text, self.settings)),
-            reasoning=without_own_keys(reply.reasoning, self.settings),
+            seconds=round(seconds, 3),
+            text=storable(masked(reply.text, self._keys)),
+            reasoning=masked(reply.reasoning, self._keys),
             finish_reason="length" if cut else reply.finish_reason,
             cost=billed if billed is not None else prices.cost(self.settings, *tokens, reply.cached),
         )

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from workbench.core.errors import Paused, WorkbenchError
@@ -55,19 +55,23 @@ class Refused(Exception):
         self.status, self.names_prompt, self.quota = status, names_prompt, quota
 
 
-def without_own_keys(text: str, settings: ModelSettings, shortest: int = 16) -> str:
-    """A short key is a stand-in such as `none`, which a reply may hold by chance."""
+def own_keys(settings: ModelSettings, shortest: int = 16) -> list[str]:
+    """The keys in use, the longest first. A short one is a stand-in such as `none`, which a reply may hold anyway."""
     names = {settings.api_key_env or "", "OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"}
     names.update(re.findall(r"\$\{?(\w+)", " ".join(settings.headers.values())))
-    for secret in sorted((os.environ.get(name, "").strip() for name in names), key=len, reverse=True):
-        if len(secret) >= shortest:
-            text = text.replace(secret, "[key]")
+    keys = (os.environ.get(name, "").strip() for name in names)
+    return sorted((key for key in keys if len(key) >= shortest), key=len, reverse=True)
+
+
+def masked(text: str, keys: Sequence[str]) -> str:
+    for key in keys:
+        text = text.replace(key, "[key]")
     return text
 
 
 def without_keys(text: str, settings: ModelSettings) -> str:
     """Servers quote keys back in their errors, and errors are stored and shown."""
-    return _KEY_LIKE.sub("[key]", without_own_keys(text, settings, shortest=4))
+    return _KEY_LIKE.sub("[key]", masked(text, own_keys(settings, shortest=4)))
 
 
 def classify(status: int, headers: Mapping[str, str], body: str, settings: ModelSettings) -> Exception:
