@@ -12,7 +12,8 @@ def coverage(space):
 
 
 def picks(coverage, count):
-    return [coverage.pick(np.zeros(len(coverage.candidates), dtype=bool)) for _ in range(count)]
+    picked = [coverage.pick(np.zeros(len(coverage.candidates), dtype=bool)) for _ in range(count)]
+    return [(coverage.candidates[at], chance) for at, chance in picked]
 
 
 def test_few_picks_reach_every_end_and_corner_of_the_space(space, coverage):
@@ -39,6 +40,6 @@ def test_explained_and_skipped_candidates_are_never_picked(space, coverage):
     coverage.exclude(np.array([row["a"] > 200 for row in coverage.candidates]))
     skipped, found = np.array([row["b"] > 100 for row in coverage.candidates]), []
     while picked := coverage.pick(skipped):
-        found.append(picked[0])
+        found.append(coverage.candidates[picked[0]])
     assert found and all(row["a"] <= 200 and row["b"] <= 100 for row in found)
     assert coverage.spent

@@ -16,6 +16,7 @@ from workbench.modes.derived_slot import END_COST, ONE_SIDED, DerivedSlot
 from workbench.modes.grid import Axis, Bounds, Codes, Floats, Grid, Mask, Scale
 
 _MEMBERS = 24
+_BITS = 1 << np.arange(_MEMBERS, dtype=np.uint32)
 _EXPECTED_AXES = 1.8  # how many axes a rule constrains, before any evidence
 _LEAPING = 6
 _HOPELESS = 7.0  # a member this far behind the best in log-likelihood is stuck, and is replaced
@@ -24,6 +25,12 @@ _HOPELESS = 7.0  # a member this far behind the best in log-likelihood is stuck,
 def evidence(failed: Mask, inside_rate: float, outside_rate: float) -> Floats:
     """How much each observation favours lying inside the region, as a log-likelihood ratio."""
     return np.where(failed, math.log(inside_rate / outside_rate), math.log((1 - inside_rate) / (1 - outside_rate)))
+
+
+def shares(votes: Mask) -> Floats:
+    """For each row, the share of the members that hold it."""
+    held: Floats = votes.sum(axis=0, dtype=np.uint8) / len(votes)
+    return held
 
 
 class Committee:
@@ -36,11 +43,12 @@ class Committee:
 
     def votes(self, codes: Codes) -> Mask:
         """For each member, whether each row is inside."""
-        inside = np.ones((codes.shape[1], _MEMBERS), dtype=bool)
+        inside = np.full(codes.shape[1], _BITS.sum(), dtype=np.uint32)  # a bit for each member
         for allowed, row in zip(self._allowed, codes, strict=False):
             if not allowed.all():
-                inside &= np.ascontiguousarray(allowed.T).take(row, axis=0)
-        return inside.T & ~self._slot.excludes(codes) if self._slot else inside.T
+                inside &= (_BITS @ allowed).take(row)
+        votes: Mask = (inside & _BITS[:, None]) != 0
+        return votes & ~self._slot.excludes(codes) if self._slot else votes
 
     def member(self, index: int) -> Bounds:
         plain = {axis: allowed[index].copy() for axis, allowed in enumerate(self._allowed) if not allowed[index].all()}

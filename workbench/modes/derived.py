@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from workbench.core.records import Values, is_number
 
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 MOST_NUMBERS = 6
 _EXACT = 2.0**53  # a float holds every whole number below this
 _PLACES = (10, 100, 1000, 10000)
@@ -136,6 +137,24 @@ class Derived:
         return self.written(self.how.opposite[0]) if self.how.opposite else ""
 
 
+class _Batch(NamedTuple):
+    """The features of one derivation, as every pair of numbers by every constant, so that digits are found once."""
+
+    how: Derivation
+    first: Indices
+    second: Indices
+    constants: Indices  # as a column
+    pair_of: Indices  # these two place each feature
+    constant_of: Indices
+
+    @classmethod
+    def of(cls, features: Sequence[Derived], names: list[str]) -> _Batch:
+        places = [(names.index(each.a), names.index(each.b)) for each in features]
+        pairs, pair_of = np.unique(places, axis=0, return_inverse=True)
+        constants, constant_of = np.unique([each.k for each in features], return_inverse=True)
+        return cls(features[0].how, pairs[:, 0], pairs[:, 1], constants[:, None], pair_of.ravel(), constant_of)
+
+
 @dataclass(frozen=True)
 class Derivations:
     """Many derived features, computed together."""
@@ -151,36 +170,32 @@ class Derivations:
         kept = []
         for feature, values in zip(every.features, every.values(rows), strict=True):
             present = values[np.isfinite(values)]
-            if len(present) and np.ptp(present) and _key(values) not in known:
-                known.add(_key(values))
+            if len(present) and np.ptp(present) and (key := _key(values)) not in known:
+                known.add(key)
                 kept.append(feature)
         return cls(kept)
 
     @cached_property
-    def _batches(self) -> tuple[list[str], list[tuple[Derivation, NDArray[np.intp]]]]:
-        names = list(dict.fromkeys(name for each in self.features for name in (each.a, each.b)))
-        return names, [
-            (how, np.array([(names.index(each.a), names.index(each.b), each.k) for each in own]).T)
-            for how, own in itertools.groupby(self.features, lambda each: each.how)
-        ]
+    def _names(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self.features for name in (each.a, each.b)))
+
+    @cached_property
+    def _batches(self) -> list[_Batch]:
+        return [_Batch.of(list(own), self._names) for _, own in itertools.groupby(self.features, lambda e: e.how)]
 
     def values(self, rows: Sequence[Values]) -> Floats:
         """A row for each feature, and a column for each row. NaN stands where a number is missing."""
-        names, batches = self._batches
-        numbers = np.array([column(rows, name) for name in names]).reshape(len(names), len(rows))
-        found, missing, at = np.empty((len(self.features), len(rows))), np.isnan(numbers), 0
+        numbers = np.array([column(rows, name) for name in self._names]).reshape(len(self._names), 1, len(rows))
+        found, missing, at = np.empty((len(self.features), len(rows))), np.isnan(numbers[:, 0]), 0
         with np.errstate(all="ignore"):
-            integers = numbers.astype(np.int32)
-            are_exact, has_gaps = (
-                np.array_equal(integers, numbers) and abs(numbers).max(initial=0) < 2**30,
-                missing.any(),
-            )
-            for how, (first, second, constants) in batches:
+            integers, has_gaps = numbers.astype(np.int32), missing.any()
+            are_exact = np.array_equal(integers, numbers) and abs(numbers).max(initial=0) < 2**30
+            for how, first, second, constants, pair_of, constant_of in self._batches:
                 given: Any = integers if are_exact and how.suits_integers else numbers
-                part = found[at : (at := at + len(first))]
-                part[:] = how.compute(given[first], given[second], constants[:, None].astype(given.dtype))
+                part = found[at : (at := at + len(pair_of))]
+                part[:] = how.compute(given[first], given[second], constants.astype(given.dtype))[pair_of, constant_of]
                 if has_gaps:
-                    part[missing[first] | missing[second]] = np.nan
+                    part[(missing[first] | missing[second])[pair_of]] = np.nan
         return found
 
     @property
@@ -192,11 +207,14 @@ class Derivations:
 
 
 def column(rows: Sequence[Values], name: str) -> Floats:
-    return np.array([value if is_number(value := row.get(name)) else np.nan for row in rows], dtype=float)
+    given = [row.get(name) for row in rows]
+    if set(map(type, given)) == {int} and (whole := np.array(given)).dtype != object:
+        return whole.astype(float)
+    return np.array([value if is_number(value) else np.nan for value in given], dtype=float)
 
 
 def _key(values: Floats) -> int:
-    return hash(np.nan_to_num(values + 0.0).tobytes())
+    return hash(np.where(np.isnan(values), 0, values + 0.0).tobytes())
 
 
 def _instances(names: Sequence[str], paired: Collection[str], whole: Collection[str]) -> Iterator[Derived]:

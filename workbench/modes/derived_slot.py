@@ -23,6 +23,7 @@ class DerivedSlot:
         tests = [at for at, axis in derived if isinstance(axis, Test) and (anchor[at] or axis.opposite)]
         scales = {at: axis for at, axis in derived if isinstance(axis, Scale)}
         self._tests, self._scales = np.array(tests, dtype=np.intp), np.array(list(scales), dtype=np.intp)
+        self._is_scale = np.isin(np.arange(len(grid.every) + 1), self._scales)  # the last place is for no axis
         self._log_prior = np.log([_USED * axis.weight for axis in grid.every] + [1 - _USED])
         self._cut_prior = np.zeros((len(grid.every), DERIVED_BINS), dtype=np.float32)
         for at, axis in scales.items():
@@ -45,7 +46,7 @@ class DerivedSlot:
 
     def costs(self) -> Floats:
         axis, first, last = self.state.T
-        ends = np.isin(axis, self._scales) * (1 + ((first > 0) & (last < DERIVED_BINS)))
+        ends = self._is_scale[axis] * (1 + ((first > 0) & (last < DERIVED_BINS)))
         costs: Floats = END_COST * ends - self._log_prior[axis]
         return costs
 
@@ -74,7 +75,7 @@ class DerivedSlot:
 
     def shift(self, codes: Codes, weights: Floats) -> None:
         """Draws anew the ends of every interval, on the axis that it has."""
-        if len(members := np.flatnonzero(np.isin(self.state[:, 0], self._scales))):
+        if len(members := np.flatnonzero(self._is_scale[self.state[:, 0]])):
             axis = self.state[members, 0]
             places = codes[axis] + np.arange(len(members))[:, None] * DERIVED_BINS
             gains = np.bincount(places.ravel(), weights[members].ravel(), len(members) * DERIVED_BINS)

@@ -24,7 +24,7 @@ Bounds = Mapping[int, Mask]  # the bins allowed on each axis that a rule constra
 
 _MOST_BINS = 300
 DERIVED_BINS = 160
-_SAMPLED = 4_000
+_SAMPLED, _MANY = 4_000, 2_000
 _DERIVED_CONDITION = 1.2
 _MOST_CHOICES = 64
 _MOST_AXES = 24
@@ -172,7 +172,7 @@ class Grid:
         values = self.derivations.values(rows)
         values[np.isnan(values)] = 0
         for at, cuts in self._cuts.items():
-            values[at] = cuts.searchsorted(values[at], side="right")
+            values[at] = _bins(cuts, values[at])
         return np.vstack([codes, values.astype(np.int16)])
 
     def boundary(self, bounds: Bounds) -> Boundary:
@@ -187,6 +187,14 @@ class Grid:
             total += (0.4 + 0.6 * ends) if isinstance(axis, Scale) else 0.6 + 0.4 * int(allowed.sum())
             total += _DERIVED_CONDITION * (index >= len(self.axes))
         return total
+
+
+def _bins(cuts: Floats, values: Floats) -> NDArray[np.intp]:
+    """The bin of each value. Many small whole numbers are looked up, which is quicker than searching."""
+    if len(values) >= _MANY and (most := abs(values).max()) < len(values) and (values == values.round()).all():
+        table: NDArray[np.intp] = cuts.searchsorted(np.arange(-most, most + 1), side="right")
+        return table.take(np.asarray(values + most, dtype=np.intp))
+    return cuts.searchsorted(values, side="right")
 
 
 def within(bounds: Bounds, codes: Codes) -> Mask:

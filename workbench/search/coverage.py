@@ -58,8 +58,8 @@ class Coverage:
     def exclude(self, explained: Mask) -> None:
         self._open &= ~explained
 
-    def pick(self, skipped: Mask) -> tuple[Values, float] | None:
-        """The best candidate, and its chance of being the first draw in a weakness."""
+    def pick(self, skipped: Mask) -> tuple[int, float] | None:
+        """The place of the best candidate, and its chance of being the first draw in a weakness."""
         allowed = self._open & ~skipped
         if not allowed.any():
             self._left = 0
@@ -70,7 +70,7 @@ class Coverage:
         self._weights[holding] *= _SURVIVES
         self._open[best] = False
         self._left -= 1
-        return self.candidates[best], max(0.0, chance)
+        return best, max(0.0, chance)
 
     def _imagine(self, codes: Codes) -> Mask:
         """For each imagined weakness, which of the rows it holds."""

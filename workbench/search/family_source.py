@@ -183,8 +183,9 @@ class FamilySource:
             coverage.renew(state.asked_codes())
             coverage.exclude(state.in_confirmed(coverage.candidates))
         while picked := coverage.pick(state.in_settled(coverage.codes)):
-            if case := state.claim(picked[0]):
-                self._chance = ((self._chance or 0) + picked[1]) / 2
+            at, chance = picked
+            if case := state.claim(coverage.candidates[at], codes=coverage.codes[:, at]):
+                self._chance = ((self._chance or 0) + chance) / 2
                 return case
         return None
 

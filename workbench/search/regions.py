@@ -8,7 +8,7 @@ import numpy as np
 from workbench.cases import draws
 from workbench.core.investigation import RegionState
 from workbench.core.records import Case, Result
-from workbench.modes.committee import Committee, evidence
+from workbench.modes.committee import Committee, evidence, shares
 from workbench.modes.fit import Fitted, Observed, conclude, most_typical, plainer
 from workbench.modes.grid import Bounds, Floats, Mask
 from workbench.search.leads import USUAL_RATE
@@ -77,7 +77,7 @@ class Region:
         self._outside_rate = min(0.5, seen.background(~inside))
         self._inside_rate = min(0.93, max(0.7, (failures + 12 * USUAL_RATE) / (inside.sum() + 12)))
         votes = self._committee.votes(space.codes)
-        self._chances: Floats = votes.mean(axis=0)
+        self._chances: Floats = shares(votes)
         typical, agreement = most_typical(votes)
         # A small committee can agree by chance, so a region with few failures keeps some doubt.
         doubt = max(1 - agreement, 1.2 / (failures + 2))
@@ -114,15 +114,18 @@ class Region:
     def propose(self) -> Case | None:
         state, chances = self._state, np.append(self._chances, self._committee.votes(self._near_codes).mean(axis=0))
         interior = (self.branch.visits + self.branch.in_flight) % _INTERIOR == _INTERIOR - 1
-        wanted = np.where(self._untried, chances**4 if interior else (chances * (1 - chances)) ** 3 + 1e-7 * chances, 0)
-        rows = np.flatnonzero(wanted)
+        rows = np.flatnonzero(self._untried & (chances > 0))
+        chances = chances[rows]
+        wanted = chances**4 if interior else (chances * (1 - chances)) ** 3 + 1e-7 * chances
         explained = np.concatenate(
             [state.in_settled(each, self._bounds) for each in (state.space.codes, self._near_codes)]
         )
-        weights = wanted[rows] * np.where(explained[rows], 1e-6, 1)
+        weights = wanted * np.where(explained[rows], 1e-6, 1)
         for at in rows[np.argsort(state.rng.exponential(size=len(rows)) / weights)[:200]]:
             self._untried[at] = False
-            if case := state.claim(self._offered[at], self._anchor.id, "map the edge"):
+            pooled = len(state.space.pool)
+            codes = state.space.codes[:, at] if at < pooled else self._near_codes[:, at - pooled]
+            if case := state.claim(self._offered[at], self._anchor.id, "map the edge", codes):
                 return case
         self.doubt, self.branch.state = 0.0, RegionState.MAPPED
         return None

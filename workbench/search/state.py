@@ -24,6 +24,7 @@ class FamilyState:
         self._codes = np.zeros((len(space.grid.every), 256), dtype=np.int16)
         self._flags = np.zeros((3, 256), dtype=bool)  # failed, uniform, inside a confirmed mode
         self._place: dict[str, int] = {}
+        self._foreseen: dict[str, Codes] = {}  # of the cases in flight, where they are known
         self.count = 0
 
     def codes_of(self, case: Case) -> Codes:
@@ -35,7 +36,9 @@ class FamilyState:
         values, end = [result.case.values for result in verified], self.count + len(verified)
         if end > self._codes.shape[1]:
             self._codes, self._flags = (np.pad(each, ((0, 0), (0, end))) for each in (self._codes, self._flags))
-        self._codes[:, self.count : end] = self.space.grid.encode(values)
+        known = [codes for result in verified if (codes := self._foreseen.pop(result.case.id, None)) is not None]
+        are_known = 0 < len(known) == len(verified)
+        self._codes[:, self.count : end] = np.stack(known, axis=1) if are_known else self.space.grid.encode(values)
         self._place |= {result.case.id: at for at, result in enumerate(verified, self.count)}
         flags = [[r.failed for r in verified], [r.is_uniform for r in verified], self.in_confirmed(values)]
         self._flags[:, self.count : end] = flags
@@ -63,10 +66,14 @@ class FamilyState:
         codes, (failed, uniform, confirmed) = self._codes[:, rows], self._flags[:, rows]
         return Observed(codes, failed, uniform).only(~confirmed & ~self.in_settled(codes, but))
 
-    def claim(self, values: Values, seed: str | None = None, move: str | None = None) -> Case | None:
-        """The case for these values, unless it was asked before or is held out for confirmation."""
+    def claim(
+        self, values: Values, seed: str | None = None, move: str | None = None, codes: Codes | None = None
+    ) -> Case | None:
+        """The case for these values, unless it was asked before or is held out. Their `codes` save finding those."""
         case = draws.to_case(self.space.family, values, seed, move)
         if case.id in self.asked or self.space.split.holds_out(case.group):
             return None
         self.asked.add(case.id)
+        if codes is not None:
+            self._foreseen[case.id] = codes.copy()
         return case
