@@ -33,7 +33,7 @@ def with_symptoms(vectors: NDArray[np.floating], symptoms: Sequence[str]) -> Flo
 
 
 def preload() -> None:
-    """Imports HDBSCAN. That takes over a second, which a probe had better spend before its first call."""
+    """Imports HDBSCAN. That takes over a second, which a probe had better spend while it waits for replies."""
     import hdbscan  # noqa: F401
 
 

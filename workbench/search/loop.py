@@ -11,6 +11,7 @@ from workbench.search.tree import Branch, Tree
 
 Preparing = Callable[[], Collection[asyncio.Future[Any]]]
 _TURNS = 8
+_SLOW = 0.2  # seconds for a call
 _A_NEW_REGION = 20  # a failure found with fewer calls left than this could not be followed up
 
 
@@ -51,6 +52,7 @@ async def search(
     """
     flying: dict[asyncio.Future[Result], Branch] = {}
     arrived: asyncio.Queue[asyncio.Future[Result]] = asyncio.Queue()
+    is_slow = False
 
     def spare() -> tuple[int, int]:
         """The calls that the search may still make, and how many of them the open regions need."""
@@ -74,16 +76,21 @@ async def search(
                 return True
         return False
 
+    def has_room() -> bool:
+        """Whether a lane is free. A slow target's lanes do not wait until its replies have been learnt from."""
+        return len(flying) < lanes + (min(lanes, arrived.qsize()) if is_slow else 0)
+
     try:
         while True:
             pending = preparing() if spare()[0] > 0 else ()
-            while len(flying) < lanes and launch():
+            while has_room() and launch():
                 await _let_calls_move()
             if flying:
                 task = await arrived.get()
                 leaf = flying.pop(task)
                 leaf.back_up(None if task.exception() else task.result())
                 result = task.result()
+                is_slow = result.reply.seconds >= _SLOW
                 if leaf.arm:
                     leaf.arm.observe(result)
                 await _let_calls_move()

@@ -2,19 +2,18 @@
 
 import asyncio
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice, takewhile, zip_longest
 from random import Random
 
 from workbench.cases import draws
 from workbench.core.records import Leaf
 from workbench.findings import families
-from workbench.modes import clusters
 from workbench.modes.space import Space, is_small, pool_size
 from workbench.runs.job import Job
 from workbench.store import results
 
 _WORTH_IT = 1_000  # calls; a smaller probe has smaller spaces
-_WAVES, _MOST_SHARE = 4, 0.05
+_WAVES, _MOST_SHARE = 7, 0.12
 
 
 async def spaces(job: Job, names: Sequence[str]) -> dict[str, Space]:
@@ -28,13 +27,14 @@ async def spaces(job: Job, names: Sequence[str]) -> dict[str, Space]:
         built = {family.name: Space(family, pool_size(job.total / len(names)), seed) for family in current}
         for space in built.values():
             space.codes  # noqa: B018 - computes them
-        clusters.preload()
         return built
 
     # Part of a small family is held out, and only its space knows which.
     streams = (
         draws.distinct_cases(each, Random(f"{seed} {each.name} opening")) for each in current if not is_small(each)
     )
-    cases = [case for stream in streams for case in islice(stream, count)]
+    turns = list(zip_longest(*(islice(stream, count) for stream in streams)))
+    building = asyncio.ensure_future(asyncio.to_thread(build))
+    cases = takewhile(lambda _: not building.done(), filter(None, chain.from_iterable(turns)))
     asking = job.each(cases, lambda case: job.ask(case, "search", leaf=Leaf(f"{case.source}/macro", uniform=True)))
-    return (await asyncio.gather(asking, asyncio.to_thread(build)))[1]
+    return (await asyncio.gather(asking, building))[1]
