@@ -11,14 +11,14 @@ from pathlib import Path
 import pytest
 
 from tests.groups.logs import answered
-from workbench.runs import import_
+from workbench.runs import checking
 from workbench.store import results
 from workbench.store.file import explain
 
 
 @pytest.fixture
 def log(write, monkeypatch):
-    monkeypatch.setattr(import_, "_BATCH", 10)
+    monkeypatch.setattr(checking, "_BATCH", 10)
     return write("log.jsonl", answered("pf" * 25))
 
 
@@ -96,3 +96,30 @@ def test_two_imports_at_once_do_not_mix_their_models(cli, write):
     status = cli.json("status", "s.db")
     assert sorted(ended) == [0, 2] and status["target"].startswith(ended[0])
     assert (status["passed"], status["failed"]) == {"p": (2000, 0), "f": (0, 2000)}[ended[0]]
+
+
+def sums(count):
+    """Rows of which every seventh is wrong, and every tenth is a near-copy of the one before."""
+    numbers = [n - 1 if n % 10 == 0 else n for n in range(1, count + 1)]
+    prompts = [f"Shelf x{n}y holds {n} jars of z{n}w and gains {3 * n}. How many now?" for n in numbers]
+    return [
+        {"prompt": prompt + "?" * (at % 10 == 0), "reference": 4 * n, "response": f"It is {4 * n + (at % 7 == 0)}."}
+        for at, (prompt, n) in enumerate(zip(prompts, numbers, strict=True), 1)
+    ]
+
+
+@pytest.mark.slow
+def test_helper_processes_give_the_verdicts_and_groups_of_one_process(cli, write, monkeypatch):
+    log = write("log.jsonl", sums(140))
+    cli("import", "one.db", log)
+    monkeypatch.setattr(checking, "_BATCH", 30)
+    monkeypatch.setattr(checking, "_WORTH_SHARING", 1)
+    monkeypatch.setattr("workbench.findings.groups._WORTH_A_PROCESS", 1)
+    # Only a process that starts afresh can now check a number or find a group.
+    monkeypatch.setattr("workbench.checks.number.readings", None)
+    monkeypatch.setattr("workbench.modes.near_copies.labels", None)
+    cli("import", "many.db", log)
+    assert cli.json("cases", "many.db") == cli.json("cases", "one.db")
+    status = cli.json("status", "many.db")
+    assert (status["failed"], status["groups"]) == (20, 126)
+    assert "0 verdicts changed" in cli("recheck", "many.db").stdout

@@ -131,7 +131,7 @@ running = together(
         default=None,
         help="Leave a prompt unverified when the server keeps failing on it, instead of pausing.",
     ),
-    click.option("--cluster", "run_cluster", metavar="ADDRESS", help="A Dask scheduler for local models; '' for none."),
+    click.option("--cluster", "run_cluster", metavar="ADDRESS", help="A Dask scheduler for heavy work; '' for none."),
     encoder,
     click.option("--detach", is_flag=True, help="Leave the work to a background worker."),
 )

@@ -34,3 +34,8 @@ def set_cpython(session: Path, is_allowed: bool) -> None:
     _in_cpython[key] = is_allowed
     others = [each for each in home.strings("cpython") if each != key]
     home.write("cpython", [*others, key] if is_allowed else others)
+
+
+def cluster_if_agreed(address: str | None) -> str | None:
+    """Merely reading someone else's session must not send its texts to a cluster that it names."""
+    return None if missing(of_cluster(address)) else address

@@ -21,11 +21,7 @@ _ROUGH_WEIGHT = 0.8
 
 def embed(store: Store, texts: Sequence[str]) -> Vectors:
     run = settings.running(store)
-    # Merely reading someone else's session must not send its texts to a cluster that it names.
-    encoder, address = (
-        Encoder(run.encoder),
-        None if agreements.missing(agreements.of_cluster(run.cluster)) else run.cluster,
-    )
+    encoder, address = Encoder(run.encoder), agreements.cluster_if_agreed(run.cluster)
     keys = [digest(encoder.name, text) for text in texts]
     cached = vectors.cached(store, keys)
     missing = sorted(

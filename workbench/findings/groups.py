@@ -1,17 +1,21 @@
 """Keeps the groups of a session's data sets, and redoes the trials that were fixed without them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 
 from workbench.core.records import Case, originals
-from workbench.findings import trials
+from workbench.models import cores
 from workbench.modes import grouping
+from workbench.modes.grouping import Grouping
 from workbench.modes.mode import Mode
 from workbench.modes.trial import FEWEST_GROUPS
-from workbench.store import groups, modes, notebook, outcomes, results, settings
+from workbench.store import groups, modes, notebook, results, settings
 from workbench.store.file import Store
 
 _REGROUPED = 0.02  # once this share of the cases have changed groups, the trials on them no longer stand
+_WORTH_A_PROCESS = 1_000  # cases
 _CONTAMINATED = "It was found on cases from the very groups that tested it, and too few other groups are left."
 
 
@@ -26,31 +30,58 @@ def stale(store: Store, unasked: bool = False) -> list[str]:
     return found
 
 
-def refresh(store: Store, unasked: bool = False) -> None:
+class Found(NamedTuple):
+    """The groups of some cases."""
+
+    ids: list[str]
+    grouping: Grouping
+    leaders: Callable[[], dict[str, str]]
+
+
+def _found(cases: Sequence[Case], wanted: str | None) -> Found:
+    chosen = grouping.choose_column(cases, wanted)
+    return Found([case.id for case in cases], chosen, grouping.search_for_leaders(cases, chosen.column))
+
+
+@contextmanager
+def found_meanwhile(store: Store, cases: Sequence[Case]) -> Iterator[Found | None]:
+    """Seeks on another core the groups of the cases that a run is about to answer, if they are a large data set."""
+    if len(cases) < _WORTH_A_PROCESS or any(case.family or case.source != cases[0].source for case in cases):
+        yield None
+        return
+    found = _found(cases, settings.running(store).group)
+    with cores.started([found.leaders]) as (leaders,):
+        yield found._replace(leaders=leaders.result)
+
+
+def refresh(store: Store, unasked: bool = False, ready: Found | None = None) -> None:
     """Groups the cases of each stale data set. Cases that only wait to be asked are left out, unless `unasked`."""
     wanted = settings.running(store).group
     for source in stale(store, unasked):
-        answered, before = outcomes.verdicts(store), settings.analysis(store, "groups", source)
+        before = settings.analysis(store, "groups", source)
         is_whole = unasked or bool(before and before["unasked"])
-        cases = [case for case in results.cases(store, source) if not case.seed and (is_whole or case.id in answered)]
-        chosen = grouping.choose_column(cases, wanted)
-        leaders = grouping.leaders(cases, chosen.column)
-        is_regrouped = before and _moved(cases[: before["cases"]], leaders) > _REGROUPED
+        old = groups.by_case(store, source, is_whole)
+        if ready and ready.ids == list(old):
+            found = ready
+        else:
+            found = _found([case for case in results.cases(store, source) if case.id in old], wanted)
+        leaders = found.leaders()
+        is_regrouped = before and _moved(list(old.items())[: before["cases"]], leaders) > _REGROUPED
         with store.writing():
             groups.set_leaders(store, source, leaders)
-            made = {"wanted": wanted, "unasked": is_whole, "cases": len(cases)}
-            settings.put_analysis(store, "groups", source, made | vars(chosen))
+            made = {"wanted": wanted, "unasked": is_whole, "cases": len(old)}
+            settings.put_analysis(store, "groups", source, made | vars(found.grouping))
             if is_regrouped:
                 _redo(store, [m for m in modes.every(store, merged=True) if m.source == source and m.inside.total])
 
 
-def _moved(cases: Sequence[Case], leaders: dict[str, str]) -> float:
-    return sum(case.group != leaders.get(case.id, case.id) for case in cases) / max(1, len(cases))
+def _moved(old: Sequence[tuple[str, str]], leaders: dict[str, str]) -> float:
+    return sum(group != leaders.get(case, case) for case, group in old) / max(1, len(old))
 
 
-def retest_due(store: Store, unasked: bool = False) -> None:
+def retest_due(store: Store, unasked: bool = False, ready: Found | None = None) -> None:
     """Groups the cases, and tests again each mode that an earlier release confirmed without groups."""
-    refresh(store, unasked)
+    refresh(store, unasked, ready)
     with store.writing():
         _redo(store, [mode for mode in modes.every(store, merged=True) if mode.retest_due])
 
@@ -73,4 +104,6 @@ def _redo(store: Store, tested: Sequence[Mode]) -> None:
         notebook.log(store, "mode", f"Tested mode {mode.id} again, with each group counted once")
         settings.forget_modes(store, mode.source)
     if tested:
+        from workbench.findings import trials  # here, since a session with no modes need not load their search
+
         trials.decide_all(store)

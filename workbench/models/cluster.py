@@ -47,9 +47,13 @@ def require_dask() -> None:
         raise WorkbenchError("--cluster needs Dask.", "Install it: pip install 'dask[distributed]'") from None
 
 
+def batches_of(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
 def in_batches(address: str | None, work: Callable[[Sequence[T]], R], items: Sequence[T], size: int) -> Iterator[R]:
     """The results of each batch, in order. Dask gives a dead worker's batches to the others."""
-    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    batches = batches_of(items, size)
     if not address:
         yield from map(work, batches)
         return

@@ -83,7 +83,11 @@ class Boundary:
 
     def contains(self, cases: Sequence[Case], results: Iterable[Result] = ()) -> list[bool]:
         """Whether each case, which must be of the mode's source, is inside. A rule over replies needs `results`."""
-        inside = self.holds(features.rows(cases, self.names, results)) if self.rule else [True] * len(cases)
+        return self.contains_given(cases, features.rows(cases, self.names, results) if self.rule else ())
+
+    def contains_given(self, cases: Sequence[Case], rows: Sequence[Values]) -> list[bool]:
+        """Whether each case is inside, given the values of each that its rule names."""
+        inside = self.holds(rows) if self.rule else [True] * len(cases)
         if (topic := self.topic) is None:
             return inside
         return [held and (case.id in topic or case.original in topic) for case, held in zip(cases, inside, strict=True)]

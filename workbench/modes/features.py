@@ -1,4 +1,7 @@
-"""What a rule can name: a family's values or a row's metadata, and the features in the table below."""
+"""What a rule can name: a family's values or a row's metadata, and the features in the table below.
+
+Listing modes needs only the table's names, so the checkers' patterns are loaded where a value is computed.
+"""
 
 import keyword
 import re
@@ -6,8 +9,6 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from workbench.checks.choice import reference_letter, split_options
-from workbench.checks.references import accepted_answers
 from workbench.core.records import Case, Result, Values
 from workbench.modes import episode_features, reply_features
 from workbench.modes.feature import Feature, Side
@@ -36,6 +37,9 @@ def _answer(case: Case) -> Any:
 
 
 def _answer_of(reference: Any, listed: tuple[str, ...], prompt: str) -> Any:
+    from workbench.checks.choice import reference_letter, split_options
+    from workbench.checks.references import accepted_answers
+
     answer, options = next(iter(accepted_answers(reference)), None), listed or split_options(prompt)[1]
     if options and (letter := reference_letter(answer, options)):
         return letter
@@ -124,6 +128,12 @@ def rows(cases: Sequence[Case], names: Collection[str] | None = None, results: I
         for at, value in zip(given, feature.values(list(given.values())), strict=True):
             found[at][feature.name] = value
     return list(found)
+
+
+def column(name: str, cases: Sequence[Case | Result]) -> list[Any]:
+    """One value or feature of each case, which comes as its result if it has one."""
+    results = [each for each in cases if isinstance(each, Result)]
+    return [row.get(name) for row in rows([e.case if isinstance(e, Result) else e for e in cases], [name], results)]
 
 
 def _metadata(values: Mapping[str, Any]) -> dict[str, Any]:

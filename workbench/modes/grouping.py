@@ -1,8 +1,9 @@
 """Sorts a data set's cases into groups, by a column and by their text, and thins groups to what they are worth."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from workbench.cases.columns import NONE, canonical
@@ -55,19 +56,31 @@ def choose_column(cases: Sequence[Case], wanted: str | None) -> Grouping:
 
 def leaders(cases: Sequence[Case], column: str | None) -> dict[str, str]:
     """For each case that shares a group, the id of that group's first case."""
-    from workbench.modes import near_copies
+    return search_for_leaders(cases, column)()
 
+
+def search_for_leaders(cases: Sequence[Case], column: str | None) -> Callable[[], dict[str, str]]:
+    """The slow part of `leaders`, as a call that another process can make."""
     first: dict[str, int] = {}
     by_column = [
         first.setdefault(as_text(case.values[column]), at) if column and column in case.values else at
         for at, case in enumerate(cases)
     ]
     # An agent's tasks share their system prompt and much of their wording, so where they are named, the name decides.
-    texts = [case.prompt if case.episode else "\n".join(each.text for each in case.messages) for case in cases]
     is_named = column and any(case.episode for case in cases)
-    places = by_column if is_named else near_copies.joined(by_column, near_copies.labels(texts).tolist())
+    return partial(_leaders, [case.id for case in cases], by_column, [] if is_named else list(map(_text, cases)))
+
+
+def _text(case: Case) -> str:
+    return case.prompt if case.episode else "\n".join([*(each.text for each in case.context), case.text])
+
+
+def _leaders(ids: Sequence[str], places: Sequence[int], texts: Sequence[str]) -> dict[str, str]:
+    from workbench.modes import near_copies
+
+    places = near_copies.joined(places, near_copies.labels(texts).tolist()) if texts else places
     sizes = Counter(places)
-    return {case.id: cases[at].id for case, at in zip(cases, places, strict=True) if sizes[at] > 1}
+    return {each: ids[at] for each, at in zip(ids, places, strict=True) if sizes[at] > 1}
 
 
 def thinned(cases: Sequence[Case], alike: float) -> set[str]:

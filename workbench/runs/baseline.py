@@ -9,6 +9,7 @@ from workbench.core.groups import tally as grouped_tally
 from workbench.core.records import Case, Origin, digest
 from workbench.core.stats import Tally
 from workbench.findings import families
+from workbench.findings.groups import found_meanwhile, retest_due
 from workbench.runs.inputs import Inputs
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
@@ -37,14 +38,17 @@ class AskingAll(RunKind):
         return run
 
     async def run(self, job: Job) -> str:
-        cases = results.planned(job.store, job.run.id)
+        return f"{Tally.of(await self._ask_all(job, results.planned(job.store, job.run.id)))}."
+
+    async def _ask_all(self, job: Job, cases: Sequence[Case]) -> list[str]:
+        """The first verdict on each case."""
 
         async def ask(turn: tuple[int, Case]) -> str:
             return (await job.ask(turn[1], self.origin, repeat=turn[0])).verdict
 
         job.phase("asking")
         verdicts = await job.each(((repeat, case) for repeat in range(self.repeats) for case in cases), ask)
-        return f"{Tally.of(verdicts[: len(cases)])}."
+        return verdicts[: len(cases)]
 
 
 class Baseline(AskingAll):
@@ -66,19 +70,18 @@ class Baseline(AskingAll):
         cases += draws.draw_evenly(named, count, settings.running(store).seed)
         families.add(store, named)
         with store.writing():
-            for case in rows if len(chosen) < len(rows) else ():
-                results.add_case(store, case, "pool")  # the rest wait for a probe, or another baseline
+            if len(chosen) < len(rows):
+                results.add_cases(store, rows, "pool")  # the rest wait for a probe, or another baseline
             return cls.queue(store, cases, repeats=repeats)
 
     async def run(self, job: Job) -> str:
-        await super().run(job)
-        store, asked = job.store, [case.id for case in results.planned(job.store, job.run.id)]
-        if results.data_sets(store):
-            from workbench.findings.groups import retest_due  # here, since it loads NumPy
-
-            job.phase("finding groups")
-            retest_due(store)
-        leaders, verdicts = groups.leaders(store), outcomes.verdicts(store, asked)
+        store, cases = job.store, results.planned(job.store, job.run.id)
+        with found_meanwhile(store, cases) as ready:
+            await self._ask_all(job, cases)
+            if results.data_sets(store):
+                job.phase("finding groups")
+                retest_due(store, ready=ready)
+        leaders, verdicts = groups.leaders(store), outcomes.verdicts(store, [case.id for case in cases])
         tally = grouped_tally((leaders.get(case, case), verdict) for case, verdict in verdicts.items())
         return f"{notes.on_unverified(totals.totals(store))} {tally}.".strip()
 

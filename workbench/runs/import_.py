@@ -8,18 +8,17 @@ from pathlib import Path
 
 from workbench.cases.data import DataSet, Reading
 from workbench.cases.logs import read_recorded
-from workbench.checks.verdict import decide
 from workbench.core import progress
-from workbench.core.errors import Interrupted, Paused, WorkbenchError
+from workbench.core.errors import Interrupted, Paused, PausedByUser, WorkbenchError
 from workbench.core.records import Case, Reply, Verdict, digest
 from workbench.core.text import counted
 from workbench.findings import groups
+from workbench.runs import checking
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
 from workbench.store import results, runs, settings
 from workbench.store.file import Store
 
-_BATCH = 500
 _UNNAMED = "recorded replies"
 _read: dict[str, DataSet] = {}  # the file that this process has just read, by its hash
 
@@ -56,18 +55,10 @@ class Import(RunKind):
         _claim(store, self.model or data.model)
         stored = [(r.case, r.reply) for _, variant, _, r in results.every_reply(store) if variant == results.TARGET]
         fresh = _new_episodes(data, stored) if data.rows[0][0].episode else _new_rows(data, stored)
-        repeats, known = Counter(case.id for case, _ in stored), results.known_ids(store)
-        for start in progress.over(range(0, len(fresh), _BATCH), "Importing"):
-            batch = fresh[start : start + _BATCH]
-            done = f"{len(data.rows) - len(fresh) + start:,} of {counted(len(data.rows), 'row')}"
-            job.phase(f"importing, {done}")
-            # Checking can be slow, so it is done before the write lock is taken.
-            checked = await asyncio.to_thread(list, ((*row, decide(*row, job.checking)) for row in batch))
-            if job.clients.stopped:
-                raise Interrupted(f"The import was stopped at {done}.", "`workbench resume` carries on.")
-            _add(store, checked, known, repeats)
-        job.phase("finding groups")
-        (groups.retest_due if fresh else groups.refresh)(store)
+        with groups.found_meanwhile(store, data.cases if fresh else ()) as ready:
+            await _take_in(job, fresh, len(data.rows), Counter(case.id for case, _ in stored))
+            job.phase("finding groups")
+            (groups.retest_due if fresh else groups.refresh)(store, ready=ready)
         nouns = ("new episode", "") if data.rows[0][0].episode else ("new reply", "new replies")
         return f"Imported {counted(len(fresh), *nouns)} from {Path(self.file).name}."
 
@@ -84,6 +75,26 @@ class Import(RunKind):
                 "Run `workbench import` on it again, which adds only the rows that are missing.",
             )
         return data
+
+
+async def _take_in(job: Job, fresh: list[tuple[Case, Reply]], total: int, repeats: Counter[str]) -> None:
+    """Checks and stores the rows that are new, out of a file's `total`."""
+    known = results.known_ids(job.store)
+    with progress.task("Importing", len(fresh)) as task:
+
+        def done() -> str:
+            return f"{total - len(fresh) + task.done:,} of {counted(total, 'row')}"
+
+        job.phase(f"importing, {done()}")
+        try:
+            async for batch, verdicts in checking.in_batches(job, fresh):
+                if job.clients.stopped:  # Ctrl-C also ends the sandbox, which spoils the verdicts on code
+                    raise job.clients.stopped
+                _add(job.store, [(*row, each) for row, each in zip(batch, verdicts, strict=True)], known, repeats)
+                task.advance(len(batch))
+                job.phase(f"importing, {done()}")
+        except PausedByUser:
+            raise Interrupted(f"The import was stopped at {done()}.", "`workbench resume` carries on.") from None
 
 
 def _add(store: Store, rows: list[tuple[Case, Reply, Verdict]], known: set[str], repeats: Counter[str]) -> None:

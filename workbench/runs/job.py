@@ -1,14 +1,14 @@
 """One run in progress: it asks, checks and stores, within the run's budget."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from random import Random
 from typing import TypeVar
 
 from workbench.checks import judge
-from workbench.checks.attempt import Checking, unverified
-from workbench.checks.verdict import decide, decide_at_once
+from workbench.checks.attempt import Checking
+from workbench.checks.verdict import decide
 from workbench.core import agreements
 from workbench.core.asking import Model, Request, each
 from workbench.core.errors import Paused, WorkbenchError
@@ -18,6 +18,7 @@ from workbench.core.records import Case, Leaf, Origin, Reply, Result, Verdict, d
 from workbench.core.settings import ModelSettings, Role
 from workbench.models import cluster
 from workbench.remedies import calling
+from workbench.runs.arrivals import UNCHECKED, Arrivals
 from workbench.runs.clients import Clients
 from workbench.session import trust
 from workbench.store import results, runs, settings
@@ -25,7 +26,6 @@ from workbench.store.file import Store
 
 T = TypeVar("T")
 R = TypeVar("R")
-_UNCHECKED = unverified("not checked yet", "The run stopped before this reply was checked.")
 
 
 class OutOfBudget(Exception):
@@ -47,6 +47,7 @@ class Job:
         self.on_command: dict[str, Callable[[str], None]] = {}
         self._in_flight: dict[tuple[str, str, int], asyncio.Future[None]] = {}
         self._target, self._judge = settings.model(store), settings.model(store, "judge")
+        self._arrivals = Arrivals(store, self.checking)
         self._lanes = asyncio.Semaphore(self.settings.concurrency)
 
     @property
@@ -71,15 +72,19 @@ class Job:
     async def each(self, items: Iterable[T], work: Callable[[T], Awaitable[R]]) -> list[R]:
         return await each(items, work, lanes=self.settings.concurrency + 8)
 
-    async def in_batches(
+    def in_batches(
         self, work: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T], size: int
     ) -> AsyncIterator[tuple[Sequence[T], Sequence[R]]]:
-        """Does heavy work that asks no model, off the event loop or on the cluster. It can pause between batches."""
+        """Does heavy work that asks no model, off the event loop or on the cluster."""
         done = cluster.in_batches(self.settings.cluster, work, items, size)
-        for start in range(0, len(items), size):
+        return self.awaiting(cluster.batches_of(items, size), done)
+
+    async def awaiting(self, batches: Sequence[T], done: Iterator[R]) -> AsyncIterator[tuple[T, R]]:
+        """Each batch with its result, which is waited for off the event loop. It can pause between batches."""
+        for batch in batches:
             if self.clients.stopped:
                 raise self.clients.stopped
-            yield items[start : start + size], await asyncio.to_thread(next, done)
+            yield batch, await asyncio.to_thread(next, done)
 
     async def ask(
         self,
@@ -106,7 +111,7 @@ class Job:
             result = found[0] if found else await self._buy(case, origin, leaf, variant, key, repeat, logprobs)
             if (verdict := await self.finish_check(result)) != result.checked:
                 self.overrule(case, verdict, key, repeat)
-            return replace(result, case=case, checked=verdict)
+            return Result(case, result.reply, verdict, result.label, result.origin, result.leaf)
         finally:
             del self._in_flight[case.id, key, repeat]
             done.set_result(None)
@@ -138,15 +143,15 @@ class Job:
         reply = await calling.reply_to(
             complete, model, request, lambda each: decide(case, each, self.checking).extracted
         )
-        # A slow check runs off the event loop, once the reply is safe.
-        verdict = decide_at_once(case, reply, self.checking) or _UNCHECKED
-        with self.store.writing():
+
+        def write(verdict: Verdict) -> None:
             if variant:
                 settings.add_variant(self.store, variant)
             runs.drop_helper_replies(self.store, steps)
             seq = results.add_case(self.store, case, origin, leaf)
             results.add_reply(self.store, seq, reply, verdict, self.run.id, key, repeat, logprobs)
-        return Result(case, reply, verdict, None, origin, leaf)
+
+        return Result(case, reply, await self._arrivals.keep(case, reply, write), None, origin, leaf)
 
     async def _call(self, model: ModelSettings, request: Request) -> Reply:
         if self.left <= 0:
@@ -154,6 +159,7 @@ class Job:
         self.used += 1
         try:
             async with self._lanes:
+                self._arrivals.commit()
                 return await self.clients.complete(model, request)
         except BaseException:
             self.used -= 1
@@ -170,7 +176,7 @@ class Job:
     async def finish_check(self, result: Result) -> Verdict:
         """The verdict once a slow checker, and then the judge if there is need, have had their turn."""
         verdict, rubric = result.checked, self.settings.rubric
-        if verdict == _UNCHECKED:
+        if verdict == UNCHECKED:
             verdict = await self.check(result.case, result.reply)
         trusted = result.case.provenance.get("verified", True)
         if self._judge and trusted and verdict.checker != judge.JUDGE and judge.is_for_judge(verdict, rubric):

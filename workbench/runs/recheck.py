@@ -8,9 +8,12 @@ from workbench.checks.attempt import WITHDRAWN
 from workbench.checks.judge import JUDGE, is_for_judge
 from workbench.core.records import Result, Verdict
 from workbench.core.text import counted, one_line
+from workbench.runs import checking
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
 from workbench.store import results, settings
+
+Stored = tuple[int, str, int, Result]  # with its place, variant and repeat
 
 
 class Recheck(RunKind):
@@ -20,13 +23,12 @@ class Recheck(RunKind):
     async def run(self, job: Job) -> str:
         store, judged = job.store, settings.model(job.store, "judge") is not None
 
-        async def rechecked(stored: tuple[int, str, int, Result]) -> tuple[Result, Verdict]:
-            seq, variant, repeat, result = stored
+        async def settled(checked: tuple[Stored, Verdict]) -> tuple[Result, Verdict]:
+            (seq, variant, repeat, result), verdict = checked
             if job.clients.stopped:
                 raise job.clients.stopped
             if result.checked.symptom in WITHDRAWN:
                 return result, result.checked
-            verdict = result.checked if self.judge_only else await job.check(result.case, result.reply)
             if result.checked.checker == JUDGE and not judged and is_for_judge(verdict, job.settings.rubric):
                 return result, result.checked
             verdict = await job.finish_check(replace(result, checked=verdict))
@@ -35,7 +37,17 @@ class Recheck(RunKind):
             return result, verdict
 
         job.phase("checking")
-        return _summary(await job.each(results.every_reply(store), rechecked))
+        stored = results.every_reply(store)
+        verdicts = [result.checked for *_, result in stored] if self.judge_only else await _checked(job, stored)
+        return _summary(await job.each(zip(stored, verdicts, strict=True), settled))
+
+
+async def _checked(job: Job, stored: Sequence[Stored]) -> list[Verdict]:
+    found: list[Verdict] = []
+    async for _, verdicts in checking.in_batches(job, [(result.case, result.reply) for *_, result in stored]):
+        found += verdicts
+        job.phase(f"checking, {len(found):,} of {len(stored):,}")
+    return found
 
 
 def _summary(checked: Sequence[tuple[Result, Verdict]]) -> str:

@@ -2,17 +2,20 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
-from itertools import compress
+from functools import cache, cached_property, partial
+from itertools import chain, compress
 from random import Random
+from typing import Any
 
 import numpy as np
 
+from workbench.core import agreements
 from workbench.core.records import Case, Result
 from workbench.findings import embedding
 from workbench.findings.populations.base import Found, Population, Sized
 from workbench.findings.populations.topics import Embed, Topics
 from workbench.generate import moves
+from workbench.models import cluster
 from workbench.modes import clusters, features, leaks, like_length, rough_vectors, subjects
 from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate, same_mode
@@ -29,7 +32,7 @@ from workbench.store import results, settings
 from workbench.store.file import Store
 from workbench.store.groups import column_of
 
-_SAMPLED = 2_000
+_SAMPLED, _BATCH = 2_000, 10_000
 _MOST_IN_ERRORS = 12
 _OF_EPISODES = Aim(least_worth=-0.5)  # a log has few tasks, so a lead that half of them only hint at gets its test
 
@@ -40,7 +43,7 @@ class DataPopulation(Population):
     ) -> None:
         super().__init__(store, source, sample)
         self._vectors = vectors
-        self._covered = cache(lambda boundary: np.array(boundary.contains(self.cases, self.results), dtype=bool))
+        self._covered, self._column = cache(self._find_covered), cache(self._compute_column)
 
     @cached_property
     def cases(self) -> list[Case]:
@@ -88,6 +91,21 @@ class DataPopulation(Population):
         found |= dict.fromkeys(filter(None, ignored), "you asked for that")
         read = settings.get(self.store, "questions", {})  # a reader never saw a verdict
         return {name: why for name, why in found.items() if name not in used and name not in read}
+
+    def _compute_column(self, name: str) -> list[Any]:
+        """A feature of every case. A large data set's is computed on the cluster, if there is one."""
+        answered = {each.case.id: each for each in self.results} if features.side_of([name]) == "reply" else {}
+        address = (
+            agreements.cluster_if_agreed(settings.running(self.store).cluster) if len(self.cases) > _BATCH else None
+        )
+        given = [answered.get(case.id, case) for case in self.cases]
+        return list(chain.from_iterable(cluster.in_batches(address, partial(features.column, name), given, _BATCH)))
+
+    def _find_covered(self, boundary: Boundary) -> Mask:
+        names = boundary.names
+        columns = zip(*map(self._column, names), strict=True) if names else [()] * len(self.cases)
+        rows = [dict(zip(names, values, strict=True)) for values in columns]
+        return np.array(boundary.contains_given(self.cases, rows), dtype=bool)
 
     def covers(self, boundary: Boundary) -> Mask:
         return self._covered(boundary)
