@@ -83,3 +83,21 @@ def test_prompts_that_all_read_alike_have_no_topics():
     failed = np.arange(600) < 200
     symptoms = ["off by one", "near miss"] * 100
     assert topics.weak_topics(np.ones((600, 4), dtype=np.float32), np.ones(600, dtype=bool), failed, symptoms) == []
+
+
+@pytest.mark.parametrize(("second", "found"), [(400, 2), (60, 1)])
+def test_a_weak_topic_that_is_too_small_to_test_alone_is_tested_with_the_nearest(second, found):
+    rng, sizes = np.random.default_rng(0), [400, second, *[400] * 5]
+    place = np.arange(len(sizes)).repeat(sizes)
+    vectors = (np.eye(16)[place] + 0.05 * rng.normal(size=(len(place), 16))).astype(np.float32)
+    failed, seen = rng.random(len(place)) < np.where(place < 2, 0.75, 0.25), rng.random(len(place)) < 0.75
+    weak = topics.weak_topics(vectors, seen, failed[seen], ["x"] * failed[seen].sum())
+    assert len(weak) == found and np.array_equal(np.any(weak, axis=0), place < 2)
+
+
+def test_large_topics_that_are_only_a_little_weak_stay_apart():
+    rng, place = np.random.default_rng(0), np.arange(3).repeat(1_000)
+    vectors = (np.eye(16)[place] + 0.05 * rng.normal(size=(len(place), 16))).astype(np.float32)
+    failed, seen = rng.random(len(place)) < np.where(place < 2, 0.6, 0.4), rng.random(len(place)) < 0.75
+    weak = topics.weak_topics(vectors, seen, failed[seen], ["x"] * failed[seen].sum())
+    assert sorted(np.unique(place[rows]).tolist() for rows in weak) == [[0], [1]]

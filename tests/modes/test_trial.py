@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from workbench.core.records import Case
@@ -43,3 +45,11 @@ def test_a_group_with_cases_on_both_sides_serves_only_one():
 
 def test_a_trial_with_nothing_inside_says_why():
     assert "No held-out case" in Trial.on(Mode("d", None, Boundary("n < 0")), SEEDS[:9], Basis.HELD_OUT).mode.why
+
+
+def test_a_large_trial_takes_an_ample_sample_of_whole_groups_outside(monkeypatch):
+    monkeypatch.setattr("workbench.modes.trial._AMPLE", 50)
+    pairs = [replace(case, leader=SEEDS[at - at % 2].id) for at, case in enumerate(SEEDS)]
+    asked = {case.id for case in pairs}
+    small, large = (Trial.on(Mode("d", None, Boundary(f"n < {n}")), pairs, Basis.HELD_OUT, asked) for n in (10, 100))
+    assert [(len(each.inside), len(each.outside)) for each in (small, large)] == [(10, 100), (100, 400)]

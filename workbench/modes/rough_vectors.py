@@ -17,7 +17,7 @@ from workbench.modes.topics import Vectors, unit
 _FROM_THE_TABLE, _FROM_THE_LOG, _FROM_TOOLS = 96, 48, 64  # dimensions
 _LOG_WEIGHT = 0.6
 _FITTED_ON = 10_000
-_KEY_WORDS = 12
+_KEY_WORDS = 20
 
 
 def _weighted(tokens: Sequence[Sequence[int]]) -> tuple[csr_array, np.ndarray, Vectors]:

@@ -11,6 +11,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.stats import cases_needed
 from workbench.modes import clusters
 from workbench.modes.grid import Floats, Mask
 
@@ -22,6 +23,7 @@ _SHARPNESS = 1.5
 _FEWEST_FAILURES = 8
 _LEAST_GAP = 3.0  # standard errors between the risky prompts and the rest
 _MOST_TOPICS = 8
+_SMALL = 0.1  # of the prompts; to join larger topics would give one that no title is true of
 _SAME_TOPIC = 0.6  # a cosine distance; the vectors are centred, so unrelated topics lie at about 1
 
 
@@ -111,7 +113,19 @@ def weak_topics(vectors: Vectors, seen: Mask, failed: Mask, symptoms: Sequence[s
         return [risky] if risky.any() else []
     centres = unit(np.array([points[failures[inside][group]].mean(axis=0) for group in groups]))
     topic = _same_place(centres)[(points @ centres.T).argmax(axis=1)]
-    return [risky & (topic == each) for each in np.unique(topic[risky])]
+    found = [risky & (topic == each) for each in np.unique(topic[risky])]
+    unseen = max(0.25, 1 - float(seen.mean()))
+    return _testable(found, points, min(cases_needed(high, float(failed.mean())) / unseen, _SMALL * len(points)))
+
+
+def _testable(found: list[Mask], points: Vectors, fewest: float) -> list[Mask]:
+    """The topics, with each one that is too small for its trial joined to the one nearest to it."""
+    while len(found := sorted(found, key=np.count_nonzero)) > 1 and found[0].sum() < fewest:
+        centres = unit(np.array([points[rows].mean(axis=0) for rows in found]))
+        nearest = 1 + int((centres[1:] @ centres[0]).argmax())
+        found[nearest] |= found[0]
+        found = found[1:]
+    return found
 
 
 def _in_a_sample(vectors: Vectors, seen: Mask, failed: Mask, symptoms: Sequence[str]) -> list[Mask]:

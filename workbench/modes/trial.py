@@ -13,6 +13,7 @@ from workbench.modes.mode import MISS, Basis, Mode
 
 FEWEST = 8  # with fewer cases on a side, even a clear mode would often be rejected
 FEWEST_GROUPS = FEWEST // 2  # with fewer on a side, nothing is decided
+_AMPLE = 2_500  # groups outside a mode; more would add little, unless it has half as many cases inside
 _NONE_INSIDE = {
     Basis.NEW_CASES: "Every case inside it has been asked, so none is left to test it on.",
     Basis.HELD_OUT: "No held-out case lies inside it yet. `probe` asks some.",
@@ -62,12 +63,22 @@ class Trial:
             from workbench.modes import like_length
 
             sides[True], sides[False] = like_length.matched(sides[True], sides[False])
+        else:
+            sides[False] = _first_groups(sides[False], max(_AMPLE, 2 * len(sides[True])))
         why = "" if sides[True] else _NO_REPLY if mode.boundary.side == "reply" else _NONE_INSIDE[basis]
         return cls(replace(mode, basis=basis, why=why), sides[True], sides[False])
 
     @property
     def cases(self) -> list[Case]:
         return [*self.inside, *self.outside]
+
+
+def _first_groups(cases: list[Case], count: int) -> list[Case]:
+    """The cases of some groups, taken by their ids, which are hashes."""
+    if len(cases) <= count:
+        return cases
+    kept = set(sorted({case.group for case in cases})[:count])
+    return [case for case in cases if case.group in kept]
 
 
 def _p_value(mode: Mode) -> float | None:
