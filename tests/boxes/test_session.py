@@ -22,7 +22,7 @@ def test_a_weak_topic_is_told_from_a_weak_special_case(cli, mapped):
     kinds = [(group, node["kind"], node["inside"]["total"]) for group, node in weak_nodes(cli, mapped)]
     assert sorted(kinds) == [("hard", "weak special case", 32), ("tax", "weak topic", 32)]
     printed = cli("boxes", mapped).stdout
-    assert all(each in printed for each in ("2 weak", "tax", "log-volume", "log of length"))
+    assert all(each in printed for each in ("2 weak", "tax", "breadth", "log of length"))
 
 
 @pytest.mark.model

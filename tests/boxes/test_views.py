@@ -32,7 +32,7 @@ async def test_zoom_pan_drill_and_curves(drive, mapped):
         await user.press("-")
         assert user.screen == seen[0]
         await user.press("s")
-        assert "log-volume" in user.prose and "held-out error" in user.prose
+        assert "breadth" in user.prose and "held-out error" in user.prose
         await user.press("s", "n", "enter")
         assert len(user.state.view.rows) < len(user.state.trail[-2].rows)
         await user.press("c")

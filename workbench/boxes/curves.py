@@ -23,6 +23,10 @@ class Curve:
     flat_error: float  # the same for one pass rate that ignores the measure
     gap: float  # the root mean square distance from the sigmoid to the smoothed curve, over the cases
 
+    @property
+    def words(self) -> str:
+        return {"log-volume": "breadth of the prompt"}.get(self.measure, self.measure)
+
 
 def _sigmoid(weights: Numbers, x: Numbers) -> Numbers:
     return np.asarray(0.5 + 0.5 * np.tanh((weights[0] + weights[1] * x) / 2))

@@ -43,9 +43,9 @@ def weak_table(found: BoxMap) -> Table:
 
 
 def errors(curves: Sequence[Curve]) -> Table:
-    rows = [(each.measure, f"{each.error:.4f}", f"{each.gap:.3f}") for each in curves]
+    rows = [(each.words, f"{each.error:.4f}", f"{each.gap:.3f}") for each in curves]
     flat = ("nothing (one rate)", f"{curves[0].flat_error:.4f}", "")
-    return Table([("sigmoid of", "held-out error", "gap to curve"), *rows, flat])
+    return Table([("curve fitted to", "held-out error", "gap to curve"), *rows, flat])
 
 
 def _map(found: BoxMap, other: str) -> Plot:
@@ -93,14 +93,12 @@ def _rectangle(found: BoxMap, node: BoxNode, rect: Rect) -> Iterator[Shape]:
 
 def _curve(curve: Curve) -> Plot:
     last = len(curve.at) - 1
-    shapes = plots.square(
-        curve.measure, "pass rate", [(at / last, f"{curve.at[at]:.1f}") for at in (0, last // 2, last)]
-    )
+    shapes = plots.square(curve.words, "pass rate", [(at / last, f"{curve.at[at]:.1f}") for at in (0, last // 2, last)])
     for values, style in ((curve.smoothed, "accent"), (curve.fitted, "fail")):
         points = " ".join("{:.1f},{:.1f}".format(*plots.spot(at / last, value)) for at, value in enumerate(values))
         shapes.append(Shape("polyline", {"points": points, "class": style}))
     rows = [
         (f"{curve.at[at]:.1f}", f"{curve.smoothed[at]:.0%}", f"{curve.fitted[at]:.0%}") for at in range(0, last + 1, 10)
     ]
-    caption = f"The pass rate against {curve.measure}: smoothed (blue), and as a sigmoid (orange)."
-    return Plot(caption, *plots.SQUARE, shapes, Table([(curve.measure, "smoothed", "sigmoid"), *rows]))
+    caption = f"The pass rate against {curve.words}: smoothed (blue), and fitted (orange)."
+    return Plot(caption, *plots.SQUARE, shapes, Table([(curve.words, "smoothed", "fitted"), *rows]))

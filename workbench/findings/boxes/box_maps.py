@@ -83,7 +83,10 @@ class BoxMap:
         if not inner:
             return "Nothing here is weak beyond chance."
         topics = sum(each.kind == _TOPIC for each in inner)
-        return f"Within it: {counted(topics, 'weak topic')}, and {counted(len(inner) - topics, 'weak special case')}."
+        kinds = {"weak topic": topics, "weak special case": len(inner) - topics}
+        held = " and ".join(counted(count, kind) for kind, count in kinds.items() if count)
+        clearest = min(inner, key=lambda each: each.p_value or 0).title
+        return f"It holds {held}{', the clearest being' if len(inner) > 1 else ':'} “{clearest}”."
 
     def reading(self, node: BoxNode) -> str:
         """What the node's figures mean, in a sentence or two."""

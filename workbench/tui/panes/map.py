@@ -38,9 +38,9 @@ class MapView(View[Row]):
         "one. Press r to make it, which calls no model. Colour and shade grow with the failure rate, a smaller "
         "rectangle holds more specific prompts, and ● marks a weak node, or one that hides some."
     )
-    terms = "A prompt's specificity is the log-volume of its box."
+    terms = "A prompt's breadth is the log-volume of its box. The fitted curve is a sigmoid."
     wraps, flows = True, False
-    list_share, wide_share = 0.22, 0.33
+    list_share, wide_share = 0.22, 0.4
     fills, filled_by = ("remake",), ("boxes",)
     no_row = "There is no map yet. r makes it."
     _other: Path | None = None
@@ -99,7 +99,7 @@ class MapView(View[Row]):
     def _curve_lines(self, found: BoxMap, width: int) -> list[Text]:
         if not found.curves:
             return [draw.line("Only a data set with enough verdicts has these curves. s goes back to the map.")]
-        legend = (f"Pass rate in {found.source}", "heading"), ("  • smoothed", "accent"), ("  - sigmoid", "fail")
+        legend = (f"Pass rate in {found.source}", "heading"), ("  • smoothed", "accent"), ("  - fitted", "fail")
         return [draw.line(*legend), *maps.curve_lines(found.curves, width, max(5, min(17, self.detail_height - 7)))]
 
     def evidence(self, session: Session) -> list[Evidence]:
@@ -127,7 +127,7 @@ class MapView(View[Row]):
         if row[:2] == self.subject or all(each.parent != row[1] for each in self._map(row).nodes):
             return self.cases.run(self)
         view = MapView(row[:2])
-        view.title, view._other, view._maps = one_line(self._node(row).title, 20), self._other, self._maps
+        view.title, view._other, view._maps = one_line(self._node(row).title, 100), self._other, self._maps
         return Show(view)
 
     @action("n", "next weak")

@@ -108,5 +108,5 @@ def curve_lines(curves: Sequence[Curve], width: int, height: int) -> list[Text]:
     for curve in curves:
         last, series = len(curve.at) - 1, ((curve.fitted, "-", "fail"), (curve.smoothed, "•", "accent"))
         marks = [(at / last, y, sign, style) for values, sign, style in series for at, y in enumerate(values)]
-        plots.append(draw.scatter(marks, half, height, (f"{curve.at[0]:.1f}", curve.measure, f"{curve.at[-1]:.1f}")))
+        plots.append(draw.scatter(marks, half, height, (f"{curve.at[0]:.1f}", curve.words, f"{curve.at[-1]:.1f}")))
     return [draw.columns(width, *((line, half) for line in row)) for row in zip(*plots, strict=True)]
