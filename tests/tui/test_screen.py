@@ -3,7 +3,7 @@ import pytest
 from workbench.core import home
 from workbench.session import config
 from workbench.store.file import Store
-from workbench.tui import commands, keys, themes
+from workbench.tui import commands, draw, keys, themes
 
 HOSTILE = ["[/INST] a[i]", "[@click=app.quit]x[/]", "\x1b]52;c;aGk=\x07", "\u202eevil", "漢字🙂 2*3*4"]
 LITERAL = ["[/INST] a[i]", "[@click=app.quit]x[/]", r"\x1b]52;c;aGk=\x07", r"\u202eevil", "漢字🙂 2*3*4"]
@@ -117,3 +117,14 @@ def test_a_profile_stands_for_a_model_and_its_settings():
         "base_urls": ("http://127.0.0.1:1/v1",),
         "max_tokens": 9,
     }
+
+
+def test_a_wrapped_row_of_a_tree_keeps_its_depth():
+    lines = draw.wrapped(16, ("   one two three", 0), ("7", -2))
+    assert [each.plain.rstrip() for each in lines] == ["   one two     7", "   three"]
+
+
+async def test_a_choice_that_starts_with_what_was_typed_comes_first(drive, probed):
+    async with drive(probed) as user:
+        await user.type(":probe")
+        assert "› Probe" in user.prose and "Draw up a reliability profile from few probes" in user.prose

@@ -9,7 +9,7 @@ import click
 
 from workbench.cli import options, output, waiting
 from workbench.cli.main import COMMANDS, load
-from workbench.core import home
+from workbench.core import home, process
 from workbench.core.errors import INTERNAL_ERROR, WorkbenchError
 from workbench.session import status
 from workbench.session.handle import Session
@@ -44,7 +44,7 @@ def _run(store: Store | None, arrange: opening.Opening) -> Path | None:
         raise WorkbenchError(
             "The app needs a terminal.", "Use `ssh -t`, or the commands `status`, `cases` and `modes`."
         )
-    sys.setswitchinterval(0.001)  # so that a key never waits long behind the thread that reads the session
+    process.keep_pauses_short()
     app = WorkbenchApp(Session(store), arrange, command_line=COMMAND_LINE)
     with waiting.held():
         chosen = app.run(mouse=False)

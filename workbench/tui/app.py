@@ -60,6 +60,7 @@ class WorkbenchApp(App[Path]):
         warnings = self.painter.commands.wear(theme, *config_warnings(self.state.config))
         await self._attempt(lambda: (self._arrange(self.state), warnings))
         self.run_worker(self.painter.keep_fresh())
+        await asyncio.sleep(0)  # the first read starts now, and goes on while the screen is laid out
 
     def on_unmount(self) -> None:
         self.state.save_place()
@@ -109,6 +110,7 @@ class WorkbenchApp(App[Path]):
                 dialog.refuse(error)
                 return
             answer = lambda: message  # noqa: E731
+            self.painter.recount()
         await self.pop_screen()
         await self.painter.catch_up()
         await self._attempt(answer, dialog if isinstance(dialog, FormScreen) else None)

@@ -1,6 +1,6 @@
 """Builds styled text. Every string passes through `visible`, and none is ever read as markup."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from itertools import accumulate
 
 from rich.console import Console
@@ -36,6 +36,11 @@ def line(*parts: Part) -> Text:
         else:
             text.append(*((visible(part),) if isinstance(part, str) else (visible(part[0]), part[1])))
     return text
+
+
+def look(part: Part) -> Hashable:
+    """A value that two parts share only if they are drawn alike."""
+    return (part.plain, tuple(part.spans), part.style) if isinstance(part, Text) else part
 
 
 def glyph(state: str) -> Text:
@@ -88,9 +93,11 @@ def wrapped(width: int, *cells: tuple[Part, int]) -> list[Text]:
     at = [size for _, size in cells].index(0)
     room, text = max(8, width - sum(abs(size) + 1 for _, size in cells if size)), line(cells[at][0])
     text.plain = text.plain.replace("\n", " ")
-    first, *rest = text.wrap(_RULER, room, overflow="fold") if text.cell_len > room else [text]
-    indent = " " * sum(abs(size) + 1 for _, size in cells[:at])
-    return [columns(width, *cells[:at], (first, 0), *cells[at + 1 :]), *(line(indent, each) for each in rest)]
+    depth = min(room // 2, len(text) - len(text.plain.lstrip(" ")))  # in a tree, the further lines keep it
+    first, *rest = text[depth:].wrap(_RULER, room - depth, overflow="fold") if text.cell_len > room else [text[depth:]]
+    indent = " " * (depth + sum(abs(size) + 1 for _, size in cells[:at]))
+    row = columns(width, *cells[:at], (line(" " * depth, first), 0), *cells[at + 1 :])
+    return [row, *(line(indent, each) for each in rest)]
 
 
 def labelled(label: str, value: Part, width: int, room: int = 8) -> list[Text]:

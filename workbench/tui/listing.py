@@ -1,6 +1,6 @@
 """Rows with a cursor and marks, as the list widget draws them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from rich.text import Text
@@ -8,6 +8,7 @@ from rich.text import Text
 from workbench.tui import draw
 
 Row = TypeVar("Row")
+_REMEMBERED = 1_000
 
 
 class Listing(Generic[Row]):
@@ -19,6 +20,7 @@ class Listing(Generic[Row]):
 
     def __init__(self, rows: Sequence[Row] = ()) -> None:
         self.rows, self.cursor, self.top, self.marked = rows, 0, 0, set[Any]()
+        self._wrapped: dict[Hashable, list[Text]] = {}  # a key changes few rows, and wrapping all is most of its cost
 
     @property
     def columns(self) -> Sequence[tuple[draw.Part, int]]:
@@ -38,7 +40,12 @@ class Listing(Generic[Row]):
         """The row's lines: one, unless the listing `wraps` what a row is about."""
         if not self.wraps:
             return [self.row(row, width)]
-        return draw.wrapped(width, *zip(self.cells(row), (size for _, size in self.columns), strict=True))
+        cells = list(zip(self.cells(row), (size for _, size in self.columns), strict=True))
+        if (look := (width, *((draw.look(part), size) for part, size in cells))) not in self._wrapped:
+            if len(self._wrapped) >= _REMEMBERED:
+                self._wrapped.clear()
+            self._wrapped[look] = draw.wrapped(width, *cells)
+        return self._wrapped[look]
 
     def height(self, width: int, most: int) -> int:
         """The lines that it would fill, up to `most`."""

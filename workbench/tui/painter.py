@@ -28,14 +28,19 @@ class Painter:
         self.commands = Commands(app, state, self._body)
         self.reader = state.session.twin()  # for slow reads, so that the card of the next row never waits behind them
         self._speedometer, self._stale, self._turn = bars.Speedometer(), asyncio.Event(), asyncio.Lock()
-        self._loading, self._writes = False, state.session.writes
+        self._loading, self._status_asked, self._writes = False, False, state.session.writes
         self._card_of = self._seen = object()
 
     @property
     def busy(self) -> bool:
         return self._stale.is_set() or self._loading or not self._body.is_drawn
 
+    def recount(self) -> None:
+        """Has the status read with the next load, even during a run."""
+        self._status_asked = True
+
     def reload(self) -> None:
+        self.recount()
         self._stale.set()
 
     async def query(self, work: Callable[[Session], T]) -> T:
@@ -52,7 +57,7 @@ class Painter:
             try:
                 view.take(await asyncio.to_thread(view.load, self.reader))
                 await self.paint()
-                if self.reader:
+                if self.reader and self._takes_status():
                     self._state.take(now := await asyncio.to_thread(status.status, self.reader.store))
                     if now.run:
                         self._speedometer.mark(now.run)
@@ -60,6 +65,11 @@ class Painter:
                 self._state.say(str(error), is_error=True)
             await self.paint()
             self._loading = False
+
+    def _takes_status(self) -> bool:
+        """During a run the next poll asks for it anyway, so a key does not set a large session counting."""
+        asked, self._status_asked = self._status_asked, False
+        return asked or not self._state.status or self._state.status.state != "running"
 
     async def _watch(self) -> None:
         self._state.save_place()
@@ -112,7 +122,7 @@ class Painter:
             state.say(str(error), is_error=True)
         if state.view.stale:
             state.view.stale = False
-            self.reload()
+            self._stale.set()
         width = self._app.size.width
         self._tabs.show([bars.tabs(state, width)])
         self._status.show([bars.status_line(state.status, self._speedometer.speed, *self._app.size)])

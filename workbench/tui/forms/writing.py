@@ -56,7 +56,9 @@ def family(name: str) -> Message:
 
 def notes(row: Hypothesis, session: Session) -> Message:
     now = next(each for each in reading.hypotheses(session) if each.id == row.id)
-    return Editor(f"Notes: {now.claim}", now.notes, partial(editing.edit_hypothesis, session, row.id, "notes"))
+    return Editor(
+        f"Notes on hypothesis {row.id}", now.notes, partial(editing.edit_hypothesis, session, row.id, "notes")
+    )
 
 
 def notes_outside(row: Hypothesis, session: Session) -> Message:

@@ -38,7 +38,7 @@ class CasesView(View[int]):
 
     def __init__(self, subject: ShowCases | None = None, wanted: int | None = None) -> None:
         super().__init__(subject or ShowCases("verdict:fail", "Failures"), wanted)
-        self.title, self.filter, self.sort = one_line(self.subject.title, 30), self.subject.filter, browsing.SORTS[0]
+        self.title, self.filter, self.sort = one_line(self.subject.title, 100), self.subject.filter, browsing.SORTS[0]
         # A case that was just labelled may no longer match. It stays, so that rows never shift under the cursor.
         self._touched: set[int] = set()
         self._line = lru_cache(512)(lambda seq, width: case_line(self.card[1][seq], width))

@@ -114,14 +114,14 @@ class NotebookPane(View[Hypothesis]):
 class TimelineView(View[Event]):
     scope = title = "timeline"
     purpose = "Every run and decision in this session, newest first. Times are in UTC."
-    list_share = 0.75
+    list_share, wraps = 0.75, True
     columns = (("", 11), ("", 10), ("", 0))
 
     def load(self, session: Session) -> list[Event]:
         return reading.timeline(session, 5_000)
 
     def cells(self, row: Event) -> Sequence[draw.Part]:
-        return (row.at[5:16].replace("T", " "), "muted"), (row.kind, "accent"), row.text
+        return (row.at[5:16].replace("T", " "), "muted"), (row.kind, "accent"), row.text.partition("\n")[0]
 
     def detail(self, row: Event, width: int) -> list[Text]:
         return [draw.muted(row.at), draw.passage(row.text)]

@@ -26,7 +26,7 @@ def _cancel(session: Session) -> Message:
 class RunsView(View[Run]):
     scope = title = "runs"
     purpose = "Every run in this session is listed here, newest first. Press b to take a baseline, or P to probe."
-    keyed_by = "id"
+    keyed_by, wraps = "id", True
     columns = (("id", -3), ("run", 10), ("state", 11), ("calls", -13), (" ", 0))
 
     def load(self, session: Session) -> list[Run]:
@@ -36,7 +36,7 @@ class RunsView(View[Run]):
         live = self.status and self.status.state == "running"
         state = "interrupted" if row.state == "running" and not live else row.state
         calls, said = f"{row.used:,}/{row.budget:,}" if row.budget else "", row.summary or row.cause or row.waiting
-        return str(row.id), row.kind, (state, STYLES.get(state, "")), calls, said or row.phase
+        return str(row.id), row.kind, (state, STYLES.get(state, "")), calls, (said or row.phase).partition("\n")[0]
 
     def detail(self, run: Run, width: int) -> list[Text]:
         lines = [draw.line((f"Run {run.id}: {run.kind}", "heading"), (f"  started {run.started}", "muted"))]

@@ -43,7 +43,7 @@ class DialogScreen(ModalScreen[None], Generic[D]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as frame:
-            frame.border_title, frame.border_subtitle = Text(one_line(self.spec.title, 70)), Text(self.keys)
+            frame.border_title, frame.border_subtitle = Text(one_line(self.spec.title, 200)), Text(self.keys)
             yield from self.body()
 
     def body(self) -> ComposeResult:
@@ -83,7 +83,8 @@ class PickerScreen(DialogScreen[Picker]):
     def on_input_changed(self) -> None:
         if self._typed != self._box.value:
             self._typed, words = self._box.value, self._box.value.lower().split()
-            self._choices = _Choices([row for row in self.spec.choices if all(word in row.lower() for word in words)])
+            matching = [row for row in self.spec.choices if all(word in row.lower() for word in words)]
+            self._choices = _Choices(sorted(matching, key=lambda row: not row.lower().startswith(" ".join(words))))
         self._list.draw(self._choices)
 
     def press(self, key: str) -> Answer:

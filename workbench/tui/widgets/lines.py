@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from rich.console import Console
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual.geometry import Region
 from textual.message import Message
@@ -37,13 +38,15 @@ class Lines(Widget):
             self.post_message(self.Resized())
 
     def show(self, lines: Sequence[Text]) -> None:
-        width = self.size.width
+        (width, height), style = self.size, self.rich_style
         # Most lines are what they were a moment ago, and rendering them is most of the cost of a key.
-        texts = [*lines, *[Text()] * self.size.height][: self.size.height]
-        look = width, id(self.pen), self.rich_style
-        keys = [(text.plain, tuple(text.spans), text.style, look) for text in texts]
+        texts = [*lines, *[Text()] * height][:height]
+        setting = width, id(self.pen), style
+        keys = [(draw.look(text), setting) for text in texts]
         unique = dict(zip(keys, texts, strict=True))
-        self._rendered = {key: self._rendered.get(key) or self._strip(text, width) for key, text in unique.items()}
+        self._rendered = {
+            key: self._rendered.get(key) or self._strip(text, width, style) for key, text in unique.items()
+        }
         fresh = [self._rendered[key] for key in keys]
         old, self._strips = self._strips, fresh
         if len(old) != len(fresh) or any(strip.cell_length != width for strip in old):
@@ -56,8 +59,8 @@ class Lines(Widget):
     def render_line(self, y: int) -> Strip:
         return self._strips[y] if y < len(self._strips) else Strip.blank(self.size.width, self.rich_style)
 
-    def _strip(self, text: Text, width: int) -> Strip:
-        style = self.rich_style + self.pen.get_style(text.style or "none")
+    def _strip(self, text: Text, width: int, style: Style) -> Strip:
+        style += self.pen.get_style(text.style or "none")
         segments = Segment.apply_style(text.render(self.pen), style)
         return Strip(segments).adjust_cell_length(width, style).simplify()
 
