@@ -5,6 +5,28 @@ from workbench.core.messages import Message
 from workbench.core.settings import ModelSettings, RunSettings
 from workbench.models import client
 from workbench.models.connect import connect
+from workbench.models.weights import fetch
+
+# A base model answers with a number only if its turn is begun for it.
+CHAT_TEMPLATE = (
+    "{% for turn in messages %}{{ turn.role }}: {{ turn.content }}\n{% endfor %}"
+    "{% if add_generation_prompt %}assistant: The number is{% endif %}"
+)
+LINE_END = "Ċ"  # as GPT-2's vocabulary spells it
+
+
+@pytest.fixture(scope="session")
+def chat_model(tmp_path_factory):
+    """The folder of distilgpt2 made to chat, since a mirror of the hub may hold no chat model. A line ends its turn."""
+    import transformers
+
+    source, folder = fetch("distilbert/distilgpt2"), tmp_path_factory.mktemp("chat")
+    for name in ("config.json", "model.safetensors"):
+        (folder / name).symlink_to(source / name)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source, chat_template=CHAT_TEMPLATE, eos_token=LINE_END)
+    tokenizer.save_pretrained(folder)
+    transformers.GenerationConfig(eos_token_id=tokenizer.eos_token_id).save_pretrained(folder)
+    return str(folder)
 
 
 @pytest.fixture(params=["openai", "anthropic"])

@@ -14,7 +14,10 @@ from workbench.findings.embedding import embed
 from workbench.store import settings
 from workbench.store.file import Store
 
-TARGET = ["--model", "local/HuggingFaceTB/SmolLM2-135M-Instruct", "--max-tokens", 14, "--system", "Answer briefly."]
+
+@pytest.fixture
+def target(chat_model):
+    return ["--model", f"local/{chat_model}", "--max-tokens", 14, "--system", "Answer briefly."]
 
 
 @pytest.fixture
@@ -42,37 +45,53 @@ def kill_one_at_work(scheduler, workers):
 
 
 @pytest.mark.model
-def test_signs_are_read_on_the_workers(cli, cluster, write):
+def test_signs_are_read_on_the_workers(cli, cluster, write, target):
     scheduler, _ = cluster
-    rows = [{"prompt": f"{n} + 1 = ? Answer with the number.", "reference": n + 1 + n % 2 * 100} for n in range(2, 26)]
-    cli("baseline", "s.db", TARGET, "--data", write("d.jsonl", rows), "--cluster", scheduler.scheduler_address)
+    rows = [{"prompt": f"The number is {n}. Say it again.", "reference": n + n % 2 * 100} for n in range(2, 26)]
+    cli("baseline", "s.db", target, "--data", write("d.jsonl", rows), "--cluster", scheduler.scheduler_address)
     signs = cli.json("signs", "s.db", "--budget", 1)
     assert any("inspect_exchanges" in name for name in scheduler.scheduler.task_prefixes)
     assert any("attention" in each["name"] and not each["unavailable"] for each in signs), signs
 
 
 @pytest.mark.model
-def test_a_cluster_gives_a_single_processs_results_though_a_worker_dies(cli, cluster, write):
+def test_a_cluster_gives_a_single_processs_results_though_a_worker_dies(cli, cluster, write, target):
     scheduler, workers = cluster
     data = write("d.jsonl", [{"prompt": f"What is {7 * n} + {n * n}?", "reference": n * (n + 7)} for n in range(20)])
     threading.Thread(target=kill_one_at_work, args=cluster, daemon=True).start()
     found = {}
     for name, flags in (("far.db", ["--cluster", scheduler.scheduler_address]), ("near.db", [])):
-        cli("baseline", name, TARGET, "--data", data, flags)
+        cli("baseline", name, target, "--data", data, flags)
         with Store.open(Path(name)) as store:
             found[name] = cli.json("cases", name), embed(store, ["one text", "and another"])
 
     assert sorted(each.poll() is None for each in workers.values()) == [False, True]
-    assert [case["response"] for case in found["far.db"][0]] == [case["response"] for case in found["near.db"][0]]
+    far, near = ([case["response"] for case in cases] for cases, _ in found.values())
+    assert far == near and len(set(far)) > 1
     assert np.allclose(found["far.db"][1], found["near.db"][1], atol=2e-3)
     assert any("embed" in name for name in scheduler.scheduler.task_prefixes)
+
+
+@pytest.mark.slow
+def test_a_large_logs_checks_and_features_are_done_on_the_workers(cli, write, monkeypatch):
+    monkeypatch.setattr("workbench.runs.checking._WORTH_SHARING", 1)
+    monkeypatch.setattr("workbench.findings.populations.data._BATCH", 100)
+    rows = [{"prompt": f"{n} + 1?", "reference": n + 1, "response": str(n + (n < 250))} for n in range(100, 400)]
+    log = write("log.jsonl", rows)
+    with LocalCluster(n_workers=1, processes=False, host="127.0.0.1", dashboard_address=None, protocol="tcp") as local:
+        cli("import", "far.db", log, "--cluster", local.scheduler_address)
+        far = cli.json("modes", "far.db")
+        assert {"decide_each", "column"} <= set(local.scheduler.task_prefixes)
+    cli("import", "near.db", log)
+    assert far == cli.json("modes", "near.db") and far[0]["status"] == "confirmed"
 
 
 def test_a_cluster_that_is_not_there_pauses_the_run(cli, data, monkeypatch, server):
     monkeypatch.setattr("workbench.models.cluster._CONNECT_SECONDS", 0.3)
     server.stop()
     address = f"tcp://127.0.0.1:{server.server_port}"
+    flags = ["--model", "local/distilbert/distilgpt2", "--data", data, "--cluster", address]
 
-    assert "Dask cluster" in cli("baseline", "s.db", TARGET, "--data", data, "--cluster", address, status=3).stderr
+    assert "Dask cluster" in cli("baseline", "s.db", flags, status=3).stderr
     with Store.open(Path("s.db")) as store:
         assert settings.running(store).cluster == address

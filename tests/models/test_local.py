@@ -46,13 +46,23 @@ def generated(name: str, question: str, system: str | None = None) -> str:
     return text if loaded.chats else text.strip().split("\n")[0].strip()
 
 
+@pytest.fixture(params=["plain", "templated", "tuned"])
+def name(request: pytest.FixtureRequest, chat_model: str) -> str:
+    """A model with no chat template, the same with one, and a model tuned for chat if the hub gives it."""
+    if request.param == "tuned":
+        try:
+            fetch(CHAT)
+        except WorkbenchError as error:
+            pytest.skip(error.cause)
+    return {"plain": PLAIN, "templated": chat_model, "tuned": CHAT}[request.param]
+
+
 @pytest.mark.model
-@pytest.mark.parametrize("name", [CHAT, PLAIN])
 async def test_batched_greedy_replies_equal_generate(name: str, capfd: pytest.CaptureFixture[str]) -> None:
-    fetch(name)
     capfd.readouterr()  # a download shows its progress
     replies = await ask(local(name, system="Answer briefly."), QUESTIONS)
     assert capfd.readouterr() == ("", "")
+    assert load(name).chats == (name != PLAIN)
     assert isinstance(tuning.start(name)[1], batching.ContinuousBatch)
     assert [reply.text for reply in replies] == [generated(name, each, "Answer briefly.") for each in QUESTIONS]
     assert all(reply.cost == 0.0 and reply.input_tokens and not reply.tokens for reply in replies)
@@ -106,7 +116,6 @@ async def test_a_sample_depends_on_seed_and_repeat_but_not_on_its_batch() -> Non
 
 
 @pytest.mark.model
-@pytest.mark.parametrize("name", [CHAT, PLAIN])
 async def test_logprobs_are_the_models_own_and_tokens_join_to_the_reply(name: str) -> None:
     asked = request("Repeat: 你好 🦊🦊", logprobs=True)
     reply = await local(name, max_tokens=20).complete(asked)
