@@ -2,8 +2,8 @@
 
 Needs: SmolLM2-360M-Instruct
 
-Each confirmed mode gets 50 new draws, asked in sessions of their own without its remedy and with it. Download the model
-before timing.
+Each confirmed mode gets 50 new draws, asked in sessions of their own without a remedy and with each that works.
+Download the model before timing.
 """
 
 import contextlib
@@ -51,19 +51,22 @@ def failures(target, data):
 
 def check_further(session, scratch):
     with Store.open(session, read_only=True) as store:
-        target, best = settings.model(store), remedies.best(store)
+        target = settings.model(store)
         every = {remedy.id: remedy for remedy in remedies.every(store)}
     rows = []
     for mode in workbench_json("modes", session):
         if mode["status"] == "confirmed":
-            data, remedy = scratch / f"{mode['id']}.jsonl", best.get(mode["id"])
+            data = scratch / f"{mode['id']}.jsonl"
             workbench("export", session, "-o", data, "--mode", mode["id"], "--draws", 50)
             rates = (f"{mode[side]['failed']} of {mode[side]['total']}" for side in ("inside", "outside"))
-            cure = ("not sought", "", "")
-            if remedy:  # all these cases are inside, so a route is its change
+            found = mode["title"], *rates, failures(target, data)
+            tried = [each for each in every.values() if mode["id"] in each.modes]
+            working = [each for each in tried if each.works]
+            for remedy in working:  # all these cases are inside, so a route is its change
                 varied = every[remedy.route_of or remedy.id].change.applied(target)
-                cure = remedy.change.words, remedy.outcome, failures(varied, data) if remedy.works else ""
-            rows.append((mode["title"], *rates, failures(target, data), *cure))
+                rows.append((*found, remedy.change.words, remedy.outcome, failures(varied, data)))
+            if not working:
+                rows.append((*found, "none works" if tried else "not sought", "", ""))
     print_table(("Mode", "Inside", "Outside", "Further", "Remedy", "Outcome", "Further, with it"), rows)
 
 

@@ -1,6 +1,7 @@
 """What the benchmarks share: their options, the workbench's command line, the stand-in, and Markdown tables."""
 
 import argparse
+import compileall
 import contextlib
 import json
 import subprocess
@@ -20,6 +21,11 @@ def workbench(*arguments, ok=(0,)):
     if done.returncode not in ok:
         raise SystemExit(f"workbench {arguments} exited {done.returncode}:\n{done.stderr}")
     return done
+
+
+def compile_package():
+    """Writes the package's bytecode, as installing it does. Without it, every command would be timed compiling."""
+    compileall.compile_dir(Path(import_module("workbench").__file__).parent, quiet=1)
 
 
 def workbench_json(*arguments):

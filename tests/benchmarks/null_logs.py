@@ -12,11 +12,12 @@ repeats   gates 30 questions of 32 samples that fall from 80% right to 55%
 """
 
 import json
+import os
 import sqlite3
 import sys
 import tempfile
-import time
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -97,7 +98,12 @@ class Sessions:
     """Imports logs into sessions that last for one seed, and share their embeddings."""
 
     def __init__(self, folder, cache):
-        self.folder, self.cache = folder, cache or folder / "embeddings.sqlite"
+        self.scratch, self.cache = folder, cache or folder / "embeddings.sqlite"
+
+    @property
+    def folder(self):
+        (own := self.scratch / str(os.getpid())).mkdir(exist_ok=True)
+        return own
 
     def imported(self, name, rows):
         for old in self.folder.glob(f"{name}.*"):
@@ -121,7 +127,7 @@ class Sessions:
         return done.exit_code == 1
 
     def _copy_embeddings(self, session, source, target):
-        with closing(sqlite3.connect(session)) as db, db:
+        with closing(sqlite3.connect(session, timeout=60)) as db, db:
             db.execute("ATTACH ? AS cache", [str(self.cache)])
             db.execute("CREATE TABLE IF NOT EXISTS cache.embeddings (key PRIMARY KEY, vector)")
             db.execute(f"INSERT OR IGNORE INTO {target}.embeddings SELECT * FROM {source}.embeddings")
@@ -145,13 +151,12 @@ def innocent(rng, teams=TEAMS):
     return {"team": rng.choice(teams), "region": rng.choice(REGIONS)}
 
 
-def over_seeds(name, work, seeds):
+def over_seeds(name, work, args):
     """Gives the total of each figure that `work` gives for a seed."""
     rows = []
-    for seed in range(1, seeds + 1):
-        started = time.perf_counter()
-        rows.append(work(Random(f"{name} {seed}")))
-        print(name, seed, *rows[-1], f"{time.perf_counter() - started:.1f} s", file=sys.stderr, flush=True)
+    for row in args.pool.map(work, [Random(f"{name} {seed}") for seed in range(1, args.seeds + 1)]):
+        rows.append(row)
+        print(name, len(rows), *row, file=sys.stderr, flush=True)
     return [sum(column) for column in zip(*rows, strict=True)]
 
 
@@ -170,7 +175,7 @@ def null_once(sessions, shape, pool, rng):
 def null(args, prompts, sessions):
     pools = prompts.shapes()
     counts = {
-        shape: over_seeds(shape, partial(null_once, sessions, shape, pools[shape]), args.seeds) for shape in args.shapes
+        shape: over_seeds(shape, partial(null_once, sessions, shape, pools[shape]), args) for shape in args.shapes
     }
     rows = [(shape, *shares(each, args.seeds)) for shape, each in counts.items()]
     rows.append(("all", *shares(map(sum, zip(*counts.values(), strict=True)), args.seeds * len(counts))))
@@ -200,7 +205,7 @@ def weakness_once(sessions, subjects, by_subject, rng):
 
 def weakness(args, prompts, sessions, by_subject=False):
     name = "its subject" if by_subject else "a column"
-    counts = over_seeds(name, partial(weakness_once, sessions, prompts.subjects(), by_subject), args.seeds)
+    counts = over_seeds(name, partial(weakness_once, sessions, prompts.subjects(), by_subject), args)
     header = ("Weakness marked by", "Found (overlap of half)", "A mode mostly inside it", "A mode mostly outside it")
     print_table(header, [(name, *shares(counts, args.seeds))])
 
@@ -244,7 +249,7 @@ def repeats(args, prompts, sessions):
     }
     rows = []
     for name, fall in falls.items():
-        counts = over_seeds(name, partial(repeats_once, sessions, prompts.questions, fall), args.seeds)
+        counts = over_seeds(name, partial(repeats_once, sessions, prompts.questions, fall), args)
         rows.append((name, *shares(counts, args.seeds)))
     print_table(("The 30 questions are", "Caught"), rows)
 
@@ -258,9 +263,10 @@ def main():
     parser.add_argument("--parts", nargs="+", choices=list(parts), default=list(parts))
     parser.add_argument("--shapes", nargs="+", choices=shapes, default=shapes, help="of the logs in `null`")
     parser.add_argument("--cache", type=Path, help="a file in which to keep the embeddings for later runs")
+    parser.add_argument("--jobs", type=int, default=1, help="how many seeds run at once")
     args = parser.parse_args()
     prompts = Prompts(args.data)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(args.jobs) as args.pool:
         for part in args.parts:
             parts[part](args, prompts, Sessions(Path(folder), args.cache))
             print()

@@ -7,10 +7,12 @@ import json
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
-from tests.benchmarks.harness import existing, print_table, stand_in_options
+from tests.benchmarks.harness import compile_package, existing, print_table, stand_in_options
 from tests.benchmarks.speed import distinct_cases, timed
 
+QUICK = "modes again", "status", "--help"  # each gets the median of five runs
 BARE = """
 import json, sqlite3, sys
 
@@ -45,7 +47,8 @@ def measure(world, size, folder):
     }
     lines = {name: [sys.executable, "-m", "workbench", *line.split()] for name, line in commands.items()}
     lines["a bare insert"] = [sys.executable, "-c", BARE, "bare.db", "planted/log.jsonl"]
-    return {name: timed(line, folder)[::2] for name, line in lines.items()}
+    runs = {name: [timed(line, folder) for _ in range(5 if name in QUICK else 1)] for name, line in lines.items()}
+    return {name: list(map(median, zip(*each, strict=True)))[::2] for name, each in runs.items()}
 
 
 def main():
@@ -53,6 +56,7 @@ def main():
     parser.add_argument("--sizes", type=int, nargs=2, default=[10_000, 100_000])
     parser.add_argument("--keep", type=existing, help="an empty folder in which to leave the logs and sessions")
     args = parser.parse_args()
+    compile_package()
     with tempfile.TemporaryDirectory() as scratch:
         small, large = (measure(args.stand_in.world(1), n, Path(args.keep or scratch, str(n))) for n in args.sizes)
     rows = [

@@ -17,7 +17,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
-from tests.benchmarks.harness import existing, print_table, stand_in_options
+from tests.benchmarks.harness import compile_package, existing, print_table, stand_in_options
 
 BARE = """
 import asyncio, json, sys
@@ -128,7 +128,7 @@ def baseline(args, folder):
         rows = []
         for name, make in makers.items():
             wall, cpu, memory = map(median, zip(*(each[name] for each in rounds), strict=True))
-            rows.append((name, f"{wall:.1f}", f"{(timed(make(large), folder)[1] - cpu) / 8:.1f}", f"{memory:.0f}"))
+            rows.append((name, f"{wall:.2f}", f"{(timed(make(large), folder)[1] - cpu) / 8:.2f}", f"{memory:.0f}"))
         for name, command in peers(args.peers, server.address, small, folder).items() if args.peers else ():
             before = server.stats()["calls"]
             wall, _, memory = timed(command, folder)
@@ -186,6 +186,7 @@ def main():
     parser.add_argument("--peers", type=existing, help="a virtual environment with lm-eval[api], inspect-ai and openai")
     parser.add_argument("--budgets", type=int, nargs="+", help="of the probes in `busy` and `scale`")
     args = parser.parse_args()
+    compile_package()
     with tempfile.TemporaryDirectory() as scratch:
         {"baseline": baseline, "first": first, "busy": busy, "scale": scale}[args.what](args, Path(scratch))
 

@@ -117,8 +117,9 @@ def measure(args, scratch, server):
             time.sleep(2)
         # The first frame is the first one with results in it.
         starts = [("-c", EMPTY_APP), *map(opening, sessions)]
-        rounds = [[first_frame(b"ready" if "-c" in each else b"right of", *each) for each in starts] for _ in range(7)]
-        empty, small, big = map(median, zip(*rounds, strict=True))
+        rounds = [[first_frame(b"ready" if "-c" in each else b"right of", *each) for each in starts] for _ in range(21)]
+        # The worker's load comes and goes, so each start is set against those of its own round.
+        big, by_empty, by_small = map(median, zip(*((c, c / a, c / b) for a, b, c in rounds), strict=True))
         with contextlib.closing(Terminal(*opening(large))) as terminal:
             terminal.until(b"right of")
             terminal.press("2")
@@ -131,8 +132,8 @@ def measure(args, scratch, server):
         workbench("pause", large)
     return [
         ("First frame", f"{big:.2f} s"),
-        ("against an empty Textual app", f"{big / empty:.2f} times"),
-        ("against 1,000 cases", f"{big / small:.2f} times"),
+        ("against an empty Textual app", f"{by_empty:.2f} times"),
+        ("against 1,000 cases", f"{by_small:.2f} times"),
         ("Key to frame, median", f"{median(delays) * 1000:.0f} ms"),
         ("Key to frame, 95th percentile", f"{quantiles(delays, n=20)[-1] * 1000:.0f} ms of {len(delays)} keys"),
         ("Peak memory", f"{memory:.0f} MB"),

@@ -10,6 +10,8 @@ from collections import Counter
 from types import SimpleNamespace
 
 from tests.server import drops_minus
+from workbench.store import runs
+from workbench.store.file import Store
 
 IN_FLIGHT = 4
 
@@ -89,11 +91,47 @@ def crash_an_import(session, rows, kills, rng):
     return made
 
 
-def _stored(session):
-    if not session.exists():
-        return 0
+def crash_a_queued_run(session, server, plan, kills, rng, seconds=None):
+    """Kills the worker on the run that `plan` queues, which is queued again if it ends.
+
+    A kill comes up to `seconds` after the run starts or, without them, just after its first call. Gives the kills that
+    it made, and the calls that they lost.
+    """
+
+    def progress():
+        return _count(session, "events") if seconds else len(server.calls)
+
+    made, before = 0, len(server.calls) - _bought(session)
+    for at in range(kills + 1):
+        with Store.open(session) as store:
+            if not runs.unfinished(store) and at < kills:
+                plan(store)
+        first, lost = progress(), len(server.calls) - _bought(session)
+        with start(session, None, ["resume"]) as process:
+            while progress() == first and process.poll() is None:
+                time.sleep(0.005)
+            if at < kills:
+                time.sleep(rng.random() * (seconds or 0.03))
+                made += process.poll() is None
+                process.kill()
+        time.sleep(0.05)
+        require_sound(session)
+        assert len(server.calls) - _bought(session) - lost <= (IN_FLIGHT if at < kills else 0)
+    assert process.returncode == 0 and not _count(session, "runs WHERE state != 'done'")
+    return made, len(server.calls) - _bought(session) - before
+
+
+def _count(session, rows):
     with contextlib.closing(sqlite3.connect(session)) as file:
-        return file.execute("SELECT count(*) FROM replies").fetchone()[0]
+        return file.execute(f"SELECT count(*) FROM {rows}").fetchone()[0]
+
+
+def _bought(session):
+    return _count(session, "replies") + _count(session, "helper_calls")
+
+
+def _stored(session):
+    return _count(session, "replies") if session.exists() else 0
 
 
 def repeated(server):
