@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from tests.benchmarks.harness import compile_package, existing, print_table, stand_in_options
+from tests.benchmarks.harness import StandIn, compile_package, existing, options, print_table
 from tests.benchmarks.speed import distinct_cases, timed
 
 QUICK = "modes again", "status", "--help"  # each gets the median of five runs
@@ -52,13 +52,13 @@ def measure(world, size, folder):
 
 
 def main():
-    parser = stand_in_options(__doc__)
+    parser = options(__doc__)
     parser.add_argument("--sizes", type=int, nargs=2, default=[10_000, 100_000])
     parser.add_argument("--keep", type=existing, help="an empty folder in which to leave the logs and sessions")
     args = parser.parse_args()
     compile_package()
     with tempfile.TemporaryDirectory() as scratch:
-        small, large = (measure(args.stand_in.world(1), n, Path(args.keep or scratch, str(n))) for n in args.sizes)
+        small, large = (measure(StandIn().world(1), n, Path(args.keep or scratch, str(n))) for n in args.sizes)
     rows = [
         (name, *(f"{s:.2f} s, {mb:.0f} MB" for s, mb in pair), *(f"{b / a:.1f}" for a, b in zip(*pair, strict=True)))
         for name in small
