@@ -61,3 +61,9 @@ from workbench.runs.kind import spec_of
 spec_of(Run(1, "baseline", {"cases": ""}))
 print(sorted({"numpy", "scipy", "workbench.runs.probe"} & sys.modules.keys()))"""
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.slow
+def test_a_probe_starts_without_scipy():
+    code = "import sys, workbench.cli.probe, workbench.runs.probe; print({'scipy', 'torch'} & sys.modules.keys())"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

@@ -16,7 +16,7 @@ from workbench.findings.populations.base import Found, Population, Sized
 from workbench.findings.populations.topics import Embed, Topics
 from workbench.generate import moves
 from workbench.models import cluster
-from workbench.modes import clusters, features, leaks, like_length, rough_vectors, subjects
+from workbench.modes import clusters, features, leaks, like_length, subjects
 from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate, same_mode
 from workbench.modes.errors import Errors
@@ -177,6 +177,8 @@ class DataPopulation(Population):
     @cached_property
     def points(self) -> Vectors:
         if self.has_episodes:
+            from workbench.modes import rough_vectors  # here, since it loads SciPy
+
             return rough_vectors.of_episodes([result.case for result in self.results])
         return self._topics.vectors_of([result.case for result in self.results])
 
