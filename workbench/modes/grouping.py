@@ -54,13 +54,8 @@ def choose_column(cases: Sequence[Case], wanted: str | None) -> Grouping:
     return Grouping(None, note)
 
 
-def leaders(cases: Sequence[Case], column: str | None) -> dict[str, str]:
-    """For each case that shares a group, the id of that group's first case."""
-    return search_for_leaders(cases, column)()
-
-
 def search_for_leaders(cases: Sequence[Case], column: str | None) -> Callable[[], dict[str, str]]:
-    """The slow part of `leaders`, as a call that another process can make."""
+    """A call that another process can make. For each case that shares a group, it gives that group's first case."""
     first: dict[str, int] = {}
     by_column = [
         first.setdefault(as_text(case.values[column]), at) if column and column in case.values else at
