@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from workbench.modes.committee import Committee, evidence
+from workbench.modes.committee import Committee, evidence, shares
 from workbench.modes.grid import Bounds, Codes, Floats, Grid, Mask, Scale, Test, within
 
 _CONDITION_COST = 3.0  # in log-likelihood: each condition must make the verdicts twenty times as likely
@@ -91,7 +91,7 @@ def conclude(committee: Committee, grid: Grid, seen: Observed, pool: Codes, weig
     chance = np.zeros(pool.shape[1])
     for _ in range(_SAMPLED_SWEEPS):
         committee.sweep(seen.codes, weights)
-        chance += committee.votes(pool).mean(axis=0) / _SAMPLED_SWEEPS
+        chance += shares(committee.votes(pool)) / _SAMPLED_SWEEPS
     bounds = consensus(grid, pool, chance, committee.member(most_typical(committee.votes(pool))[0]))
     inside = within(bounds, seen.codes)
     worth = gain(seen, inside) - _CONDITION_COST * grid.conditions(bounds)
@@ -112,7 +112,7 @@ def _fit_above(floor: float, grid: Grid, seen: Observed, pool: Codes, committee:
     inside_rate = outside_rate + (floor + 0.15) * (1 - outside_rate)
     for step in range(_SETTLING_SWEEPS):
         committee.sweep(seen.codes, evidence(seen.failed, inside_rate, outside_rate))
-        inside = committee.votes(seen.codes).mean(axis=0) > 0.5
+        inside = shares(committee.votes(seen.codes)) > 0.5
         if step >= 2:
             outside_rate = min(0.8, seen.background(~inside))
             measured = (seen.failed[inside].sum() + 1.5) / (inside.sum() + 2)

@@ -72,7 +72,7 @@ class Region:
         seen, weights = self._evidence()
         for _ in range(sweeps):
             self._committee.sweep(seen.codes, weights)
-        inside = self._committee.votes(seen.codes).mean(axis=0) > 0.5
+        inside = shares(self._committee.votes(seen.codes)) > 0.5
         failures = int(seen.failed[inside].sum())
         self._outside_rate = min(0.5, seen.background(~inside))
         self._inside_rate = min(0.93, max(0.7, (failures + 12 * USUAL_RATE) / (inside.sum() + 12)))
@@ -112,7 +112,7 @@ class Region:
         return self.doubt * min(1, 45 / (branch.visits + 1)) ** 2 / (1 + branch.in_flight)
 
     def propose(self) -> Case | None:
-        state, chances = self._state, np.append(self._chances, self._committee.votes(self._near_codes).mean(axis=0))
+        state, chances = self._state, np.append(self._chances, shares(self._committee.votes(self._near_codes)))
         interior = (self.branch.visits + self.branch.in_flight) % _INTERIOR == _INTERIOR - 1
         rows = np.flatnonzero(self._untried & (chances > 0))
         chances = chances[rows]
