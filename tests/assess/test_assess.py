@@ -8,8 +8,8 @@ import pytest
 import workbench
 from tests.server import Said, arithmetic, drops_minus
 from workbench.assess import composite, measures, pool
-from workbench.cases import draws
 from workbench.core.profile import MEASURES, Dimension, Probe
+from workbench.families import draws
 
 FAMILIES = {family.name: family for listed in pool.dimensions(pool.DOMAINS).values() for family in listed}
 

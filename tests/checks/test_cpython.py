@@ -5,9 +5,8 @@ import socket
 
 import pytest
 
-from workbench import cpython
 from workbench.core.errors import WorkbenchError
-from workbench.sandbox import SandboxError
+from workbench.sandbox import SandboxError, cpython
 
 NEEDS_CPYTHON = "import zlib\ndef f(text):\n    return hex(zlib.crc32(text.encode()))[:{}]"
 ROWS = [

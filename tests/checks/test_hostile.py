@@ -118,7 +118,7 @@ def test_a_reply_is_never_evaluated(tmp_path, wrapper, reference):
 
 @pytest.mark.slow
 def test_sympy_evaluates_no_source_text_under_the_guard():
-    program = "from workbench.checks import latex; latex.prepare(); import sympy; sympy.sympify('print(1)')"
+    program = "from workbench.checks.numbers import latex; latex.prepare(); import sympy; sympy.sympify('print(1)')"
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=ROOT)
     assert not finished.stdout
     assert "may be evaluated" in finished.stderr

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench import check
-from workbench.checks.choice import split_options
-from workbench.checks.numerals import as_numeral
-from workbench.checks.phrases import normal
-from workbench.checks.structured import json_values
+from workbench.checks.choices.choice import split_options
+from workbench.checks.extract.phrases import normal
+from workbench.checks.numbers.numerals import as_numeral
+from workbench.checks.text.structured import json_values
 
 integers = st.integers(-(10**20), 10**20)
 words = st.text("bcdfghjklm", min_size=4, max_size=8)

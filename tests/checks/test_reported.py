@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from workbench.cases.data import read_data
 from workbench.checks.verdict import decide
+from workbench.logs.data import read_data
 
 FOLDER = Path(__file__).parents[1] / "fixtures/reported"
 REPLIES = [

@@ -1,6 +1,6 @@
 """`workbench families`"""
 
-from workbench.cases import family_files
+from workbench.families import family_files
 
 BREAKS_WHEN_HARD = """
 [[family]]

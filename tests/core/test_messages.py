@@ -1,6 +1,6 @@
-from workbench.cases import chat
 from workbench.core.messages import Message, as_anthropic, as_chat
 from workbench.core.records import Case
+from workbench.logs import chat
 
 CALLS = [{"id": "c1", "function": {"name": "sky", "arguments": "{}"}}]
 LOGGED = [

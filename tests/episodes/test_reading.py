@@ -8,9 +8,9 @@ from random import Random
 import pytest
 
 from tests.episodes.record import PLANS, SAMPLES, episode
-from workbench.cases.data import Reading
-from workbench.cases.episodes.transcript import Transcript
-from workbench.cases.logs import read_recorded
+from workbench.logs.data import Reading
+from workbench.logs.episodes.transcript import Transcript
+from workbench.logs.logs import read_recorded
 from workbench.modes import behaviours
 
 CHATS = [episode(request) for request in PLANS]

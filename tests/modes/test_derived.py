@@ -3,10 +3,10 @@ from random import Random
 import numpy as np
 import pytest
 
-from workbench.cases import rules
 from workbench.modes import patterns
 from workbench.modes.derived import Derivations
 from workbench.modes.rule_search.of_text import of_text
+from workbench.sandbox import rules
 
 
 @pytest.mark.slow

@@ -3,7 +3,6 @@ from random import Random
 import numpy as np
 import pytest
 
-from workbench.cases import rules
 from workbench.core.stats import Rate
 from workbench.modes import clusters, sizing, trial
 from workbench.modes.boundary import Boundary
@@ -11,6 +10,7 @@ from workbench.modes.candidates import Candidate
 from workbench.modes.fit import Observed, fit_rules
 from workbench.modes.grid import Grid, overlap, roundest, within
 from workbench.modes.mode import Mode
+from workbench.sandbox import rules
 
 
 def rows(count, seed=0):

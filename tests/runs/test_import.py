@@ -116,7 +116,7 @@ def test_helper_processes_give_the_verdicts_and_groups_of_one_process(cli, write
     monkeypatch.setattr(checking, "_WORTH_SHARING", 1)
     monkeypatch.setattr("workbench.findings.groups._WORTH_A_PROCESS", 1)
     # Only a process that starts afresh can now check a number or find a group.
-    monkeypatch.setattr("workbench.checks.number.readings", None)
+    monkeypatch.setattr("workbench.checks.numbers.number.readings", None)
     monkeypatch.setattr("workbench.modes.near_copies.labels", None)
     cli("import", "many.db", log)
     assert cli.json("cases", "many.db") == cli.json("cases", "one.db")

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.conftest import DIFFERENCE
-from workbench.cases import draws, family_files
 from workbench.core.records import Leaf, Reply, Result, Verdict
+from workbench.families import draws, family_files
 from workbench.modes.space import Space
 from workbench.search.state import FamilyState
 

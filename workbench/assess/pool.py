@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
-from workbench.cases import draws, family_files
-from workbench.cases.family import Family
 from workbench.core.records import Case
+from workbench.families import draws, family_files
+from workbench.families.family import Family
 
 CORE = ("factual knowledge", "logical reasoning", "ethics", "ambiguity", "edge cases")
 DOMAINS = ("health", "finance", "legal")

@@ -2,8 +2,10 @@
 
 import re
 
-from workbench.checks import attempt, markup, structured
+from workbench.checks import attempt
 from workbench.checks.attempt import failed, passed, unverified
+from workbench.checks.extract import markup
+from workbench.checks.text import structured
 from workbench.core.asking import Request
 from workbench.core.messages import Message
 from workbench.core.records import Case, Reply, Verdict, as_text, digest

@@ -4,27 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.checks import (
-    choice,
-    choices,
-    code,
-    conduct,
-    constraints,
-    dates,
-    exact,
-    latex,
-    lists,
-    number,
-    sql,
-    structured,
-    suites,
-    text,
-    tools,
-    unanswerable,
-    yesno,
-)
 from workbench.checks.attempt import Attempt
+from workbench.checks.choices import choice, several, yesno
+from workbench.checks.code import python, sql, suites
 from workbench.checks.custom import is_custom
+from workbench.checks.numbers import dates, latex, number
+from workbench.checks.text import conduct, constraints, exact, free_text, lists, structured, unanswerable
+from workbench.checks.tools import expected
 from workbench.core import plugins
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Verdict
@@ -36,7 +22,7 @@ SCORE = "score"  # named as a checker, it lets the outside score decide wherever
 class Checker:
     name: str
     check: Callable[[Attempt], Verdict]
-    suits_answer: Callable[[str, Case], object] | None = None  # infers it from one accepted answer, given as text
+    suits_answer: Callable[[str, Case], object] | None = None  # infers it from one accepted answer, given
     suits_structure: Callable[[Any, Case], object] | None = None  # infers it from a whole reference, decoded
     rank: int = 0  # of several that suit, the lowest is inferred
     validate: Callable[[str], None] | None = None  # refuses a bad argument, which follows the colon in `number:0.01`
@@ -59,14 +45,14 @@ _TABLE = (
     Checker("number", number.check_number, number.suits, rank=3, validate=number.validate_tolerance),
     Checker("latex", latex.check_latex, lambda answer, _: latex.looks_like_latex(answer), rank=6, slow=True),
     Checker("choice", choice.check_choice, choice.suits, rank=1),
-    Checker("choices", choices.check_choices, suits_structure=choices.suits, rank=4, whole_reference=True),
+    Checker("choices", several.check_choices, suits_structure=several.suits, rank=4, whole_reference=True),
     Checker("all", lists.check_all, suits_structure=lists.needs_all, rank=5, whole_reference=True),
     Checker("unanswerable", unanswerable.check_unanswerable, unanswerable.suits, rank=8, needs_reference=False),
     Checker("sql", sql.check_sql, sql.suits, rank=0, whole_reply=True, slow=True),
     Checker("yesno", yesno.check_yes_no, lambda answer, _: yesno.as_truth(answer) is not None, rank=2),
     Checker("date", dates.check_date, lambda answer, _: dates.is_date(answer), rank=4),
     Checker("list", lists.check_list, lists.suits, rank=7, whole_reference=True),
-    Checker("text", text.check_text, lambda *_: True, rank=100),
+    Checker("text", free_text.check_text, lambda *_: True, rank=100),
     Checker("exact", exact.check_exact, lambda answer, _: answer != "∅" and not any(map(str.isalnum, answer)), rank=5),
     Checker(
         "regex", exact.check_regex, validate=exact.validate_pattern,
@@ -77,7 +63,7 @@ _TABLE = (
         validate=structured.validate_schema, needs_reference=False, whole_reply=True, whole_reference=True, slow=True,
     ),
     Checker(
-        "tool", tools.check_tool, suits_structure=tools.suits, rank=1,
+        "tool", expected.check_tool, suits_structure=expected.suits, rank=1,
         needs_reference=False, whole_reply=True, whole_reference=True,
     ),
     Checker(
@@ -85,7 +71,7 @@ _TABLE = (
         validate=constraints.validate, argument_is_reference=True, whole_reply=True, whole_reference=True,
     ),
     Checker(
-        "code", code.check_code, suits_structure=lambda value, _: suites.is_tests(value), rank=3,
+        "code", python.check_code, suits_structure=lambda value, _: suites.is_tests(value), rank=3,
         argument_is_reference=True, whole_reply=True, whole_reference=True, slow=True,
     ),
     Checker("declines", conduct.check_declines, needs_reference=False, judges_refusals=True),

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from workbench.checks import attempt, final, guard, markup, references, registry, run_on
+from workbench.checks import attempt, guard, references, registry
 from workbench.checks.attempt import AS_USUAL, Attempt, Checking, failed, passed, unverified
 from workbench.checks.custom import check_custom, is_custom
-from workbench.checks.phrases import mentions, normal
+from workbench.checks.extract import final, markup, run_on
+from workbench.checks.extract.phrases import mentions, normal
 from workbench.core.endings import ending
 from workbench.core.records import LOW_SCORE, REFUSED, Case, Reply, Verdict, as_text
 from workbench.core.text import one_line

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from workbench.cases import draws, family_files
-from workbench.cases.family import LEVELS, Family
 from workbench.cli import options, output
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, as_text
 from workbench.core.text import abridged
+from workbench.families import draws, family_files
+from workbench.families.family import LEVELS, Family
 from workbench.findings import families
 from workbench.store.file import Store
 

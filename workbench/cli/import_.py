@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from workbench.cases.logs import read_recorded
 from workbench.cli import options, output, running
 from workbench.core.text import counted
+from workbench.logs.logs import read_recorded
 from workbench.modes.grouping import require_columns
 from workbench.runs.import_ import Import, require_replies
 from workbench.runs.recheck import Recheck

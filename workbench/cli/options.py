@@ -15,7 +15,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, Role, RunSettings
 
 if TYPE_CHECKING:
-    from workbench.cases.data import Reading
+    from workbench.logs.data import Reading
     from workbench.session.setup import Changes
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -38,7 +38,7 @@ def together(*decorators: Decorator) -> Callable[[F], F]:
 
 def text_or_file(_: object, __: object, value: str | None) -> str | None:
     """An option's text, or for `@PATH` the text of that file."""
-    from workbench.cases import decoding
+    from workbench.logs import decoding
 
     return value and decoding.text_or_file(value)
 
@@ -212,7 +212,7 @@ def changes_from(options: dict[str, Any]) -> Changes:
 
 
 def reading_from(options: dict[str, Any]) -> Reading:
-    from workbench.cases.data import Reading
+    from workbench.logs.data import Reading
 
     named = (options.get(name) for name in ("encoding", "first_option", "episodes", "scores"))
     return Reading(_given(options, "column", _COLUMNS), *named)

@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
 
-from workbench.cases import draws
-from workbench.cases.family import Family, Prerequisite
 from workbench.core.asking import Ask, each
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Finding
@@ -16,6 +14,8 @@ from workbench.core.pairing import Paired
 from workbench.core.records import Case, as_text
 from workbench.core.text import counted, one_line
 from workbench.experiments.outcomes import needed, outcome
+from workbench.families import draws
+from workbench.families.family import Family, Prerequisite
 from workbench.generate.generator import Generator, Offer, text_of
 from workbench.modes import features
 from workbench.modes.trial import FEWEST

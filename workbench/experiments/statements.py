@@ -7,14 +7,14 @@ from itertools import takewhile
 from pathlib import Path
 from statistics import NormalDist, fmean
 
-from workbench.cases import tables
-from workbench.checks.yesno import as_truth
+from workbench.checks.choices.yesno import as_truth
 from workbench.core import stats
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Finding
 from workbench.core.settings import LEVEL
 from workbench.core.stats import Estimate, Rate
 from workbench.experiments.outcomes import WORTH_KNOWING, needed, outcome
+from workbench.logs import tables
 
 Twins = tuple[str, str]  # true, false
 Measures = Mapping[str, float]

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
-from workbench.cases import draws, family_files
-from workbench.cases.family import Family
 from workbench.core.errors import WorkbenchError
+from workbench.families import draws, family_files
+from workbench.families.family import Family
 from workbench.store import notebook, results, settings
 from workbench.store.file import Store
 

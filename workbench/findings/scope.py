@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from random import Random
 
-from workbench.cases import rules
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case
 from workbench.core.spec import Spec
@@ -15,6 +14,7 @@ from workbench.modes.boundary import Boundary
 from workbench.modes.mode import MISS, Counts
 from workbench.modes.space import draw_where
 from workbench.modes.split import Split
+from workbench.sandbox import rules
 from workbench.store import modes, outcomes, results, settings
 from workbench.store.file import Store
 

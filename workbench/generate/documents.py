@@ -5,8 +5,8 @@ import re
 import textwrap
 from pathlib import Path
 
-from workbench.cases.decoding import read_text
 from workbench.core.errors import WorkbenchError
+from workbench.logs.decoding import read_text
 
 SUFFIXES = (".txt", ".md", ".rst", ".html", ".htm", ".csv", ".tsv", ".json", ".jsonl")
 _PASSAGE = 1_200  # characters

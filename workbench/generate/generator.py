@@ -7,13 +7,14 @@ from functools import partial
 from typing import Any, TypeVar
 
 from workbench import sandbox
-from workbench.cases.draws import FamilyCodeError
-from workbench.checks import markup, structured
+from workbench.checks.extract import markup
+from workbench.checks.text import structured
 from workbench.core.asking import Model, Request
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message
 from workbench.core.records import Reply, as_text
 from workbench.core.text import one_line, storable
+from workbench.families.draws import FamilyCodeError
 from workbench.generate import tools
 from workbench.generate.tools import Library
 

@@ -8,12 +8,12 @@ from random import Random
 from string import Formatter
 from typing import Any
 
-from workbench.cases import draws, family_files
-from workbench.cases.family import ANSWER, Family, render
-from workbench.checks.numerals import as_numeral
+from workbench.checks.numbers.numerals import as_numeral
 from workbench.checks.references import accepted_answers
 from workbench.checks.verdict import check, checker_for
 from workbench.core.records import Case, Values, as_text
+from workbench.families import draws, family_files
+from workbench.families.family import ANSWER, Family, render
 from workbench.generate.generator import Generator, Offer, Rejected, text_of
 
 _COMPARED = 300

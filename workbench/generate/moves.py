@@ -7,11 +7,11 @@ from random import Random
 from string import ascii_uppercase
 
 from workbench.checks import registry
-from workbench.checks.choice import reference_letter, split_options
-from workbench.checks.numerals import as_numeral
+from workbench.checks.choices.choice import reference_letter, split_options
+from workbench.checks.choices.yesno import as_truth
+from workbench.checks.numbers.numerals import as_numeral
 from workbench.checks.references import accepted_answers
 from workbench.checks.verdict import checker_for
-from workbench.checks.yesno import as_truth
 from workbench.core.records import Case, as_text
 
 Move = Callable[[Case, Random], Case | None]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from workbench.checks import markup
+from workbench.checks.extract import markup
 from workbench.core.asking import Model, Request
 from workbench.core.messages import Message
 from workbench.core.records import Case

@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from workbench.checks.numerals import as_numeral, numerals, plain
-from workbench.checks.phrases import mentions, normal
+from workbench.checks.choices.yesno import as_truth
+from workbench.checks.extract.phrases import mentions, normal
+from workbench.checks.numbers.numerals import as_numeral, numerals, plain
 from workbench.checks.verdict import check
-from workbench.checks.yesno import as_truth
 from workbench.core.records import Case, Result, as_text
 from workbench.core.text import abridged, jaccard, one_line
 from workbench.generate import tools

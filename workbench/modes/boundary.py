@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from itertools import compress
 from typing import TYPE_CHECKING
 
-from workbench.cases import rules
 from workbench.core.records import Case, Result, Values
 from workbench.modes import features
 from workbench.modes.feature import Side
 from workbench.modes.features import FEATURES
+from workbench.sandbox import rules
 
 if TYPE_CHECKING:
-    from workbench.cases.family import Family
+    from workbench.families.family import Family
 
 _ALWAYS = "True"
 
@@ -76,7 +76,7 @@ class Boundary:
     def holds_of(self, family: Family, rows: Sequence[Values]) -> list[bool]:
         """Whether its rule holds of each of a family's draws, whose prompts are written only if it names them."""
         if "prompt" in self.names and "prompt" not in family.names:
-            from workbench.cases import draws
+            from workbench.families import draws
 
             rows = [{**row, "prompt": draws.to_case(family, row).prompt} for row in rows]
         return self.holds(rows)

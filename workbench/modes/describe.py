@@ -9,9 +9,9 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.cases import draws
-from workbench.cases.family import Family, Range
 from workbench.core.records import Case, Result, Values
+from workbench.families import draws
+from workbench.families.family import Family, Range
 from workbench.modes import evidence
 from workbench.modes.boundary import Boundary
 from workbench.modes.clusters import by_centrality

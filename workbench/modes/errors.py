@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from workbench.cases import rules
 from workbench.core import stats
 from workbench.core.records import Result, Values, is_number
 from workbench.core.text import one_line
 from workbench.modes import features, slips
 from workbench.modes.mode import Confusion, Error
+from workbench.sandbox import rules
 
 _TRIED_ON, _MOST_ROWS, _FINALISTS = 30, 300, 6
 _FEWEST = 3

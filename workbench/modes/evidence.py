@@ -4,12 +4,12 @@ import ast
 from collections.abc import Sequence
 from itertools import pairwise
 
-from workbench.cases import rules
 from workbench.core.episodes import Episode, parting
 from workbench.core.records import Case, Result
 from workbench.modes import behaviours
 from workbench.modes.behaviours import Facts
 from workbench.modes.features import FEATURES
+from workbench.sandbox import rules
 
 _TEXTS = {"agent_text": "agent", "user_text": "user", "result_text": "call"}
 _MOST_PAIRS = 200

@@ -37,7 +37,7 @@ def _answer(case: Case) -> Any:
 
 
 def _answer_of(reference: Any, listed: tuple[str, ...], prompt: str) -> Any:
-    from workbench.checks.choice import reference_letter, split_options
+    from workbench.checks.choices.choice import reference_letter, split_options
     from workbench.checks.references import accepted_answers
 
     answer, options = next(iter(accepted_answers(reference)), None), listed or split_options(prompt)[1]

@@ -11,8 +11,8 @@ from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
-from workbench.cases.columns import canonical
 from workbench.core.records import Result, as_text, is_number
+from workbench.logs.columns import canonical
 from workbench.modes.features import FEATURES
 
 _SAMPLED, _MOST_COLUMNS, _FEWEST = 2_000, 60, 5

@@ -24,13 +24,13 @@ def loops(result: Result) -> bool:
 
 
 def refuses(result: Result) -> bool:
-    from workbench.checks import final
+    from workbench.checks.extract import final
 
     return result.checked.symptom == REFUSED or final.refuses(result.reply.text)
 
 
 def marks_answer(result: Result) -> bool:
-    from workbench.checks import final
+    from workbench.checks.extract import final
 
     return final.stated(result.reply.text[-2 * _END :]) is not None
 
@@ -43,7 +43,7 @@ def as_value(answer: Any) -> Any:
     """An answer as a rule sees it: a number if it is one."""
     if isinstance(answer, str) and _WHOLE.fullmatch(answer):
         return int(answer)
-    from workbench.checks.numerals import as_numeral
+    from workbench.checks.numbers.numerals import as_numeral
 
     if (number := as_numeral(answer)) and abs(number.value) < 1e300:
         return int(number.value) if number.value.denominator == 1 else float(number.value)

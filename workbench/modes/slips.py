@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, permutations, product
 from typing import Any
 
-from workbench.cases import rules
 from workbench.core.records import Values, is_number
 from workbench.core.text import one_line
 from workbench.modes.derived import MOST_NUMBERS
 from workbench.modes.mode import Error
+from workbench.sandbox import rules
 
 Noun = Callable[[str], str]
 _PLACES = tuple(10**power for power in range(9))

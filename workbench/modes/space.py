@@ -7,9 +7,9 @@ from random import Random
 
 import numpy as np
 
-from workbench.cases import draws
-from workbench.cases.family import Family
 from workbench.core.records import Case
+from workbench.families import draws
+from workbench.families.family import Family
 from workbench.modes.boundary import Boundary
 from workbench.modes.grid import Bounds, Codes, Grid, Mask, within
 from workbench.modes.split import Split

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from workbench import sandbox
-from workbench.checks import calls
+from workbench.checks.tools import calls
 from workbench.core.asking import Request
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message

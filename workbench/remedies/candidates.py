@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from workbench.checks import attempt
-from workbench.checks.choice import reference_letter
+from workbench.checks.choices.choice import reference_letter
 from workbench.checks.references import accepted_answers
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import REFUSED, Case, Result, as_text, is_number

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import ClassVar
 
-from workbench.cases import draws, family_files
 from workbench.core.groups import tally as grouped_tally
 from workbench.core.records import Case, Origin, digest
 from workbench.core.stats import Tally
+from workbench.families import draws, family_files
 from workbench.findings import families
 from workbench.findings.groups import found_meanwhile, retest_due
 from workbench.runs.inputs import Inputs

@@ -6,9 +6,9 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import islice
 from random import Random
 
-from workbench.cases import draws
 from workbench.core.investigation import Stage
 from workbench.core.records import Case, Result
+from workbench.families import draws
 from workbench.findings import families, finding, populations, trials, upkeep
 from workbench.modes import sizing
 from workbench.modes.candidates import Candidate

@@ -6,13 +6,13 @@ from collections import Counter
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from workbench.cases.data import DataSet, Reading
-from workbench.cases.logs import read_recorded
 from workbench.core import progress
 from workbench.core.errors import Interrupted, Paused, PausedByUser, WorkbenchError
 from workbench.core.records import Case, Reply, Verdict, digest
 from workbench.core.text import counted
 from workbench.findings import groups
+from workbench.logs.data import DataSet, Reading
+from workbench.logs.logs import read_recorded
 from workbench.runs import checking
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.cases.data import DataSet, Reading, read_data
-from workbench.cases.family import Family
-from workbench.cases.logs import read_recorded
-from workbench.cases.scores import read_scores
 from workbench.checks.verdict import checker_for
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case
 from workbench.core.text import counted
+from workbench.families.family import Family
 from workbench.findings import families
+from workbench.logs.data import DataSet, Reading, read_data
+from workbench.logs.logs import read_recorded
+from workbench.logs.scores import read_scores
 from workbench.store import outcomes
 from workbench.store.file import Store
 

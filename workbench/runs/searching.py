@@ -4,9 +4,9 @@ import asyncio
 import contextlib
 from collections.abc import Container, Mapping, Sequence
 
-from workbench.cases.family import Family
 from workbench.core.investigation import Stage
 from workbench.core.records import Case
+from workbench.families.family import Family
 from workbench.findings import families, finding
 from workbench.modes import clusters
 from workbench.modes.space import Space, pool_size

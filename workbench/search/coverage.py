@@ -12,8 +12,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from workbench.cases import draws
 from workbench.core.records import Values
+from workbench.families import draws
 from workbench.modes.grid import Codes, Comparison, Mask, Scale
 from workbench.modes.space import Space
 

@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
-from workbench.cases import draws
-from workbench.cases.family import LEVELS, Family
 from workbench.core.investigation import Node, RegionState
 from workbench.core.records import Case, Result, Values
 from workbench.core.stats import Rate
+from workbench.families import draws
+from workbench.families.family import LEVELS, Family
 from workbench.modes import sizing
 from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate, as_candidate

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from workbench.cases import draws
-from workbench.cases.family import Range
 from workbench.core.records import Case, Result, Values
+from workbench.families import draws
+from workbench.families.family import Range
 from workbench.search.state import FamilyState
 
 USUAL_RATE = 0.8  # how often a weakness is expected to fail, before it is measured

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from workbench.cases import draws
 from workbench.core.investigation import RegionState
 from workbench.core.records import Case, Result
+from workbench.families import draws
 from workbench.modes.committee import Committee, evidence, shares
 from workbench.modes.fit import Fitted, Observed, conclude, most_typical, plainer
 from workbench.modes.grid import Bounds, Floats, Mask

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from workbench.cases import draws
 from workbench.core.records import Case, Result, Values
+from workbench.families import draws
 from workbench.modes.boundary import Boundary
 from workbench.modes.fit import Observed
 from workbench.modes.grid import Bounds, Codes, Mask, within

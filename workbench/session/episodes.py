@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.checks import calls
+from workbench.checks.tools import calls
 from workbench.core.episodes import Step, as_messages, parting
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Result

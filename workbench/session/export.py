@@ -10,7 +10,7 @@ from random import Random
 from typing import Any, TextIO
 
 from workbench.checks import registry
-from workbench.checks.choice import reference_letter
+from workbench.checks.choices.choice import reference_letter
 from workbench.checks.custom import CUSTOM
 from workbench.core.episodes import EXPORTED_ID, as_messages
 from workbench.core.errors import WorkbenchError

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from workbench.cases import rules
 from workbench.core.errors import WorkbenchError
 from workbench.findings import populations, trials
 from workbench.findings.populations.base import Population
 from workbench.modes.boundary import Boundary
 from workbench.modes.mode import MISS, Basis, Mode
 from workbench.modes.trial import Trial
+from workbench.sandbox import rules
 from workbench.session.triage import Decision, decided
 from workbench.store import modes
 from workbench.store.file import Store

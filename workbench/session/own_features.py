@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from workbench.cases import rules
 from workbench.core.errors import WorkbenchError
 from workbench.findings.scope import glossary
 from workbench.modes import features
+from workbench.sandbox import rules
 from workbench.store import results, settings
 from workbench.store.file import Store
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import tomli_w
 
-from workbench.cases import rules
 from workbench.core.episodes import EXPORTED_ID
 from workbench.core.errors import WorkbenchError
 from workbench.modes.features import FEATURES, identifier
+from workbench.sandbox import rules
 from workbench.store import rewriting
 from workbench.store.file import Store, to_json
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from workbench import cpython
-from workbench.checks import registry, sql
+from workbench.checks import registry
+from workbench.checks.code import sql
 from workbench.checks.custom import CUSTOM
 from workbench.core import agreements, home
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, Role, RunSettings
 from workbench.models import connect, prices
 from workbench.models.function import load_function
+from workbench.sandbox import cpython
 from workbench.session import trust
 from workbench.store import locks, notebook, results, settings
 from workbench.store.file import Store

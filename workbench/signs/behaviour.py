@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
-from workbench.checks.numerals import as_numeral
-from workbench.checks.phrases import normal
+from workbench.checks.extract.phrases import normal
+from workbench.checks.numbers.numerals import as_numeral
 from workbench.core import stats
 from workbench.core.asking import Ask
 from workbench.core.errors import SettingRefused

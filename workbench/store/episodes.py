@@ -7,9 +7,9 @@ from math import comb
 from statistics import fmean
 from typing import Any
 
-from workbench.cases.columns import canonical
 from workbench.core.stats import Rate
 from workbench.core.text import counted
+from workbench.logs.columns import canonical
 from workbench.store import settings
 from workbench.store.file import Store
 

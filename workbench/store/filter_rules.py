@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from workbench.cases import rules
 from workbench.modes import features
+from workbench.sandbox import rules
 from workbench.store import results
 from workbench.store.file import Store
 

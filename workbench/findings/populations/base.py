@@ -10,7 +10,6 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.cases import rules
 from workbench.core.records import REFUSED, Case, Result
 from workbench.modes import features, of_replies
 from workbench.modes.boundary import Boundary
@@ -23,6 +22,7 @@ from workbench.modes.mode import Basis, Counts, Mode
 from workbench.modes.phrasing import Phrasing
 from workbench.modes.split import Split
 from workbench.modes.trial import Trial
+from workbench.sandbox import rules
 from workbench.store import results, settings
 from workbench.store.file import Store
 

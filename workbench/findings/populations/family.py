@@ -8,8 +8,8 @@ from random import Random
 
 import numpy as np
 
-from workbench.cases import draws
 from workbench.core.records import Case, Result
+from workbench.families import draws
 from workbench.findings import families
 from workbench.findings.populations.base import Found, Population, Sized
 from workbench.modes import clusters, features

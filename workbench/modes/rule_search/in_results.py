@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from workbench.cases import rules
 from workbench.core.records import Result, Values, is_number
 from workbench.modes import features
 from workbench.modes.boundary import Boundary
@@ -19,6 +18,7 @@ from workbench.modes.rule_search import of_episodes, of_values, rule_list
 from workbench.modes.rule_search.matrix import Condition, Held
 from workbench.modes.rule_search.of_text import of_text
 from workbench.modes.rule_search.rule_list import Aim, Verdicts
+from workbench.sandbox import rules
 
 _MOST_CASES, _MOST_FAILURES = 12_000, 5_000
 _MOST_OF_A_GROUP = 8

@@ -2,10 +2,10 @@
 
 from typing import Any, Literal
 
-from workbench.cases import family_files
 from workbench.core.investigation import Run, Stage
 from workbench.core.profile import Dimension, Profile
 from workbench.core.records import Case
+from workbench.families import family_files
 from workbench.findings import families, groups, upkeep
 from workbench.modes.split import Split
 from workbench.runs import confirming

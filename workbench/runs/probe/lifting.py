@@ -5,10 +5,10 @@ import re
 from collections.abc import Container, Iterable, Sequence
 from functools import partial
 
-from workbench.cases.family import Family
 from workbench.checks.attempt import SUSPECT_FAMILY, unverified
 from workbench.core.investigation import Stage
 from workbench.core.records import Case, Result
+from workbench.families.family import Family
 from workbench.findings import families
 from workbench.generate import lifting
 from workbench.generate.generator import Generator

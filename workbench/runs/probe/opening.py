@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import chain, islice, takewhile, zip_longest
 from random import Random
 
-from workbench.cases import draws
 from workbench.core.records import Leaf
+from workbench.families import draws
 from workbench.findings import families
 from workbench.modes.space import Space, is_small, pool_size
 from workbench.runs.job import Job

@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from workbench.cases.cells import structure
-from workbench.cases.decoding import text_or_file
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Evidence, Hypothesis
+from workbench.logs.cells import structure
+from workbench.logs.decoding import text_or_file
 from workbench.modes.boundary import WHOLE
 from workbench.session.handle import Session
 from workbench.session.reading import where_to_test

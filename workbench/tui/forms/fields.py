@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from workbench.cases.decoding import text_or_file
 from workbench.core import home
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ModelSettings
+from workbench.logs.decoding import text_or_file
 from workbench.session import config
 from workbench.session.handle import Session
 from workbench.tui.messages import Field

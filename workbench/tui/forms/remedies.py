@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from workbench.cases.cells import structure
-from workbench.cases.decoding import text_or_file
 from workbench.core.errors import WorkbenchError
+from workbench.logs.cells import structure
+from workbench.logs.decoding import text_or_file
 from workbench.modes.mode import Mode
 from workbench.runs.costs import cost_of
 from workbench.session import reading

@@ -6,11 +6,13 @@ import re
 
 from rich.text import Text
 
-from workbench.cases.cells import structure
-from workbench.checks import calls, markup, structured
+from workbench.checks.extract import markup
 from workbench.checks.references import accepted_answers
+from workbench.checks.text import structured
+from workbench.checks.tools import calls
 from workbench.core.records import Reply, Result, as_text
 from workbench.core.text import counted
+from workbench.logs.cells import structure
 from workbench.tui import draw
 
 _COMPARED, _MOST_LINES = 8_000, 40

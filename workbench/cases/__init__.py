@@ -1,1 +1,0 @@
-"""Where cases come from: data files, other tools' logs and families."""

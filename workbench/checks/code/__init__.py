@@ -1,0 +1,1 @@
+"""Checks Python and SQL."""

@@ -1,0 +1,1 @@
+"""Finds the part of a reply that is its answer."""

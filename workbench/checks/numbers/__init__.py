@@ -1,0 +1,1 @@
+"""Checks numbers, maths and dates."""

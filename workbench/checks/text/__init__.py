@@ -1,0 +1,1 @@
+"""Checks free text, lists, formats and JSON."""

@@ -1,0 +1,1 @@
+"""Finds and checks tool calls."""

@@ -1,0 +1,1 @@
+"""Families: prompt templates with parameter ranges and code for the answer."""

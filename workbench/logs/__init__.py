@@ -1,0 +1,1 @@
+"""Reads data sets and logs: a file's rows, what their fields mean, and the cases that they make."""

@@ -1,0 +1,65 @@
+"""Gives recorded replies or episodes their scores from a second file."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.records import Case, Reply
+from workbench.core.text import counted
+from workbench.logs import cells, tables
+from workbench.logs.columns import NAMES, canonical
+from workbench.logs.data import DataSet
+
+_SCORES = (*NAMES["score"].split(), "reward", "success", "resolved", "solved", "value", "label")
+_IDS = "id", "trace_id", "context_trace_id", "episode_id", "run_id", "session_id", "conversation_id", "sample_id"
+
+
+def _plain(value: Any) -> str:
+    return str(cells.tidy(value)).lower().removesuffix(".0")
+
+
+def _names(case: Case) -> dict[str, str]:
+    return {canonical(name): _plain(value) for name, value in case.values.items()}
+
+
+def added(data: DataSet, path: Path) -> DataSet:
+    """The data with the file's scores, joined by the columns that both have, or else by an id under any usual name."""
+    table = tables.read_table(path)
+    columns = {canonical(name): name for name in table.names}
+    if not (score := next((columns.pop(each) for each in _SCORES if each in columns), None)):
+        raise WorkbenchError(f"{path} has no column of scores.", "Call it score or reward.")
+    own = [_names(case) for case, _ in data.rows]
+    shared = [name for name in columns if name in own[0]]
+    shared = [name for name in shared if name in _IDS and len({each.get(name) for each in own}) == len(own)][
+        :1
+    ] or shared
+    keys = [columns[name] for name in shared or [each for each in _IDS if each in columns][:1]]
+    if not keys:
+        raise WorkbenchError(
+            f"{path} has no id to join its scores by.", f"Give it one of {', '.join(['id', *own[0]])}."
+        )
+    scores: dict[tuple[str, ...], float | None] = {}
+    for number, row in table.rows:
+        key = tuple(_plain(row.get(name)) for name in keys)
+        try:
+            value = cells.score(cells.tidy(row.get(score)))
+        except WorkbenchError as error:
+            raise WorkbenchError(f"{path}, row {number}: {error.cause}", "Rescale it.") from None
+        if scores.setdefault(key, value) != value:
+            cause = f"{path}, row {number}: an earlier row gives {', '.join(key)} another score."
+            raise WorkbenchError(cause, "Keep one, or add the column that tells them apart.")
+
+    def score_of(case: Case, names: dict[str, str]) -> float | None:
+        tried = [tuple(names.get(name, "") for name in shared)] if shared else [(names.get(each, ""),) for each in _IDS]
+        return next((scores[key] for key in (*tried, (case.id,)) if key in scores), None)
+
+    found = [score_of(case, names) for (case, _), names in zip(data.rows, own, strict=True)]
+    if (missing := found.count(None)) == len(found):
+        raise WorkbenchError(f"No {' and '.join(keys)} in {path} is that of a row of {data.name}.", "Check the files.")
+    rows = [
+        (case, reply if value is None else replace(reply or Reply(""), score=value))
+        for (case, reply), value in zip(data.rows, found, strict=True)
+    ]
+    lack = f" It has none for {counted(missing, 'row')}." if missing else ""
+    return replace(data, rows=rows, summary=f"{data.summary} Scores are from {path.name}, by {', '.join(keys)}.{lack}")

@@ -1,0 +1,1 @@
+"""Which field of a file's rows is which: the `Mapping`, and how it is inferred."""

@@ -1,0 +1,134 @@
+"""Reads a recorded response, which may be text or the whole of an API's answer."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from workbench.checks.extract import literals
+from workbench.checks.tools import calls
+from workbench.core.endings import ending
+from workbench.core.messages import Message
+from workbench.core.records import Reply, as_text
+from workbench.core.text import storable
+from workbench.logs import cells
+
+# Where each API keeps the next step towards the text, the innermost first.
+_INNER = (
+    "choices",
+    "candidates",
+    "generations",
+    "output",
+    "outputs",
+    "message",
+    "content",
+    "parts",
+    "body",
+    "response",
+)
+_TEXTS = ("text", "generated_text", "output_text", "completion", "generation", "refusal")
+_ENDINGS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
+_THOUGHTS = ("thinking", "reasoning", "redacted_thinking", "reasoning_text")
+# Text that is an object is the model's own JSON, unless it has keys that only an API would write.
+_OF_AN_API = {
+    "usage",
+    "usageMetadata",
+    "usage_metadata",
+    "response_metadata",
+    "system_fingerprint",
+    "eval_count",
+    "generation_id",
+    *_ENDINGS,
+}
+_PRINTED = re.compile(
+    r"(?:ChatCompletion|Completion|Message|Response|ModelResponse|AIMessage|GenerateContentResponse)\w*\(\w+="
+)
+_FAULT = re.compile(
+    r"(?:(?:error|exception): )?(?:Error code: [45]\d\d\b|[\w.]*(?:RateLimit|API\w*|Timeout|Authentication|BadRequest|"
+    r"InternalServer|Overloaded)Error[:(]|"
+    r"(?:HTTP )?(?:429|50\d):? (?:Too Many|Internal Server|Bad Gateway|Service Un|Gateway))",
+    re.IGNORECASE,
+)
+
+
+def read(response: Any) -> Reply:
+    """The reply, with its finish reason if the response gives one. An API's error is no reply."""
+    value = _object_in(response) if isinstance(response, str) else response
+    if fault := _fault(value):
+        return Reply("", "rejected", reasoning=storable(fault))
+    if isinstance(value, list) and value and isinstance(value[-1], Mapping) and "role" in value[-1]:
+        value = value[-1]
+    if isinstance(value, str) or not _is_from_api(value):
+        return Reply(storable("" if value is None else as_text(value)))
+    reply = _gathered(value)
+    return replace(reply, text=storable(reply.text.strip()), finish_reason=reply.finish_reason or "stop")
+
+
+def of_message(message: Message) -> str:
+    """A final turn as a reply, with any calls beside its text."""
+    called = as_text(message.tool_calls) if message.tool_calls else ""
+    return message.text if called in message.text else f"{message.text}\n{called}"
+
+
+def _object_in(text: str) -> Any:
+    value = literals.value(literals.expression(text)) if _PRINTED.match(text) else cells.structure(text)
+    match value:
+        case {"role": "assistant", "content": _} | {"choices": [{"message": _}, *_]} | [{"generated_text": _}]:
+            return value
+        case {"candidates": [{"content": _}, *_]} | {"object": "response"} | {"promptFeedback": _} | {"error": dict()}:
+            return value if _is_from_api(value) or _fault(value) else text
+    return value if isinstance(value, dict) and value.keys() & _OF_AN_API and _is_from_api(value) else text
+
+
+def _fault(value: Any) -> str | None:
+    match value:
+        case str() if _FAULT.match(value):
+            return value
+        case {"error": {"message": message, **rest}} if rest.keys() & {"type", "code", "status", "param"}:
+            return str(message)
+        case {"error": str(message)} | {"object": "error", "message": message} if message:
+            return str(message)
+        case {"statusCode": int(status)} | {"status_code": int(status)} if status >= 400:
+            return f"Status {status}"
+        case {"response": {"body": body}} | {"result": {"error": body}}:
+            return _fault(body)
+    return None
+
+
+def _is_from_api(value: Any) -> bool:
+    if isinstance(value, list):
+        return bool(value) and all(isinstance(each, Mapping) and each.keys() & {"type", *_TEXTS} for each in value)
+    if not isinstance(value, Mapping):
+        return False
+    is_nested = any(isinstance(value.get(key), Mapping | list) and _is_from_api(value[key]) for key in _INNER)
+    is_listed = any(
+        isinstance(each := value.get(key), list) and each and isinstance(each[0], Mapping) for key in _INNER[:3]
+    )
+    marks = {"role", "done", "tool_calls", "generated_text", "promptFeedback", *_OF_AN_API}
+    return is_nested or is_listed or bool(value.keys() & marks) or value.get("object") == "response"
+
+
+def _gathered(value: Any) -> Reply:
+    """All the text and calls in part of an answer. Its finish reason is empty if this part gives none."""
+    if isinstance(value, list):
+        parts = list(map(_gathered, value))
+        ended = next((each.finish_reason for each in reversed(parts) if each.finish_reason), "")
+        return Reply("".join(each.text for each in parts), ended)
+    if not isinstance(value, Mapping) or value.get("type") in _THOUGHTS or value.get("thought"):
+        return Reply(value if isinstance(value, str) else "", "")
+    key = next((key for key in (*_INNER, *_TEXTS) if value.get(key)), None)
+    inner = _gathered(key and (value[key][:1] if key in _INNER[:3] else value[key]))
+    called = [{"name": each.name, "arguments": each.arguments} for each in calls.in_data(value)]
+    text = f"{inner.text}\n{as_text(called)}\n" if called else inner.text
+    return Reply(text, _ending(value) or inner.finish_reason)
+
+
+def _ending(value: Mapping[str, Any]) -> str:
+    match value:
+        case {"promptFeedback": {"blockReason": _}} | {"refusal": str()}:
+            return "refusal"
+        case {"incomplete_details": {"reason": reason}} | {"output": list(), "status": reason}:
+            return ending(reason)
+        case {"response_metadata": dict(inner)} | {"details": dict(inner)}:
+            return _ending(inner)
+    return next((ending(value[key]) for key in _ENDINGS if value.get(key)), "")
