@@ -16,6 +16,7 @@ _CUE = re.compile(
     re.IGNORECASE,
 )
 _CONCLUDES = re.compile(r"\W*(?:so|therefore|thus|hence|in total|altogether|finally|that means)\b", re.IGNORECASE)
+_SETS_SCENE = re.compile(r"\W*[a-z]", re.IGNORECASE)  # an answer that opens with its number means that one
 _CHECKS = re.compile(rf"\W*{final.CHECKS}", re.IGNORECASE)
 _NOT_AN_ANSWER = re.compile(
     rf"(?:\bnot|n't|\bthan|instead of|\bstep|\bout of|(?<![a-zа-я])(?:{languages.pattern('not')}))[\s*]+$",
@@ -31,11 +32,15 @@ _GOES_ON = re.compile(r"\W*(?:then|next|after|now|finally|that (?:leaves|gives|m
 _NEXT_SECTION = re.compile(
     r"\n(?:#+ |\*\*[^*\n\d]{3,30}\*\*:?\n|\**(?:explanation|working|reasoning|why)\b)", re.IGNORECASE
 )
-_ALTERNATIVE = re.compile(r"[\s*,]*+(?:[a-z]+,? )?or(?: maybe| perhaps| possibly)?[\s*]+", re.IGNORECASE)
+_ALTERNATIVE = re.compile(
+    r"[\s*,]*+(?:[a-z]+,? )?or(?: maybe| perhaps| possibly)?[\s*$]+(?:[a-z] ?= ?)?", re.IGNORECASE
+)
 _MORE, _LESS = "larger|largest|greater|greatest|bigger|biggest|higher|more", "smaller|smallest|less|lower|lowest|fewer"
 _COMPARISON = re.compile(rf"[\s*]+is (?:(?P<more>{_MORE})|{_LESS}) than[\s*]+", re.IGNORECASE)
 _EXPLANATION = re.compile(
-    rf"(?<=\d)(\D{{0,20}}?)(?:(?<![a-z√])\([^()]*\)|(?<![a-z])(?:because|since|{languages.pattern('because')})(?![a-z]).*)"
+    r"(?<=\d)(\D{0,20}?)(?:(?<![a-z√])\([^()]*\)"
+    # After an article it is an English noun, such as "car", and no other language's "because".
+    rf"|(?<![a-z])(?<!\bthe )(?<!\ba )(?:because|since|{languages.pattern('because')})(?![a-z]).*)"
 )
 _OPERATOR = re.compile(r"(?:\*\*)?\s?[-+*/×÷=]\s?[\d$(]")
 _WORKING = re.compile(r"=|\d ?[+*×÷] ?[$\d]|\d [-/x] [$\d]")
@@ -83,8 +88,10 @@ def _marked(text: str, prompt: str, given: Container[Fraction]) -> list[Numeral]
     if not (offered := _offered(span)):
         return []
     cued = [numeral for numeral in offered if _cued(span, numeral)]
-    is_later = cued and cued[-1] is not offered[0] and abs(offered[0].value) in given  # the first restates the question
-    chosen = cued[-1] if is_later else offered[0]
+    chosen = offered[0]
+    if len(offered) > 1 and abs(chosen.value) in given:  # the first may restate the question
+        results = [each for each in offered if abs(each.value) not in given] if _SETS_SCENE.match(span) else []
+        chosen = (cued or results or [chosen])[-1]
     return _compared(span, prompt) or _with_alternatives(span, chosen)
 
 
