@@ -7,6 +7,7 @@ from typing import Any
 from workbench.checks import guard
 from workbench.checks.attempt import BEYOND_CHECKER, NO_ANSWER, UNSURE, Attempt, mismatch, passed, unverified
 from workbench.checks.extract import final
+from workbench.checks.numbers import roots
 from workbench.checks.numbers.final_number import readings
 from workbench.checks.numbers.numerals import Numeral, as_numeral, plain
 from workbench.core.records import Verdict
@@ -109,6 +110,10 @@ def final_expression(text: str) -> str | None:
 
 
 def check_latex(attempt: Attempt) -> Verdict:
+    return roots.check_roots(attempt, check_expression) or check_expression(attempt)
+
+
+def check_expression(attempt: Attempt) -> Verdict:
     reference, answer = final.undecorated(str(attempt.reference)), final_expression(attempt.text)
     if not answer:
         return unverified(NO_ANSWER, "The reply holds no expression.")

@@ -27,6 +27,8 @@ from workbench.core.records import Case, Verdict
 
 _TOLERANCE = re.compile(r"±|\+/-|\+-")
 _SCALED = re.compile(r"(?:k|m|bn?)\b", re.IGNORECASE)
+_CONJUGATE = re.compile(r"√|sqrt|i\s*$")  # after ±, it makes two roots and no tolerance
+_EITHER_SIGN = re.compile(r"(?:^|[=:{$]|\b(?:is|are)) ?(?:±|\\pm|\+/-) ?$")
 _ATTACHED = re.compile(r"[ikxyn](?:\W*$|[.,;] )")  # 3i, 45k
 _OPERAND_OF = re.compile(r"(?:\b(?:log|ln|sin|cos|tan|exp) ?\(?|(?:^|[:.] |is )[a-z] ?(?:[<>]=?|[≤≥≠]) ?)$")
 _EITHER_WAY = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
@@ -58,7 +60,8 @@ def validate_tolerance(argument: str) -> None:
 
 
 def suits(_: str, case: Case) -> bool:
-    return split_tolerance(_signed(case.reference, case.prompt))[0] is not None
+    value, tolerance = split_tolerance(_signed(case.reference, case.prompt))
+    return value is not None and not _CONJUGATE.search(tolerance)
 
 
 def _signed(reference: object, prompt: str) -> object:
@@ -81,6 +84,8 @@ def check_number(attempt: Attempt) -> Verdict:
         answer = final.short_answer(attempt.text)
         is_right = sole_value(answer) == expected.value
         return passed(answer) if is_right else unverified(NO_ANSWER, "The reply's answer holds no number.")
+    if _EITHER_SIGN.search(found[0].preceding) and abs(found[0].value) == abs(expected.value):
+        return hedged([found[0].text, f"-{found[0].text}"])
     if expression := latex.around(found[0]):
         return latex.check_latex(replace(attempt, text=rf"\boxed{{{expression}}}"))
     if _has_other_separators(found[0], expected, attempt.text):

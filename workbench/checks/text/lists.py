@@ -9,6 +9,7 @@ from typing import Any
 from workbench.checks.attempt import UNSURE, Attempt, mismatch, passed, unverified
 from workbench.checks.extract import final
 from workbench.checks.extract.phrases import mentions, normal, trigram_share
+from workbench.checks.numbers import latex, roots
 from workbench.checks.numbers.numerals import as_numeral
 from workbench.checks.text.free_text import check_text
 from workbench.core.records import Case, Verdict
@@ -45,13 +46,15 @@ def list_items(text: str, spaced: bool) -> list[str]:
 def suits(answer: str, case: Case) -> bool:
     """Whether the reference is several numbers, or items of the prompt that it asks to have put in order."""
     parts = re.split(r",\s*", answer)
-    if len(parts) > 1 and all(map(as_numeral, parts)):
+    if (len(parts) > 1 and all(map(as_numeral, parts))) or roots.expected_roots(answer, case.prompt):
         return True
     items, asked = list_items(answer, spaced=len(parts) == 1), normal(case.prompt[:4000])
     return len(items) > 1 and bool(_ASKS_FOR_ORDER.search(case.prompt)) and all(mentions(asked, each) for each in items)
 
 
 def check_list(attempt: Attempt) -> Verdict:
+    if verdict := roots.check_roots(attempt, latex.check_expression):
+        return verdict
     expected, span = _expected_items(attempt.reference), _listed(attempt.text)
     got, shown = list_items(span, spaced=_is_spaced(attempt.reference, expected)), one_line(span, 200)
     ordered = attempt.argument == "ordered" or (not attempt.argument and _ASKS_FOR_ORDER.search(attempt.prompt))
