@@ -1,8 +1,8 @@
-"""Cuts a reply where the model goes on to ask itself another question, as base models do."""
+"""Cuts a reply down to what answers the prompt. Base models go on to ask themselves more, and chat models to remark."""
 
 import re
 
-from workbench.checks.extract import final
+from workbench.checks.extract import final, new_task, remarks, sections
 from workbench.core.text import holds_any
 
 _ASKS = r"Q(?:uestion)?|Problem|Exercise|Example|Input|Task|Instruction|Pregunta|Frage|Вопрос|问题|問題|질문"
@@ -14,9 +14,18 @@ _OWN_LABEL = re.compile(r"^[#* ]{0,5}([^\W\d][\w ]{0,20}[:：])", re.MULTILINE)
 _CUE = re.compile(r"(?:^|\n)([^\n]{1,24}[:：=])\s*\Z")
 _OPTION = re.compile(r"^\(?[AB][.)] ", re.MULTILINE)
 _SHORT = 40  # characters
+_PROMPT_READ = 4_000
 
 
 def before_next_question(text: str, prompt: str) -> str:
+    """The part of the reply that answers the prompt: no further question, later section or remark on other inputs."""
+    question = prompt[-_PROMPT_READ:]
+    text = _before_repeat(text, prompt)
+    text = text[: new_task.start_of_new_task(text, question)].rstrip()
+    return remarks.without_remarks(sections.up_to_answer(text, question), question)
+
+
+def _before_repeat(text: str, prompt: str) -> str:
     """The reply up to a new question in the prompt's own form, provided that it has answered by then."""
     if not holds_any(text, "\n:："):
         return text.rstrip()
