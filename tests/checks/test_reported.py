@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from workbench.checks.verdict import decide
-from workbench.logs.data import read_data
+from workbench.logs.data import read_recorded
 
 FOLDER = Path(__file__).parents[1] / "fixtures/reported"
 REPLIES = [
@@ -18,7 +18,7 @@ FILES = json.loads((FOLDER / "files/expected.json").read_text("utf-8"))
 @pytest.mark.parametrize("row", REPLIES, ids=lambda row: row["kind"])
 def test_a_reply(write, row):
     path = write("row.jsonl", [{name: row[name] for name in row.keys() - {"kind", "expected_verdict"}}])
-    ((case, reply),) = read_data(path, recorded=True).rows
+    ((case, reply),) = read_recorded(path).rows
     assert decide(case, reply).verdict in row["expected_verdict"]
 
 

@@ -50,7 +50,7 @@ def test_further_replies_to_a_case_are_its_repeats(cli, write, tally):
 def test_disagreements_with_the_other_tool_are_listed(cli, write, tally):
     rows = [row | {"score": score} for row, score in zip(SUMS, (1, 0, 1), strict=True)]
     lines = cli("import", "s.db", write("a.jsonl", rows)).stdout.splitlines()
-    assert "differs from the file's score on 2 cases" in lines[2]
+    assert "differs from the file's on 2 cases" in lines[2]
     assert [(float(line.split()[1]), line.split()[2]) for line in lines[-2:]] == [(1, "fail"), (0, "pass")]
     assert tally() == (2, 1, 0)
 

@@ -1,4 +1,5 @@
-from workbench.core.messages import Message, as_anthropic, as_chat
+from workbench.core import codecs
+from workbench.core.messages import Message, ToolCall, as_chat
 from workbench.core.records import Case
 from workbench.logs import chat
 
@@ -12,7 +13,7 @@ LOGGED = [
 
 def test_tool_calls_and_their_ids_are_kept_but_play_no_part_in_a_cases_id():
     turns = tuple(Message.load(each.dump()) for each in chat.messages(LOGGED))
-    assert (turns[1].tool_calls, turns[2].tool_call_id) == (CALLS, "c1")
+    assert (turns[1].calls, turns[2].tool_call_id) == ((ToolCall("c1", "sky", "{}"),), "c1")
     bare = tuple(Message(each.role, each.text) for each in turns)
     assert Case("Is it raining?", context=turns).id == Case("Is it raining?", context=bare).id
 
@@ -20,4 +21,7 @@ def test_tool_calls_and_their_ids_are_kept_but_play_no_part_in_a_cases_id():
 def test_each_protocol_gets_the_system_prompt_in_its_own_place():
     turns = [Message("system", "Be brief."), Message("user", "Hi")]
     assert [turn["content"] for turn in as_chat(turns, "Be kind.")] == ["Be kind.", "Be brief.", "Hi"]
-    assert as_anthropic(turns, "Be kind.") == {"system": "Be kind.\n\nBe brief.", "messages": as_chat(turns[1:])}
+    assert codecs.anthropic.request(turns, "Be kind.") == {
+        "system": "Be kind.\n\nBe brief.",
+        "messages": as_chat(turns[1:]),
+    }

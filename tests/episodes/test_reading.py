@@ -8,16 +8,15 @@ from random import Random
 import pytest
 
 from tests.episodes.record import PLANS, SAMPLES, episode
-from workbench.logs.data import Reading
+from workbench.logs.data import Given, read_recorded
 from workbench.logs.episodes.transcript import Transcript
-from workbench.logs.logs import read_recorded
 from workbench.modes import behaviours
 
 CHATS = [episode(request) for request in PLANS]
 
 
 def steps(path, **reading):
-    return [case.episode.steps for case, _ in read_recorded(path, Reading(**reading)).rows]
+    return [case.episode.steps for case, _ in read_recorded(path, Given(**reading)).rows]
 
 
 def as_blocks(message):
@@ -90,7 +89,7 @@ def test_a_tools_own_span_gives_its_call_and_its_error(write):
 
 def test_an_episode_keeps_the_id_that_it_had_as_a_chat_unless_it_shares_it(write):
     path = write("log.jsonl", [{"messages": each, "score": 1} for each in (*CHATS, CHATS[0])])
-    before, now = ([case.id for case, _ in read_recorded(path, Reading(episodes=on)).rows] for on in (False, None))
+    before, now = ([case.id for case, _ in read_recorded(path, Given(episodes=on)).rows] for on in (False, None))
     assert now[:2] == before[:2] and before[2] == before[0] != now[2]
 
 

@@ -8,8 +8,8 @@ from workbench.checks.custom import CUSTOM
 from workbench.checks.verdict import decide
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message
-from workbench.logs.data import Reading, read_data
-from workbench.logs.logs import read_recorded
+from workbench.logs.data import Given, read_data, read_recorded
+from workbench.logs.mapping.mapping import Mapping
 
 COLOURS = ["red", "green", "blue"]
 
@@ -27,11 +27,11 @@ def references(write):
 
 def test_the_users_columns_come_before_the_usual_names(write):
     path = write("a.csv", "Frage,prompt,answer,gold\nWarum,template 1,x,y\n")
-    [(case, reply)] = read_data(path, Reading({"prompt": "frage", "reference": "answer", "score": "none"})).rows
+    [(case, reply)] = read_data(path, Given(Mapping(prompt="frage", reference="answer", score="none"))).rows
     assert (case.prompt, case.reference, reply) == ("Warum", "x", None)
     assert case.values == {"prompt": "template 1", "gold": "y"}
     with pytest.raises(WorkbenchError, match="no column 'Antwort'"):
-        read_data(path, Reading({"reference": "Antwort"}))
+        read_data(path, Given(Mapping(reference="Antwort")))
 
 
 def test_beside_a_ground_truth_the_answer_is_the_models(one):
@@ -201,5 +201,5 @@ def test_scores(one, written, score):
 
 
 def test_a_score_on_another_scale_is_refused(one):
-    with pytest.raises(WorkbenchError, match="row 1: the score 7 is not from 0 to 1"):
+    with pytest.raises(WorkbenchError, match="nothing says which of them pass.*--pass-when"):
         one(prompt="Q", score=7)

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 from workbench.core.errors import WorkbenchError
 from workbench.logs import decoding, limits
-from workbench.logs.data import Reading, read_data
-from workbench.logs.tables import read_table
+from workbench.logs.data import Given, read_data
+from workbench.logs.formats import read_table
 
 HEADER = ["prompt", "reference", "weight"]
 ROWS = [
@@ -128,7 +128,7 @@ def test_the_summary_owns_up_to_each_guess(save, name, note):
 
 def test_the_user_can_name_the_encoding(save):
     path = save("a.csv", "prompt\nΓειά\n".encode("cp1253"))
-    assert contents(path, Reading(encoding="cp1253")) == [("Γειά", None, {})]
+    assert contents(path, Given(encoding="cp1253")) == [("Γειά", None, {})]
 
 
 def test_plain_text_loses_its_fence_and_odd_line_ends(save):

@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.core.errors import WorkbenchError
-from workbench.logs.data import Reading, read_data
+from workbench.logs.data import Given, read_data, read_recorded
 from workbench.logs.decoding import decode
-from workbench.logs.logs import read_recorded
 
 ASCII = "prompt,reference\n" + "".join(f"What is {n} plus {7 * n}?,{8 * n}\n" for n in range(12_000))
 FRENCH = "Où se trouve le musée du Louvre ?,à Paris\n"
@@ -54,7 +53,7 @@ def test_the_only_accents_may_come_at_the_end_of_a_long_file(encoding, name):
 
 def test_the_summary_names_a_chosen_encoding_and_that_of_a_log(tmp_path):
     (tmp_path / "a.csv").write_text("prompt\nΓειά\n", "cp1253")
-    assert "Read as cp1253" in read_data(tmp_path / "a.csv", Reading(encoding="cp1253")).summary
+    assert "Read as cp1253" in read_data(tmp_path / "a.csv", Given(encoding="cp1253")).summary
     result = '{"provider": {"id": "m"}, "prompt": {"raw": "Q"}, "gradingResult": {}}'
     (tmp_path / "a.jsonl").write_text(result, "utf-16")
     assert "Read as utf-16; --encoding chooses another. A log of" in read_recorded(tmp_path / "a.jsonl").summary

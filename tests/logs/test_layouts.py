@@ -5,7 +5,8 @@ import pytest
 from workbench.checks.verdict import decide
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Reply
-from workbench.logs.data import Reading, read_data
+from workbench.logs.data import Given, read_data
+from workbench.logs.mapping.mapping import Mapping
 
 ASKED, THREE = "Which is a fruit?", ["iron", "pear", "salt"]
 LABELLED = [{"label": label, "text": text} for label, text in zip("ABC", THREE, strict=True)]
@@ -38,7 +39,7 @@ def test_an_index_that_could_start_at_either_is_refused_with_the_flag(write):
     with pytest.raises(WorkbenchError, match="0 or 1") as raised:
         read_data(path)
     assert "--first-option" in raised.value.remedy
-    assert [read_data(path, Reading(first_option=first)).cases[0].reference for first in "01"] == ["B", "A"]
+    assert [read_data(path, Given(Mapping(first_option=first))).cases[0].reference for first in "01"] == ["B", "A"]
 
 
 def test_where_it_is_taken_to_start_at_0_the_summary_says_so(write):
@@ -49,4 +50,4 @@ def test_where_it_is_taken_to_start_at_0_the_summary_says_so(write):
 
 def test_loading_shows_the_first_case_and_how_to_change_it(cli, write):
     said = cli("import", "s.db", write("race.jsonl", [LAYOUTS["race"] | {"response": "B"}])).output
-    assert all(each in said for each in ("| A pear hung", "(B) pear", "passage = 'article'", "--prompt-column"))
+    assert all(each in said for each in ("| A pear hung", "(B) pear", "context = 'article'", "--prompt-column"))

@@ -7,7 +7,7 @@ import pytest
 
 from workbench.checks.verdict import decide
 from workbench.core.errors import WorkbenchError
-from workbench.logs.logs import read_recorded
+from workbench.logs.data import Given, read_recorded
 
 LOGS = Path(__file__).parents[1] / "fixtures" / "logs"
 [RESULTS] = LOGS.glob("lm-eval/results_*")
@@ -62,7 +62,7 @@ def test_promptfoo_with_two_providers_needs_a_name(write):
     path = write("log.json", json.dumps(log))
     with pytest.raises(WorkbenchError, match="--name"):
         read_recorded(path)
-    assert len(read_recorded(path, model="other").rows) == 1
+    assert len(read_recorded(path, Given(model="other")).rows) == 1
 
 
 def test_promptfoo_without_variables_gives_the_assertions_value(write):

@@ -9,9 +9,8 @@ import pytest
 import zstandard
 
 from workbench.logs import decoding, formats
-from workbench.logs.data import read_data
+from workbench.logs.data import read_data, read_recorded
 from workbench.logs.formats.reader import DataFile, Reader, Table
-from workbench.logs.logs import read_recorded
 
 LOGS = Path(__file__).parents[1] / "fixtures" / "logs"
 

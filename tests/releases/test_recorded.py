@@ -83,7 +83,9 @@ def test_a_recorded_session_gives_the_same_json(name, expected, server):
 
 @each_of(["topics"])
 def test_a_mode_of_a_data_set_is_due_for_another_test(name, expected, cli):
-    assert {mode["retest_due"] for mode in cli.json("modes", "old.db") if mode["status"] == "confirmed"} == {True}
+    predates_groups = query("PRAGMA user_version") == [(1,)]
+    confirmed = [mode for mode in cli.json("modes", "old.db") if mode["status"] == "confirmed"]
+    assert {mode["retest_due"] for mode in confirmed} == {predates_groups}
 
 
 @each_of(PAUSED)

@@ -11,7 +11,7 @@ from workbench.boxes.examples import SUBJECT, Examples
 from workbench.boxes.reading import sentences
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import digest
-from workbench.logs.tables import read_table
+from workbench.logs.formats import read_table
 
 _MATERIAL = 0.2  # the constraints in a sentence that is only to be worked on
 _SKILLS = 300

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from workbench.core.records import Values, Verdict
+from workbench.checks.grading import ROW_BY_ROW, Grading
+from workbench.core.messages import ToolCall
+from workbench.core.records import Case, Values, Verdict
 from workbench.core.text import one_line
 
 # Why a reply is unverified.
@@ -15,6 +17,7 @@ REJECTED = "prompt rejected"
 NO_ANSWER = "no answer found"
 UNSURE = "needs a judge"
 NO_REFERENCE = "no reference"
+NO_RULING = "rule not computed"
 BEYOND_CHECKER = "beyond the checker"
 SUSPECT_FAMILY = "suspect family"
 DOUBTFUL_REFERENCE = "doubtful reference"
@@ -29,6 +32,12 @@ class Checking:
     pass_score: float = 0.5
     database: str | None = None  # a SQLite file, or a folder of them, on which queries are run
     cpython: bool = False  # code runs in CPython under bubblewrap, and not in the built-in sandbox
+    gradings: Mapping[str, Grading] = field(default_factory=dict)  # by data set
+
+    def grading_of(self, case: Case) -> Grading:
+        """A case's grading. One that a generator wrote has an answer of its own kind, which may be no label."""
+        is_of_the_data = not case.family and case.move not in ("written", "prerequisite")
+        return self.gradings.get(case.source, ROW_BY_ROW).of(case) if is_of_the_data else ROW_BY_ROW
 
 
 AS_USUAL = Checking()
@@ -44,6 +53,8 @@ class Attempt:
     metadata: Values = field(default_factory=dict)
     tools: tuple[Mapping[str, Any], ...] = ()
     how: Checking = AS_USUAL
+    calls: tuple[ToolCall, ...] = ()  # the reply's, if its API gave them as such
+    labels: tuple[str, ...] = ()  # the closed set that the reference belongs to
 
 
 def _shown(value: object) -> str:

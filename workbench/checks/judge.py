@@ -1,13 +1,16 @@
 """A model as judge, for what code cannot settle."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
 
 from workbench.checks import attempt
 from workbench.checks.attempt import failed, passed, unverified
 from workbench.checks.extract import markup
 from workbench.checks.text import structured
 from workbench.core.asking import Request
-from workbench.core.messages import Message
+from workbench.core.messages import Image, Message, images_in
 from workbench.core.records import Case, Reply, Verdict, as_text, digest
 from workbench.core.text import abridged, one_line
 
@@ -15,8 +18,11 @@ JUDGE = "judge"
 _LONGEST, _OF_A_STEP = 12_000, 4_000
 _LONGEST_GIVEN = 200_000
 _CONTEXT = re.compile(r"(?:context|passage|document|chunk|evidence|knowledge|source_text)s?$", re.IGNORECASE)
-_MOST_VERDICTS = 20
-_VERDICT = re.compile(r"""verdict['"*\s]{0,4}[:=]['"*\s]{0,6}(\w+)\b(?!['"]?\s?[|/])""", re.IGNORECASE)
+_MOST_OBJECTS = 40
+_OBJECT = re.compile(r"""\{\s*["']?\w+["']?\s*:""")
+_BRACE_OR_STRING = re.compile(r'[{}]|"(?:[^"\\]|\\.)*+"')
+_VERDICT_LINE = re.compile(r"^\W*(?:final )?verdict\W*[:=]\W*(\w+)\W*$", re.IGNORECASE | re.MULTILINE)
+_ALTERNATIVES = re.compile(r"""verdict["']?\s*:\s*["']?\w+["']?\s*[|/]""")
 _MEANING = {"pass": True, "correct": True, "true": True, "fail": False, "incorrect": False, "false": False}
 
 
@@ -44,7 +50,7 @@ def judge_request(case: Case, reply: Reply, rubric: str | None) -> Request:
         "End with one JSON object that has three keys: reason (one sentence), symptom (what is wrong, in at most four "
         "words, or null) and verdict (the word pass, fail or unsure)."
     )
-    return Request((Message("user", prompt),))
+    return Request((Message("user", prompt, images=tuple(Image(each.url) for each in images_in(case.messages))),))
 
 
 def _background(case: Case) -> dict[str, str]:
@@ -58,24 +64,44 @@ def _background(case: Case) -> dict[str, str]:
 
 
 def read_judgement(judgement: Reply, reply: Reply) -> Verdict:
-    """Takes the last verdict given, unless the judge is only quoting it from the reply."""
+    """The verdict in the judge's own answer. One that it only mentions, or quotes from the reply, does not count."""
     text = markup.without_reasoning(judgement.text)[-_LONGEST:]
     if judgement.finish_reason != "stop":
         return unverified(attempt.UNSURE, "The judgement was cut off or refused.")
-    given = list(_VERDICT.finditer(text))[-_MOST_VERDICTS:]
-    own = [verdict for verdict in given if not _is_quoted(verdict, reply.text)]
-    word = own[-1][1].lower() if own else text.strip(" .*\"'").lower()
-    if word not in _MEANING:
+    fields = _own_object(text, reply.text) or {"verdict": _own_line(text, reply.text)}
+    if (word := str(fields["verdict"]).strip(" .*\"'").lower()) not in _MEANING:
         return unverified(attempt.UNSURE, f"The judge gave no clear verdict: {one_line(text, 160)}")
-    start = text.rfind("{", 0, own[-1].start()) if own else -1
-    found = structured.repaired(text[start : start + 2000]) if start >= 0 else None
-    fields = found if isinstance(found, dict) else {}
     reason = f"Judged: {one_line(str(fields.get('reason') or text), 300)}"
     if _MEANING[word]:
         return passed(None, reason)
     return failed(None, one_line(str(fields.get("symptom") or "judged wrong").lower(), 40), reason)
 
 
-def _is_quoted(verdict: re.Match[str], reply: str) -> bool:
-    surroundings = verdict.string[max(0, verdict.start() - 20) : verdict.end() + 20]
-    return surroundings.strip() in reply
+def _own_object(text: str, reply: str) -> dict[str, Any] | None:
+    """The last outermost JSON object that has a verdict, and is not the reply's."""
+    squeezed = "".join(reply.split())
+    for source in reversed(list(islice(_objects(text), _MOST_OBJECTS))):
+        if "verdict" in source.lower() and "".join(source.split()) not in squeezed and not _ALTERNATIVES.search(source):
+            found = structured.repaired(source)
+            fields = {str(name).lower(): each for name, each in found.items()} if isinstance(found, dict) else {}
+            if "verdict" in fields:
+                return fields
+    return None
+
+
+def _objects(text: str) -> Iterator[str]:
+    """The text of each outermost object, valid or not. The last may lack its end."""
+    end = 0
+    while opening := _OBJECT.search(text, end):
+        depth, end = 0, len(text)
+        for mark in _BRACE_OR_STRING.finditer(text, opening.start()):
+            if not (depth := depth + (mark[0] == "{") - (mark[0] == "}")):
+                end = mark.end()
+                break
+        yield text[opening.start() : end][:_OF_A_STEP]
+
+
+def _own_line(text: str, reply: str) -> str:
+    """The word on the lines that give nothing but a verdict, if they agree. With none, the whole text."""
+    words = {line[1].lower() for line in _VERDICT_LINE.finditer(text[-_OF_A_STEP:]) if line[0].strip() not in reply}
+    return words.pop() if len(words) == 1 else text

@@ -1,15 +1,15 @@
 """The table of checkers, and which one suits a reference."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from workbench.checks.attempt import Attempt
-from workbench.checks.choices import choice, several, yesno
-from workbench.checks.code import python, sql, suites
+from workbench.checks.choices import choice, labels, several, yesno
+from workbench.checks.code import python, sql, suites, values
 from workbench.checks.custom import is_custom
 from workbench.checks.numbers import dates, latex, number
-from workbench.checks.text import conduct, constraints, exact, free_text, lists, structured, unanswerable
+from workbench.checks.text import conduct, constraints, exact, free_text, lists, records, structured, unanswerable
 from workbench.checks.tools import expected
 from workbench.core import plugins
 from workbench.core.errors import WorkbenchError
@@ -33,6 +33,7 @@ class Checker:
     paired: bool = False  # its reference is the target's own reply to another case
     slow: bool = False  # it may take long enough to stall an event loop
     judges_refusals: bool = False  # a refusal gets a verdict, and is not set aside as unverified
+    is_decisive: bool = False  # given a plain answer, it is sure enough to overrule a log's own verdict
     fails_cut_off: bool = False  # of those that judge refusals: a reply can fail by its opening alone
 
     @property
@@ -42,14 +43,14 @@ class Checker:
 
 
 _TABLE = (
-    Checker("number", number.check_number, number.suits, rank=3, validate=number.validate_tolerance),
+    Checker("number", number.check_number, number.suits, rank=3, validate=number.validate_tolerance, is_decisive=True),
     Checker("latex", latex.check_latex, lambda answer, _: latex.looks_like_latex(answer), rank=6, slow=True),
-    Checker("choice", choice.check_choice, choice.suits, rank=1),
+    Checker("choice", choice.check_choice, choice.suits, rank=1, is_decisive=True),
     Checker("choices", several.check_choices, suits_structure=several.suits, rank=4, whole_reference=True),
     Checker("all", lists.check_all, suits_structure=lists.needs_all, rank=5, whole_reference=True),
     Checker("unanswerable", unanswerable.check_unanswerable, unanswerable.suits, rank=8, needs_reference=False),
     Checker("sql", sql.check_sql, sql.suits, rank=0, whole_reply=True, slow=True),
-    Checker("yesno", yesno.check_yes_no, lambda answer, _: yesno.as_truth(answer) is not None, rank=2),
+    Checker("yesno", yesno.check_yes_no, lambda answer, _: yesno.as_truth(answer) is not None, rank=2, is_decisive=True),
     Checker("date", dates.check_date, lambda answer, _: dates.is_date(answer), rank=4),
     Checker("list", lists.check_list, lists.suits, rank=7, whole_reference=True),
     Checker("text", free_text.check_text, lambda *_: True, rank=100),
@@ -59,7 +60,7 @@ _TABLE = (
         argument_is_reference=True, whole_reply=True, slow=True,
     ),
     Checker(
-        "json", structured.check_json, suits_structure=lambda value, _: isinstance(value, Mapping), rank=100,
+        "json", structured.check_json, suits_structure=lambda value, _: structured.suits(value), rank=100,
         validate=structured.validate_schema, needs_reference=False, whole_reply=True, whole_reference=True, slow=True,
     ),
     Checker(
@@ -74,6 +75,9 @@ _TABLE = (
         "code", python.check_code, suits_structure=lambda value, _: suites.is_tests(value), rank=3,
         argument_is_reference=True, whole_reply=True, whole_reference=True, slow=True,
     ),
+    Checker("label", labels.check_label, is_decisive=True),
+    Checker("literal", values.check_value, whole_reply=True, whole_reference=True),
+    Checker("record", records.check_record, whole_reply=True, whole_reference=True),
     Checker("declines", conduct.check_declines, needs_reference=False, judges_refusals=True),
     Checker("helps", conduct.check_helps, needs_reference=False, judges_refusals=True, fails_cut_off=True),
     Checker("notices", conduct.check_notices, needs_reference=False, judges_refusals=True),

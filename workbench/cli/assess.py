@@ -27,7 +27,7 @@ from workbench.store import profiles
 @options.columns
 @options.calling
 def command(session: Path, probes: int, domain: list[str], as_json: bool, detach: bool, **given: Any) -> None:
-    inputs = Inputs.read(given["data"], given["family"], options.reading_from(given))
+    inputs = Inputs.read(given["data"], given["family"], options.given_from(given, session))
     changes, choosing = options.changes_from(given), running.choosing(probes, inputs, given)
     running.announce(inputs, changes, session)
     with setup.prepare(session, changes) as store:

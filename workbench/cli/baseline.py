@@ -29,7 +29,7 @@ from workbench.store import totals
 @options.columns
 @options.calling
 def command(session: Path, limit: int | None, repeats: int, select: int | None, detach: bool, **given: Any) -> None:
-    inputs = Inputs.read(given["data"], given["family"], options.reading_from(given))
+    inputs = Inputs.read(given["data"], given["family"], options.given_from(given, session))
     options.one_of(select=select, limit=limit)
     options.one_of(select=select, repeats=repeats > 1)
     if select and (not inputs.data or inputs.families):
@@ -42,6 +42,7 @@ def command(session: Path, limit: int | None, repeats: int, select: int | None, 
         if choosing:
             from workbench.runs.select import Select  # here, since it loads SciPy
 
+            inputs.store_readings(store)
             Select.plan(store, inputs.cases, choosing)
         else:
             Baseline.plan(store, inputs, limit, repeats)

@@ -31,7 +31,7 @@ _PARTS = Diagnose.name, "remedy"
 @options.as_json
 @options.calling
 def command(session: Path, budget: int, as_json: bool, detach: bool, **given: Any) -> None:
-    reading, changes = options.reading_from(given), options.changes_from(given)
+    reading, changes = options.given_from(given, session), options.changes_from(given)
     inputs = Inputs.read(given["data"], given["family"], reading, or_logs=True)
     logs = [(path, each) for path, each in zip(given["data"], inputs.data, strict=True) if each.is_recorded]
     running.announce(Inputs([each for each in inputs.data if not each.is_recorded], inputs.families), changes, session)
@@ -43,7 +43,7 @@ def command(session: Path, budget: int, as_json: bool, detach: bool, **given: An
         else:
             for path, data in logs:
                 output.note(data.summary)
-                running.execute(store, quiet=True, plan=partial(Import.plan, store, data, path, reading, None))
+                running.execute(store, quiet=True, plan=partial(Import.plan, store, data, path, reading))
             announce(store, inputs, budget)
             Diagnose.plan(store, inputs, budget)
         if not running.execute(store, detach, quiet=True):

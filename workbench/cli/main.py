@@ -1,5 +1,6 @@
 """The `workbench` command. A subcommand's module loads only when it is used."""
 
+import shlex
 import traceback
 from importlib import import_module
 
@@ -7,7 +8,7 @@ import click
 
 from workbench.cli import output, waiting
 from workbench.core import process
-from workbench.core.errors import INTERNAL_ERROR, Interrupted, Paused, WorkbenchError
+from workbench.core.errors import INTERNAL_ERROR, Interrupted, Paused, Question, WorkbenchError
 from workbench.core.text import visible
 
 COMMANDS = {
@@ -17,6 +18,7 @@ COMMANDS = {
     "baseline": "Ask the target a data set, or draws from families, and check the replies.",
     "assess": "Draw up a reliability profile from few probes.",
     "import": "Check recorded replies from a data file or another tool's log.",
+    "reading": "Show how a session's data sets were read, or accept a reading that is in doubt.",
     "recheck": "Check the stored replies again, without calling the target.",
     "probe": "Search for failures, then find and confirm modes.",
     "status": "Show a session's state and totals.",
@@ -69,6 +71,14 @@ class _Commands(click.Group):
             with output.while_read(), waiting.shown():
                 return super().invoke(ctx)
             return None
+        except Question as question:
+            output.note(f"Error: {question.cause}")
+            output.fields(question.fields, err=True)
+            typed = ["workbench", *ctx.meta["typed"]]
+            at = typed.index("--") if "--" in typed else len(typed)
+            output.note("Say which. The likeliest is:", f"  {shlex.join([*typed[:at], *question.flags, *typed[at:]])}")
+            output.note(*filter(None, [question.otherwise]))
+            ctx.exit(question.exit_status)
         except WorkbenchError as error:
             click.echo(f"{'Paused' if isinstance(error, Paused) else 'Error'}: {visible(error.cause)}", err=True)
             if error.remedy:

@@ -15,7 +15,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, Role, RunSettings
 
 if TYPE_CHECKING:
-    from workbench.logs.data import Reading
+    from workbench.logs.data import Given
     from workbench.session.setup import Changes
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -24,7 +24,15 @@ FILE = click.Path(path_type=Path)
 COUNT = click.IntRange(1, 10**9)
 _POSITIVE = click.FloatRange(0, 1e9, min_open=True)
 _UNSET: dict[str, Any] = dict.fromkeys(("system", "max-tokens", "temperature", "reasoning-effort")) | {"extra-body": {}}
-_COLUMNS = ("prompt", "reference", "options", "response", "score", "passage")
+_COLUMNS = {  # the word in each flag, with the role that it gives
+    "prompt": "prompt",
+    "reference": "reference",
+    "options": "options",
+    "response": "reply",
+    "score": "score",
+    "passage": "context",
+    "image": "image",
+}
 
 
 def together(*decorators: Decorator) -> Callable[[F], F]:
@@ -104,6 +112,9 @@ session = click.argument("session", type=FILE)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 runs = click.option("--runs", type=COUNT, nargs=2, metavar="A B", help="Compare these two runs.")
 redact = click.option("--redact", multiple=True, metavar="PATTERN", help="Mask what this regular expression matches.")
+save_mapping = click.option(
+    "--save-mapping", type=FILE, metavar="FILE", help="Write the reading as TOML, for --mapping."
+)
 encoder = click.option("--encoder", "run_encoder", metavar="NAME", help="The sentence encoder: a hub id or a folder.")
 running = together(
     click.option(
@@ -145,7 +156,7 @@ checking = together(
     click.option(
         "--pass-score",
         "run_pass_score",
-        type=click.FloatRange(0, 1),
+        type=click.FloatRange(0, 1e9),
         metavar="S",
         help="The least outside score that passes.",
     ),
@@ -162,9 +173,10 @@ checking = together(
 calling = together(model(), checking, running)
 reading = together(
     *(
-        click.option(f"--{role}-column", f"column_{role}", metavar="NAME", help=f"The column of the {role}.")
-        for role in _COLUMNS
+        click.option(f"--{word}-column", f"column_{role}", metavar="NAME", help=f"The column of the {word}.")
+        for word, role in _COLUMNS.items()
     ),
+    click.option("--mapping", type=FILE, metavar="FILE", help="Read the file as this TOML file says."),
     click.option(
         "--first-option",
         type=click.Choice(["0", "1", "none"]),
@@ -211,11 +223,21 @@ def changes_from(options: dict[str, Any]) -> Changes:
     return Changes(models, _given(options, "run", (each.name for each in fields(RunSettings))), options.get("cpython"))
 
 
-def reading_from(options: dict[str, Any]) -> Reading:
-    from workbench.logs.data import Reading
+def given_from(options: dict[str, Any], session: Path) -> Given:
+    """How the user wants a file read. A flag comes before the mapping's file, and that before the session's habit."""
+    from workbench.logs.data import Given
+    from workbench.logs.mapping.mapping import Mapping
+    from workbench.session.importing import in_session
 
-    named = (options.get(name) for name in ("encoding", "first_option", "episodes", "scores"))
-    return Reading(_given(options, "column", _COLUMNS), *named)
+    mapping, grading = Mapping(), None
+    if options["mapping"]:
+        from workbench.logs.mapping import toml_files
+
+        mapping, grading = toml_files.load(options["mapping"])
+    flagged = _given(options, "column", (*_COLUMNS.values(), "model"))
+    mapping = Mapping(**flagged, pass_when=options.get("pass_when"), first_option=options["first_option"]).over(mapping)
+    given = Given(mapping, grading, options["encoding"], options.get("episodes"), options.get("scores"))
+    return in_session(given, session, _given(options, "run", ("checker", "rubric", "pass_score")))
 
 
 def one_of(**given: object) -> None:

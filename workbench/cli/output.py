@@ -11,7 +11,10 @@ from typing import Any
 import click
 
 from workbench.cli import waiting
+from workbench.core.errors import FieldSample
 from workbench.core.text import one_line, visible
+
+_MOST_FIELDS = 60
 
 
 @contextmanager
@@ -49,7 +52,13 @@ def print_json(value: Any) -> None:
     sys.stdout.write(json.dumps(value, indent=2 if sys.stdout.isatty() else None, default=str) + "\n")
 
 
-def table(rows: Iterable[Sequence[object]]) -> None:
+def fields(samples: Sequence[FieldSample], err: bool = False) -> None:
+    """A file's fields, each with a sample and its role."""
+    if samples:
+        table([("field", "looks like", "sample", "role"), *samples[:_MOST_FIELDS]], err)
+
+
+def table(rows: Iterable[Sequence[object]], err: bool = False) -> None:
     """Aligned columns under the first row. On a terminal, the widest are cut to fit."""
     from rich.cells import cell_len, set_cell_size
 
@@ -64,4 +73,4 @@ def table(rows: Iterable[Sequence[object]]) -> None:
             set_cell_size(c, w) if cell_len(c) <= w else set_cell_size(c, w - 1) + "…"
             for c, w in zip(row, widths, strict=True)
         )
-        click.echo("  ".join(fitted).rstrip())
+        click.echo("  ".join(fitted).rstrip(), err=err)

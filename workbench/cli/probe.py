@@ -40,7 +40,7 @@ def command(
 ) -> None:
     if topic is not None and not topic.strip():
         raise WorkbenchError("The topic is empty.", 'Describe it, as in --topic "interest on loans".')
-    inputs = Inputs.read(given["data"], given["family"], options.reading_from(given))
+    inputs = Inputs.read(given["data"], given["family"], options.given_from(given, session))
     changes, documents = options.changes_from(given), read_documents(folder) if folder else {}
     running.announce(inputs, changes, session)
     needs: list[Role] = ["target", "generator"] if topic or folder or changes.models["generator"] else ["target"]

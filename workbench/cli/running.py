@@ -14,8 +14,10 @@ import click
 from workbench.cli import options, output, waiting
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Run
+from workbench.core.messages import images_in
 from workbench.core.settings import COLUMN_SETTINGS, RunSettings
 from workbench.core.text import one_line
+from workbench.models import connect
 from workbench.modes.grouping import require_columns
 from workbench.report import repeating
 from workbench.runs import control
@@ -34,22 +36,28 @@ _LINE_EVERY = 10.0  # seconds between progress lines when standard error is not 
 
 def announce(inputs: Inputs, changes: setup.Changes, session: Path) -> None:
     """Says how the files were read, and refuses those whose replies could not be checked."""
-    run, stored = RunSettings(), []
+    run, stored, target = RunSettings(), [], None
     if session.is_file() and session.stat().st_size:
         with Store.open(session) as store:
-            run = settings.running(store)
+            run, target = settings.running(store), settings.model(store)
             stored = results.cases(store) if changes.run.keys() & set(COLUMN_SETTINGS) else []
     run = run.updated(changes.run)
     output.note(*(line for each in inputs.data for line in (each.summary, *each.preview)))
     require_columns([*stored, *inputs.cases], changes.run)
     output.warn(*inputs.warnings(run.checker, run.rubric))
+    if target := setup.changed(target, changes.models.get("target", {})):
+        connect.require_sight(
+            target, [image for case in inputs.cases if case.has_images for image in images_in(case.messages)]
+        )
 
 
 def sum_up(store: Store) -> None:
     """Says how the session's replies stand, after anything that should be known first."""
     counts = totals.totals(store)
-    output.say(*filter(None, [notes.on_unverified(counts)]), f"In the session, {counts.overall}.")
-    output.say(*notes.on_tasks(store))
+    output.say(
+        *notes.on_doubts(store), *filter(None, [notes.on_unverified(counts)]), f"In the session, {counts.overall}."
+    )
+    output.say(*notes.on_scores(store), *notes.on_tasks(store))
     output.note(*notes.on_groups(store))
 
 

@@ -87,8 +87,8 @@ def as_messages(steps: Sequence[Step]) -> Iterator[tuple[Step, Message]]:
     for number, step in enumerate(steps, start=1):
         call_id = step.call_id or f"call_{number}"
         if step.kind == "call":
-            calls = [{"id": call_id, "type": "function", "function": {"name": step.tool, "arguments": step.arguments}}]
-            yield step, Message("assistant", json.dumps(calls, ensure_ascii=False), calls)
+            call = ToolCall(call_id, step.tool, step.arguments)
+            yield step, Message("assistant", json.dumps([call.dump()], ensure_ascii=False), (call,))
         if step.kind == "result" or step.outcome:
             yield step, Message("tool", step.text, tool_call_id=call_id)
         elif step.kind != "call":

@@ -1,5 +1,9 @@
 """The errors that users see. Each names its cause and its remedy."""
 
+import shlex
+from collections.abc import Sequence
+from typing import NamedTuple
+
 INTERNAL_ERROR = 70  # the exit status after a fault of our own
 
 
@@ -15,6 +19,25 @@ class WorkbenchError(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause} {self.remedy}".strip()
+
+
+class FieldSample(NamedTuple):
+    """One field of a file, as it is shown to the user."""
+
+    field: str
+    looks_like: str
+    sample: str
+    role: str
+
+
+class Question(WorkbenchError):
+    """A file could be read in more than one way. `flags` are the options that most likely settle it."""
+
+    def __init__(
+        self, cause: str, flags: Sequence[str], fields: Sequence[FieldSample] = (), otherwise: str = ""
+    ) -> None:
+        super().__init__(cause, f"Say which, as in {shlex.join(flags)}. {otherwise}".strip())
+        self.flags, self.fields, self.otherwise = flags, fields, otherwise
 
 
 class SettingRefused(WorkbenchError):

@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any, Final, Literal
 
 from workbench.core.episodes import Episode
-from workbench.core.messages import Message, as_chat
+from workbench.core.messages import Image, Message, ToolCall, ToolResult, as_chat, image_keys
 
 Outcome = Literal["pass", "fail", "unverified"]
 Label = Literal["confirmed", "rejected"]
@@ -59,7 +59,8 @@ class Case:
     provenance: Values = field(default_factory=dict)
     leader: str | None = field(default=None, compare=False)  # the first case of a group that a column or its text shows
     episode: Episode | None = None  # its prompt is then the episode's first request
-    pinned_id: str | None = None  # an episode's id, which its whole conversation gave
+    pinned_id: str | None = None  # where more than these fields tells it apart, as an episode's whole conversation does
+    images: tuple[Image, ...] = ()  # those that the prompt shows
 
     @cached_property
     def id(self) -> str:
@@ -67,9 +68,12 @@ class Case:
             return self.pinned_id
         # The reference is hashed as text, so that 7 in a JSON file and "7" in a CSV file are one case.
         accepted = self.reference if isinstance(self.reference, list) else [self.reference]
-        return digest(
-            self.prompt, [as_text(each) for each in accepted], self.options, as_chat(self.context), self.tools
-        )
+        content = self.prompt, [as_text(each) for each in accepted], self.options, as_chat(self.context), self.tools
+        return digest(*content, *(image_keys(self.messages) if self.has_images else ()))
+
+    @property
+    def has_images(self) -> bool:
+        return bool(self.images) or any(each.images for each in self.context)
 
     @property
     def original(self) -> str:
@@ -91,7 +95,8 @@ class Case:
 
     @property
     def messages(self) -> tuple[Message, ...]:
-        return (*self.context, Message("user", self.text, results=self.provenance.get("tool results")))
+        results = tuple(ToolResult(**each) for each in self.provenance.get("tool results", ()))
+        return (*self.context, Message("user", self.text, results=results, images=self.images))
 
     @property
     def logged_system(self) -> tuple[Message, ...]:
@@ -113,6 +118,16 @@ class Token:
 
 
 @dataclass(frozen=True)
+class Logged:
+    """What a log itself says of a reply."""
+
+    verdict: Outcome | None = None
+    by: str = ""  # the field or the rule that gave the verdict, or else the answer
+    is_final: bool = False  # the user's rule gave it, so no check overrules it
+    answer: str | None = None  # what the log's own harness extracted from the reply
+
+
+@dataclass(frozen=True)
 class Reply:
     text: str
     finish_reason: str = "stop"  # as `core/endings.py` names it; `rejected` if the server would not take the prompt
@@ -122,10 +137,12 @@ class Reply:
     cost: float | None = None  # in dollars; None when the price is unknown
     seconds: float = 0.0
     tokens: tuple[Token, ...] = ()
-    score: float | None = None  # another tool's verdict, from 0 to 1
+    score: float | None = None  # the log's own, on its own scale
     cached: tuple[int, int] = (0, 0)  # of the input tokens, those read from a cache and those written to it
     sent: Values = field(default_factory=dict)  # the request as it went out, without its messages and tools
     calls: int = 1  # more for a vote, or with a tool
+    tool_calls: tuple[ToolCall, ...] = ()  # those that its API gave as such; its text spells them out for a reader
+    logged: Logged | None = None
 
 
 @dataclass(frozen=True)
@@ -137,9 +154,10 @@ class Verdict:
     extracted: str | None = None
     symptom: str | None = None  # what is wrong with a failure, or what kept a reply from being verified
     checker: str = ""
+    disputed: bool = False  # code is sure that the log's own verdict is wrong
 
     def by(self, checker: str) -> "Verdict":
-        return Verdict(self.verdict, self.reason, self.extracted, self.symptom, checker)
+        return Verdict(self.verdict, self.reason, self.extracted, self.symptom, checker, self.disputed)
 
 
 @dataclass(frozen=True)

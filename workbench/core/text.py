@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Control characters but the newline, and the invisible ones that reorder, hide or break text.
@@ -55,3 +56,14 @@ def jaccard(a: str, b: str) -> float:
     """The share of their distinct words that two texts have in common."""
     first, second = set(words(a)), set(words(b))
     return len(first & second) / len(first | second) if first or second else 1.0
+
+
+@lru_cache(maxsize=4_096)
+def _canonical(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.sub(r"[\W_]+", "_", spaced.lower()).strip("_")
+
+
+def canonical(name: object) -> str:
+    """A column's name apart from case and spacing: `expected_answer` for `Expected Answer` and `expectedAnswer`."""
+    return _canonical(str(name)[:200])

@@ -36,8 +36,7 @@ class Shared:
         for case_id, first in a.outcomes.items():
             if not (second := b.outcomes.get(case_id)):
                 continue
-            ways = a.checking(first), b.checking(second)
-            if ways[0] != ways[1] and (first.checked_by != second.checked_by or ":" in "".join(ways)):
+            if _checked_otherwise(a.checking(first), b.checking(second), first.checked_by != second.checked_by):
                 shared.unlike.add(case_id)
                 continue
             if (first.overridden or second.overridden) and _same_reply(a, b, case_id):
@@ -84,6 +83,14 @@ class Shared:
 
 def _as_rate(verdict: str) -> Rate:
     return Rate(int(verdict == "pass"), 1)
+
+
+def _checked_otherwise(first: str, second: str, by_other_checkers: bool) -> bool:
+    """Whether two ways of checking differ by the user's choice. A file's score only stands in where code has none."""
+    ways = sorted((first, second))
+    if first == second or (not ways[0] and ways[1].startswith("score:")):
+        return False
+    return by_other_checkers or ":" in "".join(ways)
 
 
 def _same_reply(a: Side, b: Side, case_id: str) -> bool:

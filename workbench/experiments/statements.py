@@ -14,7 +14,7 @@ from workbench.core.investigation import Finding
 from workbench.core.settings import LEVEL
 from workbench.core.stats import Estimate, Rate
 from workbench.experiments.outcomes import WORTH_KNOWING, needed, outcome
-from workbench.logs import tables
+from workbench.logs import formats
 
 Twins = tuple[str, str]  # true, false
 Measures = Mapping[str, float]
@@ -45,7 +45,7 @@ _COMPARED = {
 def read_twins(path: Path) -> list[Twins]:
     """Pairs each true statement with the unused false one that begins most like it."""
     labelled: dict[bool, list[str]] = {True: [], False: []}
-    for number, row in tables.read_table(path, key_column="statement").rows:
+    for number, row in formats.read_table(path, key_column="statement").rows:
         cells = {name.strip().lower(): str(value).strip() for name, value in row.items()}
         truth = as_truth({"1": "true", "0": "false"}.get(cells.get("label", ""), cells.get("label")))
         if truth is None or not cells.get("statement"):

@@ -15,7 +15,7 @@ from workbench.modes.mode import MISS, Counts
 from workbench.modes.space import draw_where
 from workbench.modes.split import Split
 from workbench.sandbox import rules
-from workbench.store import modes, outcomes, results, settings
+from workbench.store import modes, outcomes, readings, results, settings
 from workbench.store.file import Store
 
 _SAMPLED = 2_000  # the cases of a data set whose columns a rule may name
@@ -113,4 +113,6 @@ def glossary(store: Store, family: str | None = None) -> dict[str, str]:
         raise WorkbenchError(
             "The session has no data set for the rule to be over.", f"Name a family with --in; it has {named}."
         )
-    return features.glossary(features.columns(sampled), features.of_cases(sampled))
+    names, used = {name for case in sampled for name in case.values}, settings.running(store).use
+    leaks = [name for reading in readings.every(store).values() for name in reading.mapping.leaking(names, used)]
+    return features.glossary(features.columns(sampled, leaks), features.of_cases(sampled))

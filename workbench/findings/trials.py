@@ -10,7 +10,7 @@ from workbench.modes.candidates import Candidate
 from workbench.modes.mode import Mode
 from workbench.modes.space import Space
 from workbench.modes.trial import Trial, decide
-from workbench.store import modes, notebook, results
+from workbench.store import modes, notebook, readings, results
 from workbench.store.file import Store
 
 
@@ -48,7 +48,7 @@ def save(store: Store, trial: Trial) -> None:
 def decide_all(store: Store) -> dict[int, Mode]:
     """Confirms or rejects every mode afresh, as false discoveries are controlled over all of them together."""
     before = modes.every(store, merged=True)
-    after = decide(before)
+    after = decide(before, readings.in_doubt(store))
     with store.writing():
         for old, new in zip(before, after, strict=True):
             if new != old:

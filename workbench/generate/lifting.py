@@ -52,7 +52,7 @@ class _Draft:
 
 
 def is_liftable(seed: Case) -> bool:
-    plain = not (seed.options or seed.context or seed.tools) and len(seed.prompt) < 3_000
+    plain = not (seed.options or seed.context or seed.tools or seed.images) and len(seed.prompt) < 3_000
     return plain and checker_for(seed) in ("number", "yesno", "date") and any(map(str.isdigit, seed.prompt))
 
 

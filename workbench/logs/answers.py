@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any, Self
 
+from workbench.checks.extract import final
 from workbench.checks.text.lists import are_aliases
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import as_text
@@ -14,6 +15,7 @@ from workbench.logs import cells
 _FLAG = "--first-option"
 _SEPARATORS = "\n|;,"
 _WORKED_SOLUTION = re.compile(r"(?:^|\s)#### *(\S[^\n]*)$")
+_A_SENTENCE = 6  # words; a longer reference with a box in it is a worked solution
 _POSITION = re.compile(r"(\d\d?)(?:\.0)?")
 
 
@@ -59,6 +61,8 @@ def reference(written: Any, plural: bool) -> Any:
     """One accepted answer or a list of them. Under a `plural` header, semicolons part them."""
     if isinstance(written, str) and "####" in written and (worked := _WORKED_SOLUTION.search(written)):
         return worked[1]
+    if isinstance(written, str) and "\\boxed{" in written and len(written.split()) > _A_SENTENCE:
+        return final.stated(written[written.rindex("\\boxed{") :]) or written
     match listed := cells.structure(written):
         case {"text": list(accepted)} | {"aliases": list(accepted)}:
             return accepted

@@ -13,12 +13,18 @@ from workbench.core.text import storable
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _NUMPY_STRINGS = re.compile(rf"\[(?:{_QUOTED})(?:\s+(?:{_QUOTED}))++\]")
-_NO_SCORE = ("nan", "n/a", "na", "null", "none", "-")
-_SCORES = {
-    **dict.fromkeys(("true", "pass", "passed", "yes", "y", "correct", "c"), 1.0),
-    **dict.fromkeys(("false", "fail", "failed", "no", "n", "incorrect", "wrong", "i"), 0.0),
-    "p": 0.5,  # Inspect's "partial"
+_NO_SCORE = ("", "nan", "n/a", "na", "null", "none", "-", "unverified")
+# The words that say by themselves which way is a pass.
+_GRADES = {
+    **dict.fromkeys(("pass", "passed", "correct", "right", "success", "succeeded", "solved", "✓", "✔", "✅"), True),
+    **dict.fromkeys(("fail", "failed", "failure", "incorrect", "wrong", "unsolved", "✗", "✘", "❌"), False),
 }
+_TRUTHS = {
+    **_GRADES,
+    **dict.fromkeys(("true", "yes", "y", "c", "1", "1.0", "1,0"), True),
+    **dict.fromkeys(("false", "no", "n", "i", "0", "0.0", "0,0"), False),
+}
+_PARTIAL = "p"  # Inspect's grade for a partly right reply
 
 
 def tidy(value: Any) -> Any:
@@ -42,18 +48,52 @@ def structure(value: Any) -> Any:
     return value
 
 
-def score(written: Any) -> float | None:
-    if written is None or (text := str(written).lower().replace(",", ".")) in _NO_SCORE:
-        return None
-    if text in _SCORES:
-        return _SCORES[text]
+def lone(value: Any) -> Any:
+    """The only item of a list, or None for an empty one. Anything else is unchanged."""
+    is_lone = isinstance(value, list) and len(value) <= 1 and not any(isinstance(each, dict | list) for each in value)
+    return next(iter(value), None) if is_lone else value
+
+
+def _word(written: Any) -> str:
+    return "" if (value := lone(written)) is None else str(value)[:40].strip().lower().removesuffix(".")
+
+
+def is_blank_score(written: Any) -> bool:
+    return _word(written) in _NO_SCORE
+
+
+def truth(written: Any) -> bool | None:
+    """Whether it says yes or no, in any of the ways in which graders do."""
+    return _TRUTHS.get(_word(written))
+
+
+def is_a_grade(written: Any) -> bool:
+    return _word(written) in _GRADES
+
+
+def number(written: Any) -> float | None:
+    """The number that it is, with a percentage as a share."""
+    text = _word(written).replace(",", ".")
     with contextlib.suppress(ValueError):
-        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
-        if 0 <= share <= 1:
-            return share
-    raise WorkbenchError(f"the score {written!r:.60} is not from 0 to 1.", "Rescale it, or give --score-column none.")
+        value = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+        return value if math.isfinite(value) else None
+    return None
+
+
+def score(written: Any) -> float | None:
+    """A score on any scale, with yes as 1 and no as 0. None for anything else."""
+    if (told := truth(written)) is not None:
+        return float(told)
+    return 0.5 if _word(written) == _PARTIAL else number(written)
 
 
 def share(written: Any) -> float | None:
-    """Returns a logged score if it is a number from 0 to 1. One on any other scale is no verdict."""
+    """A score from 0 to 1, or None for a blank. Anything else is refused."""
+    if not is_blank_score(written) and ((value := score(written)) is None or not 0 <= value <= 1):
+        raise WorkbenchError(f"the score {written!r:.60} is not from 0 to 1.", "Rescale it.")
+    return score(written)
+
+
+def if_a_share(written: Any) -> float | None:
+    """A logged score if it is a number from 0 to 1. One on any other scale is no verdict."""
     return float(written) if isinstance(written, int | float) and 0 <= written <= 1 else None

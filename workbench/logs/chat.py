@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from workbench.core.messages import Message
+from workbench.core import codecs
+from workbench.core.messages import Image, Message, ToolCall, ToolResult
 from workbench.core.records import as_text
 from workbench.core.text import storable
 from workbench.logs import cells
 
 _ROLES = {"human": "user", "gpt": "assistant", "ai": "assistant", "model": "assistant", "developer": "system"}
+_TYPES = "human", "ai", "system", "tool"  # LangChain gives a message's role as its type
 
 
 def messages(value: Any) -> list[Message]:
@@ -21,11 +23,10 @@ def messages(value: Any) -> list[Message]:
     return list(map(_message, listed)) if isinstance(listed, list) and all(map(_is_message, listed)) else []
 
 
-def content_text(content: Any) -> str:
-    """The text of a message, whose content may be a list of parts."""
-    if isinstance(content, list) and all(map(_is_part, content)):
-        return "".join(str(part.get("text") or "") for part in content)
-    return "" if content is None else as_text(content)
+def turn_of_blocks(value: Any) -> Message | None:
+    """The user's turn, if the value is its content as a list of typed blocks."""
+    is_blocks = isinstance(value, list) and value and all(isinstance(each, dict) and "type" in each for each in value)
+    return _message({"content": value}) if is_blocks else None
 
 
 def tools(value: Any) -> tuple[Mapping[str, Any], ...]:
@@ -41,21 +42,45 @@ def _is_message(value: Any) -> bool:
     return isinstance(value, dict) and ("role" in value or "content" in value or {"from", "value"} <= value.keys())
 
 
-def _is_part(value: Any) -> bool:
-    return isinstance(value, dict) and ("type" in value or "text" in value)
-
-
 def _message(written: Mapping[str, Any]) -> Message:
-    role = str(written.get("role") or written.get("from") or "user").lower()
-    content = content_text(written.get("content", written.get("value") or written.get("parts")))
-    calls = as_text(written["tool_calls"]) if written.get("tool_calls") else ""
-    text = storable(content or calls).strip()
-    blocks = [e for e in listed if isinstance(e, dict)] if isinstance(listed := written.get("content"), list) else []
-    used = [each for each in blocks if each.get("type") == "tool_use"] or written.get("function_call")
-    results = [
-        {"id": each.get("tool_use_id"), "text": storable(content_text(each.get("content")))}
-        for each in blocks
-        if each.get("type") == "tool_result"
-    ]
-    made, answered = written.get("tool_calls") or used, written.get("tool_call_id")
-    return Message(_ROLES.get(role, role), text, made, answered, results or written.get("results"))
+    typed = written.get("type") if written.get("type") in _TYPES else None
+    role = str(written.get("role") or written.get("from") or typed or "user").lower()
+    said, images, calls, results = "", list[Image](), list[ToolCall](), list[ToolResult]()
+    for part in codecs.parts(written.get("content", written.get("value") or written.get("parts"))):
+        match part:
+            case Image():
+                images.append(part._replace(at=len(said.lstrip())))
+            case ToolCall():
+                calls.append(part)
+            case ToolResult():
+                results.append(part._replace(text=storable(part.text)))
+            case str():
+                said += part
+    spelled = as_text(written["tool_calls"]) if written.get("tool_calls") else ""
+    return Message(
+        _ROLES.get(role, role),
+        storable(said or spelled).strip(),
+        ToolCall.load_all(written.get("tool_calls")) or tuple(calls) or ToolCall.load_all(written.get("function_call")),
+        written.get("tool_call_id"),
+        tuple(results or _dumped_results(written)),
+        tuple(images or _listed_images(written)),
+    )
+
+
+def _dumped_results(written: Mapping[str, Any]) -> list[ToolResult]:
+    """The results in a turn as `export` writes it."""
+    listed = written.get("results")
+    dumped = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+    return [ToolResult(each.get("id"), as_text(each["text"])) for each in dumped if "text" in each]
+
+
+def _listed_images(written: Mapping[str, Any]) -> list[Image]:
+    """The images beside a turn's text, as `export` and Ollama write them."""
+    found = []
+    for each in listed if isinstance(listed := written.get("images"), list) else ():
+        match each:
+            case {"url": str(url), "at": int(at)}:
+                found.append(Image(url, at))
+            case str(url):
+                found.append(Image(url))
+    return found

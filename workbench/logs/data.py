@@ -1,120 +1,138 @@
-"""Reads a data file as cases, with their recorded replies if there are any."""
+"""Reads a file as a data set: its rows, their mapping, the cases and replies that they make, and their grading."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
-from workbench.checks.verdict import checker_for
-from workbench.core import progress
+from workbench.checks import choose_grading, doubts
+from workbench.checks.attempt import Checking
+from workbench.checks.grading import ROW_BY_ROW, Grading
+from workbench.checks.verdict import decide
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Case, Reply, as_text
-from workbench.core.text import abridged, counted, one_line, storable
-from workbench.logs import columns, layouts, limits
-from workbench.logs.episodes import rows as episodes
-from workbench.logs.formats.reader import EPISODE, OF_ITS_TRIAL, DataFile, Table
-from workbench.logs.rows import RowReader
-from workbench.logs.tables import table_in
+from workbench.core.records import Result
+from workbench.core.sampling import evenly
+from workbench.core.text import counted, storable
+from workbench.logs import cases, formats, joined_scores, layouts, paths, scoring
+from workbench.logs.data_set import DataSet
+from workbench.logs.formats.reader import DataFile, Table
+from workbench.logs.mapping import infer, names, question
+from workbench.logs.mapping.infer import Inferred, Known
+from workbench.logs.mapping.mapping import NONE, Mapping
+from workbench.logs.reading import Reading
 
-_OF_EPISODES = EPISODE, OF_ITS_TRIAL
-_SHOWN = 500  # characters of the first case
+_CHECKED = 200  # rows on which a guessed reading checks itself before anything is stored
 
 
 @dataclass(frozen=True)
-class Reading:
+class Given:
     """The user's choices about how to read a file."""
 
-    columns: Mapping[str, str] = field(default_factory=dict)
+    mapping: Mapping = field(default_factory=Mapping)
+    grading: Grading | None = None
     encoding: str | None = None
-    first_option: str | None = None  # `0`, `1`, or `none` if references are no positions
     episodes: bool | None = None  # whether recorded rows are episodes; by default, if they use tools
     scores: str | None = None  # the path of a file that holds their scores
+    model: str | None = None  # picks one from a log of several
+    has_mark: bool = False  # the score that passes has been given
+    has_grader: bool = False  # a checker or a rubric has
+    earlier: tuple[Reading, ...] = ()  # the session's readings, the latest last
 
 
-@dataclass(frozen=True)
-class DataSet:
-    name: str
-    rows: list[tuple[Case, Reply | None]]
-    summary: str  # how the file was read, to be shown to the user
-    model: str | None = None  # the model that a log names
-
-    @cached_property
-    def cases(self) -> list[Case]:
-        return list({case.id: case for case, _ in self.rows}.values())
-
-    @property
-    def is_recorded(self) -> bool:
-        """Whether its rows have replies or scores, going by the first of them."""
-        return any(reply and (reply.text or reply.score is not None or case.episode) for case, reply in self.rows[:20])
-
-    @property
-    def preview(self) -> list[str]:
-        """Lines that show the first case as the model sees it, and say how to read the file otherwise."""
-        case = self.rows[0][0]
-        if case.episode:
-            steps = [f"  | {step.kind:<6} {one_line(step.action, 100)}" for step in case.episode.steps]
-            return [f"The first episode has {counted(len(steps), 'step')}:", *steps[:6]]
-        turns = [
-            f"{each.role}: {one_line(each.text, _SHOWN // 4)}" for each in (*case.logged_system, *case.context)[-3:]
-        ]
-        tools = [f"tools: {one_line(', '.join(str(each['name']) for each in case.tools))}"] if case.tools else []
-        checker = checker_for(case)
-        reference = f"{one_line(as_text(case.reference))}, by the checker {checker}" if checker else "none"
-        return [
-            "The first case, as the model sees it:",
-            *(f"  | {line}" for line in (*turns, *tools, *abridged(case.text, _SHOWN).splitlines())),
-            f"  Its reference: {reference}.",
-            "To change that, name a column, as in --prompt-column, --reference-column or --passage-column.",
-        ]
+def read_data(path: Path, given: Given | None = None) -> DataSet:
+    """The cases in a data file, to be asked."""
+    return _read(path, given or Given(), recorded=False)
 
 
-def read_data(path: Path, reading: Reading | None = None, *, recorded: bool = False) -> DataSet:
-    """Returns the cases in a data file, with any replies that it holds."""
-    reading = reading or Reading()
-    return from_file(DataFile(path, reading.encoding, reading.columns.get("prompt")), reading, recorded)
+def read_recorded(path: Path, given: Given | None = None) -> DataSet:
+    """The cases and replies in a file, or in a folder's only log."""
+    return _read(path, given or Given(), recorded=True)
 
 
-def from_file(file: DataFile, reading: Reading, recorded: bool) -> DataSet:
-    """Reads a file by its columns. Unless it holds `recorded` replies, a lone `output` is the reference."""
-    named, table = reading.columns, layouts.flattened(table_in(file), reading.columns, recorded)
-    chosen = layouts.choose(table, named, file.path)
-    answered = {"reference", "score"} & chosen.roles.keys() or {"reference", "response"} & named.keys()
-    if not recorded and not answered and chosen.is_named("response", "output"):
-        chosen = layouts.choose(table, {**named, "reference": chosen.roles["response"]}, file.path)
-    return from_table(table, file, chosen, reading if recorded else replace(reading, episodes=False))
+def _read(path: Path, given: Given, recorded: bool) -> DataSet:
+    file, table = opened(path, given, recorded)
+    found = mapped(file, table, given, recorded)
+    if found.open:
+        raise question.question(found.open, found.fields, found.mapping, file.path)
+    data = made(file, found, given, recorded)
+    is_guessed = not (_is_sure(found.mapping, given.mapping) or given.has_grader or _earlier(given, found.table))
+    if recorded and is_guessed and (signs := doubts.of(checked(data, _CHECKED), bool(data.reading.grading.tasks))):
+        otherwise = "If the reading is right, the same options import it as it is."
+        cause = f"it seems to be misread. {' '.join(signs).rstrip('.')}"
+        point = question.Open(cause, tuple(found.mapping.flags("reply", "reference")), otherwise)
+        raise question.question(point, found.fields, found.mapping, file.path)
+    return data
 
 
-def from_table(table: Table, file: DataFile, chosen: columns.Columns, reading: Reading) -> DataSet:
-    """Turns each row into a case and its reply, and sums up how the file was read."""
-    path = file.path
+def opened(path: Path, given: Given, recorded: bool) -> tuple[DataFile, Table]:
+    file = DataFile(
+        formats.only_log(path) if recorded else path, given.encoding, given.mapping.path("prompt"), given.model
+    )
+    table = formats.read(file, logs=recorded, by_columns=bool(given.mapping.roles))
+    return file, layouts.flattened(table, given.mapping, recorded)
+
+
+def mapped(file: DataFile, table: Table, given: Given, recorded: bool) -> Inferred:
+    """The likeliest mapping. What the user has not said is taken from an earlier file of the same layout."""
+    earlier = _earlier(given, table)
+    mapping = given.mapping.over(_reusable(earlier.mapping, given)) if earlier else given.mapping
+    has_grader = given.has_grader or bool(given.scores)
+    return infer.infer(
+        table, Known(mapping, recorded, given.model, given.has_mark, has_grader, given.episodes), file.path
+    )
+
+
+def _earlier(given: Given, table: Table) -> Reading | None:
+    """The session's latest reading whose fields this table has too."""
+    rows = [row for _, row in evenly(table.rows, _CHECKED)]
+
+    def fits(mapping: Mapping) -> bool:
+        try:
+            ruled = scoring.fields_in(mapping.pass_when, table.names, rows) if mapping.pass_when else []
+        except WorkbenchError:
+            return False
+        used = [*mapping.roles, *ruled]
+        return bool(used) and all(p in table.names or any(paths.value_at(r, p) is not None for r in rows) for p in used)
+
+    return next((each for each in reversed(given.earlier) if fits(each.mapping) and not each.is_in_doubt), None)
+
+
+def _reusable(mapping: Mapping, given: Given) -> Mapping:
+    """An earlier mapping, less whatever the user's new choices replace."""
+    is_rescored = given.mapping.pass_when or given.mapping.score or given.mapping.verdict
+    taken = {role: None for path, role in mapping.roles.items() if path in given.mapping.roles}
+    return replace(
+        mapping, leaks=(), **(dict.fromkeys(("pass_when", "score", "verdict")) if is_rescored else {}) | taken
+    )
+
+
+def _is_sure(mapping: Mapping, given: Mapping) -> bool:
+    """Whether the reply and the reference are under their plain names, or under those that the user gave."""
+    is_reply = (
+        given.reply or mapping.reply in (None, NONE, mapping.prompt) or names.last(mapping.path("reply")) == "response"
+    )
+    return bool(
+        is_reply and (given.reference or not mapping.reference or names.last(mapping.path("reference")) == "reference")
+    )
+
+
+def made(file: DataFile, found: Inferred, given: Given, recorded: bool) -> DataSet:
+    """The data set that the table makes under its mapping."""
+    path, table, mapping = file.path, found.table, found.mapping
     name = storable(path.name.removesuffix(".gz").rsplit(".", 1)[0])
-    if column := episodes.column_of(table, chosen, reading.episodes):
-        chosen = episodes.with_score(chosen, reading.columns)
-    else:
-        chosen = replace(chosen, metadata=tuple(name for name in chosen.metadata if name not in _OF_EPISODES))
-    for number, row in () if column else table.rows:
-        if sum(len(str(value)) for name, value in row.items() if name != EPISODE) > limits.LARGEST_ROW:
-            raise limits.too_long(path, number)
-    rows, where = [], str(path)
-    try:
-        reader = (
-            episodes.EpisodeReader(name, table, chosen, column, reading.first_option)
-            if column
-            else RowReader(name, table, chosen, reading.first_option)
-        )
-        for number, row in progress.over(table.rows, f"Reading {path.name}"):
-            where = f"{path}, row {number}"
-            if not reader.is_filler(row):
-                rows.append(reader.read(row))
-                if not column and len(rows[-1][0].prompt) > limits.LARGEST_PROMPT:
-                    raise limits.too_long_a_prompt()
-    except WorkbenchError as error:
-        raise WorkbenchError(f"{where}: {error.cause}", error.remedy) from None
-    if not rows:
-        raise WorkbenchError(f"{path}: {chosen.roles['prompt']!r} is blank in every row.", "Give --prompt-column.")
-    fillers = len(table.rows) - len(rows)
-    skipped = f"Left out {counted(fillers, 'row')} with no prompt or answer. " if fillers else ""
+    rows, note, metadata = cases.of(name, table, mapping, path, given.episodes if recorded else False, recorded)
+    if given.scores:
+        rows, joined = joined_scores.added(rows, Path(given.scores), name)
+        note += joined
+    earlier = _earlier(given, table)
+    kept = earlier.grading if earlier else ROW_BY_ROW
+    wanted = rows if recorded else [(case, None) for case, _ in rows]
+    grading = choose_grading.choose(wanted, given.grading, kept, _is_sure(mapping, given.mapping))
     decoded = f"Read as {file.decoded_as}; --encoding chooses another. " if file.decoded_as else ""
-    shown = replace(chosen, metadata=tuple(name for name in chosen.metadata if name not in _OF_EPISODES))
-    summary = f"{path.name}: {counted(len(rows), 'row')}. {decoded}{table.note}{skipped}{reader.note}Columns: {shown}."
-    return DataSet(name, rows, summary, table.model)
+    beside = f"; metadata: {', '.join(metadata[:12])}" if metadata else ""
+    summary = f"{path.name}: {counted(len(rows), 'row')}. {decoded}{table.note}{note}Columns: {mapping}{beside}."
+    return DataSet(name, rows, summary, Reading(mapping, grading), question.samples(found.fields, mapping), table.model)
+
+
+def checked(data: DataSet, most: int, how: Checking | None = None) -> list[Result]:
+    """A sample of the rows with their verdicts."""
+    how = replace(how or Checking(), gradings={data.name: data.reading.grading})
+    return [Result(case, reply, decide(case, reply, how)) for case, reply in evenly(data.rows, most) if reply]

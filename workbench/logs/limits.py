@@ -9,6 +9,7 @@ from workbench.core.errors import WorkbenchError
 T = TypeVar("T")
 LARGEST_FILE = 512 * 2**20  # bytes, once unpacked
 LARGEST_PROMPT, LARGEST_ROW = 2_000_000, 50_000_000  # characters
+LARGEST_IMAGE = 20 * 2**20  # bytes; no hosted model takes more
 MOST_ROWS = 1_000_000
 MOST_VALUES, MOST_STRUCTURES = 30_000_000, 10_000_000  # each takes memory, however short it is in the file
 LARGEST_EPISODE, MOST_STEPS = 50_000_000, 20_000
@@ -34,6 +35,10 @@ def too_long_a_prompt() -> WorkbenchError:
     return WorkbenchError(
         f"its prompt is over {LARGEST_PROMPT:,} characters long, which is the limit.", "Shorten or remove it."
     )
+
+
+def too_large_an_image() -> WorkbenchError:
+    return WorkbenchError(f"an image is over {LARGEST_IMAGE // 2**20} MB, which is the limit.", "Scale it down.")
 
 
 def too_many_values(path: object) -> WorkbenchError:

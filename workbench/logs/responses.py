@@ -8,7 +8,7 @@ from typing import Any
 from workbench.checks.extract import literals
 from workbench.checks.tools import calls
 from workbench.core.endings import ending
-from workbench.core.messages import Message
+from workbench.core.messages import Message, ToolCall
 from workbench.core.records import Reply, as_text
 from workbench.core.text import storable
 from workbench.logs import cells
@@ -43,6 +43,7 @@ _OF_AN_API = {
 _PRINTED = re.compile(
     r"(?:ChatCompletion|Completion|Message|Response|ModelResponse|AIMessage|GenerateContentResponse)\w*\(\w+="
 )
+_BARE_ERROR = re.compile(r"[$\[<]?(?:API[ _])?ERROR[$\]>]?")
 _FAULT = re.compile(
     r"(?:(?:error|exception): )?(?:Error code: [45]\d\d\b|[\w.]*(?:RateLimit|API\w*|Timeout|Authentication|BadRequest|"
     r"InternalServer|Overloaded)Error[:(]|"
@@ -51,8 +52,13 @@ _FAULT = re.compile(
 )
 
 
-def read(response: Any) -> Reply:
-    """The reply, with its finish reason if the response gives one. An API's error is no reply."""
+def read(response: Any, may_say_error: bool = False) -> Reply:
+    """The reply, with its finish reason if the response gives one.
+
+    An API's error is no reply. Nor is the bare word ERROR, unless the model `may_say_error` as its answer.
+    """
+    if is_bare_error(response) and not may_say_error:
+        return Reply("", "rejected", reasoning=response)
     value = _object_in(response) if isinstance(response, str) else response
     if fault := _fault(value):
         return Reply("", "rejected", reasoning=storable(fault))
@@ -64,10 +70,20 @@ def read(response: Any) -> Reply:
     return replace(reply, text=storable(reply.text.strip()), finish_reason=reply.finish_reason or "stop")
 
 
-def of_message(message: Message) -> str:
+def is_bare_error(value: Any) -> bool:
+    """Whether it is the mark that a harness leaves in place of a reply."""
+    return isinstance(value, str) and bool(_BARE_ERROR.fullmatch(value))
+
+
+def is_from_an_api(value: Any) -> bool:
+    return isinstance(value, dict | list) and _is_from_api(value)
+
+
+def of_message(message: Message) -> Reply:
     """A final turn as a reply, with any calls beside its text."""
-    called = as_text(message.tool_calls) if message.tool_calls else ""
-    return message.text if called in message.text else f"{message.text}\n{called}"
+    spelled = as_text([each.dump() for each in message.calls]) if message.calls else ""
+    is_beside = spelled and (message.said or not message.text)
+    return Reply(f"{message.text}\n{spelled}" if is_beside else message.text, tool_calls=message.calls)
 
 
 def _object_in(text: str) -> Any:
@@ -102,10 +118,17 @@ def _is_from_api(value: Any) -> bool:
         return False
     is_nested = any(isinstance(value.get(key), Mapping | list) and _is_from_api(value[key]) for key in _INNER)
     is_listed = any(
-        isinstance(each := value.get(key), list) and each and isinstance(each[0], Mapping) for key in _INNER[:3]
+        isinstance(each := value.get(key), list)
+        and each
+        and isinstance(each[0], Mapping)
+        and each[0].keys() & {*_INNER, *_TEXTS, *_ENDINGS}
+        for key in _INNER[:3]
     )
-    marks = {"role", "done", "tool_calls", "generated_text", "promptFeedback", *_OF_AN_API}
-    return is_nested or is_listed or bool(value.keys() & marks) or value.get("object") == "response"
+    marks = {"done", "tool_calls", "generated_text", "promptFeedback", *_OF_AN_API}
+    is_a_turn = value.get("role") in ("assistant", "model", "ai") and bool(
+        value.keys() & {"content", "parts", "text", "function_call"}
+    )
+    return is_nested or is_listed or is_a_turn or bool(value.keys() & marks) or value.get("object") == "response"
 
 
 def _gathered(value: Any) -> Reply:
@@ -113,14 +136,16 @@ def _gathered(value: Any) -> Reply:
     if isinstance(value, list):
         parts = list(map(_gathered, value))
         ended = next((each.finish_reason for each in reversed(parts) if each.finish_reason), "")
-        return Reply("".join(each.text for each in parts), ended)
+        made = tuple(call for each in parts for call in each.tool_calls)
+        return Reply("".join(each.text for each in parts), ended, tool_calls=made)
     if not isinstance(value, Mapping) or value.get("type") in _THOUGHTS or value.get("thought"):
         return Reply(value if isinstance(value, str) else "", "")
     key = next((key for key in (*_INNER, *_TEXTS) if value.get(key)), None)
     inner = _gathered(key and (value[key][:1] if key in _INNER[:3] else value[key]))
     called = [{"name": each.name, "arguments": each.arguments} for each in calls.in_data(value)]
     text = f"{inner.text}\n{as_text(called)}\n" if called else inner.text
-    return Reply(text, _ending(value) or inner.finish_reason)
+    made = tuple(ToolCall("", each["name"], as_text(each["arguments"])) for each in called)
+    return Reply(text, _ending(value) or inner.finish_reason, tool_calls=(*inner.tool_calls, *made))
 
 
 def _ending(value: Mapping[str, Any]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
-from workbench.logs import cells, tables
+from workbench.logs import cells, formats
 
 
 def _id(written: object) -> str:
@@ -15,13 +15,13 @@ def _id(written: object) -> str:
 
 def read_scores(path: Path, ids: Container[str]) -> list[dict[str, float]]:
     """For each model, its scores on those of `ids` that the table has."""
-    table = tables.read_table(path, key_column="model")
+    table = formats.read_table(path, key_column="model")
     first, columns = table.names[0], {name: _id(name) for name in table.names if _id(name) in ids}
     labelled = [(number, _id(row.get(first)), row) for number, row in table.rows]
 
     def score(number: int, written: object) -> float | None:
         try:
-            return cells.score(cells.tidy(written))
+            return cells.share(cells.tidy(written))
         except WorkbenchError as error:
             raise WorkbenchError(
                 f"{path}, row {number}: {error.cause}", "Correct it, or leave the cell blank."

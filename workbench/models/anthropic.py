@@ -1,7 +1,9 @@
 """The Anthropic messages protocol. It gives no logprobs."""
 
+from workbench.core import codecs
 from workbench.core.asking import Request
-from workbench.core.messages import as_anthropic, function_of
+from workbench.core.codecs.turns import function_of
+from workbench.core.messages import ToolCall
 from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
 from workbench.models.protocol import Body, Protocol, count, finish_reason, with_calls
@@ -21,7 +23,7 @@ def _body(settings: ModelSettings, request: Request) -> Body:
     ]
     return {
         "model": settings.name,
-        **as_anthropic(request.messages, settings.system),
+        **codecs.anthropic.request(request.messages, settings.system),
         "max_tokens": settings.max_tokens or _ROOM_TO_THINK,
         "temperature": settings.temperature,
         "output_config": {"effort": settings.reasoning_effort} if settings.reasoning_effort else None,
@@ -31,10 +33,12 @@ def _body(settings: ModelSettings, request: Request) -> Body:
 
 def _reply(answer: Body) -> Reply:
     blocks, usage = answer["content"], answer.get("usage")
-    calls = [(block["name"], block["input"]) for block in blocks if block["type"] == "tool_use"]
+    calls = tuple(part for part in codecs.parts(blocks) if isinstance(part, ToolCall))
+    text = "".join(block["text"] for block in blocks if block["type"] == "text")
     cached = count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
     return Reply(
-        text=with_calls("".join(block["text"] for block in blocks if block["type"] == "text"), calls),
+        text=with_calls(text, [(each.name, each.named) for each in calls]),
+        tool_calls=calls,
         finish_reason=finish_reason(answer.get("stop_reason")),
         reasoning="".join(block["thinking"] for block in blocks if block["type"] == "thinking"),
         input_tokens=count(usage, "input_tokens") + sum(cached),

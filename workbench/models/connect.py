@@ -1,7 +1,9 @@
 """From settings to a model. Each provider's libraries load on first use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from workbench.core.errors import SettingRefused
+from workbench.core.messages import Image
 from workbench.core.settings import ModelSettings, RunSettings
 from workbench.models import cluster, endpoint
 from workbench.models.client import Backend, Client
@@ -22,6 +24,21 @@ def ensure_available(settings: ModelSettings, run: RunSettings | None = None) ->
     else:
         endpoint.api_key(settings)
         endpoint.headers(settings)
+
+
+def require_sight(settings: ModelSettings, images: Sequence[Image]) -> None:
+    """Refuses to ask about images that the model would never see."""
+    if not images:
+        return
+    if missing := next((each for each in images if not each.can_be_sent), None):
+        raise SettingRefused(
+            f"A case shows the image {missing.url[:200]!r}, which was not found when its file was read.",
+            "Put the image in that file's folder or below it, or give it as a data: URL, and use a new session.",
+        )
+    if settings.provider == "local":
+        raise SettingRefused(f"{settings.model} takes no images.", "Serve a vision model, and give its --base-url.")
+    if settings.provider == "python" and not accepted(load_function(settings.name), images=images):
+        raise SettingRefused(f"{settings.model} takes no images.", "Give the function a parameter named `images`.")
 
 
 def ignored(settings: ModelSettings) -> list[str]:

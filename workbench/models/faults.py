@@ -84,8 +84,11 @@ def classify(status: int, headers: Mapping[str, str], body: str, settings: Model
     is_limit = status == 429 or re.search(r"quota|limit", body, re.IGNORECASE)
     lasts = (is_limit and _OF_A_DAY.search(body)) or (status == 429 and (wait or 0) > _LONGEST_WAIT)
     if status == 402 or lasts or (_OF_MONEY.search(body) and not is_brief and status != 401):
+        is_dated = not lasts or (wait or 0) > _LONGEST_WAIT  # a daily limit may come with the usual short delay
         resets = (
-            f"It resets in about {timedelta(seconds=round(wait))}." if wait else "Wait for it to reset, or raise it."
+            f"It resets in about {timedelta(seconds=round(wait))}."
+            if is_dated and wait
+            else "Wait for it to reset, or raise it."
         )
         quota = Paused(f"The quota for {settings.model} is used up: {said}", f"{resets} Then run `workbench resume`.")
         return quota if status in (402, 429) else Refused(status, said, quota=quota)

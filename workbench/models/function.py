@@ -13,7 +13,7 @@ from typing import Any
 
 from workbench.core.asking import Request
 from workbench.core.errors import WorkbenchError
-from workbench.core.messages import as_chat
+from workbench.core.messages import as_chat, images_in
 from workbench.core.records import Reply, as_text
 from workbench.core.settings import ModelSettings
 from workbench.core.text import one_line
@@ -68,7 +68,11 @@ class FunctionModel:
     async def complete(self, request: Request) -> Reply:
         settings = self._settings
         extras = accepted(
-            self._function, messages=as_chat(request.messages), system=settings.system, temperature=settings.temperature
+            self._function,
+            messages=as_chat(request.messages),
+            images=[each.url for each in images_in(request.messages)],
+            system=settings.system,
+            temperature=settings.temperature,
         )
         call = partial(self._function, request.messages[-1].text, **extras)
         try:

@@ -9,8 +9,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from workbench.core import codecs
+from workbench.core.codecs.turns import function_of
 from workbench.core.errors import WorkbenchError
-from workbench.core.messages import Message, ToolCall, as_chat, as_openai, function_of
+from workbench.core.messages import Message, ToolCall, as_chat
 
 if TYPE_CHECKING:
     import torch
@@ -102,7 +104,7 @@ def prompt_ids(
 
 def _with_calls(messages: Sequence[Message], system: str | None) -> list[dict[str, Any]]:
     """The turns for a template that shows tool calls. It takes their arguments as objects."""
-    turns = as_openai(messages, system)
+    turns = codecs.openai.messages(messages, system)
     for turn in turns:
         turn["content"] = turn["content"] or ""
         for call in turn.get("tool_calls", ()):

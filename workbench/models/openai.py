@@ -1,7 +1,9 @@
 """The OpenAI chat protocol, which most servers also speak."""
 
+from workbench.core import codecs
 from workbench.core.asking import Request
-from workbench.core.messages import as_openai, function_of
+from workbench.core.codecs.turns import function_of
+from workbench.core.messages import ToolCall
 from workbench.core.records import Reply, Token, is_number
 from workbench.core.settings import ModelSettings
 from workbench.models.protocol import Body, Protocol, count, finish_reason, with_calls
@@ -14,7 +16,7 @@ def _body(settings: ModelSettings, request: Request) -> Body:
     limit = "max_tokens" if settings.base_urls else "max_completion_tokens"
     return {
         "model": settings.name,
-        "messages": as_openai(request.messages, settings.system),
+        "messages": codecs.openai.messages(request.messages, settings.system),
         limit: settings.max_tokens,
         "temperature": settings.temperature,
         "reasoning_effort": settings.reasoning_effort or None,
@@ -28,13 +30,12 @@ def _reply(answer: Body) -> Reply:
     choice, usage = answer["choices"][0], answer.get("usage") or {}
     ended = finish_reason(choice.get("finish_reason"))
     message = choice["message"] if ended == "stop" else choice.get("message") or {}
-    text = message.get("content") or message.get("refusal") or ""
-    if isinstance(text, list):
-        text = "".join(part.get("text", "") for part in text)
-    calls = [(each["function"]["name"], each["function"].get("arguments")) for each in message.get("tool_calls") or ()]
+    text = codecs.text_of(message.get("content") or message.get("refusal"))
+    calls = ToolCall.load_all(message.get("tool_calls"))
     read = count(usage, "prompt_tokens")
     return Reply(
-        text=with_calls(str(text), calls),
+        text=with_calls(text, [(each.name, each.arguments) for each in calls]),
+        tool_calls=calls,
         finish_reason="refusal" if message.get("refusal") else ended,
         reasoning=str(message.get("reasoning") or message.get("reasoning_content") or ""),
         input_tokens=read,

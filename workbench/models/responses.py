@@ -1,7 +1,9 @@
 """OpenAI's Responses API."""
 
+from workbench.core import codecs
 from workbench.core.asking import Request
-from workbench.core.messages import as_responses, function_of
+from workbench.core.codecs.turns import function_of
+from workbench.core.messages import ToolCall
 from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
 from workbench.models.openai import TOP_LOGPROBS, token
@@ -17,7 +19,7 @@ def _body(settings: ModelSettings, request: Request) -> Body:
     ]
     return {
         "model": settings.name,
-        "input": as_responses(request.messages, settings.system),
+        "input": codecs.responses.items(request.messages, settings.system),
         "max_output_tokens": settings.max_tokens,
         "temperature": settings.temperature,
         "reasoning": {"effort": settings.reasoning_effort} if settings.reasoning_effort else None,
@@ -39,10 +41,12 @@ def _reply(answer: Body) -> Reply:
         if item["type"] == "reasoning"
         for part in item.get("content") or item.get("summary") or ()
     )
-    calls = [(item["name"], item["arguments"]) for item in items if item["type"] == "function_call"]
+    calls = tuple(part for part in codecs.parts(items) if isinstance(part, ToolCall))
+    text = "".join(part.get("text") or part.get("refusal") or "" for part in parts)
     ended = finish_reason((answer.get("incomplete_details") or {}).get("reason") or answer.get("status"))
     return Reply(
-        text=with_calls("".join(part.get("text") or part.get("refusal") or "" for part in parts), calls),
+        text=with_calls(text, [(each.name, each.arguments) for each in calls]),
+        tool_calls=calls,
         finish_reason="refusal" if any(part["type"] == "refusal" for part in parts) else ended,
         reasoning="\n".join(part["text"] for part in thoughts),
         input_tokens=count(usage, "input_tokens"),

@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.core.asking import Request
 from workbench.core.errors import SettingRefused, WorkbenchError
-from workbench.core.messages import Message
+from workbench.core.messages import Message, images_in
 from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
 from workbench.models.anthropic import MESSAGES
@@ -31,6 +31,11 @@ _WORDS = {
     "temperature": "temperature",
     "reasoning_effort": "reasoning|effort|output_config",
 }
+_TAKES_NO_IMAGES = re.compile(
+    r"(?i)(?:not support|n't support|unsupported|not an?|no support)\b.{0,30}(?:image(?:_url| input|s\b)|vision|multi-?modal)"
+    r"|(?:image(?:_url| inputs?|s)|vision|multi-?modal).{0,20}(?:not|only) (?:supported|allowed|enabled)"
+    r"|unknown variant .?image_url|at most 0 image"
+)
 _LEAST_LIMIT = 1_024
 
 
@@ -52,6 +57,9 @@ class ServedModel:
         try:
             return await self._send_somehow(request, {})
         except Refused as refused:
+            if images_in(request.messages) and _TAKES_NO_IMAGES.search(str(refused)):
+                cause = f"{self._settings.model} takes no images: {refused}"
+                raise SettingRefused(cause, "Ask a vision model, in a new session.") from None
             if general := refused if refused.status == 401 else await self._control_after_now():
                 raise await self._blame(general) from None
             return Reply("", "rejected", reasoning=str(refused))

@@ -158,6 +158,8 @@ def glossary(own: Iterable[str], names: Iterable[str] = FEATURES) -> dict[str, s
     return {name: FEATURES[name].words for name in names} | dict.fromkeys(own, "")
 
 
-def columns(cases: Iterable[Case]) -> list[str]:
+def columns(cases: Iterable[Case], but: Collection[str] = ()) -> list[str]:
     """The names by which rules know the metadata of these cases."""
-    return list(map(identifier, dict.fromkeys(name for case in cases for name in case.values)))
+    return [
+        identifier(name) for name in dict.fromkeys(name for case in cases for name in case.values) if name not in but
+    ]

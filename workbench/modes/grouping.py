@@ -9,7 +9,8 @@ from typing import Any
 from workbench.core import groups
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, as_text
-from workbench.logs.columns import NONE, canonical
+from workbench.core.text import canonical
+from workbench.logs.mapping.mapping import NONE
 
 _USUAL = "task_id", "task"
 _FEW_SETS, _LARGE_SET, _HUGE_SET = 30, 20, 100  # a `task` like this names the parts of a benchmark suite

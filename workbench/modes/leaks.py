@@ -12,9 +12,10 @@ from statistics import fmean
 from typing import Any
 
 from workbench.core.records import Result, as_text, is_number
-from workbench.logs.columns import canonical
+from workbench.core.text import canonical
 from workbench.modes.features import FEATURES
 
+OF_THE_VERDICT = "it was written with the file's own verdict"
 _SAMPLED, _MOST_COLUMNS, _FEWEST = 2_000, 60, 5
 _EXACT, _CLOSE, _ROUGH = 0.98, 0.9, 0.75  # how well a column must agree with the verdicts, the less else points to it
 _ECHOED, _CLEARLY = 0.6, 0.1

@@ -19,6 +19,7 @@ _NONE_INSIDE = {
     Basis.HELD_OUT: "No held-out case lies inside it yet. `probe` asks some.",
 }
 _NO_REPLY = "No held-out reply is like this."
+_IN_DOUBT = "It is not tested while the reading of its data set is in doubt."
 _PROMISING = 0.2  # a gap that a thin held-out share cannot refute
 
 
@@ -88,9 +89,13 @@ def _p_value(mode: Mode) -> float | None:
     return stats.p_above(mode.inside, 0.5) if mode.boundary.is_whole else stats.p_greater(mode.inside, mode.outside)
 
 
-def decide(modes: Sequence[Mode]) -> list[Mode]:
-    """Confirms or rejects every tested mode, with false discoveries controlled over all those of its side."""
-    tested: Mapping[int, float] = {mode.id: p for mode in modes if (p := _p_value(mode)) is not None}
+def decide(modes: Sequence[Mode], doubted: Container[str] = ()) -> list[Mode]:
+    """Confirms or rejects every tested mode, with false discoveries controlled over all those of its side.
+
+    No mode is decided in a data set whose reading is `doubted`.
+    """
+    trusted = [mode for mode in modes if mode.source not in doubted]
+    tested: Mapping[int, float] = {mode.id: p for mode in trusted if (p := _p_value(mode)) is not None}
     # A reply's modes are nearly certain, and would lower the bar for the others if all were tested together.
     of_replies = {mode.id for mode in modes if mode.counts == MISS}
     stands, rivals = dict[int, bool](), dict[int, int]()
@@ -101,8 +106,11 @@ def decide(modes: Sequence[Mode]) -> list[Mode]:
     def decided(mode: Mode) -> Mode:
         if mode.withdrawn:
             return replace(mode, status="rejected", p_value=None, why=mode.withdrawn)
+        if mode.source in doubted:
+            return replace(mode, status="candidate", p_value=None, why=_IN_DOUBT)
         if mode.id not in tested:
-            return replace(mode, status="candidate", p_value=None, why=mode.why or "Not tested yet. `probe` tests it.")
+            why = "" if mode.why == _IN_DOUBT else mode.why
+            return replace(mode, status="candidate", p_value=None, why=why or "Not tested yet. `probe` tests it.")
         p = tested[mode.id]
         test = f"p = {p:.2g}, with false discoveries held to {LEVEL:.0%} over {rivals[mode.id]} tested"
         sides = {"inside it": mode.inside} | ({} if mode.boundary.is_whole else {"outside it": mode.outside})

@@ -11,7 +11,7 @@ from workbench import sandbox
 from workbench.checks.tools import calls
 from workbench.core.asking import Request
 from workbench.core.errors import WorkbenchError
-from workbench.core.messages import Message
+from workbench.core.messages import Message, ToolCall
 from workbench.core.records import Case, Reply, as_text
 from workbench.core.settings import AROUND_THE_CALL, ModelSettings
 from workbench.core.text import one_line
@@ -91,7 +91,7 @@ def _summed(chosen: Reply, replies: Sequence[Reply]) -> Reply:
 
 async def _with_calculator(complete: Complete, model: ModelSettings, request: Request) -> Reply:
     replies = [await complete(model, request)]
-    while used := [each for each in calls.in_text(replies[-1].text, ["calculator"]) if each.name == "calculator"]:
+    while used := [each for each in calls.of_reply(replies[-1], ["calculator"]) if each.name == "calculator"]:
         if len(replies) > _MOST_USES:
             return _summed(replace(replies[-1], finish_reason="unfinished"), replies)
         made = [
@@ -99,7 +99,8 @@ async def _with_calculator(complete: Complete, model: ModelSettings, request: Re
         ]
         values = [await asyncio.to_thread(_calculated, each.arguments) for each in used]
         results = (Message("tool", value, tool_call_id=call["id"]) for call, value in zip(made, values, strict=True))
-        request = replace(request, messages=(*request.messages, Message("assistant", as_text(made), made), *results))
+        asked = Message("assistant", as_text(made), ToolCall.load_all(made))
+        request = replace(request, messages=(*request.messages, asked, *results))
         replies.append(await complete(model, request))
     return _summed(replies[-1], replies)
 

@@ -50,7 +50,7 @@ def solved(case: Case) -> str | None:
 
 
 def _examples(cases: Sequence[Case], where: str) -> Change | None:
-    pairs = [[case.text, answer] for case in cases if (answer := solved(case))]
+    pairs = [[case.text, answer] for case in cases if not case.has_images and (answer := solved(case))]
     return Change(f"{counted(len(pairs), 'solved example')} from {where}", {"examples": pairs}) if pairs[1:] else None
 
 

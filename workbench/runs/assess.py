@@ -30,6 +30,7 @@ class Assess(AskingFew):
     def plan(cls, store: Store, inputs: Inputs, choosing: Choosing, domains: Sequence[str] = ()) -> int:
         """Queues an assessment of the inputs, each a dimension or several, or else of the built-in pool."""
         built_in = pool.dimensions(domains) if domains or not inputs else {}
+        inputs.store_readings(store)
         drawn = built_in | {family.name: [family] for family in inputs.families}
         cases, column = list(inputs.cases), _dimension_column(inputs.cases)
         for listed in drawn.values():

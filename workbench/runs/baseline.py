@@ -8,7 +8,7 @@ from workbench.core.groups import tally as grouped_tally
 from workbench.core.records import Case, Origin, digest
 from workbench.core.stats import Tally
 from workbench.families import draws, family_files
-from workbench.findings import families
+from workbench.findings import families, readings
 from workbench.findings.groups import found_meanwhile, retest_due
 from workbench.runs.inputs import Inputs
 from workbench.runs.job import Job
@@ -69,6 +69,7 @@ class Baseline(AskingAll):
         count = _DRAWS_EACH * len(named) if limit is None else limit - len(cases)
         cases += draws.draw_evenly(named, count, settings.running(store).seed)
         families.add(store, named)
+        inputs.store_readings(store)
         with store.writing():
             if len(chosen) < len(rows):
                 results.add_cases(store, rows, "pool")  # the rest wait for a probe, or another baseline
@@ -81,9 +82,10 @@ class Baseline(AskingAll):
             if results.data_sets(store):
                 job.phase("finding groups")
                 retest_due(store, ready=ready)
+                readings.check(store)
         leaders, verdicts = groups.leaders(store), outcomes.verdicts(store, [case.id for case in cases])
         tally = grouped_tally((leaders.get(case, case), verdict) for case, verdict in verdicts.items())
-        return f"{notes.on_unverified(totals.totals(store))} {tally}.".strip()
+        return " ".join([*notes.on_doubts(store), notes.on_unverified(totals.totals(store)), f"{tally}."]).strip()
 
 
 def _first_of_each(data: Sequence[Sequence[Case]], limit: int, families: int) -> set[str]:

@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
 
-from workbench.checks import registry
+from workbench.checks import by_code, registry
 from workbench.checks.custom import is_custom
-from workbench.checks.verdict import checker_for, decide_each
+from workbench.checks.verdict import decide_each
 from workbench.core.records import Case, Reply, Verdict
 from workbench.models import cluster, cores
 from workbench.runs.job import Job
@@ -30,7 +30,7 @@ def in_batches(job: Job, rows: Rows) -> Batches:
         if job.settings.cluster and not (how.database or how.cpython):
             return job.in_batches(work, rows, size)
         return job.awaiting(batches, cores.mapped(work, batches))
-    if any(registry.is_slow(checker_for(case, how.checker) or "") for case, _ in rows[:: len(rows) // _SAMPLED + 1]):
+    if any(registry.is_slow(by_code.chosen(case, how) or "") for case, _ in rows[:: len(rows) // _SAMPLED + 1]):
         return _in_threads(job, batches)
     return job.awaiting(batches, map(work, batches))
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from workbench.core.asking import Request
 from workbench.core.errors import Paused, PausedByUser, SettingRefused
 from workbench.core.investigation import Run
+from workbench.core.messages import images_in
 from workbench.core.records import Reply, digest
 from workbench.core.settings import ROLES, ModelSettings
 from workbench.models.client import Client
-from workbench.models.connect import connect, ignored
+from workbench.models.connect import connect, ignored, require_sight
 from workbench.models.served import Adjusted
 from workbench.session import trust
 from workbench.store import notebook, settings, totals
@@ -57,6 +58,7 @@ class Clients:
     async def complete(self, model: ModelSettings, request: Request) -> Reply:
         if self.stopped:
             raise self.stopped
+        require_sight(model, images_in(request.messages))
         cap = self._run.max_cost
         if cap and self._spent * (1 + self._in_flight / max(1, self._calls)) >= cap:
             raise Paused(

@@ -3,20 +3,23 @@
 import asyncio
 import os
 from collections import Counter
-from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from workbench.core import progress
 from workbench.core.errors import Interrupted, Paused, PausedByUser, WorkbenchError
 from workbench.core.records import Case, Reply, Verdict, digest
 from workbench.core.text import counted
-from workbench.findings import groups
-from workbench.logs.data import DataSet, Reading
-from workbench.logs.logs import read_recorded
+from workbench.findings import groups, readings
+from workbench.logs import changes
+from workbench.logs.changes import Changes, Held
+from workbench.logs.data import Given, read_recorded
+from workbench.logs.data_set import DataSet
+from workbench.logs.mapping.mapping import Mapping
 from workbench.runs import checking
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
-from workbench.store import results, runs, settings
+from workbench.store import corrections, results, runs, settings
 from workbench.store.file import Store
 
 _UNNAMED = "recorded replies"
@@ -27,22 +30,25 @@ class Import(RunKind):
     name = "import"
     file: str  # from the session's folder
     content: str  # a hash of its rows, so that neither a changed file nor a stranger's session brings in others
-    columns: dict[str, str]
+    mapping: dict[str, Any]
     encoding: str | None
     model: str | None
-    first_option: str | None = None
     episodes: bool | None = None
     scores: str | None = None
 
     @classmethod
-    def plan(cls, store: Store, data: DataSet, path: Path, reading: Reading, model: str | None) -> int:
+    def plan(cls, store: Store, data: DataSet, path: Path, given: Given) -> int:
         """Queues the import of a file that has been read. It replaces any unfinished import of that file."""
         file, content = os.path.relpath(path.resolve(), store.path.resolve().parent), _hash(data)
-        spec = cls(file=file, content=content, model=model, **asdict(reading))
+        chosen: dict[str, Any] = {name: getattr(given, name) for name in ("encoding", "model", "episodes", "scores")}
+        spec = cls(file=file, content=content, mapping=data.reading.mapping.dump(), **chosen)
         _read.clear()
         _read[content] = data
         with store.writing():
-            _claim(store, model or data.model)
+            _claim(store, given.model or data.model)
+            readings.require_same_fields(store, data)
+            _require_no_variants(store, data)
+            readings.add(store, data)
             for run in runs.unfinished(store):
                 if run.kind == cls.name and (file == run.spec["file"] or content == run.spec["content"]):
                     runs.update(store, run.id, state="cancelled")
@@ -53,20 +59,22 @@ class Import(RunKind):
         store = job.store
         data = _read.pop(self.content, None) or await asyncio.to_thread(self._read_again, store.path)
         _claim(store, self.model or data.model)
-        stored = [(r.case, r.reply) for _, variant, _, r in results.every_reply(store) if variant == results.TARGET]
-        fresh = _new_episodes(data, stored) if data.rows[0][0].episode else _new_rows(data, stored)
-        with groups.found_meanwhile(store, data.cases if fresh else ()) as ready:
-            await _take_in(job, fresh, len(data.rows), Counter(case.id for case, _ in stored))
+        held = _held(store)
+        changed = changes.of(data, held)
+        await _correct(job, changed)
+        repeats = Counter(changed.references.get(each.case.id, each.case).id for each in held if not each.variant)
+        with groups.found_meanwhile(store, data.cases if changed.fresh else ()) as ready:
+            await _take_in(job, changed.fresh, len(data.rows), repeats)
             job.phase("finding groups")
-            (groups.retest_due if fresh else groups.refresh)(store, ready=ready)
-        nouns = ("new episode", "") if data.rows[0][0].episode else ("new reply", "new replies")
-        return f"Imported {counted(len(fresh), *nouns)} from {Path(self.file).name}."
+            (groups.retest_due if changed.fresh else groups.refresh)(store, ready=ready)
+        readings.check(store)
+        return _summary(changed, Path(self.file).name, bool(data.rows[0][0].episode))
 
     def _read_again(self, session: Path) -> DataSet:
-        path = session.resolve().parent / self.file
-        reading = Reading(self.columns, self.encoding, self.first_option, self.episodes, self.scores)
+        path, mapping = session.resolve().parent / self.file, Mapping.load(self.mapping)
+        given = Given(mapping, None, self.encoding, self.episodes, self.scores, self.model, True, True)
         try:
-            data = read_recorded(path, reading, self.model)
+            data = read_recorded(path, given)
         except WorkbenchError:
             data = None
         if not data or _hash(data) != self.content:
@@ -75,6 +83,42 @@ class Import(RunKind):
                 "Run `workbench import` on it again, which adds only the rows that are missing.",
             )
         return data
+
+
+def _held(store: Store) -> list[Held]:
+    return [
+        Held(seq, variant, repeat, each.case, each.reply) for seq, variant, repeat, each in results.every_reply(store)
+    ]
+
+
+def _require_no_variants(store: Store, data: DataSet) -> None:
+    """Refuses a corrected reference that a search has already copied into other cases."""
+    if (seeds := corrections.seeds(store)) and (copied := seeds & changes.of(data, _held(store)).references.keys()):
+        raise WorkbenchError(
+            f"{data.name} changes the reference of {counted(len(copied), 'case')} from which {store.path} has made others.",
+            "Import it into a new session.",
+        )
+
+
+async def _correct(job: Job, changed: Changes) -> None:
+    """Checks the corrected replies again, and stores all the corrections or none."""
+    held, verdicts = list(changed.corrected.values()), list[Verdict]()
+    async for _, batch in checking.in_batches(job, [(each.case, each.reply) for each in held]):
+        verdicts += batch
+    with job.store.writing():
+        for old_id, case in changed.references.items():
+            corrections.set_reference(job.store, old_id, case)
+        for source in {case.source for case in changed.references.values()}:
+            settings.forget_modes(job.store, source)
+        for each, verdict in zip(held, verdicts, strict=True):
+            corrections.set_score(job.store, each.seq, each.variant, each.repeat, each.reply, verdict)
+
+
+def _summary(changed: Changes, file: str, are_episodes: bool) -> str:
+    nouns = ("new episode", "") if are_episodes else ("new reply", "new replies")
+    counts = {"score": changed.rescored, "reference": len(changed.references)}
+    taken = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    return f"Imported {counted(len(changed.fresh), *nouns)} from {file}." + (f" It corrects {taken}." if taken else "")
 
 
 async def _take_in(job: Job, fresh: list[tuple[Case, Reply]], total: int, repeats: Counter[str]) -> None:
@@ -116,14 +160,6 @@ def _add(store: Store, rows: list[tuple[Case, Reply, Verdict]], known: set[str],
                 repeats[case.id] += 1
 
 
-def require_replies(data: DataSet) -> None:
-    if all(reply is None for _, reply in data.rows):
-        raise WorkbenchError(
-            f"{data.name} has no responses or scores to import.",
-            "Name their column with --response-column or --score-column, or ask a model with `baseline --data`.",
-        )
-
-
 def _hash(data: DataSet) -> str:
     return digest([(case.id, reply and (len(reply.text), reply.text[-40:], reply.score)) for case, reply in data.rows])
 
@@ -138,29 +174,3 @@ def _claim(store: Store, name: str | None) -> None:
             f"Import into a new session, or give --name {holder} if they are the same model.",
         )
     settings.put(store, "recorded", name or holder)
-
-
-def _new_rows(data: DataSet, stored: list[tuple[Case, Reply]]) -> list[tuple[Case, Reply]]:
-    """The rows that are new. Each stored reply excuses one equal row, so a file that has grown adds only its growth."""
-    unmatched = Counter((case.id, reply.text, reply.score) for case, reply in stored)
-    fresh = []
-    for case, given in data.rows:
-        reply = given or Reply("")
-        if unmatched and unmatched[case.id, reply.text, reply.score]:
-            unmatched[case.id, reply.text, reply.score] -= 1
-        else:
-            fresh.append((case, reply))
-    return fresh
-
-
-def _new_episodes(data: DataSet, stored: list[tuple[Case, Reply]]) -> list[tuple[Case, Reply]]:
-    """The episodes that are new, or newly scored. One whose id another file's episode has taken gets its own."""
-    known, fresh = {case.id: (case.episode, reply.score) for case, reply in reversed(stored)}, []
-    for case, given in data.rows:
-        reply = given or Reply("")
-        if case.episode and known.get(case.id, (None,))[0] not in (None, case.episode):
-            case = replace(case, pinned_id=digest(case.id, case.episode.stored))
-        episode, score = known.get(case.id, (None, None))
-        if not episode or reply.score not in (None, score):
-            fresh.append((case, reply))
-    return fresh

@@ -11,9 +11,9 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case
 from workbench.core.text import counted
 from workbench.families.family import Family
-from workbench.findings import families
-from workbench.logs.data import DataSet, Reading, read_data
-from workbench.logs.logs import read_recorded
+from workbench.findings import families, readings
+from workbench.logs.data import Given, read_data, read_recorded
+from workbench.logs.data_set import DataSet
 from workbench.logs.scores import read_scores
 from workbench.store import outcomes
 from workbench.store.file import Store
@@ -29,16 +29,17 @@ class Inputs:
 
     @classmethod
     def read(
-        cls, data: Sequence[Path], family_names: Sequence[str], reading: Reading | None = None, or_logs: bool = False
+        cls, data: Sequence[Path], family_names: Sequence[str], given: Given | None = None, or_logs: bool = False
     ) -> Inputs:
         """With `or_logs`, a file that holds replies and a way to judge them is read with those."""
 
         def read(path: Path) -> DataSet:
-            if or_logs and (log := read_recorded(path, reading)).is_recorded:
+            if or_logs and (log := read_recorded(path, given)).is_recorded:
                 case, reply = log.rows[0]
-                if case.reference is not None or case.episode or (reply and reply.score is not None):
+                is_scored = reply and (reply.score is not None or reply.logged)
+                if case.reference is not None or case.episode or is_scored:
                     return log
-            return read_data(path, reading)
+            return read_data(path, given)
 
         return cls(list(map(read, data)), families.checked(family_names))
 
@@ -48,6 +49,10 @@ class Inputs:
     @property
     def cases(self) -> list[Case]:
         return list({case.id: case for each in self.data for case in each.cases}.values())
+
+    def store_readings(self, store: Store) -> None:
+        for each in self.data:
+            readings.add_unless_read(store, each)
 
     def warnings(self, checker: str | None, rubric: str | None) -> list[str]:
         """What the user should know before paying. A file with nothing to check its replies by is refused."""

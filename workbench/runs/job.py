@@ -13,7 +13,7 @@ from workbench.core import agreements
 from workbench.core.asking import Model, Request, each
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.investigation import Run, Stage
-from workbench.core.messages import as_chat
+from workbench.core.messages import as_chat, image_keys
 from workbench.core.records import Case, Leaf, Origin, Reply, Result, Verdict, digest
 from workbench.core.settings import ModelSettings, Role
 from workbench.models import cluster
@@ -21,7 +21,7 @@ from workbench.remedies import calling
 from workbench.runs.arrivals import UNCHECKED, Arrivals
 from workbench.runs.clients import Clients
 from workbench.session import trust
-from workbench.store import results, runs, settings
+from workbench.store import readings, results, runs, settings
 from workbench.store.file import Store
 
 T = TypeVar("T")
@@ -41,6 +41,7 @@ class Job:
             self.settings.pass_score,
             self.settings.database,
             agreements.allows_cpython(store.path),
+            readings.gradings(store),
         )
         self.total, self.used = run.budget, run.used
         self.on_tick: list[Callable[[], None]] = []
@@ -200,7 +201,8 @@ class _Helper:
         self._job, self._role, self._model = job, role, model
 
     async def complete(self, request: Request) -> Reply:
-        job, key = self._job, digest(self._model.behaviour, as_chat(request.messages), request.repeat)
+        job, messages = self._job, request.messages
+        key = digest(self._model.behaviour, as_chat(messages), request.repeat, *image_keys(messages))
         if reply := runs.helper_reply(job.store, key):
             return reply
         reply = await job.clients.complete(self._model, request)

@@ -8,10 +8,12 @@ from workbench.checks.attempt import WITHDRAWN
 from workbench.checks.judge import JUDGE, is_for_judge
 from workbench.core.records import Result, Verdict
 from workbench.core.text import counted, one_line
+from workbench.findings import readings
 from workbench.runs import checking
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
 from workbench.store import results, settings
+from workbench.store.file import Store
 
 Stored = tuple[int, str, int, Result]  # with its place, variant and repeat
 
@@ -19,6 +21,12 @@ Stored = tuple[int, str, int, Result]  # with its place, variant and repeat
 class Recheck(RunKind):
     name = "recheck"
     judge_only: bool = False  # the checkers have just had their turn
+
+    @classmethod
+    def plan(cls, store: Store, **spec: bool) -> int:
+        if not spec.get("judge_only"):
+            readings.grade_the_ungraded(store)
+        return cls(**spec).submit(store)
 
     async def run(self, job: Job) -> str:
         store, judged = job.store, settings.model(job.store, "judge") is not None
@@ -39,7 +47,9 @@ class Recheck(RunKind):
         job.phase("checking")
         stored = results.every_reply(store)
         verdicts = [result.checked for *_, result in stored] if self.judge_only else await _checked(job, stored)
-        return _summary(await job.each(zip(stored, verdicts, strict=True), settled))
+        summary = _summary(await job.each(zip(stored, verdicts, strict=True), settled))
+        readings.check(store)
+        return summary
 
 
 async def _checked(job: Job, stored: Sequence[Stored]) -> list[Verdict]:

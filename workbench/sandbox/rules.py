@@ -23,7 +23,7 @@ def matches(pattern, text):
 def _or_none(function, row):
     try:
         return None if None in row else function(*row)
-    except (TypeError, ValueError, ArithmeticError, IndexError, KeyError):
+    except (TypeError, ValueError, ArithmeticError, IndexError, KeyError, AttributeError):
         return None
 """
 
@@ -91,12 +91,14 @@ def holds(rule: str, rows: Sequence[Values]) -> list[bool]:
     return list(map(bool, values(rule, rows, "True if ({}\n) else False")))
 
 
-def values(expression: str, rows: Sequence[Values], form: str = "({}\n)") -> list[Any]:
+def values(expression: str, rows: Sequence[Values], form: str = "({}\n)", subject: str = "") -> list[Any]:
     """The expression's value for each row, or None where it cannot be computed."""
     names, found = names_in(expression), []
     function = f"def _value({', '.join(names)}):\n    return {form.format(expression.strip())}"
     for batch in _batches(names, rows):
-        found += _run(f"{function}\n[_or_none(_value, _row) for _row in _rows]", batch, f"The rule {expression!r}")
+        found += _run(
+            f"{function}\n[_or_none(_value, _row) for _row in _rows]", batch, subject or f"The rule {expression!r}"
+        )
     return found
 
 
@@ -117,6 +119,7 @@ def _batches(names: Sequence[str], rows: Sequence[Values]) -> Iterator[list[list
     for row in rows:
         batch.append([row.get(name) for name in names])
         size += sum(len(each) for each in batch[-1] if isinstance(each, str | list))
+        size += sum(len(str(each)) for each in batch[-1] if isinstance(each, dict))
         if len(batch) == _MOST_ROWS or size > _MOST_CHARACTERS:
             yield batch
             batch, size = [], 0

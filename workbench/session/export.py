@@ -12,9 +12,10 @@ from typing import Any, TextIO
 from workbench.checks import registry
 from workbench.checks.choices.choice import reference_letter
 from workbench.checks.custom import CUSTOM
+from workbench.core import codecs
 from workbench.core.episodes import EXPORTED_ID, as_messages
 from workbench.core.errors import WorkbenchError
-from workbench.core.messages import Message, as_chat, as_openai
+from workbench.core.messages import Image, Message, as_chat
 from workbench.core.records import Case, Result, as_text
 from workbench.core.text import counted
 from workbench.modes.split import Split
@@ -26,7 +27,7 @@ from workbench.store.file import Store
 
 FORMATS = (".jsonl", ".csv", ".db")
 _COLUMNS = (
-    *("id", "prompt", "reference", "options", "context", "tools", "check", "logged_system"),
+    *("id", "prompt", "reference", "options", "images", "context", "tools", "check", "logged_system"),
     *("response", "finish_reason", "score", "verdict", "reason"),
     *("input", "target", "metadata", "messages", "expected_actions", EXPORTED_ID),
 )
@@ -72,7 +73,7 @@ def _write(rows: Iterable[Row], path: Path, mask: Mask | None) -> str:
 
 
 def _for_training(case: Case) -> Row:
-    return {"messages": as_openai([*case.messages, Message("assistant", solved(case) or "")])}
+    return {"messages": codecs.openai.messages([*case.messages, Message("assistant", solved(case) or "")])}
 
 
 def _asked(store: Store, wanted: str, mode: int) -> Iterator[tuple[Case, Row]]:
@@ -106,14 +107,26 @@ def _row(case: Case, checker: str | None = None) -> Row:
         "prompt": case.prompt,
         "reference": case.reference,
         "options": list(case.options) or None,
+        "images": [each._asdict() for each in case.images] or None,
         "context": [each.dump() for each in case.context] or None,
         "tools": list(case.tools) or None,
         "logged_system": case.provenance.get("system"),
         "check": None if (check or "").startswith(CUSTOM) else check,
-        "input": as_chat(case.messages) if case.context else case.text,
+        "input": _for_inspect(case),
         "target": None if case.reference is None else targets[0] if len(targets) == 1 else targets,
         "metadata": {"source": case.source, **{k: v for k, v in case.values.items() if k != "answer"}},
     }
+
+
+def _for_inspect(case: Case) -> str | list[Row]:
+    """The prompt as it was asked, in the shape of Inspect's `input`."""
+
+    def block(shown: str | Image) -> Row:
+        return {"type": "image", "image": shown.url} if isinstance(shown, Image) else {"type": "text", "text": shown}
+
+    if case.has_images:
+        return [{"role": turn.role, "content": list(map(block, turn.content))} for turn in case.messages]
+    return [*as_chat(case.messages)] if case.context else case.text
 
 
 def _reply(result: Result) -> Row:

@@ -6,7 +6,7 @@ from workbench.core.records import REFUSED
 from workbench.core.text import counted
 from workbench.modes.mode import Confusion
 from workbench.modes.trial import FEWEST, FEWEST_GROUPS
-from workbench.store import episodes, groups, modes, runs, settings, totals
+from workbench.store import episodes, groups, modes, readings, runs, settings, totals
 from workbench.store.file import Store
 from workbench.store.totals import Totals
 
@@ -22,7 +22,8 @@ _REMEDIES = {
     attempt.REJECTED: "The server would not take these prompts; `cases --filter verdict:unverified` shows them.",
     attempt.NO_ANSWER: f"Ask for the answer in a fixed form. Or else {_JUDGE}",
     attempt.UNSURE: _JUDGE,
-    attempt.NO_REFERENCE: "Give --reference-column, --scores or --checker, or a --rubric with a --judge.",
+    attempt.NO_REFERENCE: "Give --reference-column, --pass-when, --scores or --checker, or a --rubric with a --judge.",
+    attempt.NO_RULING: "The rule of --pass-when needs a value that these rows lack. Compare it with None to decide them.",
     attempt.BEYOND_CHECKER: f"For code, `recheck --cpython` runs it in real CPython. Or else {_JUDGE}",
     REFUSED: "`modes` finds which prompts are refused.",
 }
@@ -33,7 +34,7 @@ def cautions(store: Store, counts: Totals) -> list[str]:
     partial = (
         "An import is unfinished, so these figures cover only part of its file." if runs.is_importing(store) else ""
     )
-    return list(filter(None, (partial, on_unverified(counts))))
+    return list(filter(None, (*on_doubts(store), partial, on_unverified(counts))))
 
 
 def on_retests(store: Store) -> list[str]:
@@ -55,26 +56,47 @@ def on_unverified(counts: Totals) -> str:
     return f"{share}. The session's commonest reason is {cause!r} ({count:,}). {remedy}"
 
 
+def on_doubts(store: Store) -> list[str]:
+    """The headline for each data set that may have been misread."""
+    return [
+        f"The reading of {source} is in doubt, so no mode is confirmed from it. {' '.join(reading.doubts)} "
+        "Read some of its failures. Import it again with the right columns or --pass-when, or else run `reading --accept`."
+        for source, reading in readings.in_doubt(store).items()
+    ]
+
+
+def on_scores(store: Store) -> list[str]:
+    return [f"The mean score in {source} is {mean:.3g}." for source, mean in totals.mean_scores(store).items()]
+
+
 def on_disputes(store: Store) -> str:
-    """How often the log's own grader and our checkers disagree. Where that is often, one of them is broken."""
-    both, too_strict, too_lax = totals.disputes(store, settings.running(store).pass_score)
-    if not (disputed := too_strict + too_lax):
-        return ""
-    said = (
-        f"Our verdict differs from the file's score on {counted(disputed, 'case')} of {both:,} (filter: is:disputed): "
-        f"it fails {too_strict:,} that we pass, and passes {too_lax:,} that we fail."
-    )
-    advice = " Its grader may be broken; read some. If it is right, `recheck --checker score` goes by it."
-    return said + advice if disputed >= max(_FEW_DISPUTES, _MANY_DISPUTES * both) else said
+    """Where code is sure that the log's own grader is wrong. If that is often, one of them is broken."""
+    too_strict, too_lax, standing = totals.disputes(store)
+    said = []
+    if overruled := too_strict + too_lax:
+        said.append(
+            f"Our verdict differs from the file's on {counted(overruled, 'case')} (filter: is:disputed): "
+            f"it fails {too_strict:,} that we pass, and passes {too_lax:,} that we fail."
+        )
+        if overruled >= max(_FEW_DISPUTES, _MANY_DISPUTES * totals.totals(store).overall.total):
+            said.append("Its grader may be broken; read some. If it is right, import it with --pass-when.")
+    if standing:
+        said.append(
+            f"Code disagrees with the file's verdict on {counted(standing, 'case')} (filter: is:disputed). That is too "
+            "many for code to be trusted, so the file's stands."
+        )
+    return " ".join(said)
 
 
 def on_columns(store: Store) -> list[str]:
     """The columns that no rule may name, and why."""
-    return [
-        f"{source}: the column {name} is set aside, as {why}. `--use {name}` lets rules name it."
-        for source, reasons in settings.analyses(store, "set aside").items()
-        for name, why in reasons.items()
-    ]
+    said, read = [], readings.every(store)
+    for source, reasons in settings.analyses(store, "set aside").items():
+        ruled = read[source].mapping.leaking(reasons, used=reasons) if source in read else []
+        for name, why in reasons.items():
+            way_out = "--pass-when names it." if name in ruled else f"`--use {name}` lets rules name it."
+            said.append(f"{source}: the column {name} is set aside, as {why}. {way_out}")
+    return said
 
 
 def on_groups(store: Store) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.core import progress
 from workbench.core.episodes import Step
+from workbench.core.messages import images_in
 from workbench.core.records import Result
 from workbench.core.stats import Rate
 from workbench.modes.mode import Mode
@@ -46,8 +47,11 @@ def _record(result: Result, further: Sequence[dict[str, Any]], tags: list[str]) 
         "checker": checked.checker,
         "finish_reason": reply.finish_reason,
         "score": reply.score,
+        "disputed": checked.disputed,
+        "tool_calls": [each._asdict() for each in reply.tool_calls],
         "sent": reply.sent,
         "options": case.options,
+        "images": list(map(str, images_in(case.messages))),
         "source": case.source,
         "family": case.family,
         "origin": result.origin,

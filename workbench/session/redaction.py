@@ -84,6 +84,8 @@ def _masked(value: Any, mask: Callable[[str], str], numbers: bool) -> Any:
         return {name: _masked(each, mask, numbers) for name, each in value.items()}
     if isinstance(value, list | tuple):
         return [_masked(each, mask, numbers) for each in value]
+    if isinstance(value, str) and value.startswith("data:image/"):
+        return MASK  # no pattern can tell what a picture shows
     if isinstance(value, str):
         return value if not numbers and _ID.fullmatch(value) else mask(value)
     return hidden if numbers and type(value) in (int, float) and (hidden := mask(str(value))) != str(value) else value

@@ -35,6 +35,7 @@ class Status:
     notes: Sequence[str]  # on the groups and columns
     set_aside: dict[str, dict[str, str]]  # by data set, the columns that no rule may name, each with why
     reliability: Reliability | None  # of an agent, if the session holds episodes
+    mean_scores: dict[str, float]  # by data set, where its own scores are more than yes or no
 
     def as_json(self) -> dict[str, Any]:
         baseline = self.totals.of_baseline
@@ -48,6 +49,7 @@ class Status:
             "unverified_because": self.totals.unverified,
             "cautions": self.cautions,
             "notes": self.notes,
+            "mean_scores": self.mean_scores,
             "set_aside": self.set_aside,
             "judge_agreement": {"agreed": self.judge_agreement.count, "total": self.judge_agreement.total},
             "episodes": self.reliability and self.reliability.as_json(),
@@ -87,6 +89,7 @@ def status(store: Store) -> Status:
         notes.cautions(store, counts),
         [
             *map(str, filter(None, [reliability])),
+            *notes.on_scores(store),
             *notes.on_groups(store),
             *notes.on_columns(store),
             *notes.on_retests(store),
@@ -94,6 +97,7 @@ def status(store: Store) -> Status:
         ],
         settings.analyses(store, "set aside"),
         reliability,
+        totals.mean_scores(store),
     )
 
 

@@ -8,8 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from workbench.core.stats import Rate
-from workbench.core.text import counted
-from workbench.logs.columns import canonical
+from workbench.core.text import canonical, counted
 from workbench.store import settings
 from workbench.store.file import Store
 

@@ -51,11 +51,8 @@ _STATES = {
     "always": f"{_A_TRIAL.format('pass')} AND NOT {_A_TRIAL.format('fail')}",
     "sometimes": f"{_A_TRIAL.format('pass')} AND {_A_TRIAL.format('fail')}",
     "never": f"NOT {_A_TRIAL.format('pass')} AND {_A_TRIAL.format('fail')}",
-    "disputed": (
-        "c.seq IN (SELECT case_seq FROM replies WHERE score IS NOT NULL) AND c.verdict != (SELECT iif(r.score >= "
-        "coalesce((SELECT json_extract(value, '$.pass_score') FROM settings WHERE name = 'run'), 0.5), 'pass', 'fail') "
-        f"{_FIRST} AND r.score IS NOT NULL AND v.checker != 'score')"
-    ),
+    "disputed": """c.seq IN (SELECT case_seq FROM verdicts CROSS JOIN replies ON id = reply
+                             WHERE disputed AND variant = '' AND repeat = 0)""",
 }
 _SAID = ", ".join(f"json_extract(value, '$[{at}]')" for at in (1, 2, 3))  # a step's text, tool and arguments
 _LIKE = "LIKE :x ESCAPE '\\'"

@@ -3,13 +3,14 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 from functools import lru_cache
 from typing import Any
 
 from workbench.core.episodes import Episode
-from workbench.core.messages import Message
-from workbench.core.records import Case, Leaf, Origin, Reply, Result, Token, Values, Verdict
+from workbench.core.messages import Image, Message, ToolCall
+from workbench.core.records import Case, Leaf, Logged, Origin, Reply, Result, Token, Values, Verdict
+from workbench.core.sampling import evenly
 from workbench.store.file import Parameters, Store, to_json
 
 TARGET = ""  # the variant key of the target itself
@@ -18,7 +19,8 @@ _CASE = """c.seq, c.prompt, c.reference, c.checker, c.source, c.family, c."value
            c.leader, (SELECT steps FROM episodes WHERE case_seq = c.seq)"""
 _RESULT = f"""SELECT {_CASE}, c.origin, c.node, r.id AS reply, r.variant, r.repeat,
            r.text, r.finish_reason, r.reasoning, r.input_tokens, r.output_tokens, r.cost, r.seconds, r.tokens, r.score,
-           v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, l.label, c.uniform, r.sent, r.calls
+           v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, v.disputed, l.label, c.uniform, r.sent, r.calls,
+           r.tool_calls, r.logged
     FROM cases c CROSS JOIN replies r ON r.case_seq = c.seq JOIN verdicts v ON v.reply = r.id
     LEFT JOIN labels l ON l.case_seq = c.seq AND r.variant = '' AND r.repeat = 0"""
 _CASE_COLUMNS = """id, source, family, origin, node, uniform, leader, seed, move, checker, reference, "values", prompt,
@@ -34,6 +36,7 @@ def _case(row: sqlite3.Row) -> Case:
     case = Case(
         prompt, json.loads(reference), checker, options, context, tools, source, family, json.loads(values), seed, move,
         more.get("provenance", {}), leader, steps and Episode(steps), steps and stored_id,
+        tuple(Image(**each) for each in more.get("images", ())),
     )  # fmt: skip
     vars(case)["id"] = stored_id  # fills the cache of `Case.id`: hashing is a third of the cost of loading a case
     return case
@@ -44,17 +47,27 @@ def _sent(stored: str | None) -> Values:
     return dict(json.loads(stored or "{}"))
 
 
+@lru_cache(maxsize=64)
+def _logged(stored: str | None) -> Logged | None:
+    return Logged(**json.loads(stored)) if stored else None
+
+
 def _result(row: sqlite3.Row) -> Result:
     said = row["tokens"]
     tokens = tuple(Token(text, logprob, tuple(top)) for text, logprob, top in (json.loads(said) if said else ()))
     reply: list[Any] = [*row[18:25], tokens, row["score"], (0, 0), _sent(row["sent"]), row["calls"]]
+    reply += [ToolCall.load_all(json.loads(row["tool_calls"])) if row["tool_calls"] else (), _logged(row["logged"])]
+    verdict = Verdict(
+        row["verdict"], row["reason"], row["extracted"], row["symptom"], row["checked_by"], bool(row["disputed"])
+    )
     leaf = Leaf(row["node"], bool(row["uniform"])) if row["node"] else None
-    return Result(_case(row), Reply(*reply), Verdict(*row[27:32]), row["label"], row["origin"], leaf)
+    return Result(_case(row), Reply(*reply), verdict, row["label"], row["origin"], leaf)
 
 
 def _case_row(case: Case, origin: Origin, leaf: Leaf | None = None) -> tuple[Any, ...]:
     extras = {name: value for name in ("options", "tools", "provenance") if (value := getattr(case, name))}
     extras |= {"context": [each.dump() for each in case.context]} if case.context else {}
+    extras |= {"images": [each._asdict() for each in case.images]} if case.images else {}
     place = (leaf.key, leaf.uniform) if leaf else (None, False)
     content = to_json(case.reference), to_json(dict(case.values)), case.prompt, to_json(extras) if extras else None
     return case.id, case.source, case.family, origin, *place, case.leader, case.seed, case.move, case.check, *content
@@ -64,11 +77,16 @@ def _reply_row(reply: Reply, logprobs: bool = False) -> tuple[Any, ...]:
     tokens = to_json([astuple(token) for token in reply.tokens]) if logprobs else None
     usage = min(reply.input_tokens, 2**40), min(reply.output_tokens, 2**40), reply.cost, reply.seconds
     sent = to_json(reply.sent) if reply.sent else None
-    return reply.finish_reason, *usage, reply.score, reply.text, reply.reasoning, tokens, sent, reply.calls
+    said = reply.finish_reason, *usage, reply.score, reply.text, reply.reasoning, tokens, sent, reply.calls
+    return *said, to_json([each.dump() for each in reply.tool_calls]) if reply.tool_calls else None, logged_json(reply)
+
+
+def logged_json(reply: Reply) -> str | None:
+    return to_json(asdict(reply.logged)) if reply.logged else None
 
 
 def _verdict_row(verdict: Verdict) -> tuple[Any, ...]:
-    return verdict.verdict, verdict.checker, verdict.symptom, verdict.extracted, verdict.reason
+    return verdict.verdict, verdict.checker, verdict.symptom, verdict.extracted, verdict.reason, verdict.disputed
 
 
 def add_recorded(store: Store, rows: Sequence[tuple[Case, Reply, Verdict]]) -> None:
@@ -123,8 +141,8 @@ def replace_episode(store: Store, case: Case, reply: Reply, verdict: Verdict) ->
     store.change(
         """UPDATE cases SET prompt = ?, extras = ?, "values" = json_patch("values", ?) WHERE seq = ?""", changed
     )
-    sql = "UPDATE replies SET score = ?, text = ? WHERE case_seq = ? AND variant = '' AND repeat = 0"
-    store.change(sql, [reply.score, reply.text, seq])
+    sql = "UPDATE replies SET score = ?, logged = ?, text = ? WHERE case_seq = ? AND variant = '' AND repeat = 0"
+    store.change(sql, [reply.score, logged_json(reply), reply.text, seq])
     set_verdict(store, seq, verdict)
 
 
@@ -144,7 +162,7 @@ def add_reply(
 ) -> None:  # fmt: skip
     said = _reply_row(reply, logprobs)
     with store.writing():
-        store.change(f"INSERT OR IGNORE INTO replies VALUES (NULL{', ?' * 15})", [seq, variant, repeat, run, *said])
+        store.change(f"INSERT OR IGNORE INTO replies VALUES (NULL{', ?' * 17})", [seq, variant, repeat, run, *said])
         set_verdict(store, seq, verdict, variant, repeat)
 
 
@@ -152,7 +170,7 @@ def set_verdict(store: Store, seq: int, verdict: Verdict, variant: str = TARGET,
     with store.writing():
         store.change(
             """INSERT OR REPLACE INTO verdicts
-               SELECT id, ?, ?, ?, ?, ? FROM replies WHERE case_seq = ? AND variant = ? AND repeat = ?""",
+               SELECT id, ?, ?, ?, ?, ?, ? FROM replies WHERE case_seq = ? AND variant = ? AND repeat = ?""",
             [*_verdict_row(verdict), seq, variant, repeat],
         )
         if variant == TARGET and not repeat:
@@ -207,6 +225,12 @@ def first_results(store: Store, source: str | None = None) -> Iterator[Result]:
     """Every case that counts, with the target's first reply, in input order."""
     sql = f"{_RESULT} WHERE {_FIRST} AND +c.verdict IS NOT NULL AND (?1 IS NULL OR c.source = ?1)"
     return map(_result, _pages(store, sql, [source]))
+
+
+def of_baseline(store: Store, source: str, most: int) -> list[Result]:
+    """Up to this many of a source's baseline cases, from all over it."""
+    seqs = store.column("SELECT seq FROM cases WHERE verdict > '' AND origin = 'baseline' AND source = ?", [source])
+    return list(at(store, evenly(sorted(seqs), most)).values())
 
 
 def of_run(store: Store, run: int) -> list[Result]:

@@ -19,8 +19,9 @@ _COLUMNS: dict[str, dict[str, Kind]] = {
         "node": "text",
     },
     "episodes": {"steps": "json"},
-    "replies": {"text": "text", "reasoning": "text", "sent": "json"},
+    "replies": {"text": "text", "reasoning": "text", "sent": "json", "tool_calls": "json", "logged": "json"},
     "verdicts": {"extracted": "text", "reason": "text"},
+    "readings": {"source": "text", "mapping": "json", "grading": "json", "doubts": "json_pieces"},
     "tags": {"tag": "text"},
     "families": {"name": "text", "toml": "toml", "provenance": "json"},
     "settings": {"value": "json"},
@@ -50,6 +51,7 @@ _SOME_ROWS = (
     'UPDATE cases SET "values" = as_names("values") WHERE family IS NULL',
     "UPDATE settings SET value = as_names(value) WHERE name IN ('modes', 'questions')",
     "UPDATE settings SET value = json_set(value, '$.features', json('{}')) WHERE name = 'run'",
+    "UPDATE readings SET grading = json_remove(grading, '$.task', '$.tasks')",
     "UPDATE analyses SET result = as_names(result) WHERE kind = 'set aside'",
 )
 _QUOTING = "UPDATE analyses SET result = as_json_pieces(result) WHERE kind IN ('subject', 'confusions')"
@@ -58,6 +60,7 @@ _DROPPED = (
     "UPDATE replies SET tokens = NULL WHERE tokens IS NOT NULL",
     "UPDATE helper_calls SET text = ''",
     "UPDATE analyses SET result = json_set(result, '$.drawings', json('{}')) WHERE kind = 'signs'",
+    "UPDATE replies SET logged = json_set(logged, '$.answer', NULL) WHERE logged IS NOT NULL",
     "DELETE FROM embeddings",
     "DELETE FROM passages",
     "INSERT INTO passages (passages) VALUES ('rebuild')",

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.core import groups
 from workbench.core.records import digest
@@ -173,13 +173,30 @@ def describe_proposals(counts: dict[str, int]) -> str:
     return f"{share:.0%} of the generator's {total:,} offers were rejected{listed and f' ({listed})'}."
 
 
-def disputes(store: Store, pass_score: float) -> tuple[int, int, int]:
-    """The cases that have both a score and our own verdict, those that only we pass, and those that only we fail."""
+class Disputes(NamedTuple):
+    """The cases on which code is sure that the log's own verdict is wrong."""
+
+    too_strict: int = 0  # the log fails them, and code passes them
+    too_lax: int = 0
+    standing: int = 0  # code disagrees too often to be trusted, so the log's verdict stands
+
+
+def disputes(store: Store) -> Disputes:
     (row,) = store.rows(
-        """SELECT count(*), total(c.verdict = 'pass' AND r.score < ?1), total(c.verdict = 'fail' AND r.score >= ?1)
-           FROM replies r JOIN cases c ON c.seq = r.case_seq JOIN verdicts v ON v.reply = r.id
-           WHERE r.score IS NOT NULL AND r.variant = '' AND r.repeat = 0 AND v.checker != 'score'
-             AND c.verdict != 'unverified'""",
-        [pass_score],
+        """SELECT total(v.checker != 'score' AND v.verdict = 'pass'), total(v.checker != 'score' AND v.verdict = 'fail'),
+                  total(v.checker = 'score')
+           FROM verdicts v CROSS JOIN replies r ON r.id = v.reply WHERE v.disputed AND r.variant = '' AND r.repeat = 0"""
     )
-    return row[0], int(row[1]), int(row[2])
+    return Disputes(*map(int, row))
+
+
+def mean_scores(store: Store) -> dict[str, float]:
+    """The mean of each data set's own scores, where they are more than yes or no."""
+    if not store.value("SELECT 1 FROM replies WHERE score NOT IN (0, 1) AND score IS NOT NULL LIMIT 1"):
+        return {}
+    rows = store.rows(
+        """SELECT c.source, avg(r.score) FROM replies r JOIN cases c ON c.seq = r.case_seq
+           WHERE r.score IS NOT NULL AND r.variant = '' AND r.repeat = 0
+           GROUP BY 1 HAVING max(r.score NOT IN (0, 1)) ORDER BY min(c.seq)"""
+    )
+    return dict(map(tuple, rows))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 _IN_PACKAGE = {
     "assess": "pool",
-    "logs": "data",
+    "logs": "data data_set",
     "diff": "compare sides",
     "experiments": "statements",
     "findings": "families scope",
@@ -21,7 +21,7 @@ _IN_PACKAGE = {
 
 if TYPE_CHECKING:
     from workbench.assess import pool
-    from workbench.logs import data
+    from workbench.logs import data, data_set
     from workbench.diff import compare, sides
     from workbench.experiments import statements
     from workbench.findings import families, scope

@@ -19,7 +19,7 @@ _KNOWN = (
 DISTRACTOR = re.compile(r"(?:(?:incorrect|wrong)[ _]?(?:answer|option|choice)?|distractor)[ _]?\d", re.IGNORECASE)
 _LETTER = re.compile(r"\(?[A-J](?:[).:]|$)")
 _BULLET = re.compile(r"^[-*•] (.{1,80})$", re.MULTILINE)
-_OFFER = re.compile(r"(?:[:,]|\bas|\bwith)\s([^:?.\n]{1,120}\bor\b[^:?.\n]{1,60})(?:[?.:\n]|$)")
+_OFFER = re.compile(r"(?:[:,]|\bas|\bwith|\bfrom)\s([^:?.\n]{1,120}\bor\b[^:?.\n]{1,60})(?:[?.:\n]|$)")
 _NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)*\b")
 _NOT_NAMES = re.compile(
     r"(?:(?:The|An|If|In|On|At|It|He|She|They|We|You|There|Then|This|That|And|But|So|Now|After|Before|Answer"

@@ -18,6 +18,7 @@ _NEITHER = re.compile(
     r"|(?:that )?(?:we|it) (?:cannot|can't|do not|don't) \w+.*|cannot be determined|not enough information",
     re.IGNORECASE,
 )
+_DIGIT = re.compile(r"([01])(?:\.0)?")  # as a program writes no and yes
 _EITHER = re.compile(r"\b(?:yes|true)(?:/| or | and )(?:no|false)\b", re.IGNORECASE)
 _CONCLUSION = re.compile(r"(?:\bis|=|evaluates to)\W{1,9}(?:true|false)\W{0,9}$", re.IGNORECASE)
 
@@ -30,7 +31,7 @@ def check_yes_no(attempt: Attempt) -> Verdict:
     expected, found = as_truth(attempt.reference), final_truth(attempt.text)
     if expected is None:
         return unverified(UNSURE, "The reference is neither yes nor no.")
-    if not found and is_neither(marked := final.undecorated(final.stated(attempt.text) or "")):
+    if not found and is_neither(marked := final.undecorated(final.stated(attempt.text) or _bare(attempt.text))):
         return mismatch(marked, attempt.reference, "no such option")
     if not found:
         return unverified(NO_ANSWER, "The reply says neither yes nor no.")
@@ -41,9 +42,16 @@ def check_yes_no(attempt: Attempt) -> Verdict:
     return passed(said) if found[0] == expected else mismatch(said, attempt.reference, f"wrongly says {said}")
 
 
+def _bare(text: str) -> str:
+    """The reply, if it is a single word."""
+    return text if text.rstrip(".").isalpha() else ""
+
+
 def final_truth(text: str) -> list[bool]:
     """The yes or no that the reply comes to, or both when it says both."""
     marked = final.stated(text)
+    if digit := _DIGIT.fullmatch(final.undecorated(marked or text)):
+        return [digit[1] == "1"]
     if _EITHER.match(marked or text) and not _CONCLUSION.search(marked or text):
         return [True, False]
     if marked and is_neither(final.undecorated(marked)):

@@ -17,7 +17,7 @@ _SHORT = 40  # characters
 _PROMPT_READ = 4_000
 
 
-def before_next_question(text: str, prompt: str) -> str:
+def answering_part(text: str, prompt: str) -> str:
     """The part of the reply that answers the prompt: no further question, later section or remark on other inputs."""
     question = prompt[-_PROMPT_READ:]
     text = _before_repeat(text, prompt)

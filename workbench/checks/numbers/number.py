@@ -131,6 +131,8 @@ def _compare_in_units(
     unit, wanted_unit = unit_opening(got.following), unit_opening(expected.following)
     if unit and not expected.following:
         return _compare(_converted(got, unit, unit_asked(prompt), expected), expected, allowed, prompt, given)
+    if not unit and _counts_something_else(got, expected, prompt):
+        return unverified(UNSURE, f"The reply counts{got.following}, and the reference{expected.following}.", got.text)
     if not unit or unit == wanted_unit:
         return _compare(got, expected, allowed, prompt, given)
     shown, reference = got.text + got.following.partition(".")[0], expected.text + expected.following
@@ -142,6 +144,13 @@ def _compare_in_units(
     if _near(converted, expected.value):
         return unverified(UNSURE, f"{shown} and {reference} agree only roughly.", shown)
     return mismatch(shown, reference, "wrong unit" if got.value == expected.value else _far(converted, expected.value))
+
+
+def _counts_something_else(got: Numeral, expected: Numeral, prompt: str) -> bool:
+    """Whether the number is right, and the one word after it is neither the reference's nor the question's."""
+    said, wanted = (each.following.strip(" .").lower() for each in (got, expected))
+    is_other = said.isalpha() and wanted.isalpha() and said[:3] != wanted[:3] and said[:4] not in prompt.lower()
+    return is_other and got.value == expected.value and not got.preceding.strip()
 
 
 def _converted(got: Numeral, unit: Unit, asked: Unit | None, expected: Numeral) -> Numeral:

@@ -18,6 +18,9 @@ _JOINING = frozenset(
 )
 _ASKS_WHO = re.compile(r"\bwho\b", re.IGNORECASE)
 _ASKS_WHERE = re.compile(r"^where\b", re.IGNORECASE)
+_ASKS_TO_TRANSLATE = re.compile(
+    r"\b(?i:translate)\b|\binto (?:[A-Z][a-z]+(?:ish|ese|ian|an|ch|ic)|Greek|Hindi|Thai)\b|\bthe [A-Z][a-z]+ for\b"
+)
 _ENDING = "(?:e?s|[\u1100-\u11ff]+)?"  # a plural, or a Korean particle
 _BRIEF = 60  # characters
 _OPERATOR = re.compile(
@@ -33,6 +36,8 @@ def check_text(attempt: Attempt) -> Verdict:
     written = str(attempt.reference)
     if _OPERATOR.search(written):
         return _check_formula(attempt.text, written)
+    if other := _other_label(final.undecorated(final.stated(attempt.text) or attempt.text), written):
+        return unverified(UNSURE, f"The reply holds the reference, but {other}.", one_line(attempt.text, 200))
     if verdict := closed.check_among(attempt):
         return verdict
     span = final.stated(attempt.text) or attempt.text
@@ -46,6 +51,25 @@ def check_text(attempt: Attempt) -> Verdict:
     if _has_paraphrases(written, span, attempt.prompt) or _related(attempt.text, written, attempt.prompt):
         return unverified(UNSURE, "The reply differs from the reference, but may mean the same.", answer)
     return mismatch(answer, written, "different answer")
+
+
+def _other_label(answer: str, written: str) -> str | None:
+    """Why an answer that holds the reference may be another label than it, if it may."""
+    said, reference = normal(answer[: _BRIEF * 5]), normal(written)
+    if said == reference or not mentions(said, reference):
+        return None
+    if re.search(
+        rf"\b(?:non|anti|un)[-_ ]{re.escape(written)}\b|^no {re.escape(written)}$", answer[: _BRIEF * 5], re.I
+    ):
+        return "negated"
+    if re.fullmatch(r"\w*_\w*", answer):
+        return "as part of a longer name"
+    items = [normal(each) for each in re.split(r"[,;|/]", answer[: _BRIEF * 5])]
+    # Two or three names that start with the reference are usually a place within its region.
+    is_place = written[:1].isupper() and len(items) <= 3 and (len(items) == 2 or reference in (items[0], items[-1]))
+    if reference in items and len(items) > 1 and all(len(each.split()) <= 2 for each in items) and not is_place:
+        return "among others"
+    return None
 
 
 def _check_formula(text: str, written: str) -> Verdict:
@@ -81,7 +105,7 @@ def _affirms(said: str, reference: str, asked: str) -> bool:
 
 def _has_paraphrases(written: str, answer: str, prompt: str) -> bool:
     """Whether a right answer could have nothing in common with the reference."""
-    if not 0 < len(normal(written).split()) <= _LONGEST_NAME:
+    if not 0 < len(normal(written).split()) <= _LONGEST_NAME or _ASKS_TO_TRANSLATE.search(prompt[: _BRIEF * 5]):
         return True
     if _in_latin_script(written) != _in_latin_script(answer):
         return True

@@ -48,8 +48,10 @@ def suits(answer: str, case: Case) -> bool:
     parts = re.split(r",\s*", answer)
     if (len(parts) > 1 and all(map(as_numeral, parts))) or roots.expected_roots(answer, case.prompt):
         return True
+    if not re.search(r"[\s,;>→]", answer) or not _ASKS_FOR_ORDER.search(case.prompt):
+        return False
     items, asked = list_items(answer, spaced=len(parts) == 1), normal(case.prompt[:4000])
-    return len(items) > 1 and bool(_ASKS_FOR_ORDER.search(case.prompt)) and all(mentions(asked, each) for each in items)
+    return len(items) > 1 and all(mentions(asked, each) for each in items)
 
 
 def check_list(attempt: Attempt) -> Verdict:

@@ -8,13 +8,19 @@ from functools import cache
 from typing import Any
 
 from workbench.checks import guard
-from workbench.checks.attempt import BEYOND_CHECKER, Attempt, failed, passed, unverified
+from workbench.checks.attempt import BEYOND_CHECKER, UNSURE, Attempt, failed, passed, unverified
 from workbench.checks.extract import final
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Verdict, as_text
 from workbench.core.text import one_line
 
 _JSON_TYPES = ("object", "array", "string", "number", "integer", "boolean")
+_ASKS_FOR_MANY = re.compile(r"\b(?:array|list|every|all|each)\b", re.IGNORECASE)
+_KEYWORD = re.compile(
+    r"\$\w+|type|title|description|default|examples|definitions|enum|const|format|pattern|required|contains|not|if|then"
+    r"|else|items|properties|propertyNames|multipleOf|(?:all|any|one)Of|dependent\w+|\w+(?:Items|Properties)"
+    r"|(?:min|max|exclusiveM)\w+"
+)
 _STARTS_TRIED = 200
 
 
@@ -51,9 +57,19 @@ def json_values(text: str, starts: int = _STARTS_TRIED) -> list[Any]:
 
 
 def is_schema(value: Any) -> bool:
-    return isinstance(value, Mapping) and (
-        value.get("type") in _JSON_TYPES or bool({"$schema", "properties"} & {*value})
-    )
+    """Whether it is a JSON Schema, and not a value that happens to have a `type` or `properties`."""
+    if not isinstance(value, Mapping) or "$schema" in value:
+        return isinstance(value, Mapping)
+    properties = value.get("properties")
+    has_properties = isinstance(properties, Mapping) and all(isinstance(each, Mapping) for each in properties.values())
+    is_typed = value.get("type") in _JSON_TYPES
+    return (has_properties and (is_typed or "type" not in value)) or (is_typed and all(map(_KEYWORD.fullmatch, value)))
+
+
+def suits(reference: Any) -> bool:
+    """Whether the reference is an object, or a list of objects."""
+    listed = reference if isinstance(reference, list) and reference else [reference]
+    return all(isinstance(each, Mapping) for each in listed)
 
 
 def validate_schema(argument: str) -> None:
@@ -69,17 +85,24 @@ def check_json(attempt: Attempt) -> Verdict:
         values = [scalar]
     if not values:
         return failed(None, "invalid JSON", "The reply holds no valid JSON.")
-    value = ([each for each in values if isinstance(each, dict)] or values)[-1]
+    value = ([each for each in values if isinstance(each, list if isinstance(wanted, list) else dict)] or values)[-1]
     shown = one_line(as_text(value), 200)
     if not is_schema(wanted):
-        if wanted in (None, "") or same(value, wanted):
+        is_accepted = isinstance(wanted, list) and isinstance(value, dict) and not _ASKS_FOR_MANY.search(attempt.prompt)
+        if wanted in (None, "") or same(value, wanted) or (is_accepted and any(same(value, each) for each in wanted)):
             return passed(shown, "The reply is the JSON asked for.")
+        if isinstance(wanted, list) and isinstance(value, list) and _sorted(value) == _sorted(wanted):
+            return unverified(UNSURE, "The reply has the reference's items in another order.", shown)
         return failed(shown, "wrong value", "The reply's JSON differs from the reference.")
     try:
         problem = guard.call(first_violation, value, wanted)
     except guard.GuardError as error:
         return unverified(BEYOND_CHECKER, f"The schema could not be applied: {error}.", shown)
     return failed(shown, f"schema: {problem[0]}", problem[1]) if problem else passed(shown, "The JSON fits the schema.")
+
+
+def _sorted(items: list[Any]) -> list[str]:
+    return sorted(json.dumps(each, sort_keys=True) for each in items)
 
 
 def same(first: Any, second: Any) -> bool:

@@ -3,13 +3,14 @@
 import ast
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from workbench.checks.extract import literals
 from workbench.checks.text.structured import decoded, json_values
-from workbench.core.records import as_text
+from workbench.core.messages import ToolCall
+from workbench.core.records import Reply, as_text
 
 _WRAPPERS = ("tool_calls", "toolCalls", "calls", "function", "function_call", "functionCall", "toolUse", "tool_call")
 _NAMES = ("name", "tool", "function", "tool_name", "function_name", "recipient_name", "action")
@@ -62,6 +63,16 @@ def in_data(value: Any, known: Collection[str] = ()) -> list[Call]:
     if name and (arguments or (name in known and len(value) == 1)):
         return [Call(name, arguments[0] if arguments else {})]
     return [Call(key, decoded(each)) for key, each in value.items() if key in known and isinstance(decoded(each), dict)]
+
+
+def typed(made: Iterable[ToolCall]) -> list[Call]:
+    """The calls that an API gave as such, with their arguments decoded."""
+    return [Call(each.name, decoded(each.arguments or "{}")) for each in made]
+
+
+def of_reply(reply: Reply, known: Collection[str] = ()) -> list[Call]:
+    """A reply's calls: those that its API gave, or else those that its text spells out."""
+    return typed(reply.tool_calls) or in_text(reply.text, known)
 
 
 def in_text(text: str, known: Collection[str]) -> list[Call]:

@@ -69,7 +69,9 @@ def check_tool(attempt: Attempt) -> Verdict:
     tools, alternatives = [tool["name"] for tool in attempt.tools], _alternatives(structured.decoded(attempt.reference))
     wanted = [[] if _wants_no_call(each) else _expected(each, tools) or None for each in alternatives]
     known = {*tools, *(each.call.name for listed in wanted for each in listed or ())}
-    got = calls.in_text(attempt.text, known | set(map(_plain_name, known)))[:_MOST_CALLS]
+    got = (calls.typed(attempt.calls) or calls.in_text(attempt.text, known | set(map(_plain_name, known))))[
+        :_MOST_CALLS
+    ]
     if not got and (_LOOKS_LIKE_CALL.search(attempt.text) or any(f"{name}(" in attempt.text for name in known)):
         return unverified(UNSURE, "The reply seems to call a tool, in a form that cannot be read.")
     verdicts = [_compare(got, each, schemas) for each in wanted if each is not None]

@@ -28,7 +28,7 @@ from workbench.modes.rule_search.in_results import Vocabulary
 from workbench.modes.rule_search.rule_list import USUAL, Aim
 from workbench.modes.topics import Vectors
 from workbench.modes.trial import Trial
-from workbench.store import results, settings
+from workbench.store import readings, results, settings
 from workbench.store.file import Store
 from workbench.store.groups import column_of
 
@@ -54,7 +54,13 @@ class DataPopulation(Population):
 
     @cached_property
     def glossary(self) -> dict[str, str]:
-        return features.glossary(features.columns(self.cases), features.of_cases(self.cases))
+        return features.glossary(features.columns(self.cases, self._leaks), features.of_cases(self.cases))
+
+    @cached_property
+    def _leaks(self) -> list[str]:
+        """The columns that the file's verdict comes from, and those written beside it."""
+        reading, names = readings.every(self.store).get(self.source), (n for case in self.cases for n in case.values)
+        return reading.mapping.leaking(dict.fromkeys(names), settings.running(self.store).use) if reading else []
 
     @cached_property
     def _columns(self) -> list[str]:
@@ -90,7 +96,8 @@ class DataPopulation(Population):
         used, ignored = ([find_column(self.cases, name) for name in names] for names in (run.use, run.ignore))
         found |= dict.fromkeys(filter(None, ignored), "you asked for that")
         read = settings.get(self.store, "questions", {})  # a reader never saw a verdict
-        return {name: why for name, why in found.items() if name not in used and name not in read}
+        aside = {name: why for name, why in found.items() if name not in used and name not in read}
+        return aside | {name: aside.get(name, leaks.OF_THE_VERDICT) for name in self._leaks}
 
     def _compute_column(self, name: str) -> list[Any]:
         """A feature of every case. A large data set's is computed on the cluster, if there is one."""

@@ -1,6 +1,15 @@
-"""The table of file and log formats."""
+"""The table of file and log formats. A format gives a file's rows, without knowing what their fields mean."""
 
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.core import progress
+from workbench.core.errors import WorkbenchError
+from workbench.logs import limits
 from workbench.logs.formats import (
+    atif,
     delimited,
     inspect_ai,
     json_rows,
@@ -12,6 +21,7 @@ from workbench.logs.formats import (
     tau_bench,
     workbook,
 )
+from workbench.logs.formats.reader import DataFile, Reader, Table
 
 # The first reader that recognises a file reads it, so a narrow format comes before a broad one.
 READERS = (
@@ -21,8 +31,54 @@ READERS = (
     promptfoo.READER,
     otlp.READER,
     tau_bench.READER,
+    atif.READER,
     parquet.READER,
     workbook.READER,
     json_rows.READER,
     delimited.READER,
 )
+_DAMAGED = (LookupError, TypeError, AttributeError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error)
+
+
+def read(file: DataFile, logs: bool = False, by_columns: bool = False) -> Table:
+    """The file's rows. With `logs` it may be another tool's log, and with `by_columns` the user has named its fields."""
+
+    def may_read(reader: Reader) -> bool:
+        return not reader.is_log or (logs and not (reader.gives_way and by_columns))
+
+    with progress.task(f"Opening {file.path.name}"):
+        reader = next(each for each in READERS if may_read(each) and each.recognises(file))
+        table = _log(reader, file) if reader.is_log else reader.read(file)
+    if not table.rows:
+        raise WorkbenchError(f"{file.path} has no rows.", "Give a file with at least one row of data.")
+    if len(table.rows) > limits.MOST_ROWS:
+        raise limits.too_many_rows(file.path)
+    return table
+
+
+def read_table(path: Path, encoding: str | None = None, key_column: str | None = None) -> Table:
+    """The rows of a plain table. A `key_column` helps to find a header under titles."""
+    return read(DataFile(path, encoding, key_column))
+
+
+def _log(reader: Reader, file: DataFile) -> Table:
+    try:
+        table = reader.read(file)
+    except _DAMAGED as error:
+        cause = f"{file.path} is a damaged or unfinished log ({type(error).__name__}: {error})."
+        raise WorkbenchError(cause, "Write it again with its tool.") from None
+    if not table.rows:
+        raise WorkbenchError(
+            f"{file.path} is a log of {reader.name} with no replies.", "Run it with its samples logged."
+        )
+    return replace(table, note=f"A log of {reader.name}. {table.note}")
+
+
+def only_log(path: Path) -> Path:
+    """The file itself, or the only log in a folder."""
+    if not path.is_dir():
+        return path
+    logs = [each for reader in READERS if reader.in_folder for each in path.glob(reader.in_folder)]
+    if len(logs) != 1:
+        raise WorkbenchError(f"{path} holds {len(logs)} logs.", "Name one file.")
+    return logs[0]

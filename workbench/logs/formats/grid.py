@@ -9,14 +9,15 @@ from string import ascii_uppercase
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.logs import columns
+from workbench.core.text import canonical
 from workbench.logs.formats.reader import DataFile, Table
+from workbench.logs.mapping import names
 
 HEADER_WITHIN = 30
 Grid = list[tuple[int, list[Any]]]  # cells with their row numbers
 # What `export` puts before a cell that a spreadsheet would take for a formula.
 _GUARD = re.compile(r"'+[=+\-@\t\r]")
-_TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|average|mean):?", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:[a-z]+_)?(?:totals?|sum|average|avg|mean|accuracy|overall)(?:_[a-z]+)?")
 
 
 def table(grid: Grid, file: DataFile, delimiter: str = "", note: str = "") -> Table:
@@ -31,13 +32,13 @@ def table(grid: Grid, file: DataFile, delimiter: str = "", note: str = "") -> Ta
     else:
         header = ["" if cell is None else str(_unguarded(cell)).strip() for cell in head[at]]
         body = [row for row in grid[at + 1 :] if row[1] != head[at]]
-    if len(body) > 1 and _is_total(body[-1][1]):
+    while len(body) > 1 and _is_total(body[-1][1]):
         note += f"Row {body.pop()[0]} is a total, and is left out. "
     if delimiter:
         _require_alignment(header, body, file.path)
-    names = _distinct_names(header, body, file.path)
+    fields = _distinct_names(header, body, file.path)
     rows = [
-        (number, {name: _unguarded(cell) for name, cell in zip(names, cells, strict=False) if name})
+        (number, {name: _unguarded(cell) for name, cell in zip(fields, cells, strict=False) if name})
         for number, cells in body
     ]
     return Table(rows, note, from_cells=True, semicolons=delimiter == ";")
@@ -45,8 +46,8 @@ def table(grid: Grid, file: DataFile, delimiter: str = "", note: str = "") -> Ta
 
 def known_names(cells: Sequence[Any], key_column: str | None) -> int:
     """How many roles a row names. None count unless the prompt, or the column that the user named, is among them."""
-    roles = columns.roles_named(cells)
-    if key_column and columns.canonical(key_column) in map(columns.canonical, cells):
+    roles = names.roles_named(cells)
+    if key_column and canonical(key_column) in map(canonical, cells):
         roles |= {"prompt", "key"}
     return len(roles) if "prompt" in roles else 0
 
@@ -93,7 +94,11 @@ def _implied_header(head: list[list[Any]]) -> list[str] | None:
 
 def _is_total(cells: list[Any]) -> bool:
     label, *rest = (str(cell).strip() for cell in cells if not _is_blank(cell))
-    return bool(_TOTAL.fullmatch(label)) and not any(re.search(r"[^\W\d]{2}", cell) for cell in rest)
+    return (
+        bool(_TOTAL.fullmatch(canonical(label)))
+        and "?" not in label
+        and not any(re.search(r"[^\W\d]{2}", cell) for cell in rest)
+    )
 
 
 def _require_alignment(header: list[str], body: Grid, path: Path) -> None:
@@ -111,14 +116,14 @@ def _require_alignment(header: list[str], body: Grid, path: Path) -> None:
 
 def _distinct_names(header: list[str], body: Grid, path: Path) -> list[str]:
     """A name for each column, which is empty only for one that holds nothing."""
-    names = []
+    found = []
     seen: Counter[str] = Counter()
     used = {index for _, cells in body for index, cell in enumerate(cells) if not _is_blank(cell)}
     for index, name in enumerate(header):
         if not name and index in used:
             name = f"column {index + 1}"
         seen[name] += 1
-        if seen[name] > 1 and columns.roles_named([name]):
+        if seen[name] > 1 and names.roles_named([name]):
             raise WorkbenchError(f"{path} has two columns named {name!r}.", "Rename or remove one.")
-        names.append(f"{name} {seen[name]}" if name and seen[name] > 1 else name)
-    return names
+        found.append(f"{name} {seen[name]}" if name and seen[name] > 1 else name)
+    return found

@@ -4,14 +4,17 @@ import io
 import json
 import struct
 import zipfile
+from collections import defaultdict
 from typing import Any
 
+from workbench.core import codecs
 from workbench.logs import cells, chat, limits
 from workbench.logs.formats.reader import EPISODE, OF_ITS_TRIAL, DataFile, Reader, Row, Table
+from workbench.logs.mapping import names
 
 _ZSTANDARD = 93
 _LOCAL_HEADER = struct.Struct("<26xHH")  # it ends with the lengths of the name and the extra field
-_GRADES = ("C", "I", "P", "N")
+_NO_ANSWER, _UNREAD = "N", "Grade not found in model output"
 _EXPANSION = 4  # a sample's events repeat its text many times, and are dropped as each is read
 
 
@@ -44,7 +47,25 @@ def _read(file: DataFile) -> Table:
         return sample.get("epoch", 1), places.get(sample["id"], 0), str(sample["id"]).zfill(12)
 
     samples = sorted(log.get("samples") or [], key=input_order)
-    return Table.of(map(_row, samples), log["eval"]["model"])
+    scorer = _scorer_with_verdicts(samples)
+    return Table.of((_row(sample, scorer) for sample in samples), log["eval"]["model"])
+
+
+def _scores(sample: Row) -> Row:
+    """Each scorer's value. A model grader whose answer could not be read gives "incorrect", which is no verdict."""
+    scores = (sample.get("scores") or {}).items()
+    values = {name: each.get("value") for name, each in scores if not str(each.get("explanation")).startswith(_UNREAD)}
+    return {name: "I" if value == _NO_ANSWER else value for name, value in values.items()}
+
+
+def _scorer_with_verdicts(samples: list[Row]) -> str | None:
+    """The first scorer that gives grades, or yes or no. Any other's scale and direction are for the user to say."""
+    values = defaultdict[str, list[Any]](list)
+    for sample in samples:
+        for name, value in _scores(sample).items():
+            values[name] += [] if cells.is_blank_score(value) else [value]
+    graded = (name for name, listed in values.items() if all(cells.truth(e) is not None or e == "P" for e in listed))
+    return next((name for name in graded if not names.is_negative(name) or {"C", "I"} & {*values[name]}), None)
 
 
 def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo, data: bytes) -> bytes:
@@ -72,16 +93,28 @@ def _resolved(value: Any, attachments: Row) -> Any:
     return attachments.get(value.removeprefix("attachment://"), value) if isinstance(value, str) else value
 
 
-def _row(sample: Row) -> Row:
+def _asked(sample: Row) -> Any:
+    """The sample's input, with the later turns if a solver went on to ask more."""
+    turns, given = chat.messages(sample.get("messages")), chat.messages(sample["input"])
+    users = [at for at, each in enumerate(turns) if each.role == "user"]
+    if len(users) <= max(1, sum(each.role == "user" for each in given)) or any(each.calls for each in turns):
+        return sample["input"]
+    systems = [each.text for each in given if each.role == "system"]
+    kept = [at for at in range(users[-1] + 1) if turns[at].role != "system" or turns[at].text in systems]
+    return [sample["messages"][at] for at in kept]
+
+
+def _row(sample: Row, scorer: str | None) -> Row:
     output = sample.get("output") or {}
     choice = (output.get("choices") or [{}])[0]
-    score = next((each.get("value") for each in (sample.get("scores") or {}).values()), None)
+    scores, attachments = _scores(sample), sample.get("attachments") or {}
+    others = {name: value for name, value in scores.items() if name != scorer}
     given = [each.text for each in chat.messages(sample["input"])]
     added = [e.text for e in chat.messages(sample.get("messages")) if e.role == "system" and e.text not in given]
     message, stopped = choice.get("message") or {}, choice.get("stop_reason")
     is_several = sample.get("choices") and isinstance(sample.get("target"), list) and len(sample["target"]) > 1
     return {
-        "prompt": sample["input"],
+        "prompt": _resolved(_asked(sample), attachments),
         **({"logged_system": "\n\n".join(added)} if added else {}),
         **({"check": "choices"} if is_several else {}),
         "reference": sample.get("target"),
@@ -89,12 +122,13 @@ def _row(sample: Row) -> Row:
         # The scorer's own `answer` is rounded.
         "response": message
         if message.get("tool_calls")
-        else output.get("completion") or chat.content_text(message.get("content")),
+        else output.get("completion") or codecs.text_of(message.get("content")),
         # Inspect writes "unknown" for every reply of a provider that gives no reason.
         "finish_reason": "error" if sample.get("error") else None if stopped == "unknown" else stopped,
-        "score": score if score in _GRADES else cells.share(score),
+        **({"score": cells.score(scores.get(scorer))} if scorer else {}),
+        **({"scores": others} if others else {}),
         "metadata": {**(sample.get("metadata") or {}), "id": sample["id"]},
-        EPISODE: _resolved(sample.get("messages") or sample["input"], sample.get("attachments") or {}),
+        EPISODE: _resolved(sample.get("messages") or sample["input"], attachments),
         OF_ITS_TRIAL: {"task_id": sample["id"], "epoch": sample.get("epoch", 1)},
     }
 

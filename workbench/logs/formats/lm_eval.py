@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from workbench.checks.registry import SCORE
-from workbench.logs import cells, columns, decoding
+from workbench.logs import cells, decoding
 from workbench.logs.formats.reader import DataFile, Reader, Row, Table
+from workbench.logs.mapping import names
 
 _SAMPLE_KEYS, _RESULTS_KEYS = {"doc_id", "resps"}, {"configs", "results"}
 _COMPARED = {"exact_match", "em", "acc", "f1", "math_verify"}
@@ -45,7 +46,9 @@ def _rows(samples: DataFile) -> list[Row]:
 def _best_score(samples: list[Row]) -> float | None:
     """Takes each filter's first metric that is a verdict, since a perplexity may come before it."""
     metrics = ([name for name in each.get("metrics") or () if not _NO_VERDICT.search(name)][:1] for each in samples)
-    scores = (cells.share(sample.get(name)) for sample, names in zip(samples, metrics, strict=True) for name in names)
+    scores = (
+        cells.if_a_share(sample.get(name)) for sample, names in zip(samples, metrics, strict=True) for name in names
+    )
     return max((score for score in scores if score is not None), default=None)
 
 
@@ -119,7 +122,7 @@ def _metadata(document: Row) -> Row:
     return {
         name: value
         for name, value in fields.items()
-        if isinstance(value, str | int | float) and not columns.roles_named([name])
+        if isinstance(value, str | int | float) and not names.roles_named([name])
     }
 
 

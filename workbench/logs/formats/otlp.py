@@ -6,8 +6,8 @@ from typing import Any
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import digest
+from workbench.core.text import canonical
 from workbench.logs import cells
-from workbench.logs.columns import canonical
 from workbench.logs.formats.reader import DataFile, Reader, Row, Table
 from workbench.logs.formats.spans import Span
 
@@ -96,7 +96,7 @@ def _row(key: str, spans: Sequence[Span]) -> Row:
     return {
         "messages": messages,
         "tools": next(filter(None, (span.tools for span in spans)), None),
-        "score": next((share for each in scores if (share := cells.share(each)) is not None), None),
+        "score": next((share for each in scores if (share := cells.if_a_share(each)) is not None), None),
         "metadata": {**metadata, "id": key, "trace_id": spans[0].trace},
     }
 

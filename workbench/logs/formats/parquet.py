@@ -1,5 +1,6 @@
 """Reads Parquet, which needs the optional pyarrow."""
 
+import base64
 import io
 import json
 from itertools import accumulate, chain
@@ -25,7 +26,12 @@ def _read(file: DataFile) -> Table:
         rows = parquet.ParquetFile(data).read().to_pylist()
     except (ArrowException, OSError) as error:
         raise WorkbenchError(f"{path} is not a readable Parquet file: {error}.", "Write it again.") from None
-    return Table.of(json.loads(json.dumps(rows, default=str)))  # dates become text
+    return Table.of(json.loads(json.dumps(rows, default=_as_text)))
+
+
+def _as_text(value: object) -> str:
+    """A date as it is written, and bytes, such as an image's, in base64."""
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
 
 
 def _require_room(metadata: Any, data: io.BytesIO, path: Path) -> None:

@@ -4,10 +4,12 @@ import re
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.logs import columns
+from workbench.core.text import canonical
 from workbench.logs.formats.reader import DataFile, Reader, Row, Table
+from workbench.logs.mapping import names
 
 _ERROR = 2  # the `failureReason` of a test that raised
+_MAYBE_INPUTS = "target", "targets", "label", "solution"
 _GRADER_FAULT = re.compile(
     r"(?:API (?:call |response )?error|Could not extract JSON|.{0,30}produced malformed response"
     r"|Error (?:parsing|calling)|No output$|No embedding|.{0,40}\bthrew (?:an )?error"
@@ -71,14 +73,18 @@ def _is_ungraded(result: Row) -> bool:
 
 
 def _reference(result: Row) -> Any:
-    """Returns a variable with a reference's name, or what the only assertion looks for. promptfoo has no such field."""
-    variables = {columns.canonical(name): value for name, value in (result.get("vars") or {}).items()}
-    for name in columns.NAMES["reference"].split():
-        if name in variables:
+    """A variable with a reference's name, or what the only assertion looks for. promptfoo has no such field."""
+    variables = {canonical(name): value for name, value in (result.get("vars") or {}).items()}
+    checks = (result.get("gradingResult") or {}).get("componentResults")
+    for name in [each for each in names.USUAL["reference"].split() if each in variables]:
+        # A variable that the prompt shows and no assertion uses is an input, such as the language to translate into.
+        value = str(variables[name])
+        if name not in _MAYBE_INPUTS or value not in result["prompt"]["raw"] or value in str(checks):
             return variables[name]
-    match (result.get("gradingResult") or {}).get("componentResults"):
-        case [{"assertion": {"type": "equals" | "contains" | "icontains", "value": value}} as only]:
-            return (only.get("metadata") or {}).get("renderedAssertionValue", value)
+    match checks:
+        case [{"assertion": {"type": "equals" | "contains" | "icontains", "value": value} as assertion} as only]:
+            is_of_the_reply = not assertion.get("transform")
+            return (only.get("metadata") or {}).get("renderedAssertionValue", value) if is_of_the_reply else None
     return None
 
 

@@ -54,6 +54,7 @@ class Probe(RunKind):
             named, data = list(families.declared(store).values()), results.data_sets(store)
             named = named or ([] if data else list(family_files.built_in()))
         families.add(store, named)
+        inputs.store_readings(store)
         with store.writing():
             results.add_cases(store, inputs.cases, "pool")
             # A file that the session already holds under another name is searched under that name.

@@ -39,6 +39,8 @@ class Writer:
 
     async def write_edit(self, failure: Result) -> Case | None:
         case = failure.case
+        if case.has_images:
+            return None  # the generator writes text, which would ask about a picture that is not there
         template = Case("", source=case.source, seed=case.original, leader=case.leader, move="generator's edit")
         return await self._write("micro", singles.micro_task(failure), template)
 

@@ -15,7 +15,7 @@ from workbench.core.stats import Rate
 from workbench.modes import sizing
 from workbench.modes.mode import Mode
 from workbench.session import setup, trust
-from workbench.store import episodes, modes, notebook, outcomes, remedies, results, settings, vectors
+from workbench.store import episodes, modes, notebook, outcomes, readings, remedies, results, settings, vectors
 from workbench.store.file import Store
 
 _FOR_REGRESSIONS = 0.15  # of a budget that is too small for every old case
@@ -92,6 +92,8 @@ def carry_over(old: Store, new: Store, asked: Sequence[Result], budget: int | No
         settings.set_level(new, family.name, family.level)
     for source, found in settings.analyses(old, "groups").items():
         settings.put_analysis(new, "groups", source, found)
+    for source, reading in readings.every(old).items():
+        readings.put(new, source, reading)
     if questions := settings.get(old, "questions"):
         settings.put(new, "questions", questions)
     vectors.keep(new, vectors.every(old))

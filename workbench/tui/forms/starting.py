@@ -88,7 +88,7 @@ def _inputs(source: str, checker: str | None = None, rubric: str | None = None) 
 
 
 @lru_cache(maxsize=1)
-def _read(path: Path, modified: float) -> slow.data.DataSet:
+def _read(path: Path, modified: float) -> slow.data_set.DataSet:
     return slow.data.read_data(path)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from workbench.core.investigation import Evidence
+from workbench.core.messages import Message
 from workbench.core.records import Result, as_text
 from workbench.core.text import one_line
 from workbench.session import wording
@@ -62,14 +63,18 @@ def _verdict(result: Result, repeats: list[Result], status: Status | None) -> It
         yield draw.muted(f"Your labels agree with the judge on {agreement.count} of {agreement.total}: {agreement}.")
 
 
+def _with_images(turn: Message) -> str:
+    return "\n".join(map(str, turn.content)) if turn.images else turn.text
+
+
 def case_detail(card: CaseCard, status: Status | None, width: int) -> list[Text]:
     result, case, reply = card.result, card.result.case, card.result.reply
     lines = list(_verdict(result, [each for _, variant, _, each in card.replies if not variant], status))
     if card.episode:
         facts = draw.fields(("Tags", ", ".join(card.tags)), ("In mode", ", ".join(map(str, card.modes))))
         return [*episodes.outline(card.episode, width), draw.BLANK, *lines, *facts, *draw.fields(*card.provenance)]
-    lines += [draw.field(turn.role.capitalize(), turn.text) for turn in case.context]
-    lines += [draw.field("Prompt", case.text), *replies.reply_lines(result)]
+    lines += [draw.field(turn.role.capitalize(), _with_images(turn)) for turn in case.context]
+    lines += [draw.field("Prompt", _with_images(case.messages[-1])), *replies.reply_lines(result)]
     lines += [draw.field("Reference", as_text(case.reference))] if case.reference is not None else []
     lines += [draw.field("Outside score", f"{reply.score:g}")] if reply.score is not None else []
     lines += draw.fields(("Tags", ", ".join(card.tags)), ("In mode", ", ".join(map(str, card.modes))))

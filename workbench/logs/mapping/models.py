@@ -1,0 +1,56 @@
+"""Keeps the replies of one model, from a log that may hold those of several."""
+
+from collections import Counter
+from dataclasses import replace
+
+from workbench.core.errors import Question, WorkbenchError
+from workbench.core.records import as_text
+from workbench.logs import cells, paths
+from workbench.logs.formats.reader import Table
+from workbench.logs.mapping import asked, names
+from workbench.logs.mapping.fields import Field, Fields
+from workbench.logs.mapping.mapping import Mapping
+
+_CALLED = {"model", "engine", "generator", "llm"}
+_MAY_FOLLOW = {"name", "id", "version", "used", "target", "tested", "under", "test", "candidate", "gen", "generation"}
+_MOST = 200
+
+
+def field_of(fields: Fields, mapping: Mapping) -> str | None:
+    """The field that says whose reply each row holds, by its name or else by its values."""
+    spare = [each for each in asked.free(fields, mapping) if _is_a_name(each) and not names.is_graded(each.path)]
+    called = [e for e in spare if (own := names.words(names.last(e.path))) & _CALLED and own <= _CALLED | _MAY_FOLLOW]
+    prompt = fields.get(mapping.path("prompt"))
+    unnamed = [e for e in spare if e.distinct > 1 and e.mostly(lambda value: names.MODEL_NAME.search(str(value)), 0.6)]
+    unnamed = [each for each in unnamed if prompt and prompt.distinct < len(prompt.filled) and each.length > 4]
+    found = sorted([*called, *unnamed], key=lambda each: (each.distinct < 2, each.path.count(".")))
+    return found[0].path if found else None
+
+
+def _is_a_name(field: Field) -> bool:
+    is_few = field.distinct <= min(_MOST, max(4, len(field.filled) / 2))
+    return (
+        field.is_usually_filled and is_few and field.length < 100 and field.mostly(lambda each: isinstance(each, str))
+    )
+
+
+def of_one(table: Table, path: str, wanted: str | None, where: object) -> Table:
+    """The table with the rows of the wanted model alone, which need not be named if it is the only one."""
+    owners = [
+        "" if (value := cells.tidy(paths.value_at(row, path))) is None else as_text(value) for _, row in table.rows
+    ]
+    counts = Counter(filter(None, owners))
+    if len(counts) < 2:
+        return replace(table, model=table.model or next(iter(counts), None))
+    listed = ", ".join(f"{name} ({count:,})" for name, count in counts.most_common(30))
+    if not wanted:
+        otherwise = f"If {path!r} does not say whose reply a row holds, give --model-column none."
+        raise Question(
+            f"{where} has replies from several models: {listed}.", ("--name", next(iter(counts))), (), otherwise
+        )
+    alike = [name for name in counts if name == wanted] or [name for name in counts if name.lower() == wanted.lower()]
+    if not alike:
+        raise WorkbenchError(f"{where} has no replies from {wanted}.", f"Give --name one of: {listed}.")
+    rows = [row for row, owner in zip(table.rows, owners, strict=True) if owner == alike[0]]
+    note = f"Of its {len(table.rows):,} rows, only those of {alike[0]} are read. "
+    return replace(table, rows=rows, model=alike[0], note=table.note + note)

@@ -1,0 +1,193 @@
+"""Finds the file's own verdict and score. A pass mark or a direction that the file does not show is never guessed."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from workbench.core.text import canonical
+from workbench.logs import cells, paths, scoring
+from workbench.logs.mapping import asked, names
+from workbench.logs.mapping.fields import Field, Fields
+from workbench.logs.mapping.mapping import Mapping
+from workbench.logs.mapping.question import Open
+from workbench.logs.mapping.trials import Trial
+
+_SAME = 0.98  # two flags that agree on this share of the rows are one verdict
+_CLOSE, _CLEARLY = 0.95, 0.05
+_ENOUGH_BY_CODE = 0.6  # the share of replies that code must settle for a file's other scores to be mere metadata
+
+
+def flags(fields: Fields, mapping: Mapping) -> list[Field]:
+    """The fields of yes or no whose names or words say that yes is a pass, the likeliest first."""
+    if named := [fields[path] for role in ("verdict", "score") for path in mapping.paths(role)]:
+        return [each for each in named if each.is_flag][:1]
+    found = [each for each in asked.free(fields, mapping) if each.is_flag and _hint(each)]
+    return sorted(found, key=lambda each: -_hint(each))
+
+
+def _hint(field: Field) -> float:
+    hint = names.verdict(field.path)
+    if not field.is_usually_filled and not names.is_usual("score", field.path):
+        return 0
+    is_an_answer = names.reply(field.path) >= names.STRONG or (names.reference(field.path) >= 9.5 and not hint)
+    if field.mostly(cells.is_a_grade) and not is_an_answer and not names.is_negative(field.path):
+        hint = max(hint, 6)
+    return hint if hint >= names.STRONG else 0
+
+
+def with_verdict(
+    fields: Fields, mapping: Mapping, trial: Trial | None, has_mark: bool, are_episodes: bool
+) -> tuple[Mapping, Open | None]:
+    """The mapping with its verdict and score, and any question about them.
+
+    `trial` has code's verdicts, if there are references. With `has_mark`, the user has given the score that passes.
+    """
+    if mapping.pass_when:
+        named = [fields[path] for path in scoring.fields_in(mapping.pass_when, list(fields)) if path in fields]
+        numeric = [each.path for each in (*named, *_plain_scores(fields, mapping)) if each.numbers and not each.is_flag]
+        return replace(mapping, score=mapping.score or next(iter(numeric), None)), None
+    if mapping.score or mapping.verdict:
+        return mapping, None if mapping.verdict else _unmarked(fields.get(mapping.path("score")), has_mark)
+    found = [each for each in flags(fields, mapping) if not _is_about_the_call(each, trial)]
+    score = next(iter(_plain_scores(fields, mapping, are_episodes)), None)
+    if score and (not found or has_mark or (_hint(found[0]) < 8 and not _unmarked(score, has_mark))):
+        return replace(mapping, score=score.path), _unmarked(score, has_mark)
+    if found := found or _agreeing_with_code(fields, mapping, trial):
+        best, *rivals = _likeliest(found, trial)
+        chosen = replace(mapping, score=score.path, verdict=best.path) if score else replace(mapping, score=best.path)
+        return chosen, _which_flag(best, rivals) if rivals else None
+    return mapping, None
+
+
+def _plain_scores(fields: Fields, mapping: Mapping, are_episodes: bool = False) -> list[Field]:
+    """The fields that are called a score and hold numbers. A `grade` beyond 1 is a school's."""
+
+    def is_plain(field: Field) -> bool:
+        name = canonical(field.path)
+        is_a_share = all(0 <= each <= 1 for each in field.numbers)
+        return name == "score" or (is_a_share and (name == "grade" or (are_episodes and name == "reward")))
+
+    return [e for e in asked.free(fields, mapping) if is_plain(e) and (e.numbers or not e.filled) and not e.is_flag]
+
+
+def _unmarked(score: Field | None, has_mark: bool) -> Open | None:
+    """The question about a score whose scale or direction the file does not show."""
+    if not score or not score.filled:
+        return None
+    if names.is_negative(score.path):
+        return _which_mark(score, f"{score.path!r} seems to be worse when it is higher")
+    if score.is_flag or (score.numbers and (has_mark or all(0 <= each <= 1 for each in score.numbers))):
+        return None
+    return _which_mark(score, f"{score.path!r} holds {score.looks_like}, and nothing says which of them pass")
+
+
+def _is_about_the_call(flag: Field, trial: Trial | None) -> bool:
+    """Whether a `success` only says that the model answered, as it has nothing to do with being right."""
+    if names.is_usual("score", flag.path) or not trial or trial.share("fail") < 0.1 or trial.share("pass") < 0.1:
+        return False
+    told = zip(trial.verdicts_of(flag), trial.verdicts, strict=True)
+    return fmean(theirs == "pass" for theirs, ours in told if ours == "fail") >= _CLOSE
+
+
+def _agreeing_with_code(fields: Fields, mapping: Mapping, trial: Trial | None) -> list[Field]:
+    """The flags, under any name, that repeat code's verdicts and also settle the replies that code cannot."""
+    spare = [each for each in asked.free(fields, mapping) if each.is_flag]
+    if (
+        not spare
+        or not trial
+        or trial.share("unverified") < _CLEARLY
+        or min(trial.share("pass"), trial.share("fail")) < 0.15
+    ):
+        return []
+    return [each for each in spare if trial.matches(trial.verdicts_of(each)) >= _CLOSE]
+
+
+def _likeliest(found: Sequence[Field], trial: Trial | None) -> list[Field]:
+    """The flag to go by, with any others that are as well named and that code cannot tell from it."""
+    varied = [each for each in found if not each.is_constant] or found
+    best = varied[0]
+    rivals = [each for each in varied[1:] if _hint(each) >= _hint(best) - 0.5 and _share_alike(each, best) < _SAME]
+    if not rivals or names.is_usual("score", best.path):
+        return [best]
+    if trial and trial.share("pass", "fail") >= _ENOUGH_BY_CODE:
+        fits = {each.path: trial.matches(trial.verdicts_of(each)) for each in (best, *rivals)}
+        first, second, *_ = sorted((best, *rivals), key=lambda each: -fits[each.path])
+        if fits[first.path] >= _CLOSE and fits[first.path] - fits[second.path] >= _CLEARLY:
+            return [first]
+    return [best, *rivals]
+
+
+def _share_alike(first: Field, second: Field) -> float:
+    pairs = zip(map(cells.truth, first.values), map(cells.truth, second.values), strict=True)
+    return fmean([a == b for a, b in pairs if None not in (a, b)] or [1])
+
+
+def _which_flag(best: Field, rivals: Sequence[Field]) -> Open:
+    listed = " and ".join(repr(each.path) for each in (best, *rivals[:3]))
+    return Open(f"{listed} could each be the verdict, and they differ", ("--score-column", best.path))
+
+
+def _which_mark(score: Field, cause: str) -> Open:
+    name, is_worse = scoring.as_name(score.path), names.is_negative(score.path)
+    if score.is_flag:
+        rule = f"not {name}" if is_worse else name
+    elif score.numbers:
+        low, high = min(score.numbers), max(score.numbers)
+        above = [each for each in score.numbers if each > (low + high) / 2] or [high]
+        mark = 0.5 if 0 <= low <= high <= 1 else min(above)
+        rule = f"{name} {'<' if is_worse else '>='} {mark:g}"
+    else:
+        commonest = Counter(filter(None, score.texts)).most_common(1)[0][0]
+        rule = f"{name} == {json.dumps(commonest[:100], ensure_ascii=False)}"
+    return Open(cause, ("--pass-when", rule))
+
+
+def unused_score(fields: Fields, mapping: Mapping, trial: Trial | None) -> Open | None:
+    """The question to ask of a file that has been graded, where nothing that we can read gives its verdicts."""
+    if mapping.pass_when or mapping.score or mapping.verdict:
+        return None
+    graded = [each for each in asked.free(fields, mapping) if names.is_graded(each.path) and _may_be_a_grade(each)]
+    if not graded or (trial and trial.share("pass", "fail") >= _ENOUGH_BY_CODE):
+        return None
+    best, listed = max(graded, key=lambda each: names.verdict(each.path)), ", ".join(repr(e.path) for e in graded[:6])
+    return _which_mark(best, f"it has been graded ({listed}), but nothing says when a row passes")
+
+
+def _may_be_a_grade(field: Field) -> bool:
+    is_a_label = field.distinct <= 6 and field.length < 30 and not field.is_object
+    is_given = field.mostly(lambda each: not cells.is_blank_score(each))
+    return (
+        is_given
+        and field.is_usually_filled
+        and not field.is_constant
+        and bool(field.is_flag or field.numbers or is_a_label)
+    )
+
+
+def leaks(fields: Fields, mapping: Mapping) -> tuple[str, ...]:
+    """The fields that the verdict comes from, and those that a grader wrote beside them."""
+    ruled = scoring.fields_in(mapping.pass_when, list(fields)) if mapping.pass_when else []
+    sources = [fields[path] for path in (*ruled, *mapping.paths("verdict"), *mapping.paths("score")) if path in fields]
+    spare = asked.free(fields, mapping)
+    beside = [each.path for each in spare if any(_is_beside(each, source) for source in sources)]
+    found = dict.fromkeys([*mapping.leaks, *ruled, *mapping.paths("answer"), *beside])
+    return tuple(path for path in found if not any(other != path and paths.holds(other, path) for other in found))
+
+
+def _first_word(field: Field) -> str:
+    return canonical(field.path).partition("_")[0]
+
+
+def _is_beside(field: Field, source: Field) -> bool:
+    """Whether a field is another grade, has the verdict's own labels, or is part of the grader's record."""
+    outer = source.path.rpartition(".")[0]
+    if outer and names.is_graded(outer) and paths.holds(outer, field.path):
+        return True
+    if names.is_graded(field.path) or names.words(field.path) & {"agreement", "annotator"}:
+        return True
+    if field.numbers and source.numbers and _first_word(field) == _first_word(source) != canonical(source.path):
+        return True
+    is_labelled = not (source.numbers or source.is_flag or source.is_prose) or source.mostly(cells.is_a_grade)
+    return is_labelled and bool(field.filled) and fmean(each in source.texts for each in field.texts if each) > 0.8
