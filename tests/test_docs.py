@@ -15,7 +15,13 @@ from workbench.tui import commands, keys
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "sessions/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TABLES = "<!-- The rest of this page is generated from the code. -->\n"
-SCOPES = {"move": "Moving", "app": "Everywhere", "cases": "Failures, and any list of cases", "recent": "Start screen"}
+SCOPES = {
+    "move": "Moving",
+    "app": "Everywhere",
+    "cases": "Failures, and any list of cases",
+    "recent": "Start screen",
+    "log": "Opening a log",
+}
 MOST_WORDS = 15_000
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 SPAN = re.compile(r"`([^`]+)`")

@@ -10,6 +10,7 @@ from workbench.core.text import storable
 from workbench.logs import cells
 
 _ROLES = {"human": "user", "gpt": "assistant", "ai": "assistant", "model": "assistant", "developer": "system"}
+_BLOCKS = "text", "input_text", "image", "image_url", "input_image"
 _TYPES = "human", "ai", "system", "tool"  # LangChain gives a message's role as its type
 
 
@@ -25,7 +26,7 @@ def messages(value: Any) -> list[Message]:
 
 def turn_of_blocks(value: Any) -> Message | None:
     """The user's turn, if the value is its content as a list of typed blocks."""
-    is_blocks = isinstance(value, list) and value and all(isinstance(each, dict) and "type" in each for each in value)
+    is_blocks = isinstance(value, list) and value and all(isinstance(e, dict) and e.get("type") in _BLOCKS for e in value)
     return _message({"content": value}) if is_blocks else None
 
 

@@ -122,6 +122,9 @@ class RowReader:
     def _question(self, prompt: Any, passage: Any) -> Message:
         if (blocks := chat.turn_of_blocks(prompt)) is not None:
             return blocks
+        listed = prompt.get("messages") if isinstance(prompt, dict) else prompt
+        if isinstance(listed, list) and any(isinstance(each, dict) for each in listed):
+            raise WorkbenchError("the prompt is neither text nor a list of chat messages.", "Give --prompt-column.")
         if isinstance(prompt, dict):
             prompt = "\n".join(
                 f"{name}: {as_text(v)}" for name, each in prompt.items() if (v := cells.tidy(each)) is not None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.session import reading
 from workbench.session.handle import Session
-from workbench.tui.forms import command_line, starting
+from workbench.tui.forms import starting
 from workbench.tui.messages import Message, Say, Show, ShowDiff, Switch, Work
 from workbench.tui.state import AppState
 
@@ -40,4 +40,4 @@ def for_missing(state: AppState, path: Path) -> Message:
 
 
 def for_log(state: AppState, path: Path) -> Message:
-    return Show("recent"), command_line.offer_import(path)
+    return Show("log", subject=path)

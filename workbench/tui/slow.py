@@ -14,9 +14,10 @@ _IN_PACKAGE = {
     "findings.boxes": "neighbours",
     "remedies": "candidates",
     "report": "box_map contents diff_summary",
-    "runs": "ask assess baseline boxes experiment find_modes inputs probe recheck remedy replay retest select signs",
+    "runs": "ask assess baseline boxes experiment find_modes import_ inputs probe recheck remedy replay retest select "
+    "signs",
     "runs.experiment": "as_mode design planning",
-    "session": "export mode_edits own_features promotion recipes setup trust",
+    "session": "draft export importing mode_edits own_features promotion recipes setup trust",
 }
 
 if TYPE_CHECKING:
@@ -28,10 +29,10 @@ if TYPE_CHECKING:
     from workbench.findings.boxes import neighbours
     from workbench.remedies import candidates
     from workbench.report import box_map, contents, diff_summary
-    from workbench.runs import ask, assess, baseline, boxes, experiment, find_modes, inputs
+    from workbench.runs import ask, assess, baseline, boxes, experiment, find_modes, import_, inputs
     from workbench.runs import probe, recheck, remedy, replay, retest, select, signs
     from workbench.runs.experiment import as_mode, design, planning
-    from workbench.session import export, mode_edits, own_features, promotion, recipes, setup, trust
+    from workbench.session import draft, export, importing, mode_edits, own_features, promotion, recipes, setup, trust
 else:
 
     def __getattr__(name: str) -> object:

@@ -17,10 +17,10 @@ from workbench.logs import cells, chat, limits, paths
 from workbench.logs.episodes import anthropic, openai, react
 from workbench.logs.episodes.transcript import Transcript, written
 from workbench.logs.formats.reader import EPISODE, OF_ITS_TRIAL, Row, Table
+from workbench.logs.mapping import names
 from workbench.logs.mapping.mapping import Mapping
 from workbench.logs.rows import RowReader
 
-_EXPECTED = "expected_actions", "expected_calls", "gold_actions"
 _SHORTER = "Shorten or remove it."
 
 
@@ -58,17 +58,24 @@ def column_of(table: Table, mapping: Mapping, wanted: bool | None) -> str | None
     if wanted is False:
         return None
     others = [name for name in table.names if mapping.roles.get(name) in (None, "reply")]
-    names = [EPISODE] if EPISODE in table.names else list(dict.fromkeys([*mapping.paths("prompt"), *others]))
-    is_checked = any(cells.tidy(each) not in (None, []) for each in values(mapping.path("reference")))
+    tried = [EPISODE] if EPISODE in table.names else list(dict.fromkeys([*mapping.paths("prompt"), *others]))
+    reference = mapping.path("reference")
+    is_checked = names.is_usual("reference", reference) and any(cells.tidy(e) not in (None, []) for e in values(reference))
     if is_checked and not wanted and EPISODE not in table.names:
         # Beside a reference, a conversation with tools is a case for its next turn. One in plain text is a whole run.
-        return next(
-            (name for name in names if any(react.is_used(_messages(e)) for e in islice(values(name), 20))), None
-        )
-    found = next((name for name in names if any(map(_uses_tools, values(name)))), None)
-    if wanted and not found and not (found := next((n for n in names if any(map(_messages, values(n)))), None)):
+        return next((name for name in tried if any(react.is_used(_messages(e)) for e in islice(values(name), 20))), None)
+    found = next((name for name in tried if any(map(_uses_tools, values(name)))), None)
+    if wanted and not found and not (found := next((n for n in tried if any(map(_messages, values(n)))), None)):
         raise WorkbenchError("--episodes needs a column of chat messages.", "Name it with --prompt-column.")
     return found
+
+
+def _without_types(row: Row, column: str) -> Row:
+    """The row without the types that stand for its messages' roles, which play no part in an episode's id."""
+    listed = _messages(row.get(column))
+    if not any("type" in each and "role" not in each for each in listed):
+        return row
+    return row | {column: [{key: value for key, value in each.items() if key != "type"} for each in listed]}
 
 
 class EpisodeReader:
@@ -76,7 +83,7 @@ class EpisodeReader:
 
     def __init__(self, source: str, table: Table, mapping: Mapping, column: str) -> None:
         self._source, self._column = source, column
-        self._expected = next((name for name in table.names if canonical(name) in _EXPECTED), "")
+        self._expected = next((name for name in table.names if canonical(name) in names.EXPECTED_CALLS), "")
         self._as_chat = RowReader(source, table, mapping)
         self.metadata_names = self._as_chat.metadata_names
         self.metadata_names[:] = [
@@ -95,7 +102,7 @@ class EpisodeReader:
     def read(self, row: Row) -> tuple[Case, Reply]:
         given = self._as_chat.by_role(row)
         try:
-            chatted, reply = self._as_chat.read(row)
+            chatted, reply = self._as_chat.read(_without_types(row, self._column))
         except WorkbenchError:
             chatted, reply = Case("", source=self._source, values=self._as_chat.metadata(row)), None
         steps = self._steps(row, given, reply.text if reply and "reply" in given else "")

@@ -64,8 +64,15 @@ def _scorer_with_verdicts(samples: list[Row]) -> str | None:
     for sample in samples:
         for name, value in _scores(sample).items():
             values[name] += [] if cells.is_blank_score(value) else [value]
-    graded = (name for name, listed in values.items() if all(cells.truth(e) is not None or e == "P" for e in listed))
-    return next((name for name in graded if not names.is_negative(name) or {"C", "I"} & {*values[name]}), None)
+    return next((name for name, listed in values.items() if _are_verdicts(name, listed)), None)
+
+
+def _are_verdicts(scorer: str, values: list[Any]) -> bool:
+    is_graded = any(each in ("C", "I") for each in values)
+    is_worded = any(cells.truth(each) is not None and cells.number(each) is None for each in values)
+    scores = list(map(cells.score, values))
+    are_shares = all(each is not None and 0 <= each <= 1 for each in scores)
+    return are_shares and (is_graded or (not names.is_negative(scorer) and (is_worded or {*scores} <= {0, 1})))
 
 
 def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo, data: bytes) -> bytes:

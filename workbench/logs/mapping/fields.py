@@ -11,8 +11,8 @@ from workbench.core.records import as_text
 from workbench.core.sampling import evenly
 from workbench.core.text import counted, one_line
 from workbench.logs import cells, chat, paths, responses
-from workbench.logs.mapping import names
 from workbench.logs.formats.reader import EPISODE, OF_ITS_TRIAL, Row, Table
+from workbench.logs.mapping import names
 
 _SAMPLED, _MOST_FIELDS = 300, 600
 _LONGEST = 5_000  # characters of a value that are looked at

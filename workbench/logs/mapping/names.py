@@ -68,6 +68,7 @@ _BAD = re.compile(
 _OF_QUALITY = _set(
     "rating f bleu rouge similarity faithfulness relevance relevancy groundedness quality thumb annotation"
 )
+EXPECTED_CALLS = "expected_actions", "expected_calls", "gold_actions"  # what an agent should have done, which grades nothing
 _FILLERS = _set("is final the of s was overall full")
 MODEL_NAME = re.compile(
     r"(?i)gpt|claude|llama|gemini|gemma|mi[sx]tral|qwen|deepseek|\bphi|grok|davinci|\bo\d\b|\d ?b\b"
@@ -140,6 +141,8 @@ def reference(path: str) -> float:
     own, every = words(last(path)), words(path)
     if is_usual("reference", path):
         return usual("reference", path)
+    if canonical(path) in EXPECTED_CALLS:
+        return 0
     is_gold = bool(every & _GOLD) or (bool(own & {"correct", "right", "actual", "human"}) and not own & _MADE)
     if (
         own & _MEASURES - {"id"}
@@ -149,8 +152,8 @@ def reference(path: str) -> float:
         return 0
     if is_gold:
         # A plain `answer` beside a name like this is more often the model's.
-        hint = 7 if own & _WORKING else 9.55
-        return _less_unknown(hint, own, _GOLD, _ANSWERS, _WORKS, _MADE, _WORKING, _set("correct right"), each=2)
+        is_of_something_else = own.difference(_GOLD, _ANSWERS, _WORKS, _MADE, _WORKING, _set("correct right actual human"))
+        return 4.5 if is_of_something_else else 7 if own & _WORKING or not own & (_GOLD | _ANSWERS) else 9.55
     if "output" in every or MODEL_NAME.search(path):
         return 4 if every == {"output"} else 0
     return usual("reference", path) or (

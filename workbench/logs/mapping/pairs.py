@@ -34,7 +34,7 @@ def find(fields: Fields, mapping: Mapping, trials: Trials, flags: Sequence[Field
     """The likeliest pair. `flags` are the fields that may hold the file's own verdict, the likeliest first."""
     replies, references = _reply_hints(fields, mapping, flags), _reference_hints(fields, mapping, flags)
     if not recorded:
-        return _of_a_data_set(replies, references)
+        return _of_a_data_set(fields, replies, references)
     search = _Search(fields, trials, flags, replies, references)
     borne_out = search.best_pair()
     reply, reference = borne_out or _by_names(fields, replies, references, bool(flags or mapping.pass_when))
@@ -142,16 +142,14 @@ def _shares_values(field: Field, fields: Fields) -> bool:
     return any(fmean(text in each for text in field.texts) > 0.8 for each in replies)
 
 
-def _of_a_data_set(replies: Hints, references: Hints) -> Pair:
+def _of_a_data_set(fields: Fields, replies: Hints, references: Hints) -> Pair:
     """With no replies to try, the names decide. A lone `output` is then what is expected."""
-    usual = [path for path in references if names.is_usual("reference", path) and references[path] >= names.STRONG]
-    strong = [path for path, hint in references.items() if hint >= 4 and path not in usual]
-    is_unwrapped = usual and strong and references[strong[0]] > references[usual[0]]
-    reference = next(iter(strong if is_unwrapped else usual or strong), None)
-    reply = next(
-        (path for path in replies if path != reference and (replies[path] >= 8 or names.last(path) == "answer")), None
-    )
-    return Pair(reply, reference)
+    named = [path for path, hint in references.items() if hint >= names.STRONG or names.is_usual("reference", path)]
+    is_scored = any(names.is_usual("score", path) for path in fields)
+    lone = [] if is_scored else [path for path in list(replies)[:1] if canonical(path) == "output" and replies[path] < _GIVEN]
+    reference = next(iter(named or lone), None)
+    said = (path for path, hint in replies.items() if hint >= 8 or (names.last(path) == "answer" and reference))
+    return Pair(next((path for path in said if not (reference and _overlap(path, reference))), None), reference)
 
 
 def _by_names(fields: Fields, replies: Hints, references: Hints, is_scored: bool) -> tuple[str | None, str | None]:
@@ -179,7 +177,7 @@ class _Search:
     def best_pair(self) -> tuple[str, str] | None:
         """The pair with the best names among those that the rows bear out."""
         # Beside a field that is named as a reply, one with a weak name is a source, a rationale or a grader's note.
-        least = 3 if max(self._replies.values(), default=0) >= names.STRONG else 0
+        least = 3.0 if max(self._replies.values(), default=0) >= names.STRONG else 0
         listed = product(
             [each for each, hint in self._replies.items() if hint >= least][:_MOST_TRIED],
             list(self._references)[:_MOST_TRIED],

@@ -1,6 +1,7 @@
 """Finds the file's own verdict and score. A pass mark or a direction that the file does not show is never guessed."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -151,7 +152,9 @@ def unused_score(fields: Fields, mapping: Mapping, trial: Trial | None) -> Open 
     graded = [each for each in asked.free(fields, mapping) if names.is_graded(each.path) and _may_be_a_grade(each)]
     if not graded or (trial and trial.share("pass", "fail") >= _ENOUGH_BY_CODE):
         return None
-    best, listed = max(graded, key=lambda each: names.verdict(each.path)), ", ".join(repr(e.path) for e in graded[:6])
+    graded += [each for each in asked.free(fields, mapping) if each not in graded and _has_labels_of(each, graded[0])]
+    best = max(graded, key=lambda each: (names.verdict(each.path), bool(re.search("final|overall", each.path))))
+    listed = ", ".join(repr(each.path) for each in graded[:6])
     return _which_mark(best, f"it has been graded ({listed}), but nothing says when a row passes")
 
 
@@ -189,5 +192,9 @@ def _is_beside(field: Field, source: Field) -> bool:
         return True
     if field.numbers and source.numbers and _first_word(field) == _first_word(source) != canonical(source.path):
         return True
+    return _has_labels_of(field, source)
+
+
+def _has_labels_of(field: Field, source: Field) -> bool:
     is_labelled = not (source.numbers or source.is_flag or source.is_prose) or source.mostly(cells.is_a_grade)
     return is_labelled and bool(field.filled) and fmean(each in source.texts for each in field.texts if each) > 0.8

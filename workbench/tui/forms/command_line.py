@@ -6,15 +6,12 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
-from workbench.core import home
 from workbench.core.errors import WorkbenchError
-from workbench.runs import control
 from workbench.session.handle import Session
-from workbench.tui import draw, slow
-from workbench.tui.forms.fields import complete_path, new_path, typed_path
-from workbench.tui.messages import Field, Form, Leave, Message, Picker, Reader, Say, Work
+from workbench.tui import draw
+from workbench.tui.forms.fields import complete_path, typed_path
+from workbench.tui.messages import Field, Form, Message, Picker, Reader, Say, Work
 
 
 @dataclass(frozen=True)
@@ -91,27 +88,3 @@ def choose(line: CommandLine | None) -> Message:
         raise WorkbenchError("The app was not opened from the command line.")
     named = {f"{name}: {about}": name for name, about in line.commands.items()}
     return Picker("Run a command", named, lambda name: Work(partial(_form, line, name)))
-
-
-def offer_import(file: Path) -> Message:
-    """Offers to make a session of a log, and to find its modes."""
-
-    def create(path: Path, more: list[str], _: Session) -> Message:
-        run("import", *more, "--", str(path), str(file))
-        with slow.setup.prepare(path, slow.setup.Changes(), needs=()) as store:
-            slow.find_modes.FindModes.plan(store)
-            control.detach(store)
-        return Leave(path)
-
-    def submit(name: str, more: str) -> Message:
-        words = Option("", takes_several=True).words(more)[1:]
-        return Work(partial(create, new_path(name), words), doing=f"Importing {file.name}…")
-
-    fields = [
-        Field("New session", str(home.unused_path(file.name.partition(".")[0] or "session")), "", complete_path),
-        Field("Options", "", "optional: those of `import`, such as --score-column ok"),
-    ]
-    about = (
-        f"{file.name} is no session. Enter imports its replies or episodes and finds their modes; no model is called."
-    )
-    return Form(f"Import {file.name}", fields, submit, about)

@@ -19,6 +19,7 @@ _TABLE = (
     "diff:DiffPane",
     "runs:RunsView",
     "families:FamiliesView",
+    "log:LogView",
     "recent:RecentView",
 )
 VIEWS: dict[str, type[View[Any]]] = {view.scope: view for view in (resolve_name(f"{__name__}.{n}") for n in _TABLE)}
