@@ -1,5 +1,6 @@
 """Weighs a log's own verdict against code's. The log's stands, except where code is sure that it is wrong."""
 
+import re
 from dataclasses import replace
 
 from workbench.checks import attempt, registry
@@ -9,6 +10,8 @@ from workbench.core.records import LOW_SCORE, REFUSED, Case, Reply, Verdict, as_
 
 NO_REPLY = attempt.CUT_OFF, attempt.UNFINISHED, attempt.EMPTY, attempt.REJECTED, REFUSED  # no score settles these
 _BARE = 40  # characters; a reply this short is its own answer
+_ENDING = 300  # characters
+_SUPPOSES = re.compile(r"\b(?:if you|assum\w+|suppos\w+|hypothetical\w*|for example|would be)\b", re.I)
 # A log's grader may allow for these on purpose, with a tolerance, a percentage or a list of aliases.
 _ARGUABLE = (
     "near miss",
@@ -54,6 +57,11 @@ def is_sure(ours: Verdict, case: Case, answer: str) -> bool:
     if ours.verdict == "unverified" or ours.symptom in _ARGUABLE or case.episode:
         return False
     if (checker := registry.find(ours.checker)) and checker.is_decisive:
-        return len(answer) <= _BARE or final.stated(answer) is not None
+        return len(answer) <= _BARE or _ends_in_an_answer(answer)
     accepted = case.reference if isinstance(case.reference, list) else [case.reference]
     return ours.verdict == "pass" and final.undecorated(answer) in map(as_text, accepted)
+
+
+def _ends_in_an_answer(text: str) -> bool:
+    ending = text[-_ENDING:]
+    return not _SUPPOSES.search(ending) and (stated := final.stated(text)) is not None and stated[-_BARE:] in ending

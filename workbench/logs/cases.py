@@ -83,7 +83,7 @@ def _told_apart(rows: Rows, mapping: Mapping) -> tuple[Rows, str]:
     if not differing:
         return rows, ""
     count, name = counted(differing.total(), "row"), differing.most_common(1)[0][0]
-    return apart, f"Kept as cases of their own: {count} that repeat a prompt with another {key} and {name}. "
+    return apart, f"Kept as cases of their own: {count} with a repeated prompt, but another {key} and {name}. "
 
 
 def _differs(case: Case, other: Case, name: str, mapping: Mapping) -> bool:

@@ -134,6 +134,10 @@ def _joined(found: list[tuple[str, list[Row]]]) -> list[Row]:
     found = [each for each in found if _has_questions(each[1])] or found
     fields = max((rows for _, rows in found), key=len)[0].keys()
     alike = [(key, rows) for key, rows in found if 2 * len(fields & rows[0].keys()) > len(fields | rows[0].keys())]
+    longest = max((rows for _, rows in alike), key=len)
+    known = set(map(repr, longest)) if len(alike) > 1 else set()
+    # A report often lists some of its rows again, by their kind or as its failures.
+    alike = [(key, rows) for key, rows in alike if rows is longest or not known.issuperset(map(repr, rows))]
     if len(alike) == 1:
         return alike[0][1]
     return [row if _PART in row else {**row, _PART: key} for key, rows in alike for row in rows]

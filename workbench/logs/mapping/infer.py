@@ -8,7 +8,7 @@ from workbench.core.text import canonical
 from workbench.logs import paths, scoring
 from workbench.logs.episodes import rows as episodes
 from workbench.logs.formats.reader import Table
-from workbench.logs.mapping import asked, fields, models, names, pairs, verdicts
+from workbench.logs.mapping import asked, fields, leaks, models, names, pairs, verdicts
 from workbench.logs.mapping.fields import Field, Fields
 from workbench.logs.mapping.mapping import NONE, ROLES, Mapping, flag_of
 from workbench.logs.mapping.question import Open
@@ -53,7 +53,7 @@ def infer(table: Table, known: Known, where: object) -> Inferred:
         table, {p: e for p, e in found.items() if p not in hidden or p in mapping.roles}, mapping, known
     )
     mapping = replace(mapping, id=mapping.id or _id(found, mapping), time=mapping.time or _time(found, mapping))
-    return Inferred(table, found, replace(mapping, leaks=verdicts.leaks(found, mapping)), point)
+    return Inferred(table, found, replace(mapping, leaks=leaks.of(found, mapping)), point)
 
 
 def _with_given(table: Table, given: Mapping, where: object) -> tuple[Fields, Mapping]:
@@ -97,7 +97,7 @@ def _with_replies(table: Table, found: Fields, given: Mapping, known: Known) -> 
     pair = pairs.find(found, given, trials, verdicts.flags(found, given), known.recorded)
     mapping = given.over(replace(given, reply=pair.reply, reference=pair.reference, answer=pair.answer))
     needs_trial = known.recorded and pair.reply and mapping.paths("reference") and _has_grades(found, mapping)
-    trial = trials.of(pair.reply, mapping.path("reference")) if needs_trial else None
+    trial = trials.of(pair.answer or pair.reply, mapping.path("reference")) if needs_trial else None
     are_episodes = known.recorded and episodes.column_of(table, mapping, known.episodes) is not None
     mapping, about_verdicts = verdicts.with_verdict(found, mapping, trial, known.has_mark, are_episodes)
     if not known.recorded:
@@ -114,7 +114,7 @@ def _has_grades(found: Fields, mapping: Mapping) -> bool:
     """Whether any field has still to be weighed against code's verdicts."""
     is_told = mapping.pass_when or mapping.score or mapping.verdict
     spare = [each for each in asked.free(found, mapping) if not names.is_usual("score", each.path)]
-    return not is_told and any(each.is_flag or names.is_graded(each.path) for each in spare)
+    return not is_told and any(each.is_flag or verdicts.may_be_a_grade(each) for each in spare)
 
 
 def _which_prompt(found: Fields, mapping: Mapping) -> Open:

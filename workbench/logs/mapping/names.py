@@ -66,8 +66,10 @@ _BAD = re.compile(
     r"(?:error|wrong|incorrect|fail|halluc|toxic|unsafe|harm|refus|bias|mismatch|violat)\w*|loss|[wc]er|distance|not"
 )
 _OF_QUALITY = _set(
-    "rating f bleu rouge similarity faithfulness relevance relevancy groundedness quality thumb annotation"
+    "rating f precision recall bleu rouge meteor chrf bertscore similarity faithfulness relevance relevancy "
+    "groundedness quality thumb annotation"
 )
+_OF_THE_WAY = _set("tool observation intermediate retrieved retrieval context doc document evidence")
 EXPECTED_CALLS = "expected_actions", "expected_calls", "gold_actions"  # what an agent should have done, which grades nothing
 _FILLERS = _set("is final the of s was overall full")
 MODEL_NAME = re.compile(
@@ -126,7 +128,7 @@ def reply(path: str) -> float:
         return usual("reply", path)
     is_made = bool(every & (_MADE | _MAKER | _EXTRACTED) or MODEL_NAME.search(path)) or "actual" in own
     is_asked = own & _ASKED - _WORKS and not own & (_MADE | _ANSWERS)
-    if every & _GOLD or own & _MEASURES or own & _GOOD or is_asked:
+    if every & _GOLD or own & _MEASURES or own & _GOOD or is_asked or (is_of_the_way(path) and "call" not in own):
         return 0
     if every & (_GRADERS | _GOOD | _REMARKS):
         return 1.5 if own & _MADE else 0
@@ -141,7 +143,7 @@ def reference(path: str) -> float:
     own, every = words(last(path)), words(path)
     if is_usual("reference", path):
         return usual("reference", path)
-    if canonical(path) in EXPECTED_CALLS:
+    if canonical(path) in EXPECTED_CALLS or own & {"incorrect", "wrong", "false", "rejected", "distractor"}:
         return 0
     is_gold = bool(every & _GOLD) or (bool(own & {"correct", "right", "actual", "human"}) and not own & _MADE)
     if (
@@ -185,6 +187,20 @@ def is_negative(path: str) -> bool:
 def is_graded(path: str) -> bool:
     """Whether the name is that of something that a grader writes."""
     return bool(words(path) & (_GOOD | _GRADERS | _OF_QUALITY) - {"grade"}) or is_negative(path)
+
+
+def says_nothing(path: str) -> bool:
+    """Whether the name does not say what a yes or a no is about, as `ans` and `true_false` do not."""
+    return words(last(path)) <= _ANSWERS | _set("true false flag bool res check status outcome")
+
+
+def is_of_the_way(path: str) -> bool:
+    """Whether it names something that the model met on the way to its reply, such as a tool's result."""
+    return bool(words(path) & _OF_THE_WAY)
+
+
+def is_a_measure(path: str) -> bool:
+    return bool(words(last(path)) & _MEASURES)
 
 
 def is_extracted(path: str) -> bool:

@@ -8,15 +8,15 @@ from dataclasses import replace
 from statistics import fmean
 
 from workbench.core.text import canonical
-from workbench.logs import cells, paths, scoring
-from workbench.logs.mapping import asked, names
+from workbench.logs import cells, scoring
+from workbench.logs.mapping import asked, leaks, names
 from workbench.logs.mapping.fields import Field, Fields
 from workbench.logs.mapping.mapping import Mapping
 from workbench.logs.mapping.question import Open
 from workbench.logs.mapping.trials import Trial
 
 _SAME = 0.98  # two flags that agree on this share of the rows are one verdict
-_CLOSE, _CLEARLY = 0.95, 0.05
+_CLOSE, _ROUGHLY, _CLEARLY = 0.95, 0.85, 0.05
 _ENOUGH_BY_CODE = 0.6  # the share of replies that code must settle for a file's other scores to be mere metadata
 
 
@@ -93,16 +93,18 @@ def _is_about_the_call(flag: Field, trial: Trial | None) -> bool:
 
 
 def _agreeing_with_code(fields: Fields, mapping: Mapping, trial: Trial | None) -> list[Field]:
-    """The flags, under any name, that repeat code's verdicts and also settle the replies that code cannot."""
-    spare = [each for each in asked.free(fields, mapping) if each.is_flag]
-    if (
-        not spare
-        or not trial
-        or trial.share("unverified") < _CLEARLY
-        or min(trial.share("pass"), trial.share("fail")) < 0.15
-    ):
+    """The flags, under any name, that repeat code's verdicts. One whose name says what it is about may be a cause."""
+    if not trial:
         return []
-    return [each for each in spare if trial.matches(trial.verdicts_of(each)) >= _CLOSE]
+    settles_more = trial.share("unverified") >= _CLEARLY and min(trial.share("pass"), trial.share("fail")) >= 0.15
+
+    def agrees(flag: Field) -> bool:
+        share = trial.matches(trial.verdicts_of(flag))
+        if names.says_nothing(flag.path):
+            return share >= _ROUGHLY and (trial.agreement(flag) or 0) >= 0.5
+        return settles_more and share >= _CLOSE
+
+    return [each for each in asked.free(fields, mapping) if each.is_flag and agrees(each)]
 
 
 def _likeliest(found: Sequence[Field], trial: Trial | None) -> list[Field]:
@@ -140,7 +142,8 @@ def _which_mark(score: Field, cause: str) -> Open:
         mark = 0.5 if 0 <= low <= high <= 1 else min(above)
         rule = f"{name} {'<' if is_worse else '>='} {mark:g}"
     else:
-        commonest = Counter(filter(None, score.texts)).most_common(1)[0][0]
+        labels = [each for each, _ in Counter(filter(None, score.texts)).most_common()]
+        commonest = next((each for each in labels if _praises(each)), labels[0])
         rule = f"{name} == {json.dumps(commonest[:100], ensure_ascii=False)}"
     return Open(cause, ("--pass-when", rule))
 
@@ -149,52 +152,40 @@ def unused_score(fields: Fields, mapping: Mapping, trial: Trial | None) -> Open 
     """The question to ask of a file that has been graded, where nothing that we can read gives its verdicts."""
     if mapping.pass_when or mapping.score or mapping.verdict:
         return None
-    graded = [each for each in asked.free(fields, mapping) if names.is_graded(each.path) and _may_be_a_grade(each)]
+    graded = [each for each in asked.free(fields, mapping) if may_be_a_grade(each)]
     if not graded or (trial and trial.share("pass", "fail") >= _ENOUGH_BY_CODE):
         return None
-    graded += [each for each in asked.free(fields, mapping) if each not in graded and _has_labels_of(each, graded[0])]
-    best = max(graded, key=lambda each: (names.verdict(each.path), bool(re.search("final|overall", each.path))))
+    graded += [each for each in asked.free(fields, mapping) if each not in graded and leaks.has_labels_of(each, graded[0])]
+    best = max(graded, key=lambda each: (names.verdict(each.path), bool(re.search("final|overall|f1", each.path))))
     listed = ", ".join(repr(each.path) for each in graded[:6])
     return _which_mark(best, f"it has been graded ({listed}), but nothing says when a row passes")
 
 
-def _may_be_a_grade(field: Field) -> bool:
+def may_be_a_grade(field: Field) -> bool:
+    return _is_named_a_grade(field) or _has_grades_in_words(field)
+
+
+def _is_named_a_grade(field: Field) -> bool:
     is_a_label = field.distinct <= 6 and field.length < 30 and not field.is_object
     is_given = field.mostly(lambda each: not cells.is_blank_score(each))
     return (
         is_given
+        and names.is_graded(field.path)
         and field.is_usually_filled
         and not field.is_constant
         and bool(field.is_flag or field.numbers or is_a_label)
     )
 
 
-def leaks(fields: Fields, mapping: Mapping) -> tuple[str, ...]:
-    """The fields that the verdict comes from, and those that a grader wrote beside them."""
-    ruled = scoring.fields_in(mapping.pass_when, list(fields)) if mapping.pass_when else []
-    sources = [fields[path] for path in (*ruled, *mapping.paths("verdict"), *mapping.paths("score")) if path in fields]
-    spare = asked.free(fields, mapping)
-    beside = [each.path for each in spare if any(_is_beside(each, source) for source in sources)]
-    found = dict.fromkeys([*mapping.leaks, *ruled, *mapping.paths("answer"), *beside])
-    return tuple(path for path in found if not any(other != path and paths.holds(other, path) for other in found))
+def _has_grades_in_words(field: Field) -> bool:
+    """Whether it holds a few labels such as `mostly true` and `partly correct`, under any name."""
+    is_labelled = field.looks_like.endswith("labels") and field.length < 30 and names.reference(field.path) < names.WEAK
+    return is_labelled and field.mostly(lambda each: _told_in(str(each)), 0.7) and not names.reply(field.path)
 
 
-def _first_word(field: Field) -> str:
-    return canonical(field.path).partition("_")[0]
+def _told_in(label: str) -> list[bool]:
+    return [told for word in re.findall(r"[^\W\d_]{4,}", label) if (told := cells.truth(word)) is not None]
 
 
-def _is_beside(field: Field, source: Field) -> bool:
-    """Whether a field is another grade, has the verdict's own labels, or is part of the grader's record."""
-    outer = source.path.rpartition(".")[0]
-    if outer and names.is_graded(outer) and paths.holds(outer, field.path):
-        return True
-    if names.is_graded(field.path) or names.words(field.path) & {"agreement", "annotator"}:
-        return True
-    if field.numbers and source.numbers and _first_word(field) == _first_word(source) != canonical(source.path):
-        return True
-    return _has_labels_of(field, source)
-
-
-def _has_labels_of(field: Field, source: Field) -> bool:
-    is_labelled = not (source.numbers or source.is_flag or source.is_prose) or source.mostly(cells.is_a_grade)
-    return is_labelled and bool(field.filled) and fmean(each in source.texts for each in field.texts if each) > 0.8
+def _praises(label: str) -> bool:
+    return _told_in(label) == [True]
