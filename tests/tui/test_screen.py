@@ -105,8 +105,8 @@ def test_no_two_actions_of_a_view_share_a_key():
     shared = [key for owner in commands.OWNERS[:2] for each in keys.actions_of(owner) for key in each.keys]
     for owner in commands.OWNERS[2:]:
         own = [key for each in keys.actions_of(owner) for key in each.keys]
-        # The map is its own detail, so the keys that scroll a detail pan it.
-        bound = shared + [key for key in own if not (owner.scope == "map" and key in "JK")]
+        # The map is its own detail, so the keys that scroll a detail pan it. Of a log, what is saved is its mapping.
+        bound = shared + [key for key in own if (owner.scope, key) not in {("map", "J"), ("map", "K"), ("log", "w")}]
         assert len(bound) == len(set(bound)), owner
 
 

@@ -13,6 +13,7 @@ from workbench.core.text import storable
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _NUMPY_STRINGS = re.compile(rf"\[(?:{_QUOTED})(?:\s+(?:{_QUOTED}))++\]")
+_ENUM = re.compile(r"^[A-Z][A-Za-z]+\.(?=[A-Z][A-Za-z]+$)")  # as Python prints `Status.PASSED`
 _NO_SCORE = ("", "nan", "n/a", "na", "null", "none", "-", "unverified")
 # The words that say by themselves which way is a pass.
 _GRADES = {
@@ -55,7 +56,8 @@ def lone(value: Any) -> Any:
 
 
 def _word(written: Any) -> str:
-    return "" if (value := lone(written)) is None else str(value)[:40].strip().lower().removesuffix(".")
+    text = "" if (value := lone(written)) is None else str(value)[:40].strip()
+    return _ENUM.sub("", text).lower().removesuffix(".")
 
 
 def is_blank_score(written: Any) -> bool:
@@ -64,7 +66,8 @@ def is_blank_score(written: Any) -> bool:
 
 def truth(written: Any) -> bool | None:
     """Whether it says yes or no, in any of the ways in which graders do."""
-    return _TRUTHS.get(_word(written))
+    word = _word(written)
+    return _TRUTHS.get(word, False if word.startswith(("wrong_", "incorrect_")) else None)
 
 
 def is_a_grade(written: Any) -> bool:

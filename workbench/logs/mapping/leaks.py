@@ -24,6 +24,7 @@ def of(fields: Fields, mapping: Mapping) -> tuple[str, ...]:
         for each in _grades_next_to(source, fields)
         if each in spare and (_goes_with(each, source) or _is_a_step_to(each, source, fields, mapping))
     ]
+    beside += [each for each in spare if _is_a_likeness(each, fields, mapping)]
     extracted = [each.path for each in spare if mapping.answer and names.is_extracted(each.path)]
     found = dict.fromkeys([*mapping.leaks, *ruled, *mapping.paths("answer"), *extracted, *(e.path for e in beside)])
     return tuple(path for path in found if not any(other != path and paths.holds(other, path) for other in found))
@@ -39,6 +40,18 @@ def _is_a_graders(field: Field, source: Field) -> bool:
     if field.numbers and source.numbers and _first_word(field) == _first_word(source) != canonical(source.path):
         return True
     return has_labels_of(field, source)
+
+
+def _is_a_likeness(field: Field, fields: Fields, mapping: Mapping) -> bool:
+    """Whether it is a number that is at its highest just when the reply is the reference, word for word."""
+    reply, reference = fields.get(mapping.path("reply")), fields.get(mapping.path("reference"))
+    if not (reply and reference and field.numbers) or field.is_flag or names.is_of_the_way(field.path):
+        return False
+    at_top: dict[bool, list[bool]] = {True: [], False: []}
+    top = max(field.numbers)
+    for value, said, wanted in zip(field.values, reply.texts, reference.texts, strict=True):
+        at_top[said == wanted].append((cells.number(value) or 0) >= 0.99 * top)
+    return min(map(len, at_top.values())) >= _FEWEST and all(at_top[True]) and fmean(at_top[False]) <= 0.25
 
 
 def _first_word(field: Field) -> str:

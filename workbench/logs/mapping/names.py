@@ -194,6 +194,11 @@ def says_nothing(path: str) -> bool:
     return words(last(path)) <= _ANSWERS | _set("true false flag bool res check status outcome")
 
 
+def may_be_of_the_call(path: str) -> bool:
+    """Whether a yes under this name may say only that the model answered."""
+    return words(last(path)) <= _set("success successful succeeded ok status")
+
+
 def is_of_the_way(path: str) -> bool:
     """Whether it names something that the model met on the way to its reply, such as a tool's result."""
     return bool(words(path) & _OF_THE_WAY)

@@ -157,11 +157,12 @@ def _by_names(fields: Fields, replies: Hints, references: Hints, is_scored: bool
     strong = [path for path, hint in references.items() if hint >= names.STRONG or not fields[path].filled]
     reply = next((path for path, hint in replies.items() if hint >= names.STRONG and path not in strong[:1]), None)
     if not reply and (strong or is_scored):
-        # A scored row needs no reference, so its lone `answer` is the model's.
+        # A scored row needs no reference, so its lone `answer` or `solution` is the model's.
         spare = (
             path
             for path in replies
-            if (is_scored and len(strong) == 1 and names.last(path) == "answer") or path not in strong[:1]
+            if (is_scored and len(strong) == 1 and names.last(path) in ("answer", "solution"))
+            or path not in strong[:1]
         )
         reply = next((path for path in spare if replies[path] >= 3 or (is_scored and fields[path].is_prose)), None)
     return reply, next((path for path in strong if not reply or not _overlap(path, reply)), None)
@@ -253,8 +254,12 @@ class _Search:
         )
 
     def _beats_chance(self, reply: str, reference: str) -> bool:
-        passes = self._trials.of(reply, reference).share("pass")
-        return passes - self._trials.of(reply, reference, is_shuffled=True).share("pass") >= _SOME
+        trial, wanted = self._trials.of(reply, reference), self._fields.get(reference)
+        # A long reply also mentions its own category or subject more often than another row's.
+        if wanted and self._references[reference] <= names.WEAK and not trial.has_one_form:
+            if self._fields[reply].length > 3 * wanted.length:
+                return False
+        return trial.share("pass") - self._trials.of(reply, reference, is_shuffled=True).share("pass") >= _SOME
 
     def _agree(self, reply: str, first: str, second: str) -> bool:
         a, b = self._trials.of(reply, first), self._trials.of(reply, second)

@@ -25,6 +25,7 @@ _FEWEST_A_SIDE = 3
 class Trial:
     places: Sequence[int]  # of its rows, in the fields' sample
     verdicts: Sequence[Outcome]
+    has_one_form: bool  # one checker suits all its references, and the replies answer in their form
 
     def share(self, *wanted: Outcome) -> float:
         return fmean(each in wanted for each in self.verdicts) if self.verdicts else 0
@@ -56,7 +57,8 @@ class Trials:
     def _trial(self, reply: str | None, reference: str | None, is_shuffled: bool = False) -> Trial:
         """With `is_shuffled`, each case gets another row's reply, which shows how many pass by chance."""
         tried = self._rows(replace(self._mapping, reply=reply, reference=reference or self._mapping.reference))
-        how = Checking(gradings={"": choose_grading.choose([each for each in tried if each])})
+        grading = choose_grading.choose([each for each in tried if each])
+        how = Checking(gradings={"": grading})
         replies = [
             each and each[1] for each in (tried[len(tried) // 2 :] + tried[: len(tried) // 2] if is_shuffled else tried)
         ]
@@ -64,7 +66,7 @@ class Trials:
             by_code.verdict(row[0], said, how).verdict if row and said else "unverified"
             for row, said in zip(tried, replies, strict=True)
         ]
-        return Trial(self._places, verdicts)
+        return Trial(self._places, verdicts, bool(grading.checker))
 
     def _rows(self, mapping: Mapping) -> list[tuple[Case, Reply | None] | None]:
         """The tried rows under a mapping, with None for any that it cannot read."""

@@ -17,6 +17,7 @@ from workbench.logs.mapping.trials import Trial
 
 _SAME = 0.98  # two flags that agree on this share of the rows are one verdict
 _CLOSE, _ROUGHLY, _CLEARLY = 0.95, 0.85, 0.05
+_FEWEST = 20  # rows; fewer may all pass honestly
 _ENOUGH_BY_CODE = 0.6  # the share of replies that code must settle for a file's other scores to be mere metadata
 
 
@@ -47,18 +48,19 @@ def with_verdict(
     """
     if mapping.pass_when:
         named = [fields[path] for path in scoring.fields_in(mapping.pass_when, list(fields)) if path in fields]
-        numeric = [each.path for each in (*named, *_plain_scores(fields, mapping)) if each.numbers and not each.is_flag]
+        spare = [each for each in named if each.path not in mapping.roles]
+        numeric = [each.path for each in (*spare, *_plain_scores(fields, mapping)) if each.numbers and not each.is_flag]
         return replace(mapping, score=mapping.score or next(iter(numeric), None)), None
     if mapping.score or mapping.verdict:
         return mapping, None if mapping.verdict else _unmarked(fields.get(mapping.path("score")), has_mark)
-    found = [each for each in flags(fields, mapping) if not _is_about_the_call(each, trial)]
+    found = [each for each in flags(fields, mapping) if not _is_about_the_call(each, fields, mapping, trial)]
     score = next(iter(_plain_scores(fields, mapping, are_episodes)), None)
     if score and (not found or has_mark or (_hint(found[0]) < 8 and not _unmarked(score, has_mark))):
         return replace(mapping, score=score.path), _unmarked(score, has_mark)
     if found := found or _agreeing_with_code(fields, mapping, trial):
         best, *rivals = _likeliest(found, trial)
         chosen = replace(mapping, score=score.path, verdict=best.path) if score else replace(mapping, score=best.path)
-        return chosen, _which_flag(best, rivals) if rivals else None
+        return chosen, _which_flag(best, rivals) if rivals else _contradicted(best, fields, mapping)
     return mapping, None
 
 
@@ -84,12 +86,29 @@ def _unmarked(score: Field | None, has_mark: bool) -> Open | None:
     return _which_mark(score, f"{score.path!r} holds {score.looks_like}, and nothing says which of them pass")
 
 
-def _is_about_the_call(flag: Field, trial: Trial | None) -> bool:
+def _is_about_the_call(flag: Field, fields: Fields, mapping: Mapping, trial: Trial | None) -> bool:
     """Whether a `success` only says that the model answered, as it has nothing to do with being right."""
-    if names.is_usual("score", flag.path) or not trial or trial.share("fail") < 0.1 or trial.share("pass") < 0.1:
+    if names.is_usual("score", flag.path):
+        return False
+    if names.may_be_of_the_call(flag.path) and (reply := fields.get(mapping.path("reply"))) and not reply.is_messages:
+        answered = [cells.truth(told) for told, text in zip(flag.values, reply.texts, strict=True) if text]
+        if len(answered) >= _FEWEST and False not in answered:
+            return True
+    if not trial or trial.share("fail") < 0.1 or trial.share("pass") < 0.1:
         return False
     told = zip(trial.verdicts_of(flag), trial.verdicts, strict=True)
     return fmean(theirs == "pass" for theirs, ours in told if ours == "fail") >= _CLOSE
+
+
+def _contradicted(flag: Field, fields: Fields, mapping: Mapping) -> Open | None:
+    """The question about a `success` that says yes to many rows which another grade plainly fails."""
+    others = [each for each in asked.free(fields, mapping) if each != flag and may_be_a_grade(each)]
+    for other in others if names.may_be_of_the_call(flag.path) else []:
+        passed = [grade for told, grade in zip(flag.values, other.values, strict=True) if cells.truth(told)]
+        failed = sum(cells.score(each) == 0 or _told_in(str(each)) == [False] for each in passed)
+        if names.verdict(other.path) >= names.STRONG and failed > 2 * _CLEARLY * len(passed):
+            return _which_mark(other, f"{flag.path!r} and {other.path!r} could each be the verdict, and they differ")
+    return None
 
 
 def _agreeing_with_code(fields: Fields, mapping: Mapping, trial: Trial | None) -> list[Field]:
