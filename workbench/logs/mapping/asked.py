@@ -8,7 +8,7 @@ from typing import Any
 from workbench.checks import registry
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import canonical
-from workbench.logs import answers, chat, images, paths
+from workbench.logs import answers, cells, chat, images, paths
 from workbench.logs.mapping import names
 from workbench.logs.mapping.fields import Field, Fields
 from workbench.logs.mapping.mapping import Mapping
@@ -43,7 +43,7 @@ def with_prompt(fields: Fields, mapping: Mapping) -> Mapping:
     pair = next((tuple(by_name[name] for name in each) for each in _PAIRS if by_name.keys() >= set(each)), None)
     if pair and not (named and names.is_usual("prompt", named[0].path)):
         return replace(mapping, prompt=pair)
-    unnamed = [e for e in spare if (e.is_messages or e.is_prose) and not e.is_constant and not _is_named_otherwise(e)]
+    unnamed = [e for e in spare if (e.is_messages or e.is_prose) and not e.is_constant and not is_named_otherwise(e)]
     chosen = named or [each for each in unnamed if each.is_messages] or (unnamed if len(unnamed) == 1 else [])
     return replace(mapping, prompt=chosen[0].path) if chosen else mapping
 
@@ -63,7 +63,7 @@ def _has_input(field: Field, fields: Fields) -> bool:
     )
 
 
-def _is_named_otherwise(field: Field) -> bool:
+def is_named_otherwise(field: Field) -> bool:
     return max(names.reply(field.path), names.reference(field.path)) > names.WEAK or names.is_graded(field.path)
 
 
@@ -86,6 +86,7 @@ def with_the_rest(fields: Fields, mapping: Mapping) -> Mapping:
     for role in ("system", "logged_system", "context", "tools"):
         take(role, called(*names.USUAL[role].split()))
     take("options", (e for e in called(*names.USUAL["options"].split()) if not e.mostly(_is_an_apis_choices)))
+    take("options", (e for e in called("candidates", "alternatives") if _has_position_in(e, fields)))
     take("check", [*(each for each in called("check") if each.mostly(_is_checker, share=0)), *called("checker")])
     take("context", called("input") if canonical(prompt) == "instruction" else ())
     take("tools", called("function", "functions", test=_is_tools))
@@ -102,6 +103,16 @@ def _is_an_apis_choices(value: Any) -> bool:
     """Whether it is a list of a model's replies, which an API also calls `choices`."""
     is_listed = isinstance(value, list) and bool(value) and isinstance(value[0], dict)
     return is_listed and (bool({"index", "message", "turns"} & value[0].keys()) or len(answers.options(value)) < 2)
+
+
+def _has_position_in(listed: Field, fields: Fields) -> bool:
+    """Whether a field that is named as a reference holds a position in each row's list."""
+    sizes = [len(each) if isinstance(each := cells.structure(value), list) else 0 for value in listed.values]
+    return any(
+        all(text.isdecimal() and int(text) <= size > 1 for text, size in zip(each.texts, sizes, strict=True))
+        for each in fields.values()
+        if names.reference(each.path) >= names.STRONG
+    )
 
 
 def _is_checker(written: Any) -> bool:

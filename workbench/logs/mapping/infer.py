@@ -44,7 +44,7 @@ def infer(table: Table, known: Known, where: object) -> Inferred:
     if not mapping.paths("prompt"):
         return Inferred(table, found, mapping, _which_prompt(found, mapping))
     mapping = asked.with_the_rest(found, mapping)
-    mapping = replace(mapping, model=mapping.model or models.field_of(found, mapping))
+    mapping = replace(mapping, model=mapping.model or models.field_of(table, found, mapping, known.model))
     if known.recorded and mapping.path("model"):
         kept = models.of_one(table, mapping.path("model"), known.model, where)
         found, table = found if len(kept.rows) == len(table.rows) else _with_given(kept, mapping, where)[0], kept
@@ -120,6 +120,7 @@ def _has_grades(found: Fields, mapping: Mapping) -> bool:
 def _which_prompt(found: Fields, mapping: Mapping) -> Open:
     """The question about a file with no prompt. It offers the first text that differs from row to row."""
     spare = [each for each in asked.free(found, mapping) if not each.is_object]
+    spare = [each for each in spare if not asked.is_named_otherwise(each)] or spare
     likeliest = max(spare, key=lambda each: (each.is_prose and not each.is_constant, not each.numbers), default=None)
     flags = flag_of("prompt"), likeliest.path if likeliest else "NAME"
     return Open("no field stands out as the prompt", flags, "A --mapping can make a prompt of several fields.")

@@ -12,19 +12,25 @@ from workbench.logs.mapping.fields import Field, Fields
 from workbench.logs.mapping.mapping import Mapping
 
 _CALLED = {"model", "engine", "generator", "llm"}
+_MAY_BE_CALLED = [{each} for each in ("agent", "assistant", "bot", "checkpoint", "pipeline", "provider", "system")]
 _MAY_FOLLOW = {"name", "id", "version", "used", "target", "tested", "under", "test", "candidate", "gen", "generation"}
 _MOST = 200
 
 
-def field_of(fields: Fields, mapping: Mapping) -> str | None:
+def field_of(table: Table, fields: Fields, mapping: Mapping, wanted: str | None) -> str | None:
     """The field that says whose reply each row holds, by its name or else by its values."""
     spare = [each for each in asked.free(fields, mapping) if _is_a_name(each) and not names.is_graded(each.path)]
     called = [e for e in spare if (own := names.words(names.last(e.path))) & _CALLED and own <= _CALLED | _MAY_FOLLOW]
-    prompt = fields.get(mapping.path("prompt"))
-    unnamed = [e for e in spare if e.distinct > 1 and e.mostly(lambda value: names.MODEL_NAME.search(str(value)), 0.6)]
-    unnamed = [each for each in unnamed if prompt and prompt.distinct < len(prompt.filled) and each.length > 4]
-    found = sorted([*called, *unnamed], key=lambda each: (each.distinct < 2, each.path.count(".")))
+    prompts = [as_text(paths.value_at(row, mapping.path("prompt"))) for _, row in table.rows] if spare else []
+    likely = [each for each in spare if each.distinct > 1 and len(set(prompts)) < len(prompts) and _may_own(each, wanted)]
+    found = sorted([*called, *likely], key=lambda each: (each.distinct < 2, each.path.count(".")))
     return found[0].path if found else None
+
+
+def _may_own(field: Field, wanted: str | None) -> bool:
+    """Whether a field that tells apart the replies to one prompt says whose they are."""
+    has_names = field.length > 4 and field.mostly(lambda value: names.MODEL_NAME.search(str(value)), 0.6)
+    return has_names or wanted in field.texts or names.words(names.last(field.path)) - _MAY_FOLLOW in _MAY_BE_CALLED
 
 
 def _is_a_name(field: Field) -> bool:

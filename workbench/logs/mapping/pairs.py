@@ -18,6 +18,7 @@ from workbench.logs.mapping.trials import Trials
 Hints = dict[str, float]  # by path
 _MOST_TRIED = 4  # for each role
 _GIVEN = 100.0
+_ENDING = 300  # characters
 _SOME, _NEARLY_ALL = 0.15, 0.97
 _FEWEST_FOR_A_COPY = 20  # rows; fewer may all pass honestly
 
@@ -40,6 +41,8 @@ def find(fields: Fields, mapping: Mapping, trials: Trials, flags: Sequence[Field
     reply, reference = borne_out or _by_names(fields, replies, references, bool(flags or mapping.pass_when))
     if not reply:
         return Pair(None, reference)
+    if reference and not mapping.reference and search.only_repeats(reference, reply):
+        return Pair(reply, None, reference)
     spare = [
         each.path for each in asked.free(fields, mapping) if each.path != reference and not _overlap(each.path, reply)
     ]
@@ -52,12 +55,16 @@ def find(fields: Fields, mapping: Mapping, trials: Trials, flags: Sequence[Field
         if mapping.reply or canonical(reply) == "response"
         else [each for each in others if search.is_drawn_from(reply, each, reference)]
     )
-    whole = next(iter(fuller), reply)
+    whole = max(fuller, key=lambda each: round(_share_ending_in(fields[each], fields[reply]), 1), default=reply)
     drawn = [each for each in (reply, *others) if search.is_drawn_from(each, whole, reference)]
     rivals = [each for each in others if each not in (*fuller, *drawn) and search.is_rival(each, reply, reference)]
     if not (borne_out or mapping.reply or (names.is_a_whole_reply(whole) and names.usual("reply", whole))):
         rivals += [each for each in spare if each not in rivals and _may_be_whole(fields[each], fields[whole])]
     return Pair(whole, reference, next((e for e in drawn if names.reply(e) > names.WEAK), None), tuple(rivals))
+
+
+def _share_ending_in(whole: Field, answer: Field) -> float:
+    return fmean(bool(short) and short in text[-_ENDING:] for text, short in zip(whole.texts, answer.texts, strict=True))
 
 
 def _may_be_whole(other: Field, reply: Field) -> bool:
@@ -265,11 +272,22 @@ class _Search:
         a, b = self._trials.of(reply, first), self._trials.of(reply, second)
         return fmean(x == y for x, y in zip(a.verdicts, b.verdicts, strict=True)) >= 0.9
 
+    def only_repeats(self, reference: str, reply: str) -> bool:
+        """Whether a supposed reference is the model's own answer, as it also passes the rows that the file fails."""
+        if not self._flags or names.last(reference) not in ("answer", "answers", "final_answer", "label", "solution"):
+            return False
+        trial = self._trials.of(reply, reference)
+        told = zip(trial.verdicts_of(self._flags[0]), trial.verdicts, strict=True)
+        failed = [ours for theirs, ours in told if theirs == "fail" and ours != "unverified"]
+        return len(failed) >= _FEWEST_FOR_A_COPY / 2 and failed.count("pass") >= 0.9 * len(failed)
+
     def is_drawn_from(self, short: str, whole: str, reference: str | None) -> bool:
         """Whether one field holds the answers that were extracted from another, wrong ones too."""
         if short == whole or short not in self._fields or whole not in self._fields or not reference:
             return False
         answers, texts = self._fields[short], self._fields[whole]
+        if texts.is_object and not (texts.is_written or texts.is_an_answer):
+            return False
         if names.is_extracted(short) and names.is_a_whole_reply(whole) and texts.length > answers.length:
             return not (answers.is_object or self._is_a_copy(short, reference))
         if 2 * answers.length > texts.length or answers.is_object or names.reference(whole) >= names.STRONG:
@@ -288,7 +306,7 @@ class _Search:
         if self._replies.get(other, 0) < self._replies[reply] - 1 or names.is_usual("reply", reply):
             return False
         mine, theirs = self._fields[reply], self._fields[other]
-        pairs = zip(mine.texts, theirs.texts, strict=True)
+        pairs = zip(map(normal, mine.texts), map(normal, theirs.texts), strict=True)
         if fmean(a[:200] in b or b[:200] in a for a, b in pairs) >= _NEARLY_ALL or theirs.is_an_answer:
             return False
         if not 1 / 3 < theirs.length / max(1, mine.length) < 3:
