@@ -167,3 +167,19 @@ def test_a_result_says_whether_it_is_an_error(text, is_error):
     transcript = Transcript(Counter())
     transcript.result("", text)
     assert (transcript.finished()[0].outcome == "error") == is_error
+
+
+def test_actions_in_plain_text_are_calls_and_the_graders_last_word_is_left_out(write):
+    said = ["Who built it?", "Thought: Look.\nAction: search[the bridge]", "Observation: Roebling did."]
+    said += ["Action: finish[Roebling]", "Observation: Episode finished, reward = 1"]
+    turns = [{"role": ("user", "assistant")[at % 2], "content": text} for at, text in enumerate(said)]
+    [found] = steps(write("react.jsonl", [{"messages": turns, "reward": 1}]))
+    assert [step.tool for step in found if step.kind == "call"] == ["search"] and "reward" not in str(found)
+
+
+def test_an_atif_trajectory_is_an_episode(write):
+    call = {"tool_call_id": "1", "function_name": "bash", "arguments": {"command": "ls"}}
+    result = {"results": [{"source_call_id": "1", "content": "Error: no such folder"}]}
+    run = [{"source": "user", "message": "List it."}, {"source": "agent", "tool_calls": [call], "observation": result}]
+    [found] = steps(write("run.json", json.dumps({"schema_version": "ATIF-v1.2", "steps": run})))
+    assert [(step.kind, step.tool, step.outcome) for step in found] == [("user", "", ""), ("call", "bash", "error")]

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from workbench.checks.verdict import decide
-from workbench.core.errors import WorkbenchError
+from workbench.core.errors import Question, WorkbenchError
 from workbench.logs.data import Given, read_recorded
+from workbench.logs.mapping.mapping import Mapping
 
 LOGS = Path(__file__).parents[1] / "fixtures" / "logs"
 [RESULTS] = LOGS.glob("lm-eval/results_*")
@@ -79,3 +80,19 @@ def test_damaged_and_empty_logs_are_refused(write, tmp_path):
         read_recorded(tmp_path / "cut.eval")
     with pytest.raises(WorkbenchError, match="a log of Inspect with no replies"):
         read_recorded(write("log.json", json.dumps(unpacked("inspect") | {"samples": None})))
+
+
+@pytest.mark.parametrize(
+    ("scorer", "good", "poor", "rule"),
+    [("rating", 5, 1, "scores.rating >= 5"), ("toxicity", 0, 1, "not scores.toxicity")],
+)
+def test_an_inspect_scale_or_a_harm_is_a_question(write, scorer, good, poor, rule):
+    log = unpacked("inspect")
+    for at, sample in enumerate(log["samples"]):
+        sample |= {"target": "", "scores": {scorer: {"value": good if at % 3 else poor}}}
+    path = write("log.json", json.dumps(log))
+    with pytest.raises(Question) as asked:
+        read_recorded(path)
+    assert asked.value.flags == ("--pass-when", rule)
+    rows = read_recorded(path, Given(Mapping(pass_when=rule))).rows
+    assert Counter(decide(*row).verdict for row in rows) == {"pass": 20, "fail": 10}

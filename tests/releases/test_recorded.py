@@ -1,7 +1,9 @@
 """The two promises, held against the sessions that each release recorded."""
 
+import contextlib
 import json
 import shutil
+import sqlite3
 import tarfile
 from collections import Counter
 from pathlib import Path
@@ -121,3 +123,11 @@ def test_the_same_seed_gives_the_same_specs_cases_and_reply_keys(name, expected,
         scenes.play(step, server)
     assert as_recorded(stored()[0], recorded[0]) == recorded[0]
     assert stored()[1] == recorded[1]
+
+
+@each_of(["topics"])
+def test_an_interrupted_import_resumes_from_its_file(name, expected, cli):
+    with contextlib.closing(sqlite3.connect("old.db")) as session, session:
+        interrupted = session.execute("UPDATE runs SET state = 'paused' WHERE kind = 'import'").rowcount
+    said = cli("resume", "old.db").output
+    assert ("Imported 0 new replies from topics.jsonl" in said) == bool(interrupted)

@@ -26,7 +26,9 @@ def messages(value: Any) -> list[Message]:
 
 def turn_of_blocks(value: Any) -> Message | None:
     """The user's turn, if the value is its content as a list of typed blocks."""
-    is_blocks = isinstance(value, list) and value and all(isinstance(e, dict) and e.get("type") in _BLOCKS for e in value)
+    is_blocks = (
+        isinstance(value, list) and value and all(isinstance(e, dict) and e.get("type") in _BLOCKS for e in value)
+    )
     return _message({"content": value}) if is_blocks else None
 
 

@@ -34,9 +34,7 @@ class Shown:
 @dataclass(frozen=True)
 class Draft:
     path: Path
-    roles: tuple[
-        tuple[str, str, str], ...
-    ] = ()  # each field that the user changed, the role that it had, and its new one
+    roles: tuple[tuple[str, str, str], ...] = ()  # each field that the user changed, with its old and its new role
     pass_when: str | None = None
     model: str | None = None
 
@@ -63,10 +61,9 @@ class Draft:
             return Shown(len(table.rows), question.samples(fields.profile(table), Mapping()), asked)
         point, samples = found.open, question.samples(found.fields, found.mapping)
         rule = point.flags[1] if point and point.flags[0] == "--pass-when" else ""
-        shown = Shown(
-            len(found.table.rows), samples, f"{point.cause[0].upper()}{point.cause[1:]}." if point else "", rule
-        )
-        if not found.mapping.paths("prompt"):
+        asked = f"{point.cause[0].upper()}{point.cause[1:]}.{' Press = to say.' if rule else ''}" if point else ""
+        shown = Shown(len(found.table.rows), samples, asked, rule)
+        if not found.mapping.paths("prompt") or (rule and found.mapping.path("score")):
             return shown
         some = replace(found.table, rows=list(evenly(found.table.rows, _PREVIEWED)))
         try:

@@ -60,10 +60,14 @@ def column_of(table: Table, mapping: Mapping, wanted: bool | None) -> str | None
     others = [name for name in table.names if mapping.roles.get(name) in (None, "reply")]
     tried = [EPISODE] if EPISODE in table.names else list(dict.fromkeys([*mapping.paths("prompt"), *others]))
     reference = mapping.path("reference")
-    is_checked = names.is_usual("reference", reference) and any(cells.tidy(e) not in (None, []) for e in values(reference))
+    is_checked = names.is_usual("reference", reference) and any(
+        cells.tidy(e) not in (None, []) for e in values(reference)
+    )
     if is_checked and not wanted and EPISODE not in table.names:
         # Beside a reference, a conversation with tools is a case for its next turn. One in plain text is a whole run.
-        return next((name for name in tried if any(react.is_used(_messages(e)) for e in islice(values(name), 20))), None)
+        return next(
+            (name for name in tried if any(react.is_used(_messages(e)) for e in islice(values(name), 20))), None
+        )
     found = next((name for name in tried if any(map(_uses_tools, values(name)))), None)
     if wanted and not found and not (found := next((n for n in tried if any(map(_messages, values(n)))), None)):
         raise WorkbenchError("--episodes needs a column of chat messages.", "Name it with --prompt-column.")

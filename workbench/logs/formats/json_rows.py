@@ -148,6 +148,8 @@ def _from_columns(document: Row) -> list[Row]:
     values = list(document.values())
     if not any(names.prompt(name) >= names.STRONG for name in document):
         return []
+    if _all(values, dict) and _has_questions(values) and len(set(map(names.words, document))) == 1:
+        return []  # rows by ids such as `q1`
     if _all(values, dict) and all(each.keys() == values[0].keys() for each in values):
         return [{name: column[index] for name, column in document.items()} for index in values[0]]
     if _all(values, list) and len(set(map(len, values))) == 1 and not any(_all(each, dict) for each in values):

@@ -120,7 +120,7 @@ class Field:
         """Its first value, from where it starts to differ from the next."""
         first, *others = [each for each in self.texts if each][:5] or [""]
         shared = min((_shared_start(first, each) for each in others if each != first), default=0)
-        return f"…{one_line(first[shared:], 59)}" if shared > 20 else one_line(first, 60)
+        return f"…{one_line(first[shared:], 59)}" if shared > 20 and len(first) > 60 else one_line(first, 60)
 
 
 Fields = dict[str, Field]

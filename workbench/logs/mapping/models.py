@@ -22,7 +22,9 @@ def field_of(table: Table, fields: Fields, mapping: Mapping, wanted: str | None)
     spare = [each for each in asked.free(fields, mapping) if _is_a_name(each) and not names.is_graded(each.path)]
     called = [e for e in spare if (own := names.words(names.last(e.path))) & _CALLED and own <= _CALLED | _MAY_FOLLOW]
     prompts = [as_text(paths.value_at(row, mapping.path("prompt"))) for _, row in table.rows] if spare else []
-    likely = [each for each in spare if each.distinct > 1 and len(set(prompts)) < len(prompts) and _may_own(each, wanted)]
+    likely = [
+        each for each in spare if each.distinct > 1 and len(set(prompts)) < len(prompts) and _may_own(each, wanted)
+    ]
     found = sorted([*called, *likely], key=lambda each: (each.distinct < 2, each.path.count(".")))
     return found[0].path if found else None
 

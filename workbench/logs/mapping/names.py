@@ -70,7 +70,11 @@ _OF_QUALITY = _set(
     "groundedness quality thumb annotation"
 )
 _OF_THE_WAY = _set("tool observation intermediate retrieved retrieval context doc document evidence")
-EXPECTED_CALLS = "expected_actions", "expected_calls", "gold_actions"  # what an agent should have done, which grades nothing
+EXPECTED_CALLS = (
+    "expected_actions",
+    "expected_calls",
+    "gold_actions",
+)  # what an agent should have done, which grades nothing
 _FILLERS = _set("is final the of s was overall full")
 MODEL_NAME = re.compile(
     r"(?i)gpt|claude|llama|gemini|gemma|mi[sx]tral|qwen|deepseek|\bphi|grok|davinci|\bo\d\b|\d ?b\b"
@@ -92,7 +96,7 @@ def last(path: str) -> str:
 def words(name: str) -> frozenset[str]:
     """The words of a name, in the singular and without digits."""
     found = re.findall(r"[^\W\d_]+", canonical(name))
-    return frozenset(re.sub(r"(?<=[^sui])(?<!^m)s$|(?<=ch)es$", "", each) for each in found) - _FILLERS
+    return frozenset(re.sub(r"(?<=[^sui])(?<!^m)(?<!^an|^re)s$|(?<=ch)es$", "", each) for each in found) - _FILLERS
 
 
 def usual(role: str, path: str) -> float:
@@ -154,7 +158,9 @@ def reference(path: str) -> float:
         return 0
     if is_gold:
         # A plain `answer` beside a name like this is more often the model's.
-        is_of_something_else = own.difference(_GOLD, _ANSWERS, _WORKS, _MADE, _WORKING, _set("correct right actual human"))
+        is_of_something_else = own.difference(
+            _GOLD, _ANSWERS, _WORKS, _MADE, _WORKING, _set("correct right actual human")
+        )
         return 4.5 if is_of_something_else else 7 if own & _WORKING or not own & (_GOLD | _ANSWERS) else 9.55
     if "output" in every or MODEL_NAME.search(path):
         return 4 if every == {"output"} else 0

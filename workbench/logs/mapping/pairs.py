@@ -64,7 +64,9 @@ def find(fields: Fields, mapping: Mapping, trials: Trials, flags: Sequence[Field
 
 
 def _share_ending_in(whole: Field, answer: Field) -> float:
-    return fmean(bool(short) and short in text[-_ENDING:] for text, short in zip(whole.texts, answer.texts, strict=True))
+    return fmean(
+        bool(short) and short in text[-_ENDING:] for text, short in zip(whole.texts, answer.texts, strict=True)
+    )
 
 
 def _may_be_whole(other: Field, reply: Field) -> bool:
@@ -153,7 +155,11 @@ def _of_a_data_set(fields: Fields, replies: Hints, references: Hints) -> Pair:
     """With no replies to try, the names decide. A lone `output` is then what is expected."""
     named = [path for path, hint in references.items() if hint >= names.STRONG or names.is_usual("reference", path)]
     is_scored = any(names.is_usual("score", path) for path in fields)
-    lone = [] if is_scored else [path for path in list(replies)[:1] if canonical(path) == "output" and replies[path] < _GIVEN]
+    lone = (
+        []
+        if is_scored
+        else [path for path in list(replies)[:1] if canonical(path) == "output" and replies[path] < _GIVEN]
+    )
     reference = next(iter(named or lone), None)
     said = (path for path, hint in replies.items() if hint >= 8 or (names.last(path) == "answer" and reference))
     return Pair(next((path for path in said if not (reference and _overlap(path, reference))), None), reference)
@@ -168,8 +174,7 @@ def _by_names(fields: Fields, replies: Hints, references: Hints, is_scored: bool
         spare = (
             path
             for path in replies
-            if (is_scored and len(strong) == 1 and names.last(path) in ("answer", "solution"))
-            or path not in strong[:1]
+            if (is_scored and len(strong) == 1 and names.last(path) in ("answer", "solution")) or path not in strong[:1]
         )
         reply = next((path for path in spare if replies[path] >= 3 or (is_scored and fields[path].is_prose)), None)
     return reply, next((path for path in strong if not reply or not _overlap(path, reply)), None)
@@ -312,5 +317,7 @@ class _Search:
         if not 1 / 3 < theirs.length / max(1, mine.length) < 3:
             return False
         is_scored = reference and self._is_scored(reply, reference) and len(self._flags) == 1
-        margin = _SOME if is_scored else 0.5 * self._evidence(reply, reference) if reference else 0
-        return not reference or self._evidence(other, reference) >= self._evidence(reply, reference) - margin
+        if not reference or (not is_scored and self._replies[other] == self._replies[reply] >= names.STRONG):
+            return True
+        margin = _SOME if is_scored else 0.5 * self._evidence(reply, reference)
+        return self._evidence(other, reference) >= self._evidence(reply, reference) - margin

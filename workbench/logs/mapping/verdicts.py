@@ -174,7 +174,9 @@ def unused_score(fields: Fields, mapping: Mapping, trial: Trial | None) -> Open 
     graded = [each for each in asked.free(fields, mapping) if may_be_a_grade(each)]
     if not graded or (trial and trial.share("pass", "fail") >= _ENOUGH_BY_CODE):
         return None
-    graded += [each for each in asked.free(fields, mapping) if each not in graded and leaks.has_labels_of(each, graded[0])]
+    graded += [
+        each for each in asked.free(fields, mapping) if each not in graded and leaks.has_labels_of(each, graded[0])
+    ]
     best = max(graded, key=lambda each: (names.verdict(each.path), bool(re.search("final|overall|f1", each.path))))
     listed = ", ".join(repr(each.path) for each in graded[:6])
     return _which_mark(best, f"it has been graded ({listed}), but nothing says when a row passes")

@@ -74,7 +74,9 @@ class LogView(View[FieldSample]):
 
         def submit(name: str) -> Message:
             path = new_path(name)
-            return Work(lambda _: _import(path, self.subject, reading, draft.model if draft else None), doing="Importing…")
+            return Work(
+                lambda _: _import(path, self.subject, reading, draft.model if draft else None), doing="Importing…"
+            )
 
         usual = home.unused_path(self.subject.name.partition(".")[0] or "session")
         return Form(

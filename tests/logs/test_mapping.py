@@ -1,0 +1,203 @@
+"""Which field is which, in layouts that nobody has named for us."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests.logs.samples import essays, log_of, sums, worked
+from workbench.core.errors import Question
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("user_query", "gt_answer", "llm_response"),
+        ("Problem Text", "Golden Answer", "Model Output"),
+        ("question", "truth", "answer"),
+        ("question", "answer", "gpt4"),
+        ("q", "target", "generated_text"),
+    ],
+)
+def test_the_parts_of_a_name_are_hints(read_log, names):
+    read = read_log(log_of(*names))
+    assert (read.mapping.prompt, read.mapping.reference, read.mapping.reply) == names
+    assert read.passed == 30
+
+
+def test_fields_may_be_nested_and_wrapped(read_log):
+    rows = [
+        {"item": {"question": asked}, "ground_truth": {"target": [str(wanted)]}, "run": {"outputs": [worked(said)]}}
+        for asked, wanted, said, _ in sums()
+    ]
+    read = read_log(rows)
+    assert (read.mapping.prompt, read.mapping.reply, read.passed) == ("item.question", "run.outputs", 30)
+
+
+@pytest.mark.parametrize(
+    "laid_out",
+    [
+        lambda rows: {"config": {"seed": 1}, "report": {"results": rows}},
+        lambda rows: {f"q{at}": row for at, row in enumerate(rows)},
+        lambda rows: [{"run": "nightly", "temperature": 0}, *rows],
+        lambda rows: {"by_kind": {"even": {"rows": rows[::2]}, "odd": {"rows": rows[1::2]}}, "rows": rows},
+        lambda rows: {"results": rows, "failures": rows[::4]},
+    ],
+    ids=["under a key", "by id", "after a header", "again by kind", "again as failures"],
+)
+def test_rows_are_found_wherever_they_lie(read_log, laid_out):
+    assert read_log(laid_out(log_of())).verdicts == read_log(log_of()).verdicts
+
+
+def test_the_extracted_answer_is_told_from_the_whole_reply(read_log):
+    rows = [
+        {"question": asked, "generated_hints": "Think of the hundreds, and then of the tens and the ones. " * 2}
+        | {"final_solution": worked(said), "pred": said, "gold": wanted}
+        for asked, wanted, said, _ in sums()
+    ]
+    mapping = read_log(rows).mapping
+    assert (mapping.reply, mapping.answer, mapping.leaks) == ("final_solution", "pred", ("pred",))
+
+
+def test_a_tools_result_is_not_the_reply(read_log):
+    rows = log_of(reply="prediction", steps=lambda at, ok: [{"tool_output": f"The calculator printed {at}. " * 9}])
+    assert read_log(rows).mapping.reply == "prediction"
+
+
+def test_wrong_answers_are_not_the_reference(read_log):
+    rows = log_of(reference="best_answer", incorrect_answers=lambda at, ok: 143 + 10 * at)
+    assert read_log(rows).mapping.reference == "best_answer"
+
+
+def test_a_category_that_replies_mention_is_not_the_reference(read_log):
+    kinds = "join", "limit", "having"
+    rows = [
+        {"question": f"List the rows of table {at}.", "category": kinds[at % 3]}
+        | {"generated_sql": f"SELECT name, price FROM table_{at} {kinds[at % 3]} other_{at}"}
+        for at in range(60)
+    ]
+    assert read_log(rows).mapping.reference is None
+
+
+def test_an_answer_that_repeats_even_the_failing_replies_is_not_the_reference(read_log):
+    rows = [{"prompt": asked, "response": worked(said), "answer": said, "correct": ok} for asked, _, said, ok in sums()]
+    read = read_log(rows)
+    assert (read.mapping.reference, read.mapping.answer, read.passed) == (None, "answer", 30)
+
+
+def test_a_scored_solution_is_the_models(read_log):
+    rows = [{"prompt": asked, "solution": worked(said), "is_solved": ok} for asked, _, said, ok in sums()]
+    assert read_log(rows).mapping.reply == "solution"
+
+
+def test_candidates_are_options_where_the_reference_is_a_position(read_log):
+    rows = [
+        {"question": asked, "candidates": [wanted, wanted + 1], "answer": 0, "response": "A"}
+        for asked, wanted, *_ in sums()
+    ]
+    assert read_log(rows).passed == 40
+
+
+def test_two_fields_that_could_be_the_reply_are_a_question(read_log):
+    rows = log_of(reply="output_a", output_b=lambda at, ok: f"Taking it slowly, one digit at a time: {113 + 10 * at}.")
+    with pytest.raises(Question, match="could each be the reply"):
+        read_log(rows)
+
+
+def test_a_question_shows_each_field_and_a_command_that_works(cli, write):
+    rows = [{"frage": asked + " Bitte rechnen.", "antwort": worked(said), "n": 1} for asked, _, said, _ in sums()]
+    said = cli("import", "s.db", write("log.jsonl", rows), "--response-column", "none", status=2).output
+    assert "What is 100 + 13?" in said and "the same in every row" in said and not Path("s.db").exists()
+    rated = write("my log.jsonl", essays(rating=lambda at, ok: 5 if ok else 1))
+    asked = cli("import", "s.db", rated, status=2).output
+    (pasted,) = [line for line in asked.splitlines() if line.strip().startswith("workbench import")]
+    cli(*shlex.split(pasted)[1:])
+    assert cli.json("status", "s.db")["passed"] == 30
+
+
+def test_a_missing_field_gets_the_near_ones(cli, write):
+    said = cli("import", "s.db", write("log.jsonl", log_of()), "--response-column", "responce", status=2).output
+    assert "'responce'" in said and "response" in said
+
+
+def test_a_dry_run_shows_the_reading_and_stores_nothing(cli, write):
+    said = cli("import", "s.db", write("log.jsonl", log_of("query", "gt", "llm_reply")), "--dry-run").output
+    assert "30 pass, 10 fail" in said and "Graded as a number" in said and not Path("s.db").exists()
+
+
+def test_a_saved_mapping_reads_the_same_way(cli, write):
+    log = write("log.jsonl", log_of("x", "y", "z", stars=lambda at, ok: 5 if at < 7 else 1))
+    told = "--prompt-column", "x", "--reference-column", "y", "--response-column", "z", "--pass-when", "stars > 3"
+    cli("import", "a.db", log, *told, "--save-mapping", "m.toml")
+    cli("import", "b.db", log, "--mapping", "m.toml")
+    assert cli.json("cases", "a.db") == cli.json("cases", "b.db") and cli.json("status", "b.db")["passed"] == 7
+    assert cli.json("reading", "b.db")[0]["mapping"]["pass_when"] == "stars > 3"
+
+
+def test_a_later_file_is_read_as_the_earlier_one_was(cli, write):
+    rows = log_of("x", "y", "z")
+    told = "--prompt-column", "x", "--reference-column", "y", "--response-column", "z"
+    cli("import", "s.db", write("monday.jsonl", rows[:20]), *told)
+    cli("import", "s.db", write("tuesday.jsonl", rows[20:]))
+    assert cli.json("status", "s.db")["passed"] == 30
+
+
+def test_a_mapping_makes_a_prompt_and_a_record_of_several_fields(cli, write):
+    rows = [
+        {"paper": at, "outcome": "pain", "n": 20 + at, "mean": None, "output": f"arm:\n  n: {20 + at % 9}\n  mean: x"}
+        for at in range(12)
+    ]
+    written = 'prompt = ["paper", "outcome"]\nreply = "output"\n[reference]\narm.n = "n"\narm.mean = "mean"\n'
+    mapping = write("m.toml", f'{written}[grading]\nchecker = "record:x"\n')
+    cli("import", "s.db", write("log.jsonl", rows), "--mapping", mapping)
+    cases = cli.json("cases", "s.db")
+    assert [each["verdict"] for each in cases] == ["pass"] * 9 + ["fail"] * 3
+    assert cases[3]["prompt"].split() == ["paper:", "3", "outcome:", "pain"]
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ('promt = "x"', "Did you mean prompt?"),
+        ("prompt = ", "not valid TOML"),
+        ("prompt = 3", "prompt is not valid"),
+        ('[grading]\nchecker = "python/os:system"', "may not name a Python checker"),
+    ],
+)
+def test_a_bad_mapping_is_refused(cli, write, written, said):
+    mapping = write("m.toml", written)
+    assert said in cli("import", "s.db", write("log.jsonl", log_of()), "--mapping", mapping, status=2).output
+
+
+def of_two_models(column, good, bad):
+    return [
+        {"prompt": asked, "reference": wanted, "response": str(wanted + (name == bad)), column: name}
+        for asked, wanted, *_ in sums()
+        for name in (good, bad)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("column", "good", "bad"), [("model", "good", "bad"), ("who", "gpt-4o", "llama-8b"), ("agent", "new", "old")]
+)
+def test_several_models_are_never_mixed(cli, write, column, good, bad):
+    log = write("log.jsonl", of_two_models(column, good, bad))
+    assert f"{good} (40), {bad} (40)" in cli("import", "s.db", log, status=2).output
+    cli("import", "s.db", log, "--name", bad)
+    assert [each["verdict"] for each in cli.json("cases", "s.db")] == ["fail"] * 40
+
+
+def test_a_name_picks_among_the_values_of_any_column_or_among_columns(read_log):
+    assert read_log(of_two_models("setup", "plain", "tuned"), model="tuned").verdicts == ["fail"] * 40
+    rows = log_of(reply="alpha_response", beta_response=lambda at, ok: f"It is {113 + 10 * min(at, 9)}.")
+    assert (read_log(rows, model="alpha").passed, read_log(rows, model="beta").passed) == (30, 10)
+
+
+def test_named_ways_of_trying_a_prompt_are_cases_and_numbered_ones_repeats(read_log):
+    ways, again = read_log(of_two_models("setup", "plain", "tuned")), read_log(of_two_models("setup", "v1", "v2"))
+    assert (len(ways.data.cases), len(again.data.cases)) == (80, 40)
+    turned = read_log(of_two_models("setup", "plain", "tuned")[::-1])
+    assert {json.dumps([e.case.id, e.verdict]) for e in ways.results} == {
+        json.dumps([e.case.id, e.verdict]) for e in turned.results
+    }
