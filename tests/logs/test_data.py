@@ -201,5 +201,5 @@ def test_scores(one, written, score):
 
 
 def test_a_score_on_another_scale_is_refused(one):
-    with pytest.raises(WorkbenchError, match="nothing says which of them pass.*--pass-when"):
+    with pytest.raises(WorkbenchError, match=r"nothing says which of them pass.*--pass-when"):
         one(prompt="Q", score=7)

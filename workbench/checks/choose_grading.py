@@ -55,7 +55,7 @@ def choose(
 
 
 def _completed(given: Grading, rows: Sequence[Row]) -> Grading:
-    """The user's grading, with the labels if it names the checker and not them, or the checker if it names only them."""
+    """The user's grading. The checker `label` implies its labels, and labels imply that checker."""
     if given.checker == "label" and not given.labels:
         given = replace(given, labels=tuple(sorted({as_text(case.reference) for case, _ in rows})))
     texts = [markup.said(reply.text) for _, reply in evenly(rows, _SAMPLED) if reply and reply.text]

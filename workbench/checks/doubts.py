@@ -81,14 +81,15 @@ def _many_checkers(results: Sequence[Result]) -> str:
 
 
 def _gap_from_the_file(results: Sequence[Result]) -> str:
-    """A grader that is only too strict is a finding. One that code contradicts both ways, or always, is a misreading."""
+    """A grader that is only too strict is a finding. One that code contradicts widely is a sign of a misreading."""
     by_file: dict[bool, list[bool]] = {True: [], False: []}  # by whether the file passes them, which are disputed
     for each in results:
         if each.checked.verdict != "unverified" and (each.reply.score is not None or each.reply.logged):
             is_overruled = each.checked.disputed and each.checked.checker != registry.SCORE
             by_file[(each.checked.verdict == "pass") != is_overruled].append(each.checked.disputed)
-    for is_pass, most, words in ((True, _MANY, "fails {} of the {} replies that the file passes"),
-                                 (False, 0.9, "passes {} of the {} replies that the file fails")):  # fmt: skip
-        if (count := sum(by_file[is_pass])) >= _FEWEST / 2 and count >= most * len(by_file[is_pass]):
-            return f"Code {words.format(f'{count:,}', f'{len(by_file[is_pass]):,}')}."
+    passes, failures = by_file[True], by_file[False]
+    if sum(passes) >= max(_FEWEST / 2, _MANY * len(passes)):
+        return f"Code fails {sum(passes):,} of the {len(passes):,} replies that the file passes."
+    if sum(failures) >= max(_FEWEST / 2, 0.9 * len(failures)):
+        return f"Code passes {sum(failures):,} of the {len(failures):,} replies that the file fails."
     return ""

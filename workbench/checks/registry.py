@@ -50,7 +50,7 @@ _TABLE = (
     Checker("all", lists.check_all, suits_structure=lists.needs_all, rank=5, whole_reference=True),
     Checker("unanswerable", unanswerable.check_unanswerable, unanswerable.suits, rank=8, needs_reference=False),
     Checker("sql", sql.check_sql, sql.suits, rank=0, whole_reply=True, slow=True),
-    Checker("yesno", yesno.check_yes_no, lambda answer, _: yesno.as_truth(answer) is not None, rank=2, is_decisive=True),
+    Checker("yesno", yesno.check_yes_no, lambda text, _: yesno.as_truth(text) is not None, rank=2, is_decisive=True),
     Checker("date", dates.check_date, lambda answer, _: dates.is_date(answer), rank=4),
     Checker("list", lists.check_list, lists.suits, rank=7, whole_reference=True),
     Checker("text", free_text.check_text, lambda *_: True, rank=100),

@@ -42,6 +42,10 @@ def within(value: Any, path: str, depth: int = 1) -> Iterator[str]:
             yield from within(inner, f"{path}.{key}", depth + 1)
 
 
+def overlap(first: str, second: str) -> bool:
+    return holds(first, second) or holds(second, first)
+
+
 def holds(outer: str, inner: str) -> bool:
     """Whether one path is the other, or leads to it."""
     return inner == outer or inner.startswith(f"{outer}.")

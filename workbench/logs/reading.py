@@ -25,5 +25,5 @@ class Reading:
         own = mapping.path("verdict") or mapping.path("score") or mapping.path("answer")
         if not mapping.paths("reference") and mapping.paths("prompt"):
             return f"The file's {own!r} gives the verdicts." if own else "It has no references or scores."
-        stands = f" The file's {own!r} stands{', except where code is sure that it is wrong' if self.grading.overrules else ''}."
-        return f"Graded {self.grading}.{stands if own else ''}"
+        unless = ", except where code is sure that it is wrong" if self.grading.overrules else ""
+        return f"Graded {self.grading}." + (f" The file's {own!r} stands{unless}." if own else "")

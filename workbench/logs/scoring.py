@@ -1,4 +1,4 @@
-"""Gives each row the file's own score and verdict: from its fields, or by the user's rule, which runs in the sandbox."""
+"""Gives each row the file's own score and verdict: from its fields, or by the user's rule, in the sandbox."""
 
 import ast
 from collections.abc import Sequence

@@ -32,7 +32,8 @@ _WORDS = {
     "reasoning_effort": "reasoning|effort|output_config",
 }
 _TAKES_NO_IMAGES = re.compile(
-    r"(?i)(?:not support|n't support|unsupported|not an?|no support)\b.{0,30}(?:image(?:_url| input|s\b)|vision|multi-?modal)"
+    r"(?i)(?:not support|n't support|unsupported|not an?|no support)\b.{0,30}"
+    r"(?:image(?:_url| input|s\b)|vision|multi-?modal)"
     r"|(?:image(?:_url| inputs?|s)|vision|multi-?modal).{0,20}(?:not|only) (?:supported|allowed|enabled)"
     r"|unknown variant .?image_url|at most 0 image"
 )

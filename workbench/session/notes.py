@@ -23,7 +23,7 @@ _REMEDIES = {
     attempt.NO_ANSWER: f"Ask for the answer in a fixed form. Or else {_JUDGE}",
     attempt.UNSURE: _JUDGE,
     attempt.NO_REFERENCE: "Give --reference-column, --pass-when, --scores or --checker, or a --rubric with a --judge.",
-    attempt.NO_RULING: "The rule of --pass-when needs a value that these rows lack. Compare it with None to decide them.",
+    attempt.NO_RULING: "--pass-when needs a value that these rows lack. Compare it with None to decide them.",
     attempt.BEYOND_CHECKER: f"For code, `recheck --cpython` runs it in real CPython. Or else {_JUDGE}",
     REFUSED: "`modes` finds which prompts are refused.",
 }
@@ -60,7 +60,7 @@ def on_doubts(store: Store) -> list[str]:
     """The headline for each data set that may have been misread."""
     return [
         f"The reading of {source} is in doubt, so no mode is confirmed from it. {' '.join(reading.doubts)} "
-        "Read some of its failures. Import it again with the right columns or --pass-when, or else run `reading --accept`."
+        "Read some of its failures. Import it again with the right columns or --pass-when, or run `reading --accept`."
         for source, reading in readings.in_doubt(store).items()
     ]
 

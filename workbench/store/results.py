@@ -19,8 +19,8 @@ _CASE = """c.seq, c.prompt, c.reference, c.checker, c.source, c.family, c."value
            c.leader, (SELECT steps FROM episodes WHERE case_seq = c.seq)"""
 _RESULT = f"""SELECT {_CASE}, c.origin, c.node, r.id AS reply, r.variant, r.repeat,
            r.text, r.finish_reason, r.reasoning, r.input_tokens, r.output_tokens, r.cost, r.seconds, r.tokens, r.score,
-           v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, v.disputed, l.label, c.uniform, r.sent, r.calls,
-           r.tool_calls, r.logged
+           v.verdict, v.reason, v.extracted, v.symptom, v.checker AS checked_by, v.disputed, l.label, c.uniform,
+           r.sent, r.calls, r.tool_calls, r.logged
     FROM cases c CROSS JOIN replies r ON r.case_seq = c.seq JOIN verdicts v ON v.reply = r.id
     LEFT JOIN labels l ON l.case_seq = c.seq AND r.variant = '' AND r.repeat = 0"""
 _CASE_COLUMNS = """id, source, family, origin, node, uniform, leader, seed, move, checker, reference, "values", prompt,

@@ -183,9 +183,10 @@ class Disputes(NamedTuple):
 
 def disputes(store: Store) -> Disputes:
     (row,) = store.rows(
-        """SELECT total(v.checker != 'score' AND v.verdict = 'pass'), total(v.checker != 'score' AND v.verdict = 'fail'),
-                  total(v.checker = 'score')
-           FROM verdicts v CROSS JOIN replies r ON r.id = v.reply WHERE v.disputed AND r.variant = '' AND r.repeat = 0"""
+        """SELECT total(v.checker != 'score' AND v.verdict = 'pass'),
+                  total(v.checker != 'score' AND v.verdict = 'fail'), total(v.checker = 'score')
+           FROM verdicts v CROSS JOIN replies r ON r.id = v.reply
+           WHERE v.disputed AND r.variant = '' AND r.repeat = 0"""
     )
     return Disputes(*map(int, row))
 

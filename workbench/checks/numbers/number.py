@@ -10,7 +10,7 @@ from functools import lru_cache
 from workbench.checks.attempt import NO_ANSWER, UNSURE, Attempt, hedged, mismatch, passed, unverified
 from workbench.checks.choices import yesno
 from workbench.checks.extract import final, languages
-from workbench.checks.numbers import dates, latex, ledgers
+from workbench.checks.numbers import dates, latex, ledgers, symptoms
 from workbench.checks.numbers.final_number import is_plain_prose, offered_values, readings
 from workbench.checks.numbers.numerals import (
     NumbersIn,
@@ -141,9 +141,11 @@ def _compare_in_units(
     converted = got.value * unit.size / wanted_unit.size
     if _close(converted, expected.value, allowed):
         return passed(shown)
-    if _near(converted, expected.value):
+    if symptoms.is_near(converted, expected.value):
         return unverified(UNSURE, f"{shown} and {reference} agree only roughly.", shown)
-    return mismatch(shown, reference, "wrong unit" if got.value == expected.value else _far(converted, expected.value))
+    return mismatch(
+        shown, reference, "wrong unit" if got.value == expected.value else symptoms.when_far(converted, expected.value)
+    )
 
 
 def _counts_something_else(got: Numeral, expected: Numeral, prompt: str) -> bool:
@@ -180,12 +182,12 @@ def _compare(
         return unverified(UNSURE, f"{got.text} and {expected.text} agree only when roughly rounded.", got.text)
     if not allowed and (doubt := _doubt(got, expected)):
         return unverified(UNSURE, f"{got.text} may mean {expected.text}: {doubt}.", got.text)
-    return mismatch(got.text, expected.text, symptom(value, wanted, given))
+    return mismatch(got.text, expected.text, symptoms.of(value, wanted, given))
 
 
 def _doubt(got: Numeral, expected: Numeral) -> str | None:
     value, wanted = got.value, expected.value
-    if expected.decimals > 2 and value == round(wanted) and _near(value, wanted):
+    if expected.decimals > 2 and value == round(wanted) and symptoms.is_near(value, wanted):
         return "it is rounded to a whole number"
     if value == -wanted > 0 and ledgers.says_less(got.preceding + got.following):
         return "the sign is given in words"
@@ -218,10 +220,6 @@ def _close(value: Fraction, wanted: Fraction, allowed: Numeral | None) -> bool:
     return value == wanted or (not whole and abs(value - wanted) * 10**13 <= abs(wanted))
 
 
-def _near(value: Fraction, wanted: Fraction) -> bool:
-    return abs(value - wanted) * 20 <= abs(wanted)
-
-
 def _rounding_digits(got: Numeral, expected: Numeral) -> int:
     """The significant digits to which one is the other rounded, or 0. Cents are never rounded away."""
     for short, long in ((got, expected), (expected, got)):
@@ -230,26 +228,3 @@ def _rounding_digits(got: Numeral, expected: Numeral) -> int:
         if short.decimals > 0 and short.value and longer and abs(long.value - short.value) <= unit / 2:
             return len(str(abs(round(short.value / unit))))
     return 0
-
-
-def symptom(value: Fraction, wanted: Fraction, given: Container[Fraction]) -> str:
-    if value == -wanted:
-        return "minus dropped" if wanted < 0 else "minus added"
-    if abs(value - wanted) == 1:
-        return "off by one"
-    if value and wanted and (ratio := max(value / wanted, wanted / value)) > 0:
-        if ratio == 10 ** round(math.log10(ratio.numerator) - math.log10(ratio.denominator)):
-            return "factor of ten"
-        if ratio == 2:
-            return "factor of two"
-    if abs(value) in given:
-        return "copied operand"
-    if value * wanted < 0:
-        return "wrong sign"
-    return "near miss" if _near(value, wanted) else _far(value, wanted)
-
-
-def _far(value: Fraction, wanted: Fraction) -> str:
-    """The symptom of a number that is not close. Its magnitude is wrong only if it is out by ten times or more."""
-    small, large = sorted((abs(value), abs(wanted)))
-    return "wrong magnitude" if 0 < 10 * small <= large else "wrong number"

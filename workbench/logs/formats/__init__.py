@@ -41,7 +41,7 @@ _DAMAGED = (LookupError, TypeError, AttributeError, ValueError, RuntimeError, EO
 
 
 def read(file: DataFile, logs: bool = False, by_columns: bool = False) -> Table:
-    """The file's rows. With `logs` it may be another tool's log, and with `by_columns` the user has named its fields."""
+    """The file's rows. With `logs` it may be another tool's log. With `by_columns`, the user named its fields."""
 
     def may_read(reader: Reader) -> bool:
         return not reader.is_log or (logs and not (reader.gives_way and by_columns))

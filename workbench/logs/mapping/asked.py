@@ -22,7 +22,7 @@ _MAYBE_OPTION = re.compile(r"answer_?\d")  # these may be several right answers
 
 
 def free(fields: Fields, mapping: Mapping) -> list[Field]:
-    """The fields that have no role yet, and lie in none that has. In an API's answer, only a grade added to it counts."""
+    """The fields that have no role, and lie in none that has. In an API's answer, only an added grade counts."""
     return [each for each in _untaken(fields, mapping) if not each.is_an_apis or names.verdict(each.path) >= 9]
 
 

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from workbench.core.text import canonical
 from workbench.logs import paths, scoring
 from workbench.logs.episodes import rows as episodes
 from workbench.logs.formats.reader import Table
@@ -14,6 +13,7 @@ from workbench.logs.mapping.mapping import NONE, ROLES, Mapping, flag_of
 from workbench.logs.mapping.question import Open
 from workbench.logs.mapping.trials import Trials
 
+_OF_A_TIME = {"time", "timestamp", "date", "datetime", "created", "tstamp", "ts"}
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d|1\d{9}(?:\d{3})?(?:\.\d+)?$")
 
 
@@ -48,10 +48,9 @@ def infer(table: Table, known: Known, where: object) -> Inferred:
     if known.recorded and mapping.path("model"):
         kept = models.of_one(table, mapping.path("model"), known.model, where)
         found, table = found if len(kept.rows) == len(table.rows) else _with_given(kept, mapping, where)[0], kept
-    hidden = _of_other_models(found, known.model) if known.recorded else set()
-    mapping, point = _with_replies(
-        table, {p: e for p, e in found.items() if p not in hidden or p in mapping.roles}, mapping, known
-    )
+    hidden = models.columns_of_others(found, known.model) if known.recorded and known.model else set()
+    own = {path: each for path, each in found.items() if path not in hidden or path in mapping.roles}
+    mapping, point = _with_replies(table, own, mapping, known)
     mapping = replace(mapping, id=mapping.id or _id(found, mapping), time=mapping.time or _time(found, mapping))
     return Inferred(table, found, replace(mapping, leaks=leaks.of(found, mapping)), point)
 
@@ -78,20 +77,9 @@ def _with_given(table: Table, given: Mapping, where: object) -> tuple[Fields, Ma
     }, mapping
 
 
-def _of_other_models(found: Fields, wanted: str | None) -> set[str]:
-    """Where each model has its own columns, those that stand beside the wanted model's under another's name."""
-    own = [re.escape(canonical(p)).replace(canonical(wanted), r"\w+") for p in found if wanted and _names(p, wanted)]
-    return {p for p in found if wanted and not _names(p, wanted) and any(re.fullmatch(e, canonical(p)) for e in own if e != r"\w+")
-            and names.reference(p) < 9.5 and not names.is_usual("prompt", p)}  # fmt: skip
-
-
-def _names(path: str, model: str) -> bool:
-    return f"_{canonical(model)}_" in f"_{canonical(path)}_"
-
-
 def _with_replies(table: Table, found: Fields, given: Mapping, known: Known) -> tuple[Mapping, Open | None]:
     """The mapping with its reply, reference and verdict."""
-    if known.model and not given.reply and (own := [p for p in found if _names(p, known.model) and names.reply(p)]):
+    if known.model and not given.reply and (own := list(filter(names.reply, models.columns_of(found, known.model)))):
         given = replace(given, reply=max(own, key=lambda path: (names.reply(path), found[path].length)))
     trials = Trials(table, replace(given, score=None, verdict=None, pass_when=None, answer=None))
     pair = pairs.find(found, given, trials, verdicts.flags(found, given), known.recorded)
@@ -135,18 +123,6 @@ def _id(found: Fields, mapping: Mapping) -> str | None:
 
 
 def _time(found: Fields, mapping: Mapping) -> str | None:
-    def is_a_time(each: Field) -> bool:
-        is_named = names.words(names.last(each.path)) & {
-            "time",
-            "timestamp",
-            "date",
-            "datetime",
-            "created",
-            "tstamp",
-            "ts",
-        }
-        return bool(is_named) and each.mostly(lambda value: _MOMENT.match(str(value)), 0.9)
-
-    return min(
-        (each.path for each in asked.free(found, mapping) if is_a_time(each)), key=lambda p: p.count("."), default=None
-    )
+    named = (each for each in asked.free(found, mapping) if names.words(names.last(each.path)) & _OF_A_TIME)
+    times = (each.path for each in named if each.mostly(lambda value: _MOMENT.match(str(value)), 0.9))
+    return min(times, key=lambda path: path.count("."), default=None)

@@ -1,10 +1,12 @@
 """Keeps the replies of one model, from a log that may hold those of several."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
 from workbench.core.errors import Question, WorkbenchError
 from workbench.core.records import as_text
+from workbench.core.text import canonical
 from workbench.logs import cells, paths
 from workbench.logs.formats.reader import Table
 from workbench.logs.mapping import asked, names
@@ -40,6 +42,19 @@ def _is_a_name(field: Field) -> bool:
     return (
         field.is_usually_filled and is_few and field.length < 100 and field.mostly(lambda each: isinstance(each, str))
     )
+
+
+def columns_of(fields: Fields, model: str) -> list[str]:
+    """Where each model has its own columns, those of one."""
+    return [path for path in fields if f"_{canonical(model)}_" in f"_{canonical(path)}_"]
+
+
+def columns_of_others(fields: Fields, model: str) -> set[str]:
+    """The columns that are named like a model's own, with another name in place of its."""
+    own = columns_of(fields, model)
+    forms = {re.escape(canonical(path)).replace(canonical(model), r"\w+") for path in own} - {r"\w+"}
+    alike = (path for path in fields if path not in own and any(re.fullmatch(each, canonical(path)) for each in forms))
+    return {path for path in alike if names.reference(path) < names.PLAINLY and not names.is_usual("prompt", path)}
 
 
 def of_one(table: Table, path: str, wanted: str | None, where: object) -> Table:

@@ -28,6 +28,7 @@ USUAL = {
 }
 _RANKS = {role: {name: at for at, name in enumerate(names.split())} for role, names in USUAL.items()}
 _ROLE_OF = {name: role for role, names in _RANKS.items() for name in names}
+PLAINLY = 9.5  # a name such as `gold_answer`, which is no other role's
 STRONG, WEAK = 5.0, 2.0  # a strong hint may stand alone; a weak one needs the rows to bear it out
 
 
@@ -161,7 +162,7 @@ def reference(path: str) -> float:
         is_of_something_else = own.difference(
             _GOLD, _ANSWERS, _WORKS, _MADE, _WORKING, _set("correct right actual human")
         )
-        return 4.5 if is_of_something_else else 7 if own & _WORKING or not own & (_GOLD | _ANSWERS) else 9.55
+        return 4.5 if is_of_something_else else 7 if own & _WORKING or not own & (_GOLD | _ANSWERS) else PLAINLY + 0.05
     if "output" in every or MODEL_NAME.search(path):
         return 4 if every == {"output"} else 0
     return usual("reference", path) or (

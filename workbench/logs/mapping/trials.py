@@ -32,9 +32,9 @@ class Trial:
 
     def agreement(self, flag: Field) -> float | None:
         """How much more often it passes where the flag says yes than where it says no. None if either is rare."""
-        sides = [[v == "pass" for at, v in zip(self.places, self.verdicts, strict=True) if cells.truth(flag.values[at]) is side]
-                 for side in (True, False)]  # fmt: skip
-        return fmean(sides[0]) - fmean(sides[1]) if min(map(len, sides)) >= _FEWEST_A_SIDE else None
+        told = list(zip(self.verdicts_of(flag), self.verdicts, strict=True))
+        yes, no = ([ours == "pass" for theirs, ours in told if theirs == side] for side in ("pass", "fail"))
+        return fmean(yes) - fmean(no) if min(len(yes), len(no)) >= _FEWEST_A_SIDE else None
 
     def matches(self, others: Sequence[Outcome]) -> float:
         """The share of the rows that both decide on which they agree."""

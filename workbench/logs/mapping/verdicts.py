@@ -33,7 +33,9 @@ def _hint(field: Field) -> float:
     hint = names.verdict(field.path)
     if not field.is_usually_filled and not names.is_usual("score", field.path):
         return 0
-    is_an_answer = names.reply(field.path) >= names.STRONG or (names.reference(field.path) >= 9.5 and not hint)
+    is_an_answer = names.reply(field.path) >= names.STRONG or (
+        names.reference(field.path) >= names.PLAINLY and not hint
+    )
     if field.mostly(cells.is_a_grade) and not is_an_answer and not names.is_negative(field.path):
         hint = max(hint, 6)
     return hint if hint >= names.STRONG else 0
