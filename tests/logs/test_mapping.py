@@ -201,3 +201,40 @@ def test_named_ways_of_trying_a_prompt_are_cases_and_numbered_ones_repeats(read_
     assert {json.dumps([e.case.id, e.verdict]) for e in ways.results} == {
         json.dumps([e.case.id, e.verdict]) for e in turned.results
     }
+
+
+def test_names_in_another_language_leave_it_to_the_rows(read_log):
+    read = read_log(log_of("Frage", "Lösung", "Antwort"))
+    assert (read.mapping.prompt, read.mapping.reference, read.mapping.reply) == ("Frage", "Lösung", "Antwort")
+
+
+def test_a_judgement_in_the_references_own_labels_is_the_reply(read_log):
+    rows = [
+        {"question": f"Is claim {at} made up?", "ground_truth": wanted, "judgement": wanted if at % 4 else "Yes"}
+        for at, wanted in enumerate(["No", "Yes"] * 20)
+    ]
+    assert read_log(rows).verdicts == ["fail", "pass", "pass", "pass"] * 10
+    graded = [
+        row | {"response": row["judgement"], "judgement": "Yes" if at % 4 else "No"} for at, row in enumerate(rows)
+    ]
+    assert (read_log(graded).mapping.reply, read_log(graded).mapping.score) == ("response", "judgement")
+
+
+@pytest.mark.parametrize(
+    "sampled",
+    [
+        lambda said, ok: {"responses": [worked(said), worked(0)]},
+        lambda said, ok: {"code": [worked(said), worked(0)], "pred": [said, 0], "score": [ok, False]},
+        lambda said, ok: {"outputs": [{"content": worked(said), "correct": ok}, {"content": "0", "correct": False}]},
+    ],
+)
+def test_several_samples_in_a_row_are_repeats(read_log, sampled):
+    read = read_log([{"problem": asked, "gt": wanted} | sampled(said, ok) for asked, wanted, said, ok in sums()])
+    assert (len(read.data.cases), read.verdicts[::2].count("pass"), set(read.verdicts[1::2])) == (40, 30, {"fail"})
+
+
+def test_the_items_of_one_answer_are_no_samples(read_log):
+    rows = [
+        {"prompt": f"Name the neighbours of {n}.", "gold": [n - 1, n + 1], "outputs": [n - 1, n + 1]} for n in range(9)
+    ]
+    assert read_log(rows).verdicts == ["pass"] * 9

@@ -1,6 +1,8 @@
 """The small sessions that each release records: every kind of run, finished and paused."""
 
+import contextlib
 import json
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -137,8 +139,13 @@ SCENES = {
 
 
 def serve(name, script=model):
-    """Starts the scene's server."""
-    return Server(script, _FIRST_PORT + list(SCENES).index(name))
+    """Starts the scene's server, once no other test of the scene has its port."""
+    port, deadline = _FIRST_PORT + list(SCENES).index(name), time.monotonic() + 120
+    while time.monotonic() < deadline:
+        with contextlib.suppress(OSError):
+            return Server(script, port)
+        time.sleep(0.1)
+    return Server(script, port)
 
 
 def play(step, server, *more, status=0):

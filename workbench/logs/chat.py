@@ -9,7 +9,8 @@ from workbench.core.records import as_text
 from workbench.core.text import storable
 from workbench.logs import cells
 
-_ROLES = {"human": "user", "gpt": "assistant", "ai": "assistant", "model": "assistant", "developer": "system"}
+_ROLES = {"human": "user", "developer": "system", **dict.fromkeys(("gpt", "ai", "model", "bot"), "assistant")}
+_CONTENTS = "content", "value", "parts", "prompt", "text"
 _BLOCKS = "text", "input_text", "image", "image_url", "input_image"
 _TYPES = "human", "ai", "system", "tool"  # LangChain gives a message's role as its type
 
@@ -49,7 +50,7 @@ def _message(written: Mapping[str, Any]) -> Message:
     typed = written.get("type") if written.get("type") in _TYPES else None
     role = str(written.get("role") or written.get("from") or typed or "user").lower()
     said, images, calls, results = "", list[Image](), list[ToolCall](), list[ToolResult]()
-    for part in codecs.parts(written.get("content", written.get("value") or written.get("parts"))):
+    for part in codecs.parts(next((written[name] for name in _CONTENTS if name in written), None)):
         match part:
             case Image():
                 images.append(part._replace(at=len(said.lstrip())))

@@ -1,5 +1,6 @@
 """Reads a file as a data set: its rows, their mapping, the cases and replies that they make, and their grading."""
 
+import shlex
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -55,11 +56,19 @@ def _read(path: Path, given: Given, recorded: bool) -> DataSet:
     data = made(file, found, given, recorded)
     is_guessed = not (_is_sure(found.mapping, given.mapping) or given.has_grader or _earlier(given, found.table))
     if recorded and is_guessed and (signs := doubts.of(checked(data, _CHECKED), bool(data.reading.grading.tasks))):
-        otherwise = "If the reading is right, the same options import it as it is."
+        otherwise = f"If the reading is right, {shlex.join(found.mapping.flags('reply', 'reference'))} imports it."
         cause = f"it seems to be misread. {' '.join(signs).rstrip('.')}"
-        point = question.Open(cause, tuple(found.mapping.flags("reply", "reference")), otherwise)
+        point = question.Open(cause, _likeliest_flags(found), otherwise)
         raise question.question(point, found.fields, found.mapping, file.path)
     return data
+
+
+def _likeliest_flags(found: Inferred) -> tuple[str, ...]:
+    """A yes or no that the replies never give is more likely a verdict on them than their reference."""
+    reference, reply = (found.fields.get(found.mapping.path(role)) for role in ("reference", "reply"))
+    if reference and reference.is_flag and reply and reply.is_prose:
+        return "--reference-column", NONE, "--score-column", reference.path
+    return tuple(found.mapping.flags("reply", "reference"))
 
 
 def opened(path: Path, given: Given, recorded: bool) -> tuple[DataFile, Table]:

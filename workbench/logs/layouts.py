@@ -9,7 +9,7 @@ from typing import Any
 from workbench.checks.choices.closed import DISTRACTOR
 from workbench.core.records import as_text, digest
 from workbench.core.text import canonical
-from workbench.logs import cells
+from workbench.logs import cells, samples
 from workbench.logs.formats.reader import Row, Table
 from workbench.logs.mapping import names
 from workbench.logs.mapping.mapping import Mapping
@@ -25,7 +25,7 @@ _COUNTS_FROM = {
 
 def flattened(table: Table, given: Mapping, recorded: bool) -> Table:
     """The table with a row for each reply, and plain columns for options that are nested, keyed or spread out."""
-    table = _with_a_column_a_metric(table) if recorded else table
+    table = samples.one_a_row(_with_a_column_a_metric(table), given) if recorded else table
     first, wrong = table.rows[0][1], [name for name in table.names if DISTRACTOR.fullmatch(name)]
     keyed = next((name for name in _OPTIONS_WITH_KEY if isinstance(cells.structure(first.get(name)), dict)), None)
     right = next((name for name in table.names if canonical(name) in ("correct_answer", "answer")), None)

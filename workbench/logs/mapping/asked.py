@@ -44,8 +44,14 @@ def with_prompt(fields: Fields, mapping: Mapping) -> Mapping:
     if pair and not (named and names.is_usual("prompt", named[0].path)):
         return replace(mapping, prompt=pair)
     unnamed = [e for e in spare if (e.is_messages or e.is_prose) and not e.is_constant and not is_named_otherwise(e)]
-    chosen = named or [each for each in unnamed if each.is_messages] or (unnamed if len(unnamed) == 1 else [])
+    if len(unnamed) > 1:
+        unnamed = [each for each in unnamed if each.is_messages] or [each for each in unnamed if _asks(each)]
+    chosen = named or (unnamed if unnamed and (len(unnamed) == 1 or unnamed[0].is_messages) else [])
     return replace(mapping, prompt=chosen[0].path) if chosen else mapping
+
+
+def _asks(field: Field) -> bool:
+    return field.mostly(lambda each: isinstance(each, str) and each.endswith(("?", "？")), 0.7)
 
 
 def _may_ask(field: Field) -> bool:

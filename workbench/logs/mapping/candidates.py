@@ -14,6 +14,8 @@ from workbench.logs.mapping.mapping import NONE, Mapping
 Hints = dict[str, float]  # by path, the likeliest first
 MOST_TRIED = 4  # for each role
 GIVEN = 100.0  # the hint of a field that the user named
+_OF_LABELS = 4.5
+_TESTS = "test", "tests", "test_code", "unit_tests", "test_cases"
 
 
 def replies(fields: Fields, mapping: Mapping, flags: Sequence[Field]) -> Hints:
@@ -24,14 +26,29 @@ def replies(fields: Fields, mapping: Mapping, flags: Sequence[Field]) -> Hints:
         is_usual, path = names.is_usual("reply", field.path), field.path
         if field.is_messages:
             hints[path] = names.usual("reply", path) or (5 if _ends_in_a_reply(field) else 0)
+        elif not names.reply(path) and gives_labels(field, fields):
+            hints[path] = _OF_LABELS
         elif is_usual or (field.is_usually_filled and not field.is_constant and field not in flags):
-            hints[path] = names.reply(path) or (
-                names.STRONG if field.is_an_answer or names.last(path) == "turns" else 0
-            )
+            is_a_reply = field.is_an_answer or names.last(path) == "turns"
+            is_unnamed = field.is_prose and _has_no_known_names(fields)
+            hints[path] = names.reply(path) or (names.STRONG if is_a_reply else 1 if is_unnamed else 0)
     if (prompt := mapping.path("prompt")) in fields and fields[prompt].is_messages and _ends_in_a_reply(fields[prompt]):
         hints[prompt] = 9
     filled = {path: hint for path, hint in hints.items() if fields[path].filled}
     return _best(filled if any(each >= names.STRONG for each in filled.values()) else hints)
+
+
+def gives_labels(field: Field, fields: Fields) -> bool:
+    """Whether a `verdict` or a `judgement` holds the reference's own labels, as it does where the model is to judge."""
+    if not names.is_graded(field.path) or names.praises(field.path) or names.reference(field.path) or field.is_constant:
+        return False
+    wanted = (each for each in fields.values() if names.reference(each.path) >= names.STRONG and each.distinct <= 10)
+    return any(fmean(text in each.texts for text in field.texts) > 0.8 for each in wanted)
+
+
+def _has_no_known_names(fields: Fields) -> bool:
+    """Whether the names are in another language, or say nothing, so that only the rows can tell."""
+    return not any(names.prompt(path) or names.reply(path) or names.reference(path) for path in fields)
 
 
 def _ends_in_a_reply(field: Field) -> bool:
@@ -51,25 +68,24 @@ def references(fields: Fields, mapping: Mapping, flags: Sequence[Field]) -> Hint
             hints[path] = min(hints[path], names.WEAK)
         elif name in ("answer_number", "correct") and not field.is_flag:
             hints[path] = names.usual("reference", "answer") + 0.01 if name != "correct" else names.STRONG
-        if (
-            (outer := path.rpartition(".")[0]) in hints
-            and hints[outer] >= names.STRONG
-            and names.usual("reference", path)
-        ):
+        if hints.get(outer := path.rpartition(".")[0], 0) >= names.STRONG and names.usual("reference", path):
             hints[path] = hints[outer] + (-0.01 if asks_for_json else 0.01)
     above_solution = names.usual("reference", "solution") + 0.01
     for path, field in spare.items():
-        if names.last(path) in ("test", "tests", "test_code", "unit_tests", "test_cases") and field.mostly(
-            suites.is_tests
-        ):
+        if names.last(path) in _TESTS and field.mostly(suites.is_tests):
             hints[path] = above_solution
         elif names.last(path) in ("sql", "query") and field.mostly(lambda each: sql.suits(str(each), Case("SQL"))):
             hints[path] = above_solution if "." not in path else names.STRONG
         elif names.is_usual("reference", path) and not field.filled:
             hints[path] = 0.5
-        elif not hints.get(path) and field not in flags and _shares_values(field, fields):
+        elif not hints.get(path) and field not in flags and _may_be_wanted(field, fields):
             hints[path] = 1
     return _best(hints)
+
+
+def _may_be_wanted(field: Field, fields: Fields) -> bool:
+    is_an_answer = not (field.is_prose or field.is_flag or field.is_constant)
+    return _shares_values(field, fields) or (is_an_answer and _has_no_known_names(fields))
 
 
 def _shares_values(field: Field, fields: Fields) -> bool:

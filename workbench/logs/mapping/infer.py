@@ -7,7 +7,7 @@ from typing import Any
 from workbench.logs import paths, scoring
 from workbench.logs.episodes import rows as episodes
 from workbench.logs.formats.reader import Table
-from workbench.logs.mapping import asked, fields, leaks, models, names, pairs, verdicts
+from workbench.logs.mapping import asked, candidates, fields, leaks, models, names, pairs, verdicts
 from workbench.logs.mapping.fields import Field, Fields
 from workbench.logs.mapping.mapping import NONE, ROLES, Mapping, flag_of
 from workbench.logs.mapping.question import Open
@@ -82,7 +82,8 @@ def _with_replies(table: Table, found: Fields, given: Mapping, known: Known) -> 
     if known.model and not given.reply and (own := list(filter(names.reply, models.columns_of(found, known.model)))):
         given = replace(given, reply=max(own, key=lambda path: (names.reply(path), found[path].length)))
     trials = Trials(table, replace(given, score=None, verdict=None, pass_when=None, answer=None))
-    pair = pairs.find(found, given, trials, verdicts.flags(found, given), known.recorded)
+    flags = [each for each in verdicts.flags(found, given) if not candidates.gives_labels(each, found)]
+    pair = pairs.find(found, given, trials, flags, known.recorded)
     mapping = given.over(replace(given, reply=pair.reply, reference=pair.reference, answer=pair.answer))
     needs_trial = known.recorded and pair.reply and mapping.paths("reference") and _has_grades(found, mapping)
     trial = trials.of(pair.answer or pair.reply, mapping.path("reference")) if needs_trial else None

@@ -24,7 +24,7 @@ def of(fields: Fields, mapping: Mapping) -> tuple[str, ...]:
         for each in _grades_next_to(source, fields)
         if each in spare and (_goes_with(each, source) or _is_a_step_to(each, source, fields, mapping))
     ]
-    beside += [each for each in spare if _is_a_likeness(each, fields, mapping)]
+    beside += [each for each in spare if each.numbers and _is_a_likeness(each, fields, mapping)]
     extracted = [each.path for each in spare if mapping.answer and names.is_extracted(each.path)]
     found = dict.fromkeys([*mapping.leaks, *ruled, *mapping.paths("answer"), *extracted, *(e.path for e in beside)])
     return tuple(path for path in found if not any(other != path and paths.holds(other, path) for other in found))
@@ -43,9 +43,11 @@ def _is_a_graders(field: Field, source: Field) -> bool:
 
 
 def _is_a_likeness(field: Field, fields: Fields, mapping: Mapping) -> bool:
-    """Whether it is a number that is at its highest just when the reply is the reference, word for word."""
+    """Whether a number says how like its reference a reply is: by its name, or by peaking just where they are equal."""
+    if names.is_of_overlap(field.path):
+        return True
     reply, reference = fields.get(mapping.path("reply")), fields.get(mapping.path("reference"))
-    if not (reply and reference and field.numbers) or field.is_flag or names.is_of_the_way(field.path):
+    if not (reply and reference) or field.is_flag or names.is_of_the_way(field.path):
         return False
     at_top: dict[bool, list[bool]] = {True: [], False: []}
     top = max(field.numbers)

@@ -61,14 +61,14 @@ _MEASURES = _set(
 )
 _GOOD = _set(
     "correct correctness pass passed passing success successful succeeded solved resolved reward score acc accuracy "
-    "accurate right grade match matched equal equivalent em hit ok"
+    "accurate right grade match matched equal equivalent em hit ok follow followed"
 )
 _BAD = re.compile(
     r"(?:error|wrong|incorrect|fail|halluc|toxic|unsafe|harm|refus|bias|mismatch|violat)\w*|loss|[wc]er|distance|not"
 )
-_OF_QUALITY = _set(
-    "rating f precision recall bleu rouge meteor chrf bertscore similarity faithfulness relevance relevancy "
-    "groundedness quality thumb annotation"
+_OF_OVERLAP = _set("f precision recall bleu rouge meteor chrf bertscore")
+_OF_QUALITY = _OF_OVERLAP | _set(
+    "rating similarity faithfulness relevance relevancy groundedness quality thumb annotation"
 )
 _OF_THE_WAY = _set("tool observation intermediate retrieved retrieval context doc document evidence")
 EXPECTED_CALLS = (
@@ -194,6 +194,20 @@ def is_negative(path: str) -> bool:
 def is_graded(path: str) -> bool:
     """Whether the name is that of something that a grader writes."""
     return bool(words(path) & (_GOOD | _GRADERS | _OF_QUALITY) - {"grade"}) or is_negative(path)
+
+
+def is_of_overlap(path: str) -> bool:
+    """Whether it names a metric that compares a reply with its reference."""
+    return bool(words(last(path)) & _OF_OVERLAP) and last(path) != "f" and not is_of_the_way(path)
+
+
+def praises(path: str) -> bool:
+    return bool(words(last(path)) & _GOOD)
+
+
+def is_of_samples(path: str) -> bool:
+    """Whether a list under this name holds whole replies, and not the items of one answer."""
+    return bool(own := words(path) - _MAKER) and own <= _set("response resp completion output reply replie generation")
 
 
 def says_nothing(path: str) -> bool:
