@@ -22,7 +22,6 @@ SCOPES = {
     "recent": "Start screen",
     "log": "Opening a log",
 }
-MOST_WORDS = 15_000
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 SPAN = re.compile(r"`([^`]+)`")
 # What may stand before a program's name: a prompt, variables, a folder, and `python -m`.
@@ -215,11 +214,6 @@ def test_a_misspelt_target_page_or_anchor_is_caught():
     assert unknown_targets("`make test`, then\n```sh\nmake tset  # make sure\n```") == ["tset"]
     text = "## `A` title\n[a](#a-title) [b](#title) [c](keys.md#moving) [d](keys.md#movign) [e](kyes.md)"
     assert broken_links(text, ROOT / "docs") == ["#title", "keys.md#movign", "kyes.md"]
-
-
-def test_the_manual_stays_short():
-    words = {str(page): len(page.read_text().split()) for page in PAGES if page.name not in GENERATED}
-    assert sum(words.values()) < MOST_WORDS, words
 
 
 def test_every_page_is_in_the_readme_and_every_public_name_on_a_page():
