@@ -238,3 +238,17 @@ def test_the_items_of_one_answer_are_no_samples(read_log):
         {"prompt": f"Name the neighbours of {n}.", "gold": [n - 1, n + 1], "outputs": [n - 1, n + 1]} for n in range(9)
     ]
     assert read_log(rows).verdicts == ["pass"] * 9
+
+
+def test_code_that_was_cut_from_the_reply_is_not_the_reference(read_log):
+    programs = [f"def solve_{at}(numbers):\n    return sum(numbers) + {at}" for at in range(40)]
+    rows = [
+        {"question": f"Write solve_{at}.", "output": f"```python\n{each}\n```", "code": each, "passed": at % 2 == 0}
+        for at, each in enumerate(programs)
+    ]
+    assert read_log(rows).mapping.reference is None
+
+
+def test_messages_with_no_roles_take_turns(read_log):
+    read = read_log([{"messages": [asked, worked(said)], "answer": wanted} for asked, wanted, said, _ in sums()])
+    assert (read.data.cases[0].prompt, read.passed) == ("What is 100 + 13?", 30)

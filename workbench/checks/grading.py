@@ -21,6 +21,7 @@ _WORDS = {
     "code": "by running the tests",
     "list": "as a list",
     "date": "as a date",
+    "latex": "as mathematics",
     "exact:case": "letter for letter",
 }
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 from workbench.checks.choices.closed import DISTRACTOR
@@ -25,7 +26,7 @@ _COUNTS_FROM = {
 
 def flattened(table: Table, given: Mapping, recorded: bool) -> Table:
     """The table with a row for each reply, and plain columns for options that are nested, keyed or spread out."""
-    table = samples.one_a_row(_with_a_column_a_metric(table), given) if recorded else table
+    table = samples.one_a_row(_with_roles(_with_a_column_a_metric(table), given), given) if recorded else table
     first, wrong = table.rows[0][1], [name for name in table.names if DISTRACTOR.fullmatch(name)]
     keyed = next((name for name in _OPTIONS_WITH_KEY if isinstance(cells.structure(first.get(name)), dict)), None)
     right = next((name for name in table.names if canonical(name) in ("correct_answer", "answer")), None)
@@ -62,6 +63,20 @@ def _with_a_column_a_metric(table: Table) -> Table:
     return replace(
         table, rows=list(joined.values()), note=f"{table.note}The rows for each {metric} of a reply are joined. "
     )
+
+
+def _with_roles(table: Table, given: Mapping) -> Table:
+    """Where `messages` are bare texts and nothing else is the reply, the user and the model take turns."""
+    turns = table.rows[0][1].get("messages")
+    is_bare = isinstance(turns, list) and len(turns) % 2 == 0 and all(isinstance(each, str) for each in turns)
+    if not (turns and is_bare) or given.reply or any(names.reply(name) >= names.STRONG for name in table.names):
+        return table
+
+    def with_roles(row: Row) -> Row:
+        said = zip(cycle(("user", "assistant")), listed if isinstance(listed := row.get("messages"), list) else ())
+        return row | {"messages": [{"role": role, "content": text} for role, text in said]}
+
+    return _rewritten(table, with_roles, "Its messages are taken as the user's and the model's in turn. ")
 
 
 def _rewritten(table: Table, rewrite: Callable[[Row], Row], note: str) -> Table:

@@ -14,6 +14,8 @@ from workbench.logs.mapping.trials import Trials
 
 NEARLY_ALL = 0.97
 _SOME = 0.15
+_A_QUOTATION = 40  # characters
+_ANYONES = "answer", "answers", "final_answer", "label", "solution"  # names that do not say whose it is
 _FEWEST_FOR_A_COPY = 20  # rows; fewer may all pass honestly
 
 
@@ -116,12 +118,22 @@ class Evidence:
 
     def only_repeats(self, reference: str, reply: str) -> bool:
         """Whether a supposed reference is the model's own answer, as it also passes the rows that the file fails."""
-        if not self._flags or names.last(reference) not in ("answer", "answers", "final_answer", "label", "solution"):
+        is_named = names.reference(reference) >= names.STRONG and names.last(reference) not in _ANYONES
+        if not self._flags or is_named or reply not in self._fields or reference not in self._fields:
             return False
-        trial = self._trials.of(reply, reference)
-        told = zip(trial.verdicts_of(self._flags[0]), trial.verdicts, strict=True)
-        failed = [ours for theirs, ours in told if theirs == "fail" and ours != "unverified"]
-        return len(failed) >= _FEWEST_FOR_A_COPY / 2 and failed.count("pass") >= 0.9 * len(failed)
+        trial, said, wanted = (
+            self._trials.of(reply, reference),
+            self._fields[reply].texts,
+            self._fields[reference].texts,
+        )
+        told = zip(trial.places, trial.verdicts_of(self._flags[0]), trial.verdicts, strict=True)
+        repeats = [
+            ours == "pass" or is_quoted
+            for at, theirs, ours in told
+            for is_quoted in [len(wanted[at]) > _A_QUOTATION and wanted[at] in said[at]]
+            if theirs == "fail" and (is_quoted or ours != "unverified")
+        ]
+        return len(repeats) >= _FEWEST_FOR_A_COPY / 2 and fmean(repeats) >= 0.9
 
     def is_drawn_from(self, short: str, whole: str, reference: str | None) -> bool:
         """Whether one field holds the answers that were extracted from another, wrong ones too."""
