@@ -61,7 +61,8 @@ class Grading:
         if self.labels:
             how = f"as one of {counted(len(self.labels), 'label')}"
         else:
-            how = _WORDS.get(self.checker, f"by {self.checker}") if self.checker else "by the form of each reference"
+            name = "record" if (self.checker or "").startswith("record:") else self.checker
+            how = _WORDS.get(name, f"by {name}") if name else "by the form of each reference"
         return f"{how}, with the answer under {self.answer_in!r}" if self.answer_in else how
 
 

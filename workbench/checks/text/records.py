@@ -27,8 +27,8 @@ def check_record(attempt: Attempt) -> Verdict:
         got, right = (_plain(each, blanks) for each in (wrappers.at_path(given, path), value))
         if got != right:
             symptom = "missing value" if got is None else "invented value" if right is None else "wrong value"
-            said = f"At {path} the reply has {one_line(str(got), 60)}; the reference has {one_line(str(right), 60)}."
-            return failed(f"{path}: {one_line(str(got), 60)}", symptom, said)
+            said, shown = ("a blank" if each is None else one_line(str(each), 60) for each in (got, right))
+            return failed(f"{path}: {said}", symptom, f"At {path} the reply has {said}; the reference has {shown}.")
     return passed(None, "Every field matches the reference.")
 
 
