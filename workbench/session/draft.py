@@ -75,8 +75,13 @@ class Draft:
             shown,
             reading=preview.found.reading,
             lines=[] if rule else preview.lines,
-            examples=[] if rule else worst[:3],
+            examples=[] if rule else [_without_preamble(each, worst) for each in worst[:3]],
         )
+
+
+def _without_preamble(result: Result, others: list[Result]) -> Result:
+    prompt = fields.own_part(result.case.prompt, [each.case.prompt for each in others[:5]])
+    return replace(result, case=replace(result.case, prompt=prompt))
 
 
 @lru_cache(maxsize=1)

@@ -113,14 +113,17 @@ class Field:
             return f"numbers, {min(self.numbers):g} to {max(self.numbers):g}"
         if self.mostly(lambda each: isinstance(each, list) and len(each) > 1):
             return "a list"
-        return counted(self.distinct, "label") if 2 * self.distinct <= len(self.filled) else "text"
+        if 2 * self.distinct > len(self.filled):
+            return "text"
+        # A label that the sample met only once suggests others that it missed.
+        has_more = len(self.values) == _SAMPLED and 1 in Counter(self.texts).values()
+        return f"{self.distinct}+ labels" if has_more else counted(self.distinct, "label")
 
     @property
     def sample(self) -> str:
         """Its first value, from where it starts to differ from the next."""
         first, *others = [each for each in self.texts if each][:5] or [""]
-        shared = min((_shared_start(first, each) for each in others if each != first), default=0)
-        return f"…{one_line(first[shared:], 59)}" if shared > 20 and len(first) > 60 else one_line(first, 60)
+        return own_part(first, others)
 
 
 Fields = dict[str, Field]
@@ -128,6 +131,13 @@ Fields = dict[str, Field]
 
 def _has_words(text: str) -> bool:
     return len(text.split(maxsplit=4)) > 3 or (len(text) > 8 and not text.isascii())
+
+
+def own_part(text: str, others: Sequence[str]) -> str:
+    """A long text from where it starts to differ from the others, on one line of up to 60 characters."""
+    shared = min((_shared_start(text, each) for each in others if each != text), default=0)
+    rest = f"…{text[shared:]}" if shared > 20 and len(text) > 60 else text
+    return one_line(rest, 60)
 
 
 def _shared_start(first: str, second: str) -> int:

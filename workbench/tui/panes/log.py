@@ -55,7 +55,7 @@ class LogView(View[FieldSample]):
         if not (shown := self._shown):
             return []
         asked = [draw.line((f"? {shown.question}", "unverified"))] if shown.question else []
-        examples = [draw.line(draw.glyph(each.verdict), " ", wording.exchange(each, 40)) for each in shown.examples]
+        examples = [draw.line(draw.glyph(each.verdict), " ", wording.exchange(each, 60)) for each in shown.examples]
         return [*asked, *map(draw.line, shown.lines), *examples]
 
     def _change(self, **changes: Any) -> Message:
@@ -83,7 +83,7 @@ class LogView(View[FieldSample]):
             f"Import {self.subject.name}", [path_field("New session", str(usual))], submit, "No model is called."
         )
 
-    @row_action("space", "change the role")
+    @row_action("space", "next role")
     def role(self, row: FieldSample) -> Message:
         """Give this field the next role: prompt, reply, reference, score, context, or none"""
         return self._change(roles=self._draft.with_next_role(row).roles) if self._draft else None
@@ -95,7 +95,7 @@ class LogView(View[FieldSample]):
         asked = Field("Passes when", rule, "as in: rating >= 4; blank for no rule")
         return Form("When does a row pass?", [asked], lambda typed: self._change(pass_when=typed or None))
 
-    @action("w", "save the mapping")
+    @action("w", "save")
     def save(self) -> Message:
         """Save the reading as a TOML file, for `import --mapping`"""
         reading = self._reading()
