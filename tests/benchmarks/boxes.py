@@ -32,7 +32,7 @@ from workbench.boxes import curves, examples, hierarchy, public, reading, sne, w
 from workbench.boxes.geometry import Boxes
 from workbench.core.settings import DEFAULT_ENCODER
 from workbench.core.text import words
-from workbench.models.encoder import Encoder
+from workbench.models.embeddings.encoder import Encoder
 
 embed = Encoder(DEFAULT_ENCODER).embed
 

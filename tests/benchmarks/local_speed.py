@@ -17,7 +17,7 @@ from tests.benchmarks.harness import options
 from workbench.core.asking import Request, each
 from workbench.core.messages import Message
 from workbench.core.settings import ModelSettings
-from workbench.models.local import Loaded, LocalModel, load, prompt_ids
+from workbench.models.local.model import Loaded, LocalModel, load, prompt_ids
 
 SYSTEM = "Answer briefly."
 MAX_TOKENS = 48

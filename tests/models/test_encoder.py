@@ -5,7 +5,7 @@ import pytest
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import DEFAULT_ENCODER
-from workbench.models.encoder import Encoder
+from workbench.models.embeddings.encoder import Encoder
 
 
 @pytest.mark.model

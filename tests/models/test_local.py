@@ -15,8 +15,8 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message
 from workbench.core.records import Reply
 from workbench.core.settings import DEFAULT_ENCODER, ModelSettings
-from workbench.models import batching, tuning
-from workbench.models.local import LocalModel, load, prompt_ids
+from workbench.models.local import batching, tuning
+from workbench.models.local.model import LocalModel, load, prompt_ids
 from workbench.models.weights import fetch, needed
 
 CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"

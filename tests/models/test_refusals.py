@@ -9,7 +9,7 @@ from tests.server import Raw, Said, flawless, in_turn, refusal
 from workbench.core.errors import SettingRefused
 from workbench.core.settings import ModelSettings
 from workbench.models import prices
-from workbench.models.loading import split_reasoning
+from workbench.models.local.loading import split_reasoning
 
 
 def refusing(*names, status=400, words="Unsupported parameter: '{}'."):

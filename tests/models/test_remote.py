@@ -7,7 +7,7 @@ from workbench.core.errors import Paused
 from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
 from workbench.models import cluster
-from workbench.models.remote import ClusterModel
+from workbench.models.local.remote import ClusterModel
 
 
 async def test_each_call_gets_its_own_reply_or_the_error_of_its_batch(monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 from workbench.core import agreements, home
 from workbench.core.records import Case
 from workbench.core.settings import ModelSettings, is_loopback
-from workbench.models import served
+from workbench.models.providers import served
 from workbench.runs.baseline import Baseline
 from workbench.session import trust
 from workbench.store import settings

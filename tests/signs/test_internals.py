@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from workbench.core.messages import Message
-from workbench.models.loading import load, prompt_ids
+from workbench.models.local.loading import load, prompt_ids
 from workbench.signs import internals, statements
 from workbench.signs.internals import Exchange
 

@@ -7,7 +7,7 @@ import pytest
 from tests.generate import scripted
 from tests.groups.logs import answered
 from tests.server import drops_minus, refusal
-from workbench.models.encoder import Encoder
+from workbench.models.embeddings.encoder import Encoder
 from workbench.runs import control
 from workbench.runs.inputs import Inputs
 from workbench.runs.probe import Probe

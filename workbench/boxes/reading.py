@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.text import storable
-from workbench.models.encoder import Encoder
+from workbench.models.embeddings.encoder import Encoder
 
 if TYPE_CHECKING:
     from torch import Tensor

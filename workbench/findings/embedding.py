@@ -9,7 +9,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.records import digest
 from workbench.core.settings import DEFAULT_ENCODER
 from workbench.models import cluster
-from workbench.models.encoder import Encoder
+from workbench.models.embeddings.encoder import Encoder
 from workbench.modes.topics import Vectors, unit
 from workbench.store import settings, vectors
 from workbench.store.file import Store
@@ -42,7 +42,7 @@ def rough(store: Store, texts: Sequence[str]) -> Vectors:
 
     An encoder of the user's choice is run in full. On a machine that cannot get ours, the log's own words serve.
     """
-    from workbench.models import word_vectors
+    from workbench.models.embeddings import word_vectors
     from workbench.modes import lexical, rough_vectors
 
     if settings.running(store).encoder != DEFAULT_ENCODER:

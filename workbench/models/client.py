@@ -15,8 +15,8 @@ from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings, RunSettings
 from workbench.core.text import storable
 from workbench.models import prices
-from workbench.models.faults import Transient, Unreachable, masked, own_keys
 from workbench.models.pace import Allowance, Slots
+from workbench.models.providers.faults import Transient, Unreachable, masked, own_keys
 
 _LONGEST_WAIT = 600.0
 _MANY_CUT_OFF = 4

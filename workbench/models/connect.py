@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from workbench.core.errors import SettingRefused
 from workbench.core.messages import Image
 from workbench.core.settings import ModelSettings, RunSettings
-from workbench.models import cluster, endpoint
+from workbench.models import cluster
 from workbench.models.client import Backend, Client
 from workbench.models.function import FunctionModel, accepted, load_function
-from workbench.models.served import Adjusted, ServedModel
+from workbench.models.providers import endpoint
+from workbench.models.providers.served import Adjusted, ServedModel
 
 
 def ensure_available(settings: ModelSettings, run: RunSettings | None = None) -> None:
@@ -71,11 +72,11 @@ def connect(settings: ModelSettings, run: RunSettings, adjusted: Adjusted, notif
     if settings.provider == "python":
         backends = [FunctionModel(settings)]
     elif settings.provider == "local" and run.cluster:
-        from workbench.models.remote import ClusterModel
+        from workbench.models.local.remote import ClusterModel
 
         backends = [ClusterModel(settings, run.seed, run.cluster)]
     elif settings.provider == "local":
-        from workbench.models.local import LocalModel
+        from workbench.models.local.model import LocalModel
 
         backends = [LocalModel(settings, run.seed)]
     else:

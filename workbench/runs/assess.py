@@ -9,7 +9,7 @@ from workbench.core.profile import Probe, Profile
 from workbench.core.records import Case
 from workbench.core.stats import Rate
 from workbench.findings import families
-from workbench.models.encoder import Encoder
+from workbench.models.embeddings.encoder import Encoder
 from workbench.runs.inputs import Inputs
 from workbench.runs.job import Job
 from workbench.runs.select import Asked, AskingFew, Choosing

@@ -12,7 +12,7 @@ from workbench.core.records import Reply, digest
 from workbench.core.settings import ROLES, ModelSettings
 from workbench.models.client import Client
 from workbench.models.connect import connect, ignored, require_sight
-from workbench.models.served import Adjusted
+from workbench.models.providers.served import Adjusted
 from workbench.session import trust
 from workbench.store import notebook, settings, totals
 from workbench.store.file import Store

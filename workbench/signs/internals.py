@@ -13,8 +13,8 @@ import torch
 from workbench.core import stats
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message
-from workbench.models.decoding import shared_length
-from workbench.models.loading import Loaded, load_copy, prompt_ids
+from workbench.models.local.decoding import shared_length
+from workbench.models.local.loading import Loaded, load_copy, prompt_ids
 from workbench.models.weights import gist
 
 _FINAL_NORMS = ("norm", "ln_f", "final_layer_norm", "norm_f")

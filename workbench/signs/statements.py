@@ -5,7 +5,7 @@ from itertools import groupby
 
 import torch
 
-from workbench.models.loading import Loaded
+from workbench.models.local.loading import Loaded
 from workbench.signs.internals import LONGEST, attention_signs, inspecting, token_logprobs
 
 Statement = tuple[str, str]  # its text, and the start that it shares with its twin

@@ -8,7 +8,7 @@ from workbench.core.errors import Paused
 from workbench.core.records import Case, Leaf, Result
 from workbench.generate import singles
 from workbench.generate.generator import Generator, Rejected
-from workbench.models.encoder import Encoder
+from workbench.models.embeddings.encoder import Encoder
 from workbench.modes import clusters
 from workbench.runs.job import Job, OutOfBudget
 from workbench.runs.probe.offers import HOPELESS, Offers

@@ -18,7 +18,7 @@ _ONE_AT_A_TIME = threading.Lock()  # a worker may have several threads, but one 
 
 def generate(settings: ModelSettings, seed: int, requests: Sequence[Request]) -> list[Reply]:
     """Runs on a worker, which keeps the weights loaded between batches."""
-    from workbench.models.engine import Engine
+    from workbench.models.local.engine import Engine
 
     replies: dict[int, Reply] = {}
     with _ONE_AT_A_TIME:

@@ -6,7 +6,7 @@ from workbench.core.codecs.turns import function_of
 from workbench.core.messages import ToolCall
 from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
-from workbench.models.protocol import Body, Protocol, count, finish_reason, with_calls
+from workbench.models.providers.protocol import Body, Protocol, count, finish_reason, with_calls
 
 # The protocol demands a limit, and thinking counts against it. It is lowered for a model that allows less.
 _ROOM_TO_THINK = 32_000

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
-from workbench.models.loading import Loaded
+from workbench.models.local.loading import Loaded
 
 IMPLEMENTATION = "workbench"
 _UNSUPPORTED = ("softcap", "s_aux", "position_bias")

@@ -10,9 +10,9 @@ from jinja2 import TemplateError
 from workbench.core.asking import Request
 from workbench.core.records import Reply, digest
 from workbench.core.settings import ModelSettings
-from workbench.models.decoding import Row
-from workbench.models.loading import prompt_ids, split_reasoning
-from workbench.models.tuning import start
+from workbench.models.local.decoding import Row
+from workbench.models.local.loading import prompt_ids, split_reasoning
+from workbench.models.local.tuning import start
 
 DEFAULT_MAX_TOKENS, _ROOM_TO_THINK = 256, 8_192
 _THINKS = re.compile(r"<think>|\[THINK\]|<\|channel\|>|enable_thinking")

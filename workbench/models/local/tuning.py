@@ -4,10 +4,10 @@ from functools import lru_cache
 
 import torch
 
-from workbench.models.attention import IMPLEMENTATION, Slots, Span, next_logits
-from workbench.models.batching import ContinuousBatch, PlainBatch
-from workbench.models.loading import Loaded, is_out_of_memory, load_copy
-from workbench.models.packing import pack
+from workbench.models.local.attention import IMPLEMENTATION, Slots, Span, next_logits
+from workbench.models.local.batching import ContinuousBatch, PlainBatch
+from workbench.models.local.loading import Loaded, is_out_of_memory, load_copy
+from workbench.models.local.packing import pack
 
 _TRIAL = "The quick brown fox jumps over the lazy dog, and then it runs far away."
 _LAYER_TYPES = {"full_attention", "sliding_attention"}

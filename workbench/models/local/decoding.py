@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import torch
 
 from workbench.core.records import Reply, Token
-from workbench.models.loading import Loaded
+from workbench.models.local.loading import Loaded
 
 TOP = 5
 

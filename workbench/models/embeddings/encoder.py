@@ -62,7 +62,7 @@ def _load(name: str) -> SentenceTransformer:
             "Name a sentence-transformers model, by hub id or folder.",
         ) from error
     if name == DEFAULT_ENCODER:  # another architecture may read its layers' weights itself
-        from workbench.models.packing import pack
+        from workbench.models.local.packing import pack
 
         pack(model, model.device)
     return model

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from workbench.core.errors import Paused
 from workbench.core.settings import ModelSettings, is_loopback
 from workbench.core.text import one_line
-from workbench.models.faults import Transient, Unreachable, classify, without_keys
+from workbench.models.providers.faults import Transient, Unreachable, classify, without_keys
 
 if TYPE_CHECKING:
     import aiohttp

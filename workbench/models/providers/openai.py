@@ -6,7 +6,7 @@ from workbench.core.codecs.turns import function_of
 from workbench.core.messages import ToolCall
 from workbench.core.records import Reply, Token, is_number
 from workbench.core.settings import ModelSettings
-from workbench.models.protocol import Body, Protocol, count, finish_reason, with_calls
+from workbench.models.providers.protocol import Body, Protocol, count, finish_reason, with_calls
 
 TOP_LOGPROBS = 5
 

@@ -12,12 +12,12 @@ from workbench.core.errors import SettingRefused, WorkbenchError
 from workbench.core.messages import Message, images_in
 from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
-from workbench.models.anthropic import MESSAGES
-from workbench.models.endpoint import Endpoint, key_name
-from workbench.models.faults import Refused, for_every_prompt
-from workbench.models.openai import CHAT
-from workbench.models.protocol import Body, Protocol
-from workbench.models.responses import RESPONSES
+from workbench.models.providers.anthropic import MESSAGES
+from workbench.models.providers.endpoint import Endpoint, key_name
+from workbench.models.providers.faults import Refused, for_every_prompt
+from workbench.models.providers.openai import CHAT
+from workbench.models.providers.protocol import Body, Protocol
+from workbench.models.providers.responses import RESPONSES
 
 # How requests must differ for a server: a parameter's other name or None, the `api`, or the default `limit`.
 Adjusted = dict[str, Any]

@@ -7,9 +7,9 @@ from typing import Any
 import torch
 from transformers import GenerationConfig
 
-from workbench.models.attention import Slots, Span, next_logits
-from workbench.models.decoding import Row, shared_length
-from workbench.models.loading import Loaded
+from workbench.models.local.attention import Slots, Span, next_logits
+from workbench.models.local.decoding import Row, shared_length
+from workbench.models.local.loading import Loaded
 
 MAX_ROWS = 64
 CACHE_BYTES = 2 * 2**30

@@ -10,10 +10,10 @@ from workbench.core.asking import Request
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
-from workbench.models.loading import Loaded, is_out_of_memory, load, prompt_ids
+from workbench.models.local.loading import Loaded, is_out_of_memory, load, prompt_ids
 
 if TYPE_CHECKING:
-    from workbench.models.engine import Engine
+    from workbench.models.local.engine import Engine
 
 __all__ = ["Loaded", "LocalModel", "load", "prompt_ids"]
 
@@ -66,7 +66,7 @@ class LocalModel:
             await asyncio.sleep(0)
 
     def _step(self, requests: Mapping[int, Request]) -> dict[int, Reply]:
-        from workbench.models.engine import Engine
+        from workbench.models.local.engine import Engine
 
         self._engine = self._engine or Engine(self._settings, self._seed)
         return self._engine.step(requests)

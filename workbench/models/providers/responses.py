@@ -6,8 +6,8 @@ from workbench.core.codecs.turns import function_of
 from workbench.core.messages import ToolCall
 from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
-from workbench.models.openai import TOP_LOGPROBS, token
-from workbench.models.protocol import Body, Protocol, count, finish_reason, with_calls
+from workbench.models.providers.openai import TOP_LOGPROBS, token
+from workbench.models.providers.protocol import Body, Protocol, count, finish_reason, with_calls
 
 _NO_PARAMETERS = {"type": "object", "properties": {}}
 

@@ -1,0 +1,1 @@
+"""Models behind an API, which are asked through the official SDKs."""
