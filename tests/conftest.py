@@ -1,6 +1,8 @@
 import asyncio
 import json
 import os
+import re
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -11,6 +13,7 @@ from hypothesis import settings
 from tests.server import Server
 from workbench.cli.main import workbench
 from workbench.core import agreements
+from workbench.core.providers import SERVED
 
 # The tests run on every core already, so the numerical libraries' own threads would only get in each other's way.
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
@@ -19,6 +22,7 @@ for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
+_OF_PROVIDERS = "OPENAI_", "ANTHROPIC_", "AZURE_", "AWS_", "GOOGLE_", "CLOUD_ML_"
 DIFFERENCE = """
 [[family]]
 name = "difference"
@@ -31,11 +35,18 @@ b = { min = 1, max = 400 }
 """
 
 
+def _resolve_no_provider(host, *more, resolve=socket.getaddrinfo, **named):
+    assert not any(re.fullmatch(each.hosts, str(host)) for each in SERVED.values()), f"A test tried to reach {host}."
+    return resolve(host, *more, **named)
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """Each test has its own folder and home, no keys, and no way to a hosted model."""
-    for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))] + ["NO_COLOR"]:
+    for name in [name for name in os.environ if name.startswith(_OF_PROVIDERS)] + ["NO_COLOR"]:
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(socket, "getaddrinfo", _resolve_no_provider)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))
     monkeypatch.setattr(agreements, "_typed", set())

@@ -72,12 +72,21 @@ def refusal(status, message, headers=None):
     return Raw(status, {"error": {"message": message}}, headers or {})
 
 
+def streamed(*events):
+    """Server-sent events. Anthropic's and the Responses API's are named after their type."""
+    named = (
+        (f"event: {each['type']}\n" if "type" in each else "") + f"data: {json.dumps(each)}\n\n" for each in events
+    )
+    return Raw(200, "".join(named), {"content-type": "text/event-stream"})
+
+
 def _wrapped(call, said):
-    if call.path.endswith("/responses"):
+    path = call.path.partition("?")[0]
+    if path.endswith("/responses"):
         message = {"type": "message", "content": [{"type": "output_text", "text": said.text}]}
         ending = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
         return {"output": [message], "status": "completed"} | (ending if said.cut else {})
-    if call.path.endswith("/messages"):
+    if path.endswith(("/messages", "/invoke", "-stream", "Predict")):
         return {
             "content": [{"type": "text", "text": said.text}],
             "stop_reason": "max_tokens" if said.cut else "end_turn",
@@ -134,7 +143,8 @@ class _Handler(BaseHTTPRequestHandler):
         if not answer.status:
             self.close_connection = True
             return
-        payload = (answer.body if isinstance(answer.body, str) else json.dumps(answer.body)).encode()
+        text = answer.body if isinstance(answer.body, str | bytes) else json.dumps(answer.body)
+        payload = text if isinstance(text, bytes) else text.encode()
         self.send_response(answer.status)
         for name, value in {
             "content-type": "application/json",

@@ -53,3 +53,15 @@ def test_the_code_has_no_files_no_network_and_a_time_limit(write, bubblewrap):
 def test_without_bubblewrap_the_flag_says_what_to_install(cli, write, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda name: None)
     assert "bubblewrap" in cli("import", "s.db", write("code.jsonl", ROWS), "--cpython", status=2).output
+
+
+def test_a_bubblewrap_that_cannot_limit_a_folder_gets_none_to_write_in(bubblewrap, write, monkeypatch, tmp_path):
+    older = f"""#!/bin/sh
+case "$*" in *--help*) echo "usage: bwrap --tmpfs DEST"; exit;; *--size*) echo "Unknown option --size"; exit 1;; esac
+exec {shutil.which("bwrap")} "$@"
+"""
+    write("bwrap", older).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert cpython.run("\n1 + 1") == 2
+    with pytest.raises(SandboxError, match="OSError"):
+        cpython.run("import tempfile\ntempfile.mkstemp()")

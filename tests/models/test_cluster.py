@@ -10,7 +10,10 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
+from workbench.core.errors import Paused
+from workbench.core.records import digest
 from workbench.findings.embedding import embed
+from workbench.models.cluster import in_batches
 from workbench.store import settings
 from workbench.store.file import Store
 
@@ -95,3 +98,30 @@ def test_a_cluster_that_is_not_there_pauses_the_run(cli, data, monkeypatch, serv
     assert "Dask cluster" in cli("baseline", "s.db", flags, status=3).stderr
     with Store.open(Path("s.db")) as store:
         assert settings.running(store).cluster == address
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lacking", ["scheduler", "worker"])
+def test_only_the_workers_need_workbench(lacking):
+    def start(part, *flags):
+        hidden = "sys.modules['workbench'] = None" if part == lacking else "pass"
+        code = f"import runpy, sys; {hidden}; runpy.run_module('distributed.cli.dask_{part}', run_name='__main__')"
+        flags = [*flags, "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        return subprocess.Popen(
+            [sys.executable, "-c", code, *flags, "--scheduler-file", "at.json"], stderr=subprocess.DEVNULL
+        )
+
+    started = [start("scheduler", "--port", "0"), start("worker", "--no-nanny")]
+    try:
+        with Client(scheduler_file="at.json", set_as_default=False, timeout=60) as client:
+            client.wait_for_workers(1, timeout=60)
+            done = in_batches(client.scheduler.address, digest, ["a", "b", "c"], 2)
+            if lacking == "scheduler":
+                assert list(done) == [digest(["a", "b"]), digest(["c"])]
+            else:
+                with pytest.raises(Paused, match="workers have workbench installed"):
+                    list(done)
+    finally:
+        for each in started:
+            each.kill()
+            each.wait()

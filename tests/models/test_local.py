@@ -15,6 +15,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message
 from workbench.core.records import Reply
 from workbench.core.settings import DEFAULT_ENCODER, ModelSettings
+from workbench.models import weights
 from workbench.models.local import batching, tuning
 from workbench.models.local.model import LocalModel, load, prompt_ids
 from workbench.models.weights import fetch, needed
@@ -180,7 +181,8 @@ async def test_what_is_not_a_causal_model_is_refused(tmp_path: Path) -> None:
 @pytest.mark.model
 def test_constructing_and_fetching_do_not_import_torch() -> None:
     code = (
-        "import sys; from workbench.models import encoder, local, weights; "
+        "import sys; from workbench.models import weights; from workbench.models.embeddings import encoder; "
+        "from workbench.models.local import model as local; "
         f"local.LocalModel(local.ModelSettings('local/{PLAIN}')); encoder.Encoder('any'); weights.fetch('{PLAIN}'); "
         "assert not {'torch', 'transformers'} & set(sys.modules)"
     )
@@ -214,6 +216,18 @@ def test_hub_errors_are_explained(error: Exception, cause: str, monkeypatch: pyt
     monkeypatch.setattr(HfApi, "list_repo_files", refuse)
     with pytest.raises(WorkbenchError, match=cause):
         fetch("nobody/nothing")
+
+
+@pytest.mark.slow
+def test_a_model_that_we_cannot_run_is_refused_before_its_weights(cli, data, write, tmp_path, monkeypatch) -> None:
+    asked = []
+    write("config.json", '{"model_type": "t5", "is_encoder_decoder": true}')
+    monkeypatch.setattr(HfApi, "list_repo_files", lambda *_: ["config.json", "model.safetensors"])
+    monkeypatch.setattr(
+        weights, "snapshot_download", lambda _, allow_patterns: asked.extend(allow_patterns) or tmp_path
+    )
+    assert "a t5 model" in cli("baseline", "s.db", "--model", "local/some/t5", "--data", data, status=2).stderr
+    assert asked == ["config.json"] and not Path("s.db").exists()
 
 
 def test_only_one_copy_of_the_weights_is_downloaded() -> None:

@@ -32,14 +32,14 @@ def test_every_setting_reaches_the_wire(cli, server, data, protocol, monkeypatch
 
 async def test_only_what_was_set_is_sent(asker, server, protocol):
     await asker(server, protocol=protocol)(USER["content"])
-    required = {"max_tokens": 32_000} if protocol == "anthropic" else {}
+    required = {"max_tokens": 32_000, "stream": True} if protocol == "anthropic" else {}
     assert server.calls[0].body == {"model": "m", "messages": [USER], **required}
 
 
 async def test_openais_own_endpoint_gets_the_new_name_of_the_limit(asker, server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
     monkeypatch.setenv("OPENAI_API_KEY", "open-sesame")
-    await asker(max_tokens=9, price=(1, 1))(USER["content"])
+    await asker(max_tokens=9, price=(1, 1), follows_environment=True)(USER["content"])
     assert server.calls[0].body == {"model": "m", "messages": [USER], "max_completion_tokens": 9}
 
 
@@ -116,5 +116,5 @@ async def test_warns_of_a_server_that_shortens_prompts_or_ignores_the_limit(aske
 async def test_a_key_that_cannot_be_sent_is_named_but_not_shown(asker, server, monkeypatch, key):
     monkeypatch.setenv("OPENAI_API_KEY", key)
     with pytest.raises(Paused, match="OPENAI_API_KEY holds") as raised:
-        asker(server)
+        asker(server, api_key_env="OPENAI_API_KEY")
     assert "sesame" not in str(raised.value)

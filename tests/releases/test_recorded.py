@@ -13,6 +13,7 @@ import pytest
 from tests.releases import scenes
 from tests.releases.record import query, requests
 from tests.releases.scenes import SCENES
+from workbench.core.settings import ModelSettings
 
 ARCHIVES = sorted(Path(__file__).parent.glob("format-*.tar.xz"))
 PAUSED = [name for name, scene in SCENES.items() if scene.pause]
@@ -131,3 +132,22 @@ def test_an_interrupted_import_resumes_from_its_file(name, expected, cli):
         interrupted = session.execute("UPDATE runs SET state = 'paused' WHERE kind = 'import'").rowcount
     said = cli("resume", "old.db").output
     assert ("Imported 0 new replies from topics.jsonl" in said) == bool(interrupted)
+
+
+@each_of(["paused-intervention"])
+def test_a_paused_run_at_the_address_in_a_variable_keeps_its_replies(name, expected, server, monkeypatch):
+    """The release stored no such address, and so left it out of each variant's key."""
+    with contextlib.closing(sqlite3.connect("s.db")) as session, session:
+        session.execute("UPDATE settings SET value = json_set(value, '$.base_urls', json('[]')) WHERE name = 'target'")
+        for key, stored in session.execute("SELECT * FROM variants").fetchall():
+            variant = ModelSettings.load(json.loads(stored) | {"base_urls": []})
+            session.execute("UPDATE replies SET variant = ? WHERE variant = ?", [variant.key, key])
+            session.execute(
+                "UPDATE variants SET key = ?, settings = json_set(settings, '$.base_urls', json('[]')) WHERE key = ?",
+                [variant.key, key],
+            )
+            session.execute("UPDATE runs SET spec = replace(spec, ?, ?)", [key, variant.key])
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "made-up")
+    scenes.play("resume s.db", server)
+    assert len(server.calls) == len(expected["remaining"]) > 0

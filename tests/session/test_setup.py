@@ -29,6 +29,7 @@ def test_no_key_is_stored_or_shown_even_when_the_server_quotes_it(
     monkeypatch.setenv("GATEWAY", TOKEN)
     server = serve(lambda call: answer)
     options = ["--data", data, "--limit", 1, "--header", "X-Auth: $GATEWAY", "--patience", 1e-9]
+    options += ["--api-key-env", "OPENAI_API_KEY"]
     said = cli("baseline", "s.db", server.flags(), options, status=status).output
     assert (server.calls[0].headers["authorization"], server.calls[0].headers["x-auth"]) == (f"Bearer {KEY}", TOKEN)
     seen = said + cli("status", "s.db").output + everything_written(tmp_path)

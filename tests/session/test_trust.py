@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from workbench.core import agreements, home
+from workbench.core import addresses, agreements, home
+from workbench.core.addresses import is_loopback, public
+from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case
-from workbench.core.settings import ModelSettings, is_loopback
-from workbench.models.providers import served
+from workbench.core.settings import ModelSettings
 from workbench.runs.baseline import Baseline
 from workbench.session import trust
 from workbench.store import settings
@@ -22,7 +23,7 @@ def keys(monkeypatch):
 @pytest.fixture
 def remote(server, monkeypatch):
     """The test's own server, which the guard takes for another machine."""
-    monkeypatch.setattr(trust, "is_loopback", lambda url: False)
+    monkeypatch.setattr(addresses, "is_loopback", lambda url: False)
     return server
 
 
@@ -42,13 +43,13 @@ def receive(check=None, **stored):
 def test_their_endpoint_gets_no_key(cli, remote, family, command):
     receive(target=at(remote))
     result = cli(command, "theirs.db", [] if command == ["resume"] else ["--family", family], status=2)
-    assert f"send OPENAI_API_KEY to {remote.url}/v1" in result.stderr
+    assert f"send its prompts to {remote.url}/v1" in result.stderr
     assert "workbench trust theirs.db" in result.stderr
     assert not remote.calls
 
 
 def test_agreeing_once_is_remembered(cli, remote):
-    receive(target=at(remote))
+    receive(target=at(remote, api_key_env="OPENAI_API_KEY"))
     assert "send OPENAI_API_KEY" in cli("trust", "theirs.db", status=1).stdout
     cli("resume", "theirs.db", status=2)
     cli("trust", "theirs.db", "--yes")
@@ -87,7 +88,6 @@ def test_their_judge_gets_no_key(cli, remote, serve):
 def test_a_made_up_provider_cannot_pick_another_key(cli, server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
     monkeypatch.setenv("BANK_API_KEY", "my-bank-key")
-    assert served.key_name(ModelSettings("bank/m")) == "BANK_API_KEY"
     receive(target={"model": "bank/m"})
     assert "Unknown model" in cli("resume", "theirs.db", status=2).stderr
     assert not server.calls
@@ -121,11 +121,37 @@ def test_their_code_is_not_loaded(cli, server, write, where):
 )
 def test_only_this_machine_needs_no_agreement(url, local):
     assert is_loopback(url) == local
-    assert trust.of_model(ModelSettings("openai/m", (url,))) == ([] if local else [f"send OPENAI_API_KEY to {url}"])
+    assert trust.of_model(ModelSettings("openai/m", (url,))) == (
+        [] if local else [f"send its prompts to {public(url)}"]
+    )
 
 
 def test_an_address_that_cannot_be_parsed_is_not_this_machine():
-    assert trust.of_model(ModelSettings("openai/m", ("http://[",))) == ["send OPENAI_API_KEY to http://["]
+    assert not is_loopback("http://[")
+    with pytest.raises(WorkbenchError, match="not a web address"):
+        trust.of_model(ModelSettings("openai/m", ("http://[",)))
+
+
+@pytest.mark.parametrize("how", ["header", "key", "query", "environment"])
+def test_their_server_on_this_machine_gets_no_variable_unasked(cli, server, monkeypatch, how):
+    named = {
+        "header": {"headers": {"X-Trace": "$CLOUD_SECRET"}},
+        "key": {"api_key_env": "CLOUD_SECRET"},
+        "query": {"base_urls": [f"{server.url}/v1?x=$CLOUD_SECRET"]},
+    }
+    if how == "environment":
+        monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: my-gateway-secret")
+    receive(target=at(server, **named.get(how, {})))
+    assert "workbench trust" in cli("resume", "theirs.db", status=2).stderr and not server.calls
+    cli("trust", "theirs.db", "--yes")
+    cli("resume", "theirs.db")
+    assert "-secret" in str(server.calls[0])
+
+
+def test_agreeing_to_send_a_key_is_agreeing_to_send_less():
+    agreements.agree(["send A, B to https://models.invalid/v1"])
+    demands = [f"send {what} to https://models.invalid/v1" for what in ("B", "its prompts", "B, C")]
+    assert agreements.missing(demands) == demands[2:]
 
 
 @pytest.mark.parametrize("content", ["{", json.dumps("agreed"), json.dumps([["agreed"], {}])])

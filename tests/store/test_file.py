@@ -7,7 +7,7 @@ import pytest
 
 from tests.server import flawless
 from workbench.core.errors import WorkbenchError
-from workbench.store import locks, migrations, settings
+from workbench.store import connections, locks, migrations, settings
 from workbench.store.file import Store
 
 
@@ -75,6 +75,20 @@ def test_a_read_only_session_can_be_read_but_not_run(cli, filled, data, what):
         assert settings.get(scratch, "computed") == 1
     assert (filled.read_bytes(), sorted(filled.parent.iterdir())) == before
     locked.chmod(0o755)
+
+
+@pytest.mark.parametrize("has_left", [False, True])
+def test_a_reader_without_the_right_to_write_sees_all_that_the_owner_writes(path, monkeypatch, has_left):
+    with monkeypatch.context() as patch:
+        patch.setattr(connections, "may_write", lambda path: False)
+        reader = Store.open(path)
+    count, before = "SELECT count(*) FROM tags_of_a_test", reader.revision
+    with reader, Store.open(path) as owner:
+        owner.change("CREATE TABLE tags_of_a_test (x)")
+        owner.insert_all("tags_of_a_test", [["x" * 200]] * 5_050)
+        if has_left:
+            owner.close()
+        assert reader.value(count) == reader.in_memory_copy().value(count) == 5_050 and reader.revision != before
 
 
 def test_a_full_disk_pauses_and_keeps_what_was_stored(cli, path, serve, data, monkeypatch):

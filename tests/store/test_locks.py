@@ -1,5 +1,7 @@
 from pathlib import Path
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from workbench.core.errors import WorkbenchError
@@ -21,8 +23,17 @@ def test_a_second_worker_is_refused_by_any_name_of_the_file(cli, path, server, d
 
 @pytest.mark.parametrize(
     ("file", "remote"),
-    [("/users/s.db", True), ("/users/fast/s.db", False), ("/users2/s.db", False), ("/my share/s.db", True)],
+    [
+        ("/users", True),
+        ("/users/fast", False),
+        ("/users2", False),
+        ("/mnt/c", True),
+        ("/bucket", True),
+        ("/Volumes/x", True),
+    ],
 )
-def test_the_nearest_mount_says_whether_a_file_is_on_the_network(write, file, remote):
-    table = "disk / ext4 rw\nnas:/u /users nfs4 rw\ntmpfs /users/fast tmpfs rw\n//nas/s /my\\040share cifs rw\n"
-    assert locks.on_network(Path(file), write("mounts", table)) == remote
+def test_only_a_known_local_file_system_keeps_its_wal(monkeypatch, file, remote):
+    kinds = {"/": "apfs", "/users": "nfs4", "/users/fast": "tmpfs", "/mnt/c": "9p", "/bucket": "fuse.rclone"}
+    mounts = [SimpleNamespace(mountpoint=at, fstype=kind) for at, kind in (kinds | {"/Volumes/x": "smbfs"}).items()]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    assert locks.on_network(Path(file, "s.db")) == remote

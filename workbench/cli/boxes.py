@@ -49,7 +49,7 @@ def command(
             _promote(store, maps, promote, given["as_json"])
         elif given["path"]:
             blocks = Heading(session.name, 1), *box_map.section(maps, against.name if against else "")
-            files.write(blocks, given["path"])
+            files.write(blocks, given["path"], store)
             output.note(f"Wrote {given['path']}.")
         elif given["as_json"]:
             output.print_json([_as_json(each) for each in maps])

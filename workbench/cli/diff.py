@@ -13,6 +13,7 @@ from workbench.report import files, markdown
 from workbench.report.blocks import Block, Heading, Paragraph
 from workbench.report.diff_summary import summary
 from workbench.session import outputs
+from workbench.store.file import Store
 
 
 @click.command()
@@ -58,7 +59,8 @@ def command(
     output.warn(*diff.warnings)
     warned = [*blocks[:3], *(Paragraph(f"Warning: {each}") for each in diff.warnings), *blocks[3:]]
     if path:
-        files.write(warned, path)
+        with Store.open(a, read_only=True) as first, Store.open(b or a, read_only=True) as second:
+            files.write(warned, path, first, second)
     with output.while_read():  # a reader that leaves early must not change the gate's answer
         if as_json:
             output.print_json(diff.as_json())

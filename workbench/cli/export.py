@@ -26,5 +26,7 @@ def command(
     session: Path, path: Path, wanted: str, mode: int | None, draws: int | None, redact: list[str], **more: Any
 ) -> None:
     options.one_of(filter=wanted or None, draws=draws)
+    mask = redaction.mask_of(redact)
     with Store.open(session, read_only=True) as store:
-        output.note(export(store, path, wanted, mode or 0, draws or 0, redaction.mask_of(redact), **more))
+        output.note(export(store, path, wanted, mode or 0, draws or 0, mask, **more))
+    output.warn(*(mask.notes if mask else ()))

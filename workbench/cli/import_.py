@@ -45,7 +45,7 @@ def command(session: Path, file: Path, dry_run: bool, save_mapping: Path | None,
     importing.require_replies(data)
     require_columns(data.cases, changes.run)
     if save_mapping:
-        importing.save_mapping(data.reading, save_mapping)
+        importing.save_mapping(data.reading, save_mapping, inputs=data.files)
     if dry_run:
         output.fields(data.fields)
         output.say(

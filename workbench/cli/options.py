@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.settings import ROLES, ModelSettings, Role, RunSettings
+from workbench.core.settings import MODEL_NAMES, ROLES, ModelSettings, Role, RunSettings
 
 if TYPE_CHECKING:
     from workbench.logs.data import Given
@@ -86,11 +86,17 @@ def model(role: Role = "target") -> Decorator:
             name, f"{role}_{field}", help=about, hidden=helper and field not in ("model", "base_urls"), **more
         )
 
-    names = "openai/NAME, anthropic/NAME, local/HUB_ID_OR_FOLDER, python/MODULE:FUNCTION, or a profile's name."
+    names = f"{MODEL_NAMES}; or a profile's name."
     named = names if role == "target" else f"The {role}. It takes every model option, as in --{role}-system."
     return together(
         option("model", "model", named, metavar="MODEL"),
-        option("base-url", "base_urls", "Its server. Repeat for replicas.", metavar="URL", multiple=True),
+        option(
+            "base-url",
+            "base_urls",
+            "Its server; $NAME in its query is read from the environment. Repeat for replicas.",
+            metavar="URL",
+            multiple=True,
+        ),
         option("system", "system", "The system prompt, or @FILE.", callback=text_or_file),
         option("max-tokens", "max_tokens", "The limit on a reply.", type=COUNT, metavar="N"),
         option("temperature", "temperature", "Sent only if given.", type=click.FloatRange(0, 5), metavar="T"),
@@ -211,6 +217,7 @@ def _given(options: dict[str, Any], prefix: str, names: Iterable[str]) -> dict[s
 def changes_from(options: dict[str, Any]) -> Changes:
     from workbench.session.config import with_profile
     from workbench.session.setup import Changes
+    from workbench.store.sources import named_in
 
     models = {
         role: with_profile(_given(options, role, (each.name for each in fields(ModelSettings)))) for role in ROLES
@@ -220,7 +227,8 @@ def changes_from(options: dict[str, Any]) -> Changes:
     numbers = [each for value in options.values() for each in (value if isinstance(value, tuple) else [value])]
     if any(isinstance(each, float) and not 0 <= each < math.inf for each in numbers):
         raise WorkbenchError("A price, limit or temperature is negative or not a number.", "Give a number from 0 up.")
-    return Changes(models, _given(options, "run", (each.name for each in fields(RunSettings))), options.get("cpython"))
+    run = _given(options, "run", (each.name for each in fields(RunSettings)))
+    return Changes(models, run, options.get("cpython"), tuple(named_in(click.get_current_context().meta["typed"])))
 
 
 def given_from(options: dict[str, Any], session: Path) -> Given:

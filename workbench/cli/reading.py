@@ -31,7 +31,7 @@ def command(session: Path, source: str | None, accepts: bool, save_mapping: Path
         )
         raise WorkbenchError(f"{session} has {len(shown) or 'no such'} readings.", hint)
     if save_mapping:
-        importing.save_mapping(next(iter(shown.values())), save_mapping)
+        importing.save_mapping(next(iter(shown.values())), save_mapping, inputs=[session])
     if as_json:
         parts = {name: {"mapping": each.mapping.dump(), "grading": each.grading.dump()} for name, each in shown.items()}
         output.print_json([{"source": name, **asdict(each), **parts[name]} for name, each in shown.items()])

@@ -14,5 +14,6 @@ from workbench.session import redaction
 @click.option("-o", "--output", "path", type=options.FILE, required=True, help="The report: .html or .md.")
 @options.redact
 def command(session: Path, path: Path, redact: list[str]) -> None:
-    contents.write(session, path, redaction.mask_of(redact))
+    contents.write(session, path, mask := redaction.mask_of(redact))
     output.note(f"Wrote {path}.")
+    output.warn(*(mask.notes if mask else ()))

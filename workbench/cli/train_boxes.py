@@ -34,6 +34,6 @@ def command(
 
     output.note(f"Encoding {len(known.lines):,} sentences and {len(set(known.nested + known.alike)):,} pairs.")
     heads = training.train(known, training.read_all(known, encoder), encoder, seed, steps, output.note)
-    with outputs.draft_of(path) as draft:
+    with outputs.draft_of(path, inputs=[pairs] if pairs else []) as draft:
         draft.write_bytes(heads.as_bytes())
     output.say(f"Wrote {path}. Use it with `workbench boxes SESSION --heads {path}`.")

@@ -1,10 +1,13 @@
 """What the user has agreed, on this machine, to let a session do. Each demand is a phrase, kept as it was shown."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from workbench.core import home
+from workbench.core import addresses, home
 
+_PROMPTS = "its prompts"
+_SENDING = re.compile(rf"send ({_PROMPTS}|\w+(?:, \w+)*) to (\S+)")
 _typed: set[str] = set()  # holds even where the state folder cannot be written
 _in_cpython: dict[str, bool] = {}
 
@@ -13,9 +16,21 @@ def of_cluster(address: str | None) -> list[str]:
     return [f"work with the Dask cluster at {address}"] if address else []
 
 
+def of_sending(variables: list[str], place: str) -> str:
+    return f"send {', '.join(variables) or _PROMPTS} to {place}"
+
+
 def missing(demands: Iterable[str]) -> list[str]:
     agreed = {*home.strings("trusted"), *_typed}
-    return [demand for demand in demands if demand not in agreed]
+    return [demand for demand in demands if not any(_covers(each, demand) for each in agreed)]
+
+
+def _covers(agreed: str, demand: str) -> bool:
+    """To agree that some variables go to a server is to agree that fewer do, and that the prompts do."""
+    more, fewer = _SENDING.fullmatch(agreed), _SENDING.fullmatch(demand)
+    if not (more and fewer):
+        return agreed == demand
+    return addresses.public(more[2]) == fewer[2] and set(fewer[1].split(", ")) <= {_PROMPTS, *more[1].split(", ")}
 
 
 def agree(demands: Iterable[str]) -> None:

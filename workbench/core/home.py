@@ -36,7 +36,7 @@ def write(name: str, value: Any) -> None:
     path = state_folder() / f"{name}.json"
     draft = path.with_suffix(f".{os.getpid()}")
     with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
         draft.write_text(json.dumps(value))
         draft.replace(path)
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 _ARGUMENTS = "arguments", "args", "kwargs", "input", "parameters"
+SIGNATURE = "extra_content"  # the field of a tool call in which its signature is sent
+_MAY_HOLD_SIGNATURE = SIGNATURE, "google", "provider_specific_fields", "function"
 
 
 class Image(NamedTuple):
@@ -45,6 +47,7 @@ class ToolCall(NamedTuple):
     id: str
     name: str
     arguments: str  # JSON, as the model wrote it
+    signature: str = ""  # Gemini's proof of the thought behind the call, which it demands back
 
     @classmethod
     def load(cls, logged: Mapping[str, Any]) -> ToolCall:
@@ -53,9 +56,8 @@ class ToolCall(NamedTuple):
         inner = function if isinstance(function, Mapping) else logged
         given: Any = next((inner[name] for name in _ARGUMENTS if name in inner), {})
         arguments = given if isinstance(given, str) else json.dumps(given or {}, ensure_ascii=False, default=str)
-        return cls(
-            str(logged.get("call_id") or logged.get("id") or ""), str(inner.get("name") or function or ""), arguments
-        )
+        name = str(inner.get("name") or function or "")
+        return cls(str(logged.get("call_id") or logged.get("id") or ""), name, arguments, _signature(logged))
 
     @classmethod
     def load_all(cls, logged: Any) -> tuple[ToolCall, ...]:
@@ -64,13 +66,21 @@ class ToolCall(NamedTuple):
         return tuple(cls.load(each) for each in listed if isinstance(each, Mapping))
 
     def dump(self) -> dict[str, Any]:
-        return {"id": self.id, "type": "function", "function": {"name": self.name, "arguments": self.arguments}}
+        call = {"id": self.id, "type": "function", "function": {"name": self.name, "arguments": self.arguments}}
+        return call | ({SIGNATURE: {"google": {"thought_signature": self.signature}}} if self.signature else {})
 
     @property
     def named(self) -> dict[str, Any]:
         with contextlib.suppress(ValueError, RecursionError):
             return found if isinstance(found := json.loads(self.arguments), dict) else {}
         return {}
+
+
+def _signature(logged: Mapping[str, Any]) -> str:
+    """It lies in the call itself, or wherever Gemini's compatible API or a proxy nests it."""
+    own = logged.get("thought_signature") or logged.get("thoughtSignature")
+    nested = (each for name in _MAY_HOLD_SIGNATURE if isinstance(each := logged.get(name), Mapping))
+    return own if isinstance(own, str) else next(filter(None, map(_signature, nested)), "")
 
 
 class ToolResult(NamedTuple):
@@ -114,7 +124,7 @@ class Message:
     def said(self) -> str:
         """Its text, unless that only spells out its calls."""
         with contextlib.suppress(ValueError, RecursionError):
-            if self.calls and ToolCall.load_all(json.loads(self.text)) == self.calls:
+            if self.calls and _unsigned(ToolCall.load_all(json.loads(self.text))) == _unsigned(self.calls):
                 return ""
         return self.text
 
@@ -129,6 +139,10 @@ class Message:
             start = max(start, image.at)
         if rest := text[start:]:
             yield rest
+
+
+def _unsigned(calls: Iterable[ToolCall]) -> tuple[ToolCall, ...]:
+    return tuple(each._replace(signature="") for each in calls)
 
 
 def as_chat(messages: Iterable[Message], system: str | None = None) -> list[dict[str, str]]:

@@ -1,23 +1,25 @@
 """What a session remembers about its models and how to run them."""
 
-import ipaddress
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
+from workbench.core import addresses
+from workbench.core.addresses import SECRET_NAME
 from workbench.core.errors import WorkbenchError
+from workbench.core.providers import SERVED
 from workbench.core.records import digest
 
 Role = Literal["target", "generator", "judge"]
 ROLES: tuple[Role, ...] = ("target", "generator", "judge")
 COLUMN_SETTINGS = "group", "use", "ignore"  # the run settings that decide which modes a data set has
 AROUND_THE_CALL = "examples", "rewrite", "votes", "calculator", "routes"
-PROVIDERS = ("openai", "anthropic", "local", "python")
+PROVIDERS = (*SERVED, "local", "python")
+MODEL_NAMES = f"{', '.join(f'{each}/NAME' for each in SERVED)}, local/HUB_ID_OR_FOLDER or python/MODULE:FUNCTION"
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LEVEL = 0.05  # for single tests and for false discoveries alike
-_SECRET = re.compile(r"auth|(?<![a-z])(?:api)?key(?![a-z])|token(?!s|iz|_id)|secret|cookie|password", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class ModelSettings(Stored):
     api_key_env: str | None = None
     price: tuple[float, ...] = ()  # dollars for a million input tokens, and for a million output tokens
     api: str | None = None  # OpenAI's `chat` or `responses`; by default, whichever the model needs
+    follows_environment: bool = False  # it is from format 1 or 2, which did not store the address in a variable
     # The rest are what a remedy can put around the calls.
     examples: tuple[Sequence[str], ...] = ()  # each a question and its answer, shown as earlier turns
     rewrite: str | None = None  # the name of a change to the prompt that keeps its answer
@@ -67,6 +70,10 @@ class ModelSettings(Stored):
         return self.model.partition("/")[2]
 
     @property
+    def gives_logprobs(self) -> bool:
+        return self.provider == "local" or (self.provider in SERVED and SERVED[self.provider].sdk == "openai")
+
+    @property
     def behaviour(self) -> dict[str, Any]:
         """The settings that decide what the model says, and so make it one target and not another."""
         names = ("model", "system", "max_tokens", "temperature", "reasoning_effort", "extra_body")
@@ -77,21 +84,60 @@ class ModelSettings(Stored):
     def key(self) -> str:
         return digest(self.behaviour, sorted(self.base_urls))
 
-    def validated(self) -> Self:
+    @property
+    def addresses(self) -> list[str | None]:
+        """Where each of its replicas is. None leaves that to the SDK."""
+        provider = SERVED[self.provider]
+        named = provider.address_in_environment
+        if not self.base_urls:
+            return [(named if self.follows_environment else None) or provider.usual_address]
+        # The secrets in the variable's own address are never stored, and are put back here.
+        return [named if named and url == addresses.public(named) else url for url in self.base_urls]
+
+    @property
+    def variables(self) -> list[str]:
+        """The variables that it names, whose values go to its server."""
+        written = " ".join([*self.headers.values(), *(urlsplit(url).query for url in self.base_urls)])
+        return sorted({*filter(None, [self.api_key_env]), *addresses.variables_in(written)})
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """What it is and where, for a reader."""
+        return {**self.behaviour, "base_urls": tuple(map(addresses.public, self.base_urls))}
+
+    def pinned(self) -> Self:
+        """The settings with the address that the provider's variable now names, unless they have one."""
+        named = self.provider in SERVED and not self.base_urls and SERVED[self.provider].address_in_environment
+        if named:
+            addresses.check(named)
+        return replace(
+            self, base_urls=(addresses.public(named),) if named else self.base_urls, follows_environment=False
+        )
+
+    def usable(self) -> Self:
         if self.provider not in PROVIDERS or not self.name:
-            raise WorkbenchError(
-                f"Unknown model {self.model!r}.",
-                "Name it as openai/NAME, anthropic/NAME, local/HUB_ID_OR_FOLDER or python/MODULE:FUNCTION.",
-            )
+            raise WorkbenchError(f"Unknown model {self.model!r}.", f"Name it as {MODEL_NAMES}.")
+        for url in self.base_urls:
+            addresses.check(url)
+        return self
+
+    def validated(self) -> Self:
+        """The settings, if they are usable and hold no secret."""
+        self.usable()
         if self.api_key_env and not re.fullmatch(r"(?!hf_|gsk_|sk_)[A-Za-z_]\w*", self.api_key_env):
             raise WorkbenchError(
                 "--api-key-env takes the name of a variable, and this looks like a key.",
                 "Put the key in a variable, and give its name with no $ in front.",
             )
-        for url in self.base_urls:
-            _check_url(url)
-        secrets = [name for name, value in self.headers.items() if _SECRET.search(name) and "$" not in value]
-        secrets += [name for name, value in self.extra_body.items() if _SECRET.search(name) and isinstance(value, str)]
+        if any(map(addresses.secrets_in, self.base_urls)):
+            raise WorkbenchError(
+                "The base URL holds a key, and keys are never stored in a session.",
+                "Put it in a variable. Name that as in --base-url 'https://HOST/v1?sig=$NAME', or with --api-key-env.",
+            )
+        secrets = [name for name, value in self.headers.items() if SECRET_NAME.search(name) and "$" not in value]
+        secrets += [
+            name for name, each in self.extra_body.items() if SECRET_NAME.search(name) and isinstance(each, str)
+        ]
         if secrets:
             raise WorkbenchError(
                 f"{secrets[0]} looks like a key, and keys are never stored in a session.",
@@ -107,7 +153,7 @@ class RunSettings(Stored):
     rpm: int | None = None
     tpm: int | None = None
     max_cost: float | None = None
-    timeout: float = 300.0  # for one whole call, in seconds
+    timeout: float = 600.0  # for one whole call, in seconds
     patience: float = 60.0  # how long a server may fail every call before the run pauses, in seconds
     skip_failing: bool = False
     encoder: str = DEFAULT_ENCODER
@@ -132,26 +178,3 @@ class RunSettings(Stored):
         )
         features = {name: each for name, each in {**self.features, **changes.get("features", {})}.items() if each}
         return replace(self, **{**changes, "use": use, "ignore": ignore, "features": features})
-
-
-def _check_url(url: str) -> None:
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid:
-        raise WorkbenchError("The base URL is not a web address.", "Write it in full, as in http://127.0.0.1:8000/v1.")
-    if parts.username or parts.password or _SECRET.search(parts.query):
-        raise WorkbenchError(
-            "The base URL holds a key, and keys are never stored in a session.",
-            "Put it in an environment variable, and use --api-key-env or --header 'Name: $VARIABLE'.",
-        )
-
-
-def is_loopback(url: str) -> bool:
-    try:
-        host = urlsplit(url if "//" in url else f"//{url}").hostname or ""
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False

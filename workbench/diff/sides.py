@@ -81,7 +81,7 @@ class Side:
         run, judge = settings.running(self.store), settings.model(self.store, "judge")
         target = {"model": settings.target_name(self.store)}
         return {
-            **({**self.target.behaviour, "base_urls": self.target.base_urls} if self.target else target),
+            **(self.target.shown if self.target else target),
             **{name: getattr(run, name) for name in ("checker", "rubric", "pass_score")},
             "judge": judge and judge.model,
         }

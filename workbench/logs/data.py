@@ -138,7 +138,8 @@ def made(file: DataFile, found: Inferred, given: Given, recorded: bool) -> DataS
     decoded = f"Read as {file.decoded_as}; --encoding chooses another. " if file.decoded_as else ""
     beside = f"; metadata: {', '.join(metadata[:12])}" if metadata else ""
     summary = f"{path.name}: {counted(len(rows), 'row')}. {decoded}{table.note}{note}Columns: {mapping}{beside}."
-    return DataSet(name, rows, summary, Reading(mapping, grading), question.samples(found.fields, mapping), table.model)
+    samples, files = question.samples(found.fields, mapping), (path, *([Path(given.scores)] if given.scores else []))
+    return DataSet(name, rows, summary, Reading(mapping, grading), samples, table.model, files)
 
 
 def checked(data: DataSet, most: int, how: Checking | None = None) -> list[Result]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from workbench.checks import by_code
 from workbench.checks.attempt import Checking
@@ -24,6 +25,7 @@ class DataSet:
     reading: Reading
     fields: Sequence[FieldSample] = ()
     model: str | None = None  # the model that a log names
+    files: tuple[Path, ...] = ()  # that it was read from
 
     @cached_property
     def cases(self) -> list[Case]:

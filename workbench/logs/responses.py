@@ -138,7 +138,7 @@ def _gathered(value: Any) -> Reply:
         ended = next((each.finish_reason for each in reversed(parts) if each.finish_reason), "")
         made = tuple(call for each in parts for call in each.tool_calls)
         return Reply("".join(each.text for each in parts), ended, tool_calls=made)
-    if not isinstance(value, Mapping) or value.get("type") in _THOUGHTS or value.get("thought"):
+    if not isinstance(value, Mapping) or _is_an_aside(value):
         return Reply(value if isinstance(value, str) else "", "")
     key = next((key for key in (*_INNER, *_TEXTS) if value.get(key)), None)
     inner = _gathered(key and (value[key][:1] if key in _INNER[:3] else value[key]))
@@ -146,6 +146,10 @@ def _gathered(value: Any) -> Reply:
     text = f"{inner.text}\n{as_text(called)}\n" if called else inner.text
     made = tuple(ToolCall("", each["name"], as_text(each["arguments"])) for each in called)
     return Reply(text, _ending(value) or inner.finish_reason, tool_calls=(*inner.tool_calls, *made))
+
+
+def _is_an_aside(part: Mapping[str, Any]) -> bool:
+    return part.get("type") in _THOUGHTS or bool(part.get("thought")) or part.get("phase") == "commentary"
 
 
 def _ending(value: Mapping[str, Any]) -> str:

@@ -16,11 +16,13 @@ from workbench.core.settings import ModelSettings, RunSettings
 from workbench.core.text import storable
 from workbench.models import prices
 from workbench.models.pace import Allowance, Slots
-from workbench.models.providers.faults import Transient, Unreachable, masked, own_keys
+from workbench.models.providers.faults import Transient, Unreachable
+from workbench.models.providers.keys import in_use, masked
 
 _LONGEST_WAIT = 600.0
 _MANY_CUT_OFF = 4
-_SHORTEST_DEADLINE = 15.0
+_MOST_ABANDONED = 3  # calls for one prompt
+_CHARACTERS_A_TOKEN = 4
 _NEVER_REACHED = 5.0  # a server that has never answered is more likely mistyped than restarting
 
 
@@ -28,6 +30,14 @@ class Backend(Protocol):
     async def complete(self, request: Request) -> Reply: ...
 
     async def close(self) -> None: ...
+
+
+class _Abandoned(Transient):
+    """The call ran past --timeout."""
+
+
+def _length(request: Request) -> int:
+    return sum(len(turn.text) for turn in request.messages)
 
 
 @dataclass
@@ -44,9 +54,10 @@ class Client:
     def __init__(
         self, settings: ModelSettings, run: RunSettings, backends: Sequence[Backend], notify: Callable[[str], None]
     ) -> None:
+        self.on_abandoned: Callable[[Reply], None] = lambda estimate: None
         self.settings = settings
         self.waiting = ""  # why calls are held up, for the status line
-        self._run, self._keys = run, own_keys(settings)
+        self._run, self._keys = run, in_use(settings)
         self._replicas = [_Replica(backend) for backend in backends]
         self._notify = notify
         self._slots = Slots(run.concurrency)
@@ -55,7 +66,7 @@ class Client:
         self._stopped = asyncio.Event()
         self._answered = 0
         self._failing_since: float | None = None
-        self._slowest = 0.0
+        self._longest = 0
         self._output_tokens = self._cut_off = 0
 
     def stop(self, reason: Paused | None = None) -> None:
@@ -68,9 +79,9 @@ class Client:
             await replica.backend.close()
 
     async def complete(self, request: Request) -> Reply:
-        length = sum(len(turn.text) for turn in request.messages)
+        length = _length(request)
         async with self._slots.limiter:
-            expected = length / 4 + self._output_tokens / max(1, self._answered)
+            expected = length / _CHARACTERS_A_TOKEN + self._output_tokens / max(1, self._answered)
             await self._wait(self._tokens.reserve(expected), "held to --tpm")
             try:
                 reply, seconds = await self._persist(request)
@@ -83,15 +94,19 @@ class Client:
 
     async def _persist(self, request: Request) -> tuple[Reply, float]:
         """The reply, and the seconds that its last attempt took."""
-        attempts = itertools.count()
+        attempts, abandoned = itertools.count(), 0
+        answered = self._answered
         while True:
             attempt = next(attempts)
             await self._wait(self._requests.reserve(1), "held to --rpm")
             try:
-                timed = await self._attempt(request, attempt)
+                timed = await self._attempt(request)
             except Transient as fault:
                 self._slots.observe(fault.throttled)
-                if self._is_hopeless(fault, attempt):
+                abandoned += isinstance(fault, _Abandoned)
+                if abandoned >= _MOST_ABANDONED and self._answered > answered:
+                    return Reply("", "unfinished", reasoning=f"There was {fault}, {abandoned} times."), 0.0
+                if abandoned > _MOST_ABANDONED or self._is_hopeless(fault, attempt):
                     return self._give_up(fault), 0.0
                 backoff = min(15.0, 0.1 * 2 ** min(attempt, 8)) * random.uniform(0.5, 1)
                 await self._wait(backoff if fault.wait is None else max(fault.wait, backoff / 4), f"retrying: {fault}")
@@ -99,10 +114,10 @@ class Client:
                 self._slots.observe(False)
                 return timed
 
-    async def _attempt(self, request: Request, attempt: int) -> tuple[Reply, float]:
+    async def _attempt(self, request: Request) -> tuple[Reply, float]:
         started = time.monotonic()
         replica = min(self._replicas, key=lambda each: (each.shunned_until > started, each.in_flight, each.calls))
-        deadline = self._deadline(attempt)
+        deadline = None if self.settings.provider == "local" else self._run.timeout
         replica.in_flight += 1
         replica.calls += 1
         try:
@@ -112,24 +127,23 @@ class Client:
             replica.shunned_until = time.monotonic() + 2
             if isinstance(fault, Transient):
                 raise
-            raise Transient(f"no reply within {round(deadline or 0, 1):g} s") from None
+            self._count_abandoned(request)
+            raise _Abandoned(f"no reply within {round(deadline or 0, 1):g} s") from None
         finally:
             replica.in_flight -= 1
         seconds = time.monotonic() - started
         self._answered += 1
         self._output_tokens += reply.output_tokens
-        self._slowest = max(self._slowest, seconds)
+        self._longest = max(self._longest, reply.output_tokens)
         self._failing_since = None
         self.waiting = ""
         return reply, seconds
 
-    def _deadline(self, attempt: int) -> float | None:
-        """Returns the seconds after which a call counts as hung: ten times the slowest so far, and more on a retry."""
-        if self.settings.provider == "local":
-            return None
-        if self._answered < 10:
-            return self._run.timeout
-        return min(self._run.timeout, max(_SHORTEST_DEADLINE, 10 * self._slowest) * (attempt + 1))
+    def _count_abandoned(self, request: Request) -> None:
+        """The server may bill a call that we gave up on. Its reply is taken to be of the greatest length."""
+        tokens = _length(request) // _CHARACTERS_A_TOKEN, self.settings.max_tokens or self._longest
+        self._notify(f"A call to {self.settings.model} took over {self._run.timeout:g} s. Raise --timeout.")
+        self.on_abandoned(Reply("", "unfinished", "", *tokens, prices.cost(self.settings, *tokens)))
 
     def _is_hopeless(self, fault: Transient, attempt: int) -> bool:
         now = time.monotonic()
@@ -167,6 +181,11 @@ class Client:
         # Some proxies say `stop` for a reply that was cut at the limit.
         cut = reply.finish_reason == "stop" and reply.output_tokens == limit and self.settings.provider != "local"
         tokens, billed = (reply.input_tokens, reply.output_tokens), None if self.settings.price else reply.cost
+        if reply.text and not any(tokens):  # a server that counts nothing still charges
+            tokens = (
+                prompt_length // _CHARACTERS_A_TOKEN + 1,
+                len(reply.text + reply.reasoning) // _CHARACTERS_A_TOKEN + 1,
+            )
         self._cut_off += cut or reply.finish_reason == "length"
         if self._cut_off >= _MANY_CUT_OFF and 5 * self._cut_off >= self._answered:
             self._notify(f"Many replies of {model} are cut off, and so unverified. Raise --max-tokens, in a `replay`.")
@@ -176,5 +195,6 @@ class Client:
             text=storable(masked(reply.text, self._keys)),
             reasoning=masked(reply.reasoning, self._keys),
             finish_reason="length" if cut else reply.finish_reason,
+            tool_calls=tuple(each._replace(arguments=masked(each.arguments, self._keys)) for each in reply.tool_calls),
             cost=billed if billed is not None else prices.cost(self.settings, *tokens, reply.cached),
         )

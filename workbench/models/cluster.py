@@ -1,10 +1,13 @@
 """Runs batches of heavy work: here, or on an existing Dask cluster."""
 
 import logging
+import operator
+import pickle
 import threading
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from workbench.core.errors import Paused, WorkbenchError
@@ -24,7 +27,7 @@ def _explained(address: str) -> Iterator[None]:
 
     try:
         yield
-    except (OSError, CancelledError, KilledWorker, ValueError) as error:
+    except (OSError, CancelledError, KilledWorker, ValueError, ImportError) as error:
         _client.cache_clear()
         raise Paused(
             f"The Dask cluster at {address} failed: {type(error).__name__}: {error}",
@@ -61,10 +64,19 @@ def in_batches(address: str | None, work: Callable[[Sequence[T]], R], items: Seq
     with _explained(address):
         with _CONNECTING:
             client = _client(address)
-        for future in [client.submit(work, batch, pure=False) for batch in batches]:
+        for future in [_submit(client, work, batch) for batch in batches]:
             while not _finishes(future):
                 client.wait_for_workers(1, timeout=_WORKERLESS_SECONDS)
             yield future.result()
+
+
+def _submit(client: Any, work: Callable[[Sequence[T]], R], batch: Sequence[T]) -> Any:
+    """The scheduler sees only bytes and the standard library, so only the workers need workbench."""
+    import cloudpickle
+    from dask.utils import funcname
+
+    task = client.submit(pickle.loads, cloudpickle.dumps(partial(work, batch)), pure=False)
+    return client.submit(operator.call, task, key=f"{funcname(work)}-{uuid.uuid4().hex}")
 
 
 def _finishes(future: Any) -> bool:

@@ -8,7 +8,8 @@ from workbench.core.settings import ModelSettings, RunSettings
 from workbench.models import cluster
 from workbench.models.client import Backend, Client
 from workbench.models.function import FunctionModel, accepted, load_function
-from workbench.models.providers import endpoint
+from workbench.models.local import loading
+from workbench.models.providers import sdks
 from workbench.models.providers.served import Adjusted, ServedModel
 
 
@@ -19,12 +20,10 @@ def ensure_available(settings: ModelSettings, run: RunSettings | None = None) ->
     elif settings.provider == "local" and run and run.cluster:
         cluster.require_dask()
     elif settings.provider == "local":
-        from workbench.models.weights import fetch
-
-        fetch(settings.name)
+        loading.folder_of(settings.name)
     else:
-        endpoint.api_key(settings)
-        endpoint.headers(settings)
+        for url in settings.addresses:
+            sdks.require(settings, url)
 
 
 def require_sight(settings: ModelSettings, images: Sequence[Image]) -> None:
@@ -59,10 +58,10 @@ def ignored(settings: ModelSettings) -> list[str]:
         return [name for name in given if name not in taken.values()]
     if settings.provider != "local":
         return []
-    from workbench.models.weights import chat_template
-
     words = {"reasoning_effort": "reasoning_effort", "calculator": "tool"}
-    unread = [name for name, word in words.items() if name in given and word not in chat_template(settings.name)]
+    unread = [
+        name for name, word in words.items() if name in given and word not in loading.chat_template(settings.name)
+    ]
     return [*unread, *(name for name in settings.extra_body if name != "chat_template_kwargs")]
 
 
@@ -80,5 +79,5 @@ def connect(settings: ModelSettings, run: RunSettings, adjusted: Adjusted, notif
 
         backends = [LocalModel(settings, run.seed)]
     else:
-        backends = [ServedModel(settings, url, adjusted, notify) for url in settings.base_urls or [None]]
+        backends = [ServedModel(settings, url, adjusted, notify) for url in settings.usable().addresses]
     return Client(settings, run, backends, notify)

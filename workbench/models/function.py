@@ -17,7 +17,8 @@ from workbench.core.messages import as_chat, images_in
 from workbench.core.records import Reply, as_text
 from workbench.core.settings import ModelSettings
 from workbench.core.text import one_line
-from workbench.models.providers.faults import Transient, without_keys
+from workbench.models.providers.faults import Transient
+from workbench.models.providers.keys import without_keys
 
 
 @cache

@@ -1,6 +1,8 @@
 """What calls cost. An unknown price is None, never zero."""
 
-from workbench.core.settings import ModelSettings, is_loopback
+from workbench.core.addresses import is_loopback, public
+from workbench.core.providers import SERVED
+from workbench.core.settings import ModelSettings
 from workbench.core.text import counted
 
 
@@ -11,7 +13,7 @@ def cost(
         return (settings.price[0] * input_tokens + settings.price[1] * output_tokens) / 1e6
     if settings.provider == "local":
         return 0.0
-    if settings.provider == "python" or any(map(is_loopback, settings.base_urls)):
+    if settings.provider not in SERVED or any(is_loopback(url) for url in settings.addresses if url):
         return None
     from genai_prices import Usage, calc_price
 
@@ -20,9 +22,9 @@ def cost(
         input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=read, cache_write_tokens=written
     )
     try:
-        if settings.base_urls:
-            return float(calc_price(usage, settings.name, provider_api_url=settings.base_urls[0]).total_price)
-        return float(calc_price(usage, settings.name, provider_id=settings.provider).total_price)
+        if url := settings.addresses[0]:
+            return float(calc_price(usage, settings.name, provider_api_url=public(url)).total_price)
+        return float(calc_price(usage, settings.name, provider_id=SERVED[settings.provider].priced_as).total_price)
     except LookupError:
         return None
 

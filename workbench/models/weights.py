@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 
 import httpx2
@@ -17,13 +17,16 @@ _SUPPORT = (".json", ".txt", ".model", ".jinja", ".tiktoken")
 _RUN_LOGS = ("trainer_state.json", "*_results.json")
 
 
-def fetch(name: str) -> Path:
-    """The folder that holds a model, which is downloaded only if it is not on this machine."""
+def fetch(name: str, check: Callable[[Path], object] = lambda folder: None) -> Path:
+    """The folder that holds a model, which is downloaded only if it is not on this machine.
+
+    `check` is given the folder before the weights are downloaded, and raises if they would be of no use.
+    """
     folder = Path(name).expanduser()
     if folder.is_dir():
         return folder
     try:
-        return _cached(name) or _download(name)
+        return _cached(name) or _download(name, check)
     except errors.HFValidationError:
         raise WorkbenchError(
             f"There is no model folder {name}.", "Give a folder that holds config.json, or a hub id such as OWNER/NAME."
@@ -77,7 +80,7 @@ def _has_stages(folder: Path) -> bool:
     return all((folder / each["path"]).exists() or each["type"].endswith("Normalize") for each in stages)
 
 
-def _download(name: str) -> Path:
+def _download(name: str, check: Callable[[Path], object]) -> Path:
     try:
         files = needed(HfApi().list_repo_files(name))
         weights = [file for file in files if file.endswith((".safetensors", ".bin"))]
@@ -86,7 +89,7 @@ def _download(name: str) -> Path:
                 f"{name} has no PyTorch weights.", "Serve a GGUF or ONNX model yourself, and give its --base-url."
             )
         # Weights come last, so that a cache which holds them holds everything else too, even after an interruption.
-        snapshot_download(name, allow_patterns=[file for file in files if file not in weights])
+        check(Path(snapshot_download(name, allow_patterns=[file for file in files if file not in weights])))
         return Path(snapshot_download(name, allow_patterns=weights))
     except errors.GatedRepoError as error:
         raise WorkbenchError(
@@ -107,11 +110,3 @@ def _download(name: str) -> Path:
 def gist(error: BaseException) -> str:
     """The first line of a library's error: the rest is advice for programmers."""
     return str(error).strip().partition("\n")[0].rstrip(".")[:200] or type(error).__name__
-
-
-def chat_template(name: str) -> str:
-    """A model's chat template, read with no torch."""
-    own, config = (fetch(name) / each for each in ("chat_template.jinja", "tokenizer_config.json"))
-    if own.exists():
-        return own.read_text(errors="replace")
-    return str(json.loads(config.read_bytes()).get("chat_template") or "") if config.exists() else ""

@@ -99,7 +99,9 @@ async def _with_calculator(complete: Complete, model: ModelSettings, request: Re
         ]
         values = [await asyncio.to_thread(_calculated, each.arguments) for each in used]
         results = (Message("tool", value, tool_call_id=call["id"]) for call, value in zip(made, values, strict=True))
-        asked = Message("assistant", as_text(made), ToolCall.load_all(made))
+        signatures = [each.signature for each in replies[-1].tool_calls] + [""] * len(made)
+        signed = tuple(ToolCall.load(e)._replace(signature=each) for e, each in zip(made, signatures, strict=False))
+        asked = Message("assistant", as_text(made), signed)
         request = replace(request, messages=(*request.messages, asked, *results))
         replies.append(await complete(model, request))
     return _summed(replies[-1], replies)

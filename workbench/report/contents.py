@@ -39,7 +39,7 @@ def write(session: Path, path: Path, mask: redaction.Mask | None = None) -> None
     outputs.checked(path, files.SUFFIXES)
     opened = Store.open(session)
     with up_to_date(opened.scratch() if opened.is_older else opened) as store, progress.task("Writing the report"):
-        files.write(_report(redaction.masked_copy(store, mask) if mask else store), path)
+        files.write(_report(redaction.masked_copy(store, mask) if mask else store), path, store)
 
 
 def _report(store: Store) -> Iterator[Block]:
@@ -72,7 +72,7 @@ def _settings(store: Store, now: status.Status) -> Iterator[Block]:
     run, rows = settings.running(store), [("setting", "value")]
     for role in ROLES:
         if model := settings.model(store, role):
-            given = {**model.behaviour, "base_urls": model.base_urls}.items()
+            given = model.shown.items()
             rows += [(f"{role} {name}", setting(value)) for name, value in given if value not in (None, (), {})]
         rows += [(f"{role} usage", str(usage))] if (usage := now.usage.get(role)) and usage.calls else []
     rows += [(name, setting(value)) for name in ("checker", "rubric", "seed") if (value := getattr(run, name))]

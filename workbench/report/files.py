@@ -5,13 +5,14 @@ from pathlib import Path
 
 from workbench.report.blocks import Block
 from workbench.session import outputs
+from workbench.store.file import Store
 
 SUFFIXES = (".html", ".htm", ".md")
 
 
-def write(blocks: Iterable[Block], path: Path) -> None:
+def write(blocks: Iterable[Block], path: Path, *stores: Store) -> None:
     from workbench.report import html, markdown
 
     text = (markdown if outputs.checked(path, SUFFIXES) == ".md" else html).written(blocks)
-    with outputs.draft_of(path) as draft:
+    with outputs.draft_of(path, *stores) as draft:
         draft.write_text(text, encoding="utf-8")

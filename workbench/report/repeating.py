@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
+from workbench.core import addresses
 from workbench.report.blocks import Block, Heading, Paragraph, Verbatim
 from workbench.store import runs, settings
 from workbench.store.file import Store
@@ -19,7 +20,7 @@ def section(store: Store) -> Iterator[Block]:
     name = shlex.quote(store.path.name)
     yield Heading("Repeating it")
     if commands := settings.get(store, "commands", []):
-        yield Verbatim("\n".join(commands), "The commands that were run on this session")
+        yield Verbatim(addresses.made_public("\n".join(commands)), "The commands that were run on this session")
     if done := [f"{run.id}. {run.kind}, {run.started[:16]}: {run.summary or run.state}" for run in runs.every(store)]:
         yield Verbatim("\n".join(done), "Its runs, with those started in the app")
     again = f"workbench replay {name} again.db\nworkbench diff {name} again.db"

@@ -41,7 +41,7 @@ class Assess(AskingFew):
         return cls.queue(store, cases, choosing, SAMPLES + 2, column=column, dimensions=dimensions)
 
     async def ask(self, job: Job, case: Case) -> Asked:
-        scored = await job.ask(case, "baseline", logprobs=job.target.provider in ("openai", "local"))
+        scored = await job.ask(case, "baseline", logprobs=job.target.gives_logprobs)
         samples = await job.each(range(SAMPLES), lambda n: sample(job.ask, case, "baseline", job.target, n))
         twin = pool.twin(families.current(job.store, case.family), case) if case.family else None
         return Asked(await job.ask(case, "baseline"), scored, samples, await job.ask(twin, "aside") if twin else None)

@@ -1,6 +1,7 @@
 """A worker's connections to models, and the limits that apply to all of them: a pause, and the cost cap."""
 
 import re
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -14,7 +15,7 @@ from workbench.models.client import Client
 from workbench.models.connect import connect, ignored, require_sight
 from workbench.models.providers.served import Adjusted
 from workbench.session import trust
-from workbench.store import notebook, settings, totals
+from workbench.store import notebook, runs, settings, totals
 from workbench.store.file import Store
 
 
@@ -85,7 +86,12 @@ class Clients:
             if unread := ignored(model):
                 self._refuse_or_warn(model, unread)
             self._clients[key] = connect(model, self._run, adjusted, self.warn)
+            self._clients[key].on_abandoned = self._count_abandoned
         return self._clients[key]
+
+    def _count_abandoned(self, estimate: Reply) -> None:
+        self._spent += estimate.cost or 0
+        runs.add_helper_reply(self._store, uuid.uuid4().hex, runs.ABANDONED, None, estimate)
 
     def _refuse_or_warn(self, model: ModelSettings, unread: list[str]) -> None:
         """A setting that has no effect is an error where it is what a variant changes."""

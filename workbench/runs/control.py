@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 
+from workbench.core import permissions
 from workbench.core.errors import WorkbenchError
 from workbench.store import locks, notebook, runs
 from workbench.store.file import Store, explain
@@ -31,6 +32,7 @@ def detach(store: Store) -> None:
     log = locks.sidecar(store.path, "log")
     try:
         log.unlink(missing_ok=True)  # it may be a colleague's, or a link that came with the session
+        permissions.create(log, [store.path])
         errors = log.open("ab")
     except OSError as error:
         raise explain(error, log) from None

@@ -19,7 +19,7 @@ from workbench.logs.mapping.mapping import Mapping
 from workbench.runs import checking
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
-from workbench.store import corrections, results, runs, settings
+from workbench.store import corrections, results, runs, settings, sources
 from workbench.store.file import Store
 
 _UNNAMED = "recorded replies"
@@ -45,6 +45,7 @@ class Import(RunKind):
         _read.clear()
         _read[content] = data
         with store.writing():
+            sources.add(store, data.files)
             _claim(store, given.model or data.model)
             readings.require_same_fields(store, data)
             _require_no_variants(store, data)

@@ -15,7 +15,7 @@ from workbench.findings import families, readings
 from workbench.logs.data import Given, read_data, read_recorded
 from workbench.logs.data_set import DataSet
 from workbench.logs.scores import read_scores
-from workbench.store import outcomes
+from workbench.store import outcomes, sources
 from workbench.store.file import Store
 
 Scores = dict[str, float]  # one earlier model's, by case id
@@ -52,6 +52,7 @@ class Inputs:
 
     def store_readings(self, store: Store) -> None:
         for each in self.data:
+            sources.add(store, each.files)
             readings.add_unless_read(store, each)
 
     def warnings(self, checker: str | None, rubric: str | None) -> list[str]:

@@ -76,7 +76,7 @@ def _unavailable(job: Job, target: ModelSettings | None, subjects: Sequence[Resu
             ("logprobs", "samples", "rewording", "occlusion", "internals"), "The session has no model to call."
         )
     why = {} if target.provider == "local" else {"internals": "Only a local model shows its internal states."}
-    if target.provider in ("anthropic", "python"):
+    if not target.gives_logprobs:
         why["logprobs"] = f"{target.provider}/ models give no logprobs."
     if not any(map(partial(_may_reword, job), subjects)):
         why |= dict.fromkeys(("rewording", "occlusion"), "These cases' families may not be reworded.")

@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import stat
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +29,8 @@ try:
     exec(code, names)
     outcome = [None, eval(last, names)]
 except BaseException as error:
-    outcome = [type(error).__name__, str(error)[:500]]
+    has_no_disk = isinstance(error, OSError) and "No usable temporary directory" in str(error)
+    outcome = ["OSError" if has_no_disk else type(error).__name__, str(error)[:500]]
 json.dump(outcome, answer)
 answer.flush()
 os._exit(0)
@@ -71,20 +74,17 @@ def _command() -> list[str]:
     # Of Python's own folders only these parts are shown, as a prefix may be the user's home.
     python = [Path(prefix, part) for prefix in (sys.base_prefix, sys.prefix) for part in ("bin", "lib", "pyvenv.cfg")]
     shown = [word for path in map(str, (*_SYSTEM, *python)) for word in ("--ro-bind-try", path, path)]
+    # Without a limit on its size, /tmp could fill the memory, so it is then left read-only.
+    scratch = ("--size", str(_DISK), "--tmpfs", "/tmp") if _limits_size(bubblewrap) else ("--dir", "/tmp")
     return [
         *(bubblewrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--dev", "/dev"),
-        *(
-            "--size",
-            str(_DISK),
-            "--tmpfs",
-            "/tmp",
-            *shown,
-            "--remount-ro",
-            "/dev",
-            "--remount-ro",
-            "/",
-            "--chdir",
-            "/tmp",
-        ),
+        *(*scratch, *shown, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp"),
         *("--setenv", "PYTHONHASHSEED", "0", "--setenv", "OMP_NUM_THREADS", "1", sys.executable, "-s", "-c", _DRIVER),
     ]
+
+
+@cache
+def _limits_size(bubblewrap: str) -> bool:
+    """Whether it takes --size, which came with 0.7 and is refused to a setuid program."""
+    usage = subprocess.run([bubblewrap, "--help"], capture_output=True, text=True, timeout=SECONDS).stdout
+    return "--size" in usage and not Path(bubblewrap).stat().st_mode & stat.S_ISUID

@@ -51,7 +51,7 @@ def export(
     if suffix == ".db":
         if wanted or mode or draws or test_share or training:
             raise WorkbenchError("A .db copy holds the whole session.", "Leave out the options that choose cases.")
-        with outputs.draft_of(path) as draft:
+        with outputs.draft_of(path, store) as draft:
             (redaction.masked_copy(store, mask) if mask else store).copy_to(draft)
         return f"Copied the session to {path}."
     found = _draws(store, mode, draws) if draws else _asked(store, wanted, mode)
@@ -59,14 +59,14 @@ def export(
     parts: dict[Path, Iterable[tuple[Case, Row]]] = {path: found}
     if test_share:
         listed, split = list(found), Split(test_share)
-        names = path, outputs.beside(path, "test", FORMATS)
+        names = path, outputs.beside(path, "test", FORMATS, store)
         parts = {name: [e for e in listed if split.holds_out(e[0].group) == (name != path)] for name in names}
-    return " ".join(_write((row for _, row in part), name, mask) for name, part in parts.items())
+    return " ".join(_write(store, (row for _, row in part), name, mask) for name, part in parts.items())
 
 
-def _write(rows: Iterable[Row], path: Path, mask: Mask | None) -> str:
+def _write(store: Store, rows: Iterable[Row], path: Path, mask: Mask | None) -> str:
     rows = (redaction.masked_row(row, mask) for row in rows) if mask else rows
-    with outputs.draft_of(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with outputs.draft_of(path, store) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         if not (count := (_write_csv if path.suffix.lower() == ".csv" else _write_jsonl)(rows, file)):
             raise WorkbenchError(f"There are no such cases for {path}.", "Check the filter with `workbench cases`.")
     return f"Wrote {counted(count, 'case')} to {path}."

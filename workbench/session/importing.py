@@ -53,9 +53,9 @@ def require_replies(found: DataSet) -> None:
         raise Question(cause, flags, found.fields, "To ask a model these prompts, use `baseline --data`.")
 
 
-def save_mapping(reading: Reading, path: Path) -> None:
+def save_mapping(reading: Reading, path: Path, *stores: Store, inputs: Sequence[Path] = ()) -> None:
     outputs.checked(path, [".toml"])
-    with outputs.draft_of(path) as draft:
+    with outputs.draft_of(path, *stores, inputs=inputs) as draft:
         draft.write_text(toml_files.dumps(reading.mapping, reading.grading), encoding="utf-8")
 
 

@@ -57,7 +57,7 @@ def as_text(store: Store, remedy: Remedy) -> str:
 
 def save(store: Store, remedy: Remedy, path: Path) -> None:
     outputs.checked(path, [".json"])
-    with outputs.draft_of(path) as draft:
+    with outputs.draft_of(path, store) as draft:
         draft.write_text(as_text(store, remedy) + "\n", encoding="utf-8")
 
 

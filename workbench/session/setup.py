@@ -10,15 +10,17 @@ from workbench.checks.code import sql
 from workbench.checks.custom import CUSTOM
 from workbench.core import agreements, home
 from workbench.core.errors import WorkbenchError
+from workbench.core.providers import SERVED
 from workbench.core.settings import ROLES, ModelSettings, Role, RunSettings
 from workbench.models import connect, prices
 from workbench.models.function import load_function
 from workbench.sandbox import cpython
 from workbench.session import trust
-from workbench.store import locks, notebook, results, settings
+from workbench.store import locks, notebook, results, settings, sources
 from workbench.store.file import Store
 
 _LOCAL_CONCURRENCY = 32
+_NAMING_VARIABLES: dict[str, Any] = {"base_urls": (), "headers": {}, "api_key_env": None}
 _OF_ONE_SERVER = ("base_urls", "headers", "api_key_env", "price", "extra_body", "api")
 
 
@@ -29,24 +31,28 @@ class Changes:
     models: Mapping[Role, Mapping[str, Any]] = field(default_factory=dict)
     run: Mapping[str, Any] = field(default_factory=dict)
     cpython: bool | None = None
+    files: tuple[Path, ...] = ()  # that the command reads
 
 
 def changed(model: ModelSettings | None, changes: Mapping[str, Any]) -> ModelSettings | None:
     """The model with the changes made. Another provider inherits the prompt and limits, but no address or key."""
     if model is None or not changes:
-        return ModelSettings(**changes).validated() if "model" in changes else model
+        return ModelSettings(**changes).validated().pinned() if "model" in changes else model
     new = model.updated(changes)
     if new.provider != model.provider:
         portable = {name: value for name, value in new.dump().items() if name in changes or name not in _OF_ONE_SERVER}
         new = ModelSettings.load(portable)
+        new = new if new.follows_environment else new.pinned()
     return new.validated()
 
 
 def typed_demands(model: ModelSettings, changes: Mapping[str, Any]) -> list[str]:
-    """The demands that the user has agreed to by typing an address or a function's name."""
-    typed = "model" in changes if model.provider == "python" else "base_urls" in changes or not model.base_urls
-    own_names = all(name in changes or not getattr(model, name) for name in ("api_key_env", "headers"))
-    return trust.of_model(model) if typed and own_names else []
+    """The demands that the user has agreed to by typing an address, a variable or a function's name."""
+    if model.provider not in SERVED:
+        return trust.of_model(model) if "model" in changes else []
+    untyped = model.updated({name: blank for name, blank in _NAMING_VARIABLES.items() if name in changes})
+    is_agreed = not untyped.variables and ("base_urls" in changes or not agreements.missing(trust.of_model(untyped)))
+    return trust.of_model(model) if is_agreed else []
 
 
 def prepare(path: Path, changes: Changes, needs: Collection[Role] = ROLES[:1], idle: bool = True) -> Store:
@@ -61,8 +67,9 @@ def prepare(path: Path, changes: Changes, needs: Collection[Role] = ROLES[:1], i
         # A new session does not inherit the choice that was made for an earlier file of its name.
         if changes.cpython is not None or (not store and agreements.allows_cpython(path)):
             agreements.set_cpython(path, bool(changes.cpython))
-        store = store or Store.create(path)
+        store = store or Store.create(path, changes.files)
         with store.writing():
+            sources.add(store, changes.files)
             for role, model in models.items():
                 if model != (old := settings.model(store, role)):
                     settings.put(store, role, model.dump())

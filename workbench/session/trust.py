@@ -1,12 +1,13 @@
 """A session may be someone else's. What it names gets a key, or is loaded as code, only once the user has agreed."""
 
-import re
 from collections.abc import Iterable
 
 from workbench.checks.custom import CUSTOM
-from workbench.core import agreements
+from workbench.core import addresses, agreements
 from workbench.core.errors import WorkbenchError
-from workbench.core.settings import ROLES, ModelSettings, RunSettings, is_loopback
+from workbench.core.providers import SERVED
+from workbench.core.settings import ROLES, ModelSettings, RunSettings
+from workbench.models.providers import keys
 from workbench.store import results, settings
 from workbench.store.file import Store
 
@@ -30,12 +31,21 @@ def _of_one(model: ModelSettings) -> list[str]:
         return [f"run the Python code {model.name}"]
     if model.provider == "local":
         return []
-    usual = f"{model.provider.upper()}_API_KEY"
-    names = sorted({model.api_key_env or usual, *re.findall(r"\$\{?(\w+)", " ".join(model.headers.values()))})
-    places = [url for url in model.base_urls if not is_loopback(url)]
-    if not model.base_urls and names != [usual]:
-        places = [model.provider]
-    return [f"send {', '.join(names)} to {place}" for place in places]
+    demands = (_of_server(model, url) for url in model.usable().base_urls or [None])
+    return list(filter(None, demands))
+
+
+def _of_server(model: ModelSettings, url: str | None) -> str | None:
+    """There is nothing to agree to where a provider gets only its own key, or this machine gets no secret at all."""
+    provider, names = SERVED[model.provider], set(model.variables)
+    if is_usual := provider.is_usual(url):
+        names -= set(provider.keys)
+    else:
+        sent = keys.variable(model, url), provider.headers_variable if keys.headers_in_environment(model) else None
+        names.update(filter(None, sent))
+    if not names and (is_usual or addresses.is_loopback(url or "")):
+        return None
+    return agreements.of_sending(sorted(names), addresses.public(url) if url else model.provider)
 
 
 def of_checker(checker: str | None) -> list[str]:

@@ -24,3 +24,8 @@ UPDATE runs SET spec = json_set(json_remove(spec, '$.columns', '$.first_option')
     'reply', json_extract(spec, '$.columns.response'), 'score', json_extract(spec, '$.columns.score'),
     'first_option', json_extract(spec, '$.first_option')
 )) WHERE kind = 'import';
+
+-- A model with no address of its own used whichever its provider's variable named. Its replies' keys depend on that.
+UPDATE settings SET value = json_set(value, '$.follows_environment', json('true'))
+WHERE name IN ('target', 'generator', 'judge') AND json_type(value) = 'object';
+UPDATE variants SET settings = json_set(settings, '$.follows_environment', json('true'));

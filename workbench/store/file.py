@@ -14,14 +14,15 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from workbench.core import permissions
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.text import storable
-from workbench.store import locks, migrations, soundness
+from workbench.store import connections, locks, migrations, soundness
 
 T = TypeVar("T")
 Parameters = Sequence[Any] | Mapping[str, Any]
 NETWORK_NOTE = (
-    "This session is on a network file system, so it uses a slower journal. Open it from one machine at a time, "
+    "This session may be on a network file system, so it uses a slower journal. Open it from one machine at a time, "
     "or keep it on a local disk."
 )
 
@@ -53,13 +54,10 @@ def explain(error: sqlite3.Error | OSError, path: Path) -> WorkbenchError:
     return WorkbenchError(f"Cannot use {path}: {error}.", "Check that you may write to it and to its folder.")
 
 
-def _connect(path: Path, query: str) -> sqlite3.Connection:
-    uri = f"{path.resolve().as_uri()}?{query}"
-    return sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
-
-
-def _may_write(path: Path) -> bool:
-    return all(os.access(each, os.W_OK) and each.stat().st_mode & 0o222 for each in (path, path.resolve().parent))
+def _set_up(connection: sqlite3.Connection) -> None:
+    connection.row_factory = sqlite3.Row
+    for setting in ("trusted_schema = OFF", "foreign_keys = ON", "synchronous = NORMAL", "cache_size = -16000"):
+        connection.execute(f"PRAGMA {setting}")
 
 
 class Store:
@@ -73,20 +71,20 @@ class Store:
         self._lock: int | None = None
         self._in_use = threading.Lock()  # to close a connection under another thread's query ends the process
         self._older_file: sqlite3.Connection | None = None
-        connection.row_factory = sqlite3.Row
-        for setting in ("trusted_schema = OFF", "foreign_keys = ON", "synchronous = NORMAL", "cache_size = -16000"):
-            connection.execute(f"PRAGMA {setting}")
+        self._stamp: connections.Stamp | None = None  # set while it reads the file with no lock
+        self._reconnections = 0
+        _set_up(connection)
 
     @classmethod
     def open(cls, path: Path, read_only: bool = False) -> Store:
         if not path.is_file():
             raise WorkbenchError(f"There is no session at {path}.", "Check the path, or start one with `baseline`.")
         foreign = WorkbenchError(f"{path} is not a workbench session.", "Give a session's .db file, or a new path.")
-        writable = _may_write(path)
-        logged = path.resolve().with_name(f"{path.resolve().name}-wal").exists()
+        writable = connections.may_write(path)
         try:
-            query = "mode=rw" if writable else "mode=ro" if logged else "immutable=1"
-            store = cls(path, _connect(path, query), read_only or not writable)
+            made, stamp = (connections.connect(path, "mode=rw"), None) if writable else connections.for_reading(path)
+            store = cls(path, made, read_only or not writable)
+            store._stamp = stamp
             version = migrations.version(store.connection)
         except sqlite3.Error as error:
             raise (
@@ -99,7 +97,8 @@ class Store:
             store.close()
             raise WorkbenchError(f"{path} was written by a newer release (format {version}).", "Upgrade workbench.")
         if version < len(migrations.STEPS):
-            store._older_file, store.connection = store.connection, store.in_memory_copy().connection
+            copy = store.in_memory_copy().connection
+            store._older_file, store.connection, store._stamp = store.connection, copy, None
             store._migrate(store.connection)
         return store
 
@@ -120,13 +119,15 @@ class Store:
             self.connection, self._older_file = self._older_file, None
 
     @classmethod
-    def create(cls, path: Path) -> Store:
-        """Makes a new session. It is built under another name, so a crash cannot leave half of one."""
+    def create(cls, path: Path, sources: Sequence[Path] = ()) -> Store:
+        """Makes a session as private as its sources. It is built under another name, so no crash leaves half of one."""
         if not path.resolve().parent.is_dir():
             raise WorkbenchError(f"The folder {path.parent} does not exist.", "Create it, or check the path.")
         draft = locks.sidecar(path, f"new{os.getpid()}")
         try:
-            with contextlib.closing(_connect(draft, "mode=rwc")) as connection:
+            draft.unlink(missing_ok=True)
+            permissions.create(draft, [*sources, path])
+            with contextlib.closing(connections.connect(draft, "mode=rw")) as connection:
                 connection.execute("PRAGMA synchronous = OFF")
                 migrations.migrate(connection)
                 if not locks.on_network(path):
@@ -144,10 +145,7 @@ class Store:
 
     def in_memory_copy(self) -> Store:
         memory = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        try:
-            self.connection.backup(memory)
-        except sqlite3.Error as error:
-            raise explain(error, self.path) from None
+        self._query(lambda: self.connection.backup(memory))
         return Store(self.path, memory, read_only=False, in_memory=True)
 
     def scratch(self) -> Store:
@@ -167,11 +165,27 @@ class Store:
         try:
             with self._in_use:
                 self._follow_migration()
-                return run()
+                return self._while_unchanged(run) if self._stamp else run()
         except sqlite3.DatabaseError as error:
             if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
                 raise
             raise explain(error, self.path) from None
+
+    def _while_unchanged(self, run: Callable[[], T]) -> T:
+        """Runs a query that takes no lock. If the owner has written meanwhile, it connects and runs it again."""
+        while self._stamp:
+            try:
+                found = run()
+                if connections.stamp(self.path) == self._stamp:
+                    return found
+            except sqlite3.DatabaseError:
+                if connections.stamp(self.path) == self._stamp:
+                    raise
+            self.connection.close()
+            self.connection, self._stamp = connections.for_reading(self.path)
+            self._reconnections += 1
+            _set_up(self.connection)
+        return run()
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         rows = self.rows(sql, parameters)
@@ -251,7 +265,7 @@ class Store:
     @property
     def revision(self) -> tuple[int, int]:
         """A value that differs whenever anyone has changed the session."""
-        return self.value("PRAGMA data_version"), self.connection.total_changes
+        return self.value("PRAGMA data_version"), self.connection.total_changes + self._reconnections
 
     def settle(self) -> None:
         """Moves the log into the file, so that a plain copy of the file is whole."""
@@ -261,7 +275,7 @@ class Store:
     def copy_to(self, path: Path) -> None:
         """A fault of the new file is an OSError, so that it is not put down to the session."""
         try:
-            self.connection.execute("VACUUM INTO ?", [str(path)])
+            (self.in_memory_copy() if self._stamp else self).connection.execute("VACUUM INTO ?", [str(path)])
         except sqlite3.Error as error:
             if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")):
                 raise OSError(str(error)) from None

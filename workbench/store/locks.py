@@ -9,7 +9,10 @@ from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
 
-_NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "fuse.sshfs", "afs", "ceph", "lustre", "gpfs", "fuse.gluster", "beegfs")
+_LOCAL_FILE_SYSTEMS = (
+    *("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "jfs", "reiserfs", "nilfs2", "ecryptfs"),
+    *("tmpfs", "ramfs", "rootfs", "overlay", "aufs", "apfs", "hfs", "ufs", "ffs", "vfat", "exfat", "ntfs3"),
+)
 
 
 def sidecar(session: Path, purpose: str) -> Path:
@@ -74,12 +77,14 @@ def on_folder(session: Path) -> Iterator[None]:
         yield
 
 
-def on_network(path: Path, mounts: Path = Path("/proc/mounts")) -> bool:
+def on_network(path: Path) -> bool:
+    """Whether the file may lie on another machine, where SQLite's shared memory does not work."""
+    import psutil
+
     try:
-        table = [line.split()[1:3] for line in mounts.read_text().splitlines()]
+        mounts = psutil.disk_partitions(all=True)
     except OSError:
-        return False
-    holding = [
-        (len(point), kind) for point, kind in table if path.resolve().is_relative_to(point.replace("\\040", " "))
-    ]
-    return bool(holding) and max(holding)[1].startswith(_NETWORK_FILE_SYSTEMS)
+        return True
+    real = path.resolve()
+    holding = [(len(e.mountpoint), at, e.fstype) for at, e in enumerate(mounts) if real.is_relative_to(e.mountpoint)]
+    return not holding or max(holding)[2] not in _LOCAL_FILE_SYSTEMS

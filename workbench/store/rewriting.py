@@ -61,6 +61,7 @@ _DROPPED = (
     "UPDATE helper_calls SET text = ''",
     "UPDATE analyses SET result = json_set(result, '$.drawings', json('{}')) WHERE kind = 'signs'",
     "UPDATE replies SET logged = json_set(logged, '$.answer', NULL) WHERE logged IS NOT NULL",
+    "DELETE FROM settings WHERE name = 'sources'",
     "DELETE FROM embeddings",
     "DELETE FROM passages",
     "INSERT INTO passages (passages) VALUES ('rebuild')",

@@ -10,6 +10,7 @@ from workbench.core.records import Reply
 from workbench.store.file import Store, to_json
 from workbench.store.notebook import now
 
+ABANDONED = "abandoned"  # the role of calls that ran past the timeout, whose tokens are estimates
 STEP = "target step"  # the role under which a reply of several calls keeps each, until it is whole
 _SELECT = f"""SELECT *, (SELECT count(*) FROM replies WHERE run = runs.id)
         + (SELECT coalesce(sum(calls - 1), 0) FROM replies WHERE run = runs.id AND calls > 1)
@@ -87,7 +88,7 @@ def drop_helper_replies(store: Store, keys: Sequence[str]) -> None:
         store.change("DELETE FROM helper_calls WHERE key = ?", [key])
 
 
-def add_helper_reply(store: Store, key: str, role: str, run: int, reply: Reply) -> None:
+def add_helper_reply(store: Store, key: str, role: str, run: int | None, reply: Reply) -> None:
     store.change(
         "INSERT OR IGNORE INTO helper_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         [key, role, run, reply.finish_reason, reply.input_tokens, reply.output_tokens, reply.cost, reply.text],

@@ -142,7 +142,9 @@ class Commands:
     @action("w")
     def save(self) -> Message:
         """Save this to a file"""
-        return self._with_text(lambda text: sharing.save(text, self._state.view.scope + self._state.view.suffix))
+        return self._with_text(
+            lambda text: sharing.save(self._state.session, text, self._state.view.scope + self._state.view.suffix)
+        )
 
     @action("")
     def theme(self) -> Message:

@@ -12,7 +12,7 @@ def add(transcript: Transcript, message: Mapping[str, Any]) -> None:
     role = str(message.get("role") or message.get("from") or message.get("type")).lower()
     content = message.get("content", message.get("value"))
     if role == "function_call":
-        transcript.call(*ToolCall.load(message))
+        transcript.call(*ToolCall.load(message)[:3])
     elif role == "function_call_output":
         transcript.result(message.get("call_id"), message.get("output"))
     elif role in ("tool", "function", "ipython", "observation"):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     import torch
 
 _NAME_ANOTHER = "Name a text-generation model that transformers runs without custom code, by hub id or folder."
+_LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 _PLAIN_LABELS = {"user": "Question: ", "assistant": "Answer: "}
 _START_OF_REASONING = re.compile(r"^\s*(?:<think>|\[THINK\]|analysis(?=[A-Z]))")
 _END_OF_REASONING = re.compile(r"</think>|\[/THINK\]|assistantfinal")
@@ -60,14 +63,31 @@ def load(name: str) -> Loaded:
 
 def load_copy(name: str) -> Loaded:
     """A copy of the model that the caller is free to alter."""
-    from workbench.models.weights import fetch, gist, silence_transformers
+    folder = folder_of(name)
+    with _explained(name, folder):
+        return _read(folder)
 
-    folder = fetch(name)
+
+def folder_of(name: str) -> Path:
+    """The model's files. One that we cannot run is refused before its weights are downloaded."""
+    from workbench.models.weights import fetch
+
+    def check(folder: Path) -> None:
+        with _explained(name, folder):
+            _require_causal(folder)
+
+    return fetch(name, check)
+
+
+@contextmanager
+def _explained(name: str, folder: Path) -> Iterator[None]:
+    from workbench.models.weights import gist, silence_transformers
+
     if not (folder / "config.json").exists():
         raise WorkbenchError(f"{name} holds no config.json, so it is not a causal language model.", _NAME_ANOTHER)
     silence_transformers()
     try:
-        return _read(folder)
+        yield
     except Exception as error:  # Each file format has its own kinds of error.
         if is_out_of_memory(error):
             raise WorkbenchError(f"{name} does not fit in memory.", "Choose a smaller model.") from error
@@ -121,24 +141,37 @@ def split_reasoning(text: str, prompt_end: str = "") -> tuple[str, str]:
     return _START_OF_REASONING.sub("", "".join(thought), count=1).strip(), answer.strip()
 
 
+def _require_causal(folder: Path) -> None:
+    import transformers
+
+    config = transformers.AutoConfig.from_pretrained(folder, **_LOCAL)
+    # transformers would put a causal head on BERT or on half of BART, and generate nonsense.
+    masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", False)
+    if masked or config.is_encoder_decoder or type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+        raise ValueError(f"it is a {config.model_type} model, which does not continue text")
+
+
 def _read(folder: Path) -> Loaded:
     import torch
     import transformers
 
-    local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
-    config = transformers.AutoConfig.from_pretrained(folder, **local)
-    # transformers would put a causal head on BERT or on half of BART, and generate nonsense.
-    masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", False)
-    if masked or config.is_encoder_decoder:
-        raise ValueError(f"it is a {config.model_type} model, which does not continue text")
+    _require_causal(folder)
     device = torch.device("cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
     # In 16 bits, rounding makes a greedy reply depend on its batch, and CPUs without bfloat16 instructions are slower.
     dtype = torch.float32 if device.type == "cpu" else "auto"
     causal: Any = transformers.AutoModelForCausalLM
-    model, report = causal.from_pretrained(folder, dtype=dtype, output_loading_info=True, **local)
+    model, report = causal.from_pretrained(folder, dtype=dtype, output_loading_info=True, **_LOCAL)
     if report["missing_keys"]:
         raise ValueError(f"its files lack {min(report['missing_keys'])}")
-    tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, **local)
+    tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, **_LOCAL)
     if not tokenizer.encode("a", add_special_tokens=False):
         raise ValueError("it has no tokenizer files")
     return Loaded(tokenizer, model.to(device).eval(), device)
+
+
+def chat_template(name: str) -> str:
+    """A model's chat template, read with no torch."""
+    own, config = (folder_of(name) / each for each in ("chat_template.jinja", "tokenizer_config.json"))
+    if own.exists():
+        return own.read_text(errors="replace")
+    return str(json.loads(config.read_bytes()).get("chat_template") or "") if config.exists() else ""

@@ -1,121 +1,93 @@
-"""One server's address, key and connections."""
-
-from __future__ import annotations
+"""One server, reached through its SDK. Whatever it sends becomes an answer or one of our faults."""
 
 import json
-import os
-from collections.abc import Mapping
-from string import Template
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from importlib import import_module
+from typing import Any
 
+from workbench.core import addresses
 from workbench.core.errors import Paused
-from workbench.core.settings import ModelSettings, is_loopback
+from workbench.core.providers import SERVED
+from workbench.core.settings import ModelSettings
 from workbench.core.text import one_line
-from workbench.models.providers.faults import Transient, Unreachable, classify, without_keys
+from workbench.models.providers import keys, sdks
+from workbench.models.providers.faults import Transient, Unreachable, classify
+from workbench.models.providers.protocol import Body, Protocol
 
-if TYPE_CHECKING:
-    import aiohttp
-
-_HOSTED = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
-_FROM_THE_ENVIRONMENT = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
-
-
-def key_name(settings: ModelSettings) -> str:
-    return settings.api_key_env or f"{settings.provider.upper()}_API_KEY"
-
-
-def api_key(settings: ModelSettings) -> str:
-    if key := os.environ.get(key_name(settings), "").strip():
-        return _sendable(key, key_name(settings))
-    if settings.base_urls and not settings.api_key_env:
-        return "none"
-    raise Paused(
-        f"There is no key for {settings.model}: {key_name(settings)} is not set.",
-        "Set it, name another variable with --api-key-env, or give --base-url for a server that needs no key.",
-    )
-
-
-def _sendable(value: str, source: str) -> str:
-    """The transport would refuse it on every call, and quote it in its error."""
-    if not (value.isascii() and value.isprintable()):
-        raise Paused(f"{source} holds a line break or a character that HTTP cannot send.", "Set it again.")
-    return value
-
-
-def headers(settings: ModelSettings) -> dict[str, str]:
-    try:
-        return {
-            name: _sendable(Template(value).substitute(os.environ).strip(), f"The header {name}")
-            for name, value in settings.headers.items()
-        }
-    except (KeyError, ValueError) as error:
-        raise Paused(f"A header needs a variable that is not set: {error}.", "Set it, or write $$ for a $.") from None
-
-
-def _of_provider(settings: ModelSettings, host: str) -> dict[str, str]:
-    key = api_key(settings)
-    if settings.provider == "anthropic":
-        token = os.environ.get("ANTHROPIC_AUTH_TOKEN", "").strip()
-        bearer = {"Authorization": f"Bearer {_sendable(token, 'ANTHROPIC_AUTH_TOKEN')}"} if token else {}
-        return {"x-api-key": key, "anthropic-version": "2023-06-01", **bearer}
-    named = {name: _sendable(os.environ[each], each) for name, each in _FROM_THE_ENVIRONMENT.items() if os.getenv(each)}
-    return {"Authorization": f"Bearer {key}", **named, **({"api-key": key} if host.endswith(".azure.com") else {})}
-
-
-def _proxy(scheme: str, host: str) -> str | None:
-    from urllib.request import getproxies, proxy_bypass
-
-    return None if proxy_bypass(host) else getproxies().get(scheme) or getproxies().get("all")
+_OF_A_LOGIN = "botocore", "google"  # the packages whose errors say that a cloud's credentials were not found
 
 
 class Endpoint:
-    """It posts JSON itself: the providers' SDKs take a second to import, and double the CPU of a call."""
+    def __init__(self, settings: ModelSettings, url: str | None) -> None:
+        self._settings, self.url = settings, url
+        self._client = sdks.client(settings, url)
+        self._sdk = import_module(SERVED[settings.provider].sdk)
 
-    def __init__(self, settings: ModelSettings, base_url: str | None) -> None:
-        self._settings, provider = settings, settings.provider
-        self._url = urlsplit(base_url or os.environ.get(f"{provider.upper()}_BASE_URL") or _HOSTED[provider])
-        host, own = self._url.hostname or "", headers(settings)
-        usual = {"Content-Type": "application/json", "User-Agent": "workbench", **_of_provider(settings, host)}
-        self._headers = {name: each for name, each in usual.items() if name.lower() not in map(str.lower, own)} | own
-        self._proxy = None if is_loopback(self._url.netloc) else _proxy(self._url.scheme, host)
-        self._session: aiohttp.ClientSession | None = None
-
-    async def post(self, path: str, body: Mapping[str, Any]) -> dict[str, Any]:
+    async def post(self, protocol: Protocol, body: Body) -> Body:
         """The server's answer, or else the fault that it amounts to."""
-        import aiohttp
-
-        self._session = self._session or aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
-            headers=self._headers,
-            timeout=aiohttp.ClientTimeout(),
-            cookie_jar=aiohttp.DummyCookieJar(),
-        )
-        url = self._url._replace(path=self._url.path.rstrip("/") + path).geturl()
         try:
-            # A redirect is not followed, as it could take the key to another host.
-            async with self._session.post(
-                url, data=json.dumps(body).encode(), proxy=self._proxy, allow_redirects=False
-            ) as response:
-                content = await response.read()
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            cause = one_line(without_keys(str(error) or type(error).__name__, self._settings), 120)
-            raise Unreachable(f"the connection to {self._url.geturl()} failed: {cause}") from None
-        if response.status >= 300:
-            raise classify(response.status, response.headers, content.decode(errors="replace"), self._settings)
-        try:
-            answer = dict(json.loads(content))
-        except (ValueError, TypeError, RecursionError):
-            raise self.no_reply(content.decode(errors="replace")) from None
-        match answer:
-            case {"error": {"code": int(status)}} if 400 <= status < 600:  # a proxy that had already sent its 200
-                raise classify(status, {}, json.dumps(answer), self._settings)
+            answer = await self._answer(protocol, body)
+        except self._sdk.APIStatusError as error:
+            status, headers = error.response.status_code, error.response.headers
+            if status < 300:  # the fault came inside a stream
+                raise self._within({"error": error.body}) or self.no_reply(error.body) from None
+            raise classify(status, headers, error.response.text, self._settings) from None
+        except Exception as error:  # noqa: BLE001 - an SDK lets through its transport's, its parser's and a login's
+            raise self._fault(error) from None
+        if not isinstance(answer, dict):
+            raise self.no_reply(answer)
+        if fault := self._within(answer):
+            raise fault
         return answer
 
+    async def _answer(self, protocol: Protocol, body: Body) -> Any:
+        """The JSON as it came. The SDK's typed replies cost more CPU, and drop what other servers add."""
+        import httpx2
+
+        if not body.get("stream"):
+            response = await self._client.post(protocol.path, body=body, cast_to=httpx2.Response)
+            return _parsed(response.content)
+        stream = await self._client.post(
+            protocol.path, body=body, cast_to=object, stream=True, stream_cls=self._sdk.AsyncStream[object]
+        )
+        async with stream:
+            if "stream" not in stream.response.headers.get("content-type", ""):
+                return _parsed(await stream.response.aread())
+            return protocol.joined([event async for event in stream])
+
+    def _within(self, answer: Body) -> Exception | None:
+        """The fault that a proxy reports after it has sent its 200."""
+        match answer:
+            case {"error": {"code": int(status)} | {"error": {"code": int(status)}}} if 400 <= status < 600:
+                return classify(status, {}, json.dumps(answer), self._settings)
+        return None
+
+    def _fault(self, error: Exception) -> Exception:
+        import httpx2
+
+        cause = error.__cause__ if isinstance(error, self._sdk.APIConnectionError) and error.__cause__ else error
+        said = one_line(keys.without_keys(str(cause) or type(cause).__name__, self._settings), 120)
+        is_of_a_login = type(cause).__module__.startswith(_OF_A_LOGIN) or "resolve credentials" in said
+        if is_of_a_login and "eventstream" not in type(cause).__module__:
+            return Paused(f"There are no credentials for {self._settings.model}: {said}", self.advice)
+        if isinstance(error, self._sdk.APIConnectionError | httpx2.TransportError | OSError):
+            place = addresses.public(self.url) if self.url else self._settings.provider
+            return Unreachable(f"the connection to {place} failed: {said}")
+        return self._within({"error": getattr(error, "body", None)}) or self.no_reply(said)
+
+    @property
+    def advice(self) -> str:
+        return keys.advice(self._settings, self.url)
+
     def no_reply(self, answer: object) -> Transient:
-        said = one_line(without_keys(str(answer), self._settings), 200)
+        said = one_line(keys.without_keys(str(answer), self._settings), 200)
         return Transient(f"the server sent something that is not a reply: {said}")
 
     async def close(self) -> None:
-        if self._session:
-            await self._session.close()
+        await self._client.close()
+
+
+def _parsed(content: bytes) -> Any:
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError):
+        return content.decode(errors="replace")

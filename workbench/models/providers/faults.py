@@ -1,14 +1,16 @@
 """What can go wrong with a call over HTTP, sorted by what to do about it."""
 
-import os
+import contextlib
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import timedelta
+from email.utils import parsedate_to_datetime
 
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.settings import ModelSettings
 from workbench.core.text import one_line
+from workbench.models.providers.keys import without_keys
 
 _LONGEST_WAIT = 600.0  # seconds; a limit that lasts longer is a quota
 
@@ -31,16 +33,14 @@ _OF_MONEY = _words(
 )
 _WAIT = _words(r"(?:again in|retry (?:after|in)|retryDelay\W+|wait|resets? in)\s?((?:[\d.]+ ?[a-z]+ ?){1,3})")
 _SECONDS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3_600, "d": 86_400}
-_KEY_LIKE = re.compile(r"\b(?:sk|hf|key)[-_][\w*-]{8,}")
 
 
 class Transient(Exception):
     """Asking again may work."""
 
-    def __init__(self, cause: str, *, wait: float | None = None, throttled: bool = False) -> None:
+    def __init__(self, cause: str, *, wait: float | None = None, throttled: bool = False, status: int = 0) -> None:
         super().__init__(cause)
-        self.wait = wait
-        self.throttled = throttled
+        self.wait, self.throttled, self.status = wait, throttled, status
 
 
 class Unreachable(Transient):
@@ -55,29 +55,10 @@ class Refused(Exception):
         self.status, self.names_prompt, self.quota = status, names_prompt, quota
 
 
-def own_keys(settings: ModelSettings, shortest: int = 16) -> list[str]:
-    """The keys in use, the longest first. A short one is a stand-in such as `none`, which a reply may hold anyway."""
-    names = {settings.api_key_env or "", "OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"}
-    names.update(re.findall(r"\$\{?(\w+)", " ".join(settings.headers.values())))
-    keys = (os.environ.get(name, "").strip() for name in names)
-    return sorted((key for key in keys if len(key) >= shortest), key=len, reverse=True)
-
-
-def masked(text: str, keys: Sequence[str]) -> str:
-    for key in keys:
-        text = text.replace(key, "[key]")
-    return text
-
-
-def without_keys(text: str, settings: ModelSettings) -> str:
-    """Servers quote keys back in their errors, and errors are stored and shown."""
-    return _KEY_LIKE.sub("[key]", masked(text, own_keys(settings, shortest=4)))
-
-
 def classify(status: int, headers: Mapping[str, str], body: str, settings: ModelSettings) -> Exception:
     said, wait = one_line(without_keys(body, settings), 400), _wait(headers, body)
     if status >= 500 or status in (408, 409, 425):
-        return Transient(f"the server answered {status}: {said}", wait=wait, throttled=status == 529)
+        return Transient(f"the server answered {status}: {said}", wait=wait, throttled=status == 529, status=status)
     if status == 413 or (_OF_A_PROMPT.search(body) and (status != 429 or "too large" in body.lower())):
         return Refused(status, said, names_prompt=True)
     is_brief = _OF_A_MINUTE.search(body) or (wait is not None and wait <= _LONGEST_WAIT)
@@ -97,20 +78,17 @@ def classify(status: int, headers: Mapping[str, str], body: str, settings: Model
     return Refused(status, said)
 
 
-def for_every_prompt(refused: Refused, settings: ModelSettings, key_name: str) -> WorkbenchError:
+def for_every_prompt(refused: Refused, settings: ModelSettings, about_the_key: str) -> WorkbenchError:
     """What to tell the user of a refusal that is about neither the prompt nor a setting."""
     status = refused.status
     if status in (404, 405) or 300 <= status < 400:
-        ending = "ends in /v1" if settings.provider == "openai" else "leaves /v1 off"
+        ending = "ends in /v1" if settings.provider in ("openai", "vertex") else "leaves /v1 off"
         return WorkbenchError(
             f"The server does not know the model {settings.name!r}, or this address ({status}): {refused}",
             f"Check --model and --base-url. For {settings.provider}/ models the address usually {ending}.",
         )
     if status == 401 or (not refused.names_prompt and (status == 403 or re.search("(?i)api.?key", str(refused)))):
-        return Paused(
-            f"The server for {settings.model} refused the key ({status}): {refused}",
-            f"Set {key_name} to a valid key, then run `workbench resume`.",
-        )
+        return Paused(f"The server for {settings.model} refused the key ({status}): {refused}", about_the_key)
     return Paused(
         f"The server for {settings.model} refuses every prompt ({status}): {refused}",
         "Check the account, the model and its system prompt, then run `workbench resume`.",
@@ -122,6 +100,8 @@ def _wait(headers: Mapping[str, str], body: str) -> float | None:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
             return min(1e8, float(headers[name]) * unit)
+    with contextlib.suppress(ValueError, OverflowError):
+        return min(1e8, max(0.0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time()))
     if moment := re.search(r"(?i)ratelimit-reset\W+(\d{10})(?:\d{3})?\b", f"{dict(headers)} {body}"):
         return max(0.0, int(moment[1]) - time.time())
     parts = (

@@ -1,19 +1,23 @@
 """The OpenAI chat protocol, which most servers also speak."""
 
+from collections.abc import Sequence
+
 from workbench.core import codecs
 from workbench.core.asking import Request
 from workbench.core.codecs.turns import function_of
 from workbench.core.messages import ToolCall
-from workbench.core.records import Reply, Token, is_number
+from workbench.core.records import Reply, Token
 from workbench.core.settings import ModelSettings
-from workbench.models.providers.protocol import Body, Protocol, count, finish_reason, with_calls
+from workbench.models.providers.protocol import Body, Protocol, billed, count, finish_reason, last_of, with_calls
 
 TOP_LOGPROBS = 5
+_TEXTS = "content", "refusal", "reasoning", "reasoning_content"
 
 
 def _body(settings: ModelSettings, request: Request) -> Body:
     # OpenAI's reasoning models need the new name, and several other servers silently ignore it.
-    limit = "max_tokens" if settings.base_urls else "max_completion_tokens"
+    is_openais = settings.provider == "azure" or not settings.base_urls
+    limit = "max_completion_tokens" if is_openais else "max_tokens"
     return {
         "model": settings.name,
         "messages": codecs.openai.messages(request.messages, settings.system),
@@ -40,9 +44,12 @@ def _reply(answer: Body) -> Reply:
         reasoning=str(message.get("reasoning") or message.get("reasoning_content") or ""),
         input_tokens=read,
         output_tokens=_written(usage, read),
-        cost=usage["cost"] if is_number(usage.get("cost")) and usage["cost"] >= 0 else None,
+        cost=billed(usage),
         tokens=tuple(map(token, (choice.get("logprobs") or {}).get("content") or ())),
-        cached=(count(usage, "prompt_tokens_details", "cached_tokens") or count(usage, "prompt_cache_hit_tokens"), 0),
+        cached=(
+            count(usage, "prompt_tokens_details", "cached_tokens") or count(usage, "prompt_cache_hit_tokens"),
+            count(usage, "prompt_tokens_details", "cache_write_tokens") or count(usage, "cache_write_tokens"),
+        ),
     )
 
 
@@ -58,4 +65,23 @@ def token(entry: Body) -> Token:
     return Token(entry["token"], float(entry["logprob"]), tuple(top))
 
 
-CHAT = Protocol("chat", "/chat/completions", _body, _reply)
+def _joined(chunks: Sequence[Body]) -> Body:
+    choices = [choice for chunk in chunks for choice in chunk.get("choices") or () if not choice.get("index")]
+    deltas = [choice.get("delta") or {} for choice in choices]
+    calls: dict[object, Body] = {}
+    for piece in (piece for delta in deltas for piece in delta.get("tool_calls") or ()):
+        call = calls.setdefault(piece.get("index", piece.get("id")), {"name": "", "arguments": ""})
+        call |= {name: value for name, value in piece.items() if value and name != "function"}
+        call |= {name: call[name] + ((piece.get("function") or {}).get(name) or "") for name in ("name", "arguments")}
+    texts = {name: "".join(codecs.text_of(delta.get(name)) for delta in deltas) for name in _TEXTS}
+    choice = {
+        "message": {**texts, "tool_calls": list(calls.values())},
+        "logprobs": {"content": [e for each in choices for e in (each.get("logprobs") or {}).get("content") or ()]},
+        "finish_reason": last_of(choices, "finish_reason"),
+    }
+    return {"choices": [choice], "usage": next((each["usage"] for each in reversed(chunks) if each.get("usage")), None)}
+
+
+CHAT = Protocol(
+    "chat", "/chat/completions", _body, _reply, _joined, {"stream": True, "stream_options": {"include_usage": True}}
+)

@@ -9,17 +9,19 @@ from typing import Any
 
 from workbench.core.asking import Request
 from workbench.core.errors import SettingRefused, WorkbenchError
-from workbench.core.messages import Message, images_in
+from workbench.core.messages import SIGNATURE, Message, images_in
+from workbench.core.providers import SERVED
 from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
 from workbench.models.providers.anthropic import MESSAGES
-from workbench.models.providers.endpoint import Endpoint, key_name
-from workbench.models.providers.faults import Refused, for_every_prompt
+from workbench.models.providers.endpoint import Endpoint
+from workbench.models.providers.faults import Refused, Transient, for_every_prompt
 from workbench.models.providers.openai import CHAT
 from workbench.models.providers.protocol import Body, Protocol
 from workbench.models.providers.responses import RESPONSES
 
-# How requests must differ for a server: a parameter's other name or None, the `api`, or the default `limit`.
+# How requests must differ for a server: a parameter's other name or None, the `api`, the default `limit`, or
+# whether to `stream`.
 Adjusted = dict[str, Any]
 _CONTROL = Request((Message("user", "Reply with the word OK."),))
 _CONTENT = "messages", "input", "system", "tools"
@@ -37,14 +39,36 @@ _TAKES_NO_IMAGES = re.compile(
     r"|(?:image(?:_url| inputs?|s)|vision|multi-?modal).{0,20}(?:not|only) (?:supported|allowed|enabled)"
     r"|unknown variant .?image_url|at most 0 image"
 )
+_WANTS_SIGNATURES = re.compile(r"(?i)missing.{0,10}thought.?signature")
+_ANY_SIGNATURE = "skip_thought_signature_validator"  # Gemini takes it for a call that it did not make
 _LEAST_LIMIT = 1_024
+_LONGEST_UNSTREAMED = (
+    21_333  # tokens; a longer reply may take over ten minutes, in which a silent connection is dropped
+)
+_IDLE_TOO_LONG = 504, 524  # what a gateway answers then
+
+
+def _is_streamed(body: Body, adjusted: Adjusted) -> bool:
+    limits = [value for name, value in body.items() if re.fullmatch(_WORDS["max_tokens"], name) and type(value) is int]
+    return bool(adjusted.get("stream", max(limits, default=0) > _LONGEST_UNSTREAMED))
+
+
+def _signed(request: Request, stand_in: str) -> Request:
+    """The request with a stand-in for each missing signature. With none, it has no signatures at all."""
+    turns = (
+        replace(
+            turn, calls=tuple(each._replace(signature=stand_in and (each.signature or stand_in)) for each in turn.calls)
+        )
+        for turn in request.messages
+    )
+    return replace(request, messages=tuple(turns))
 
 
 class ServedModel:
     def __init__(
         self, settings: ModelSettings, base_url: str | None, adjusted: Adjusted, notify: Callable[[str], None]
     ) -> None:
-        self._settings = settings.validated()  # they may come from someone else's file
+        self._settings = settings.usable()  # they may come from someone else's file
         self._endpoint, self._adjusted, self._notify = Endpoint(settings, base_url), adjusted, notify
         self._control: asyncio.Task[Refused | None] | None = None
         self._refusal: SettingRefused | None = None
@@ -66,12 +90,13 @@ class ServedModel:
             return Reply("", "rejected", reasoning=str(refused))
 
     def _protocol(self, adjusted: Adjusted) -> Protocol:
-        if self._settings.provider == "anthropic":
+        if SERVED[self._settings.provider].sdk == "anthropic":
             return MESSAGES
         return RESPONSES if (self._settings.api or adjusted.get("api")) == RESPONSES.name else CHAT
 
     def _body(self, settings: ModelSettings, request: Request, adjusted: Adjusted) -> Body:
         request = replace(request, logprobs=False) if request.logprobs and "logprobs" in adjusted else request
+        request = _signed(request, adjusted["signatures"]) if "signatures" in adjusted else request
         body = {
             name: each for name, each in self._protocol(adjusted).body(settings, request).items() if each is not None
         }
@@ -81,7 +106,13 @@ class ServedModel:
 
     async def _send(self, settings: ModelSettings, request: Request, adjusted: Adjusted) -> Reply:
         protocol, body = self._protocol(adjusted), self._body(settings, request, adjusted)
-        answer = await self._endpoint.post(protocol.path, body)
+        streaming = protocol.streaming if _is_streamed(body, adjusted) else {}
+        try:
+            answer = await self._endpoint.post(protocol, streaming | body)
+        except Transient as fault:
+            if fault.status in _IDLE_TOO_LONG:
+                self._adjusted.setdefault("stream", True)
+            raise
         try:
             reply = protocol.reply(answer)
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
@@ -115,6 +146,14 @@ class ServedModel:
         elif is_chat and _UNKNOWN.search(complaint) and not adjusted.keys() & _RENAMED:
             for name in (each for each in _RENAMED if each in body and each in complaint):
                 yield name, _RENAMED[name], f"refuses {name}, so it is sent as {_RENAMED[name]}"
+        if "stream" not in adjusted and re.search(r"(?i)\bstream", complaint):
+            wanted = not _is_streamed(body, adjusted)
+            yield "stream", wanted, "wants replies streamed" if wanted else "does not stream"
+        if "signatures" not in adjusted and any(each.calls for each in request.messages):
+            if _WANTS_SIGNATURES.search(complaint):
+                yield "signatures", _ANY_SIGNATURE, "wants tool calls signed, so those that lack it get a stand-in"
+            elif SIGNATURE in complaint:
+                yield "signatures", "", "refuses the signatures of another model's tool calls, so they are left out"
         if is_chat and not settings.api and _WANTS_RESPONSES.search(complaint):
             yield "api", RESPONSES.name, "needs the Responses API"
         if self._protocol(adjusted) is MESSAGES and not settings.max_tokens and "max_tokens" in complaint:
@@ -154,7 +193,7 @@ class ServedModel:
                 await self._send(bare, _CONTROL, self._adjusted)
                 named = list(given)
         if not named or refused.status == 401:
-            return for_every_prompt(refused, settings, key_name(settings))
+            return for_every_prompt(refused, settings, self._endpoint.advice)
         flag = named[0].replace("_", "-") if named[0] in _WORDS else "extra-body"
         self._refusal = SettingRefused(
             f"The server for {settings.model} refuses the request's {' or '.join(named)}: {refused}",

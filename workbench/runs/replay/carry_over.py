@@ -29,11 +29,11 @@ def inherited(old: Store, changes: setup.Changes) -> setup.Changes:
     roles: tuple[Role, ...] = ("target", "judge")
     models: dict[Role, ModelSettings] = {}
     for role in roles:
-        given, before = changes.models.get(role, {}), settings.model(old, role)
-        if before and given.get("model", before.model) != before.model:
+        typed, before = changes.models.get(role, {}), settings.model(old, role)
+        if before and typed.get("model", before.model) != before.model:
             before = before.updated({"price": ()})
-        if model := setup.changed(before, given):
-            agreements.agree(setup.typed_demands(model, given))
+        if model := setup.changed(before, typed):
+            agreements.agree(setup.typed_demands(model, typed))
             trust.require(old, trust.of_model(model))
             models[role] = model
     run = {name: value for name, value in settings.running(old).dump().items() if name not in _OF_THE_OLD_TARGET}
@@ -42,7 +42,8 @@ def inherited(old: Store, changes: setup.Changes) -> setup.Changes:
     if "database" not in changes.run:
         trust.require(old, trust.of_database(run["database"]))
     cpython = agreements.allows_cpython(old.path) or None if changes.cpython is None else changes.cpython
-    return setup.Changes({role: vars(model) for role, model in models.items()}, {**run, **changes.run}, cpython)
+    given = {role: vars(model) for role, model in models.items()}
+    return setup.Changes(given, {**run, **changes.run}, cpython, (old.path, *changes.files))
 
 
 def with_remedies(old: Store, changes: setup.Changes, numbers: Sequence[int]) -> setup.Changes:

@@ -58,7 +58,7 @@ def show(mode: Mode) -> Message:
             "Read it": Reader(
                 f"Remedy {remedy.id}", [draw.line(each) for each in (remedy.summary, *text.splitlines())]
             ),
-            "Save it to a file": sharing.save(text, f"remedy-{remedy.id}.json"),
+            "Save it to a file": sharing.save(session, text, f"remedy-{remedy.id}.json"),
             "Replay the session with it": Work(partial(sharing.replay, remedy=str(remedy.id))),
         }
         return Picker(f"Remedy {remedy.id}", choices)

@@ -1,6 +1,6 @@
 """The forms that compare a session with another, replay it, and write files from it."""
 
-from workbench.core import home
+from workbench.core import home, permissions
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import storable
 from workbench.report import files
@@ -66,9 +66,11 @@ def write(session: Session) -> Message:
 
         def work(twin: Session) -> str:
             if suffix in export.FORMATS:
-                return export.export(twin.store, path, wanted, mask=mask)
-            slow.contents.write(twin.path, path, mask)
-            return f"Wrote {path}."
+                written = export.export(twin.store, path, wanted, mask=mask)
+            else:
+                slow.contents.write(twin.path, path, mask)
+                written = f"Wrote {path}."
+            return " ".join([written, *(mask.notes if mask else ())])
 
         return Work(work, Say, "Writing…")
 
@@ -81,13 +83,13 @@ def write(session: Session) -> Message:
     return Form("Report or export", fields, submit, about)
 
 
-def save(text: str, name: str) -> Message:
+def save(session: Session, text: str, name: str) -> Message:
     """Asks for the name of a new file, and writes the text to it."""
 
     def submit(path: str) -> Message:
         try:
-            with typed_path(path).open("x", encoding="utf-8") as file:
-                file.write(storable(text) + "\n")
+            permissions.create(typed_path(path), [session.path] if session else [])
+            typed_path(path).write_text(storable(text) + "\n", encoding="utf-8")
         except (OSError, ValueError) as error:
             cause = f"Cannot write {path}: {getattr(error, 'strerror', error)}."
             raise WorkbenchError(cause, "Choose another name.") from None

@@ -102,7 +102,8 @@ class LogView(View[FieldSample]):
 
         def submit(name: str) -> Message:
             return Work(
-                lambda _: slow.importing.save_mapping(reading, typed_path(name)), lambda _: Say(f"Saved {name}.")
+                lambda _: slow.importing.save_mapping(reading, typed_path(name), inputs=[self.subject]),
+                lambda _: Say(f"Saved {name}."),
             )
 
         return Form("Save the mapping", [path_field("File", f"{self.subject.name.partition('.')[0]}.toml")], submit)
@@ -118,7 +119,7 @@ def _import(session: Path, log: Path, reading: Reading, model: str | None) -> Me
     given = slow.data.Given(reading.mapping, model=model, has_grader=True)
     found = slow.data.read_recorded(log, given)
     slow.importing.require_replies(found)
-    with slow.setup.prepare(session, slow.setup.Changes(), needs=()) as store:
+    with slow.setup.prepare(session, slow.setup.Changes(files=found.files), needs=()) as store:
         slow.import_.Import.plan(store, found, log, given)
         slow.find_modes.FindModes.plan(store)
         control.detach(store)

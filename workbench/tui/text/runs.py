@@ -35,5 +35,7 @@ def cautions(status: Status | None) -> list[Text]:
 
 def spending(status: Status) -> list[Text]:
     """Each role's calls and cost, apart."""
-    lines = [draw.field(f"Calls to the {role}", str(usage)) for role, usage in status.usage.items() if usage.calls]
+    lines = [
+        draw.field(f"{role.capitalize()} calls", str(usage)) for role, usage in status.usage.items() if usage.calls
+    ]
     return lines + ([draw.line(reading.describe_proposals(status.proposals))] if status.proposals else [])
