@@ -104,10 +104,10 @@ async def test_logprobs(asker, serve):
     assert (token.text, token.logprob, token.top) == ("3", log(0.75), (log(0.75), log(0.25)))
 
 
-async def test_warns_of_a_server_that_shortens_prompts_or_ignores_the_limit(asker, serve):
+async def test_a_shortened_prompt_is_no_failure_and_an_ignored_limit_is_reported(asker, serve):
     answer = {"choices": [{"message": {"content": "3"}}], "usage": {"prompt_tokens": 50, "completion_tokens": 90}}
     ask = asker(serve(in_turn(Raw(200, answer))), max_tokens=9)
-    await ask("word " * 1000)
+    assert (await ask("word " * 1000)).finish_reason == "rejected"
     assert "shorten long prompts" in ask.warnings[0]
     assert "ignore the limit of 9 tokens" in ask.warnings[1]
 

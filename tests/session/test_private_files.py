@@ -93,3 +93,11 @@ def test_redaction_reads_through_escapes_and_into_names(cli, write, name):
     said = cli("report" if name == "o.md" else "export", "s.db", "-o", name, patterns).stderr
     assert not any(each in Path(name).read_bytes().lower() for each in (b"quillon", b"6789"))
     assert said.count("matched nothing") == 1 and "'Nobody' matched nothing" in said
+
+
+def test_a_redacted_copy_is_neither_asked_nor_checked_again(cli, server, data):
+    cli("baseline", "s.db", server.flags(), "--data", data, "--limit", 5)
+    cli("export", "s.db", "-o", "copy.db", "--redact", "29")
+    for command in ("recheck copy.db", "replay copy.db next.db", "probe copy.db --budget 9"):
+        assert "is redacted" in cli(command.split(), status=2).stderr
+    assert len(server.calls) == 5

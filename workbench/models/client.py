@@ -23,6 +23,8 @@ _LONGEST_WAIT = 600.0
 _MANY_CUT_OFF = 4
 _MOST_ABANDONED = 3  # calls for one prompt
 _CHARACTERS_A_TOKEN = 4
+_A_LONG_PROMPT = 2_000  # characters
+_LEAST_CONTEXT = 32  # tokens; a smaller count leaves out those that were cached
 _NEVER_REACHED = 5.0  # a server that has never answered is more likely mistyped than restarting
 
 
@@ -90,7 +92,7 @@ class Client:
                 raise
         if reply.input_tokens:
             self._tokens.reserve(reply.input_tokens + reply.output_tokens - expected)
-        return self._finished(reply, length, seconds)
+        return self._finished(self._unless_shortened(reply, request), length, seconds)
 
     async def _persist(self, request: Request) -> tuple[Reply, float]:
         """The reply, and the seconds that its last attempt took."""
@@ -172,10 +174,17 @@ class Client:
         if self._stop:
             raise self._stop
 
+    def _unless_shortened(self, reply: Reply, request: Request) -> Reply:
+        """A model that was shown only part of a prompt has not failed it. No tokenizer has fewer tokens than words."""
+        words = sum(len(turn.text.split()) for turn in request.messages) if _length(request) > _A_LONG_PROMPT else 0
+        if not _LEAST_CONTEXT <= reply.input_tokens < 0.9 * words:
+            return reply
+        self._notify(f"The server for {self.settings.model} seems to shorten long prompts. Raise its context length.")
+        cause = f"The server read only {reply.input_tokens:,} tokens of its {words:,} words."
+        return replace(reply, finish_reason="rejected", reasoning=cause)
+
     def _finished(self, reply: Reply, prompt_length: int, seconds: float) -> Reply:
         model, limit = self.settings.model, self.settings.max_tokens
-        if reply.input_tokens and prompt_length > 2000 and reply.input_tokens < prompt_length / 12:
-            self._notify(f"The server for {model} seems to shorten long prompts. Raise its context length.")
         if limit and reply.output_tokens > limit + 2:
             self._notify(f"The server for {model} seems to ignore the limit of {limit} tokens.")
         # Some proxies say `stop` for a reply that was cut at the limit.

@@ -15,7 +15,7 @@ from workbench.models.client import Client
 from workbench.models.connect import connect, ignored, require_sight
 from workbench.models.providers.served import Adjusted
 from workbench.session import trust
-from workbench.store import notebook, runs, settings, totals
+from workbench.store import notebook, rewriting, runs, settings, totals
 from workbench.store.file import Store
 
 
@@ -77,6 +77,7 @@ class Clients:
 
     def _client(self, model: ModelSettings) -> Client:
         if (key := repr(model)) not in self._clients:
+            rewriting.require_unredacted(self._store)
             trust.require(self._store, trust.of_model(model))
             # An earlier release may have left out a setting of the target, which must not happen to a variant's.
             is_variant = model not in [settings.model(self._store, role) for role in ROLES]

@@ -12,7 +12,7 @@ from workbench.findings import readings
 from workbench.runs import checking
 from workbench.runs.job import Job
 from workbench.runs.kind import RunKind
-from workbench.store import results, settings
+from workbench.store import results, rewriting, settings
 from workbench.store.file import Store
 
 Stored = tuple[int, str, int, Result]  # with its place, variant and repeat
@@ -24,6 +24,7 @@ class Recheck(RunKind):
 
     @classmethod
     def plan(cls, store: Store, **spec: bool) -> int:
+        rewriting.require_unredacted(store)
         if not spec.get("judge_only"):
             readings.grade_the_ungraded(store)
         return cls(**spec).submit(store)

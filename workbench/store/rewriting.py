@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Literal
 
+from workbench.core.errors import WorkbenchError
+from workbench.store import settings
 from workbench.store.file import Store
 
 # `data` is JSON whose numbers are the user's too, and `names` an object whose keys are. `pieces` quote single words.
@@ -62,10 +64,17 @@ _DROPPED = (
     "UPDATE analyses SET result = json_set(result, '$.drawings', json('{}')) WHERE kind = 'signs'",
     "UPDATE replies SET logged = json_set(logged, '$.answer', NULL) WHERE logged IS NOT NULL",
     "DELETE FROM settings WHERE name = 'sources'",
+    "INSERT OR REPLACE INTO settings VALUES ('redacted', 'true')",
     "DELETE FROM embeddings",
     "DELETE FROM passages",
     "INSERT INTO passages (passages) VALUES ('rebuild')",
 )
+
+
+def require_unredacted(store: Store) -> None:
+    """Masked cases ask something else, and masked replies would get other verdicts."""
+    if settings.get(store, "redacted"):
+        raise WorkbenchError(f"{store.path} is redacted, so its cases cannot be asked or checked.", "Use the original.")
 
 
 def rewrite(store: Store, changes: Mapping[Kind, Callable[[str], str]], hidden: str) -> None:

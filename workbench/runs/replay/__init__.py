@@ -17,7 +17,7 @@ from workbench.runs.kind import RunKind
 from workbench.runs.replay.carry_over import carry_over, inherited, replayable, with_remedies
 from workbench.runs.searching import Search
 from workbench.session import setup
-from workbench.store import modes, results, runs, settings, totals
+from workbench.store import modes, results, rewriting, runs, settings, totals
 from workbench.store.file import Store
 
 _CALLS_A_SOURCE = 1_000  # far more than its regressions need, so that the search ends by running out of them
@@ -49,6 +49,7 @@ class Replay(RunKind):
                 f"Give a new path, or finish a paused replay with `workbench resume {new_path}`.",
             )
         with Store.open(old_path, read_only=True) as opened:
+            rewriting.require_unredacted(opened)
             changes = with_remedies(opened, inherited(opened, changes), applied)
             asked = replayable(opened, changes)
             with upkeep.up_to_date(opened.twin()) as old:
