@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import re
+from functools import lru_cache
 from string import Template
 from urllib.parse import unquote, urlsplit
 
@@ -29,6 +30,7 @@ def check(url: str) -> None:
         raise WorkbenchError("The base URL is not a web address.", "Write it in full, as in http://127.0.0.1:8000/v1.")
 
 
+@lru_cache(maxsize=64)
 def is_loopback(url: str) -> bool:
     try:
         host = urlsplit(url if "//" in url else f"//{url}").hostname or ""

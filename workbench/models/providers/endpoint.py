@@ -1,6 +1,7 @@
 """One server, reached through its SDK. Whatever it sends becomes an answer or one of our faults."""
 
 import json
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -21,6 +22,12 @@ class Endpoint:
         self._settings, self.url = settings, url
         self._client = sdks.client(settings, url)
         self._sdk = import_module(SERVED[settings.provider].sdk)
+        # A whole address, spelt-out options and no headers about this machine save a fifth of the SDK's time.
+        # A cloud's client makes its own address from the path.
+        self._root = str(self._client.base_url).rstrip("/") if settings.provider in ("openai", "anthropic") else ""
+        about = [name for name in self._client.default_headers if name.startswith("X-Stainless-")]
+        unsent = dict.fromkeys([*about, "x-stainless-retry-count"], self._sdk.omit)
+        self._options = {"headers": unsent, "params": {}, "max_retries": 0, "timeout": None}
 
     async def post(self, protocol: Protocol, body: Body) -> Body:
         """The server's answer, or else the fault that it amounts to."""
@@ -43,12 +50,10 @@ class Endpoint:
         """The JSON as it came. The SDK's typed replies cost more CPU, and drop what other servers add."""
         import httpx2
 
+        post = partial(self._client.post, self._root + protocol.path, body=body, options=self._options)
         if not body.get("stream"):
-            response = await self._client.post(protocol.path, body=body, cast_to=httpx2.Response)
-            return _parsed(response.content)
-        stream = await self._client.post(
-            protocol.path, body=body, cast_to=object, stream=True, stream_cls=self._sdk.AsyncStream[object]
-        )
+            return _parsed((await post(cast_to=httpx2.Response)).content)
+        stream = await post(cast_to=object, stream=True, stream_cls=self._sdk.AsyncStream[object])
         async with stream:
             if "stream" not in stream.response.headers.get("content-type", ""):
                 return _parsed(await stream.response.aread())
