@@ -77,3 +77,10 @@ def test_a_secret_that_an_earlier_release_stored_still_works_and_is_not_shown(cl
     cli("report", "s.db", "-o", "report.md")
     assert server.calls[1].path.endswith("?sig=open-sesame")
     assert "sesame" not in Path("report.md").read_text() + cli("diff", "s.db", "s.db", "--json").output
+
+
+@pytest.mark.parametrize("header", ["x-api-key", "authorization"])
+async def test_a_key_in_a_header_of_the_environment_is_not_displaced(asker, server, protocol, monkeypatch, header):
+    monkeypatch.setenv(f"{protocol.upper()}_CUSTOM_HEADERS", f"{header.title()}: open-sesame")
+    await asker(server, protocol=protocol)()
+    assert server.calls[0].headers[header] == "open-sesame"

@@ -9,7 +9,7 @@ from workbench.checks.extract.phrases import normal
 from workbench.checks.judge import JUDGE
 from workbench.core.records import Result, as_text
 
-SAMPLED = 2_000
+SAMPLED = 1_000
 _FEWEST = 20  # replies; with fewer, any of these signs could be chance
 _ALMOST_NONE, _MANY = 0.03, 0.25
 _MANY_CHECKERS = 6

@@ -84,7 +84,7 @@ def _openai(sdk: Any, settings: ModelSettings, url: str | None, common: dict[str
     if not SERVED["openai"].owns(url):
         added = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), sdk.omit)
         added |= {"api-key": key} if SERVED["azure"].owns(url) else {}
-    return sdk.AsyncOpenAI(api_key=key, admin_api_key="", **_with_headers(common, added))
+    return sdk.AsyncOpenAI(api_key=key, admin_api_key="", **_with_headers(settings, common, added))
 
 
 def _azure(sdk: Any, settings: ModelSettings, url: str | None, common: dict[str, Any]) -> Any:
@@ -100,8 +100,9 @@ def _anthropic(sdk: Any, settings: ModelSettings, url: str | None, common: dict[
     if keys.variable(settings, url) == "ANTHROPIC_AUTH_TOKEN":
         return sdk.AsyncAnthropic(auth_token=key, **common)
     # The SDK sends a key as a bearer token, and many compatible servers look only in this header.
-    added = {} if url == SERVED["anthropic"].usual_address else {"x-api-key": key}
-    return sdk.AsyncAnthropic(api_key=key, **_with_headers(common, added))
+    added: dict[str, Any] = {} if url == SERVED["anthropic"].usual_address else {"x-api-key": key}
+    added |= {"Authorization": sdk.omit} if key == keys.NO_KEY else {}
+    return sdk.AsyncAnthropic(api_key=key, **_with_headers(settings, common, added))
 
 
 def _bedrock(sdk: Any, settings: ModelSettings, url: str | None, common: dict[str, Any]) -> Any:
@@ -112,9 +113,9 @@ def _vertex(sdk: Any, settings: ModelSettings, url: str | None, common: dict[str
     return sdk.AsyncAnthropicVertex(access_token=keys.key(settings, url), **common)
 
 
-def _with_headers(common: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:
+def _with_headers(settings: ModelSettings, common: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:
     """The user's own header comes before one of these."""
-    own = common["default_headers"]
+    own = keys.headers_in_environment(settings) | common["default_headers"]
     return common | {"default_headers": {n: v for n, v in added.items() if n.lower() not in map(str.lower, own)} | own}
 
 
