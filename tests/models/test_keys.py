@@ -59,6 +59,7 @@ def test_a_secret_from_a_variable_reaches_the_server_and_nothing_else(cli, serve
     server = serve(lambda call: refusal(400, f"Bad: {call.path}") if "29 - 1?" in call.prompt else flawless(call))
     monkeypatch.setenv("SIG", SECRET)
     if not is_typed:
+        monkeypatch.setenv("OPENAI_API_KEY", "made-up")
         monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1?api-version=1&sig={SECRET}")
     typed = ["--base-url", f"{server.url}/v1?api-version=1&sig=$SIG"] if is_typed else []
     said = cli("baseline", "s.db", "--model", "openai/m", typed, "--data", data, "--limit", 3).output

@@ -50,7 +50,7 @@ def command(
         raise WorkbenchError("There is only one session to compare.", "Give a second, or two of its runs: --runs 1 2.")
     if path:
         outputs.checked(path, files.SUFFIXES)
-    with progress.task("Comparing", 4) as task, sides.opened(a, b or a, runs, check) as both:
+    with progress.task("Comparing", 4) as task, sides.opened(a, b or a, runs) as both:
         task.advance()
         diff = compare(*both)
         task.advance(2)

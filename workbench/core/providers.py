@@ -50,7 +50,7 @@ SERVED = {
         "anthropic", "https://api.anthropic.com",
     ),
     "azure": Provider(
-        "openai", ("AZURE_OPENAI_AD_TOKEN", "AZURE_OPENAI_API_KEY"), "AZURE_OPENAI_ENDPOINT",
+        "openai", ("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"), "AZURE_OPENAI_ENDPOINT",
         r"[\w-]+\.(?:openai|cognitiveservices|services\.ai)\.azure\.com", "azure",
     ),
     "bedrock": Provider(

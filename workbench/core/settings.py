@@ -14,6 +14,7 @@ from workbench.core.records import digest
 
 Role = Literal["target", "generator", "judge"]
 ROLES: tuple[Role, ...] = ("target", "generator", "judge")
+ABANDONED = "abandoned"  # in place of a role, for the calls that ran past the timeout; their tokens are estimates
 COLUMN_SETTINGS = "group", "use", "ignore"  # the run settings that decide which modes a data set has
 AROUND_THE_CALL = "examples", "rewrite", "votes", "calculator", "routes"
 PROVIDERS = (*SERVED, "local", "python")

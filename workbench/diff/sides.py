@@ -30,7 +30,7 @@ class Side:
         if any(each.state != "failed" and run in (None, each.id) for each in runs.unfinished(store)):
             self.warnings.append(f"{self.name} has an unfinished run. Only the replies so far are compared.")
 
-    def find_modes(self, of_any_size: bool) -> None:
+    def find_modes(self) -> None:
         """Brings stale groups and modes up to date, in memory."""
         from workbench.findings import groups, upkeep
 
@@ -41,7 +41,6 @@ class Side:
         sizes = {name: sum(t[name].total for t in (counts.baseline, counts.searched) if name in t) for name in stale}
         drawn = {*settings.families(self.store), *episodes.sources(self.store)}
         large = [name for name in stale if sizes[name] > (_MOST_OF_A_FAMILY if name in drawn else _MOST_OF_A_DATA_SET)]
-        large = [] if of_any_size else large
         if large:
             self.warnings.append(f"{self.name} has no current modes for {', '.join(large)}. `modes` finds them.")
         if len(large) < len(stale):
@@ -110,21 +109,19 @@ class Side:
         self.store.close()
 
 
-def both(a: Path, b: Path, of_runs: tuple[int, int] | None = None, is_a_gate: bool = False) -> tuple[Side, Side]:
-    """Opens the two sides for reading, with their modes up to date in memory. A gate waits for them, however many."""
+def both(a: Path, b: Path, of_runs: tuple[int, int] | None = None) -> tuple[Side, Side]:
+    """Opens the two sides for reading, with their modes up to date in memory."""
     first, second = (
         Side(Store.open(path, read_only=True), run, "" if a.name != b.name or run else str(path))
         for path, run in zip((a, b), of_runs or (None, None), strict=True)
     )
-    first.find_modes(is_a_gate)
-    second.find_modes(is_a_gate)
+    first.find_modes()
+    second.find_modes()
     return first, second
 
 
 @contextmanager
-def opened(
-    a: Path, b: Path, of_runs: tuple[int, int] | None = None, is_a_gate: bool = False
-) -> Iterator[tuple[Side, Side]]:
-    first, second = both(a, b, of_runs, is_a_gate)
+def opened(a: Path, b: Path, of_runs: tuple[int, int] | None = None) -> Iterator[tuple[Side, Side]]:
+    first, second = both(a, b, of_runs)
     with closing(first), closing(second):
         yield first, second

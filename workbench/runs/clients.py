@@ -10,7 +10,7 @@ from workbench.core.errors import Paused, PausedByUser, SettingRefused
 from workbench.core.investigation import Run
 from workbench.core.messages import images_in
 from workbench.core.records import Reply, digest
-from workbench.core.settings import ROLES, ModelSettings
+from workbench.core.settings import ABANDONED, ROLES, ModelSettings
 from workbench.models.client import Client
 from workbench.models.connect import connect, ignored, require_sight
 from workbench.models.providers.served import Adjusted
@@ -92,7 +92,7 @@ class Clients:
 
     def _count_abandoned(self, estimate: Reply) -> None:
         self._spent += estimate.cost or 0
-        runs.add_helper_reply(self._store, uuid.uuid4().hex, runs.ABANDONED, None, estimate)
+        runs.add_helper_reply(self._store, uuid.uuid4().hex, ABANDONED, None, estimate)
 
     def _refuse_or_warn(self, model: ModelSettings, unread: list[str]) -> None:
         """A setting that has no effect is an error where it is what a variant changes."""

@@ -104,15 +104,18 @@ def _settled(
         each for role, model in models.items() for each in typed_demands(model, changes.models.get(role, {}))
     )
     agreements.agree(trust.of_run(RunSettings().updated(changes.run)))
-    used = [model for role, model in models.items() if role in needs or role == "judge"]
+    used = {role: model for role, model in models.items() if role in needs or role == "judge"}
     if store:
-        trust.require(store, [*(each for model in used for each in trust.of_model(model)), *trust.of_run(run)])
+        trust.require(store, [*(each for model in used.values() for each in trust.of_model(model)), *trust.of_run(run)])
     if run.checker and registry.validate(run.checker).startswith(CUSTOM):
         load_function(run.checker.removeprefix(CUSTOM))
     if changes.run.get("database"):
         sql.require_database(Path(changes.run["database"]))
-    for model in used:
-        connect.ensure_available(model, run)
+    for role, model in used.items():
+        # Only an address that was typed may do without a key.
+        is_from_a_variable = not stored[role] and not changes.models[role].get("base_urls")
+        unpinned = model.updated({"base_urls": (), "follows_environment": True})
+        connect.ensure_available(unpinned if is_from_a_variable else model, run)
         if run.max_cost and prices.cost(model, 1, 1) is None:
             raise WorkbenchError(
                 f"--max-cost cannot be kept, as the price of {model.model} is unknown.",

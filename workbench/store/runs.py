@@ -10,7 +10,6 @@ from workbench.core.records import Reply
 from workbench.store.file import Store, to_json
 from workbench.store.notebook import now
 
-ABANDONED = "abandoned"  # the role of calls that ran past the timeout, whose tokens are estimates
 STEP = "target step"  # the role under which a reply of several calls keeps each, until it is whole
 _SELECT = f"""SELECT *, (SELECT count(*) FROM replies WHERE run = runs.id)
         + (SELECT coalesce(sum(calls - 1), 0) FROM replies WHERE run = runs.id AND calls > 1)

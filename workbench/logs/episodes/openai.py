@@ -24,4 +24,4 @@ def add(transcript: Transcript, message: Mapping[str, Any]) -> None:
         transcript.say(role, content or message.get("refusal"))
         calls = cells.structure(message.get("tool_calls")) or message.get("function_call") or []
         for call in calls if isinstance(calls, list) else [calls]:
-            transcript.call(*ToolCall.load(call) if isinstance(call, Mapping) else (None, None, call))
+            transcript.call(*ToolCall.load(call)[:3] if isinstance(call, Mapping) else (None, None, call))

@@ -30,7 +30,7 @@ def key(settings: ModelSettings, url: str | None) -> str | None:
         return _sendable(found, name)
     if not name and provider.has_login and provider.owns(url):
         return None
-    if not name and url and url != provider.usual_address:
+    if not name and settings.base_urls and url != provider.usual_address:
         return NO_KEY
     raise Paused(
         f"There is no key for {settings.model}: {name or provider.keys[0]} is not set.",

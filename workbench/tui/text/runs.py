@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from workbench.core.investigation import Run
+from workbench.core.settings import ABANDONED
 from workbench.session import reading
 from workbench.session.status import Status
 from workbench.tui import draw
@@ -36,6 +37,8 @@ def cautions(status: Status | None) -> list[Text]:
 def spending(status: Status) -> list[Text]:
     """Each role's calls and cost, apart."""
     lines = [
-        draw.field(f"{role.capitalize()} calls", str(usage)) for role, usage in status.usage.items() if usage.calls
+        draw.field("Abandoned calls" if role == ABANDONED else f"Calls to the {role}", str(usage))
+        for role, usage in status.usage.items()
+        if usage.calls
     ]
     return lines + ([draw.line(reading.describe_proposals(status.proposals))] if status.proposals else [])
