@@ -92,7 +92,7 @@ class Client:
                 raise
         if reply.input_tokens:
             self._tokens.reserve(reply.input_tokens + reply.output_tokens - expected)
-        return self._finished(self._unless_shortened(reply, request), length, seconds)
+        return self._finished(self._unless_shortened(reply, request, length), length, seconds)
 
     async def _persist(self, request: Request) -> tuple[Reply, float]:
         """The reply, and the seconds that its last attempt took."""
@@ -174,9 +174,9 @@ class Client:
         if self._stop:
             raise self._stop
 
-    def _unless_shortened(self, reply: Reply, request: Request) -> Reply:
+    def _unless_shortened(self, reply: Reply, request: Request, prompt_length: int) -> Reply:
         """A model that was shown only part of a prompt has not failed it. No tokenizer has fewer tokens than words."""
-        words = sum(len(turn.text.split()) for turn in request.messages) if _length(request) > _A_LONG_PROMPT else 0
+        words = sum(len(turn.text.split()) for turn in request.messages) if prompt_length > _A_LONG_PROMPT else 0
         if not _LEAST_CONTEXT <= reply.input_tokens < 0.9 * words:
             return reply
         self._notify(f"The server for {self.settings.model} seems to shorten long prompts. Raise its context length.")

@@ -16,6 +16,12 @@ def may_write(path: Path) -> bool:
     return all(os.access(each, os.W_OK) and each.stat().st_mode & 0o222 for each in (path, path.resolve().parent))
 
 
+def companions(path: Path, *kinds: str) -> list[Path]:
+    """The files that SQLite keeps beside a session, such as its `wal`."""
+    real = path.resolve()
+    return [real.with_name(f"{real.name}-{kind}") for kind in kinds]
+
+
 def for_reading(path: Path) -> tuple[sqlite3.Connection, Stamp | None]:
     """A connection that makes no file beside the session, which its owner could then not write.
 
@@ -28,8 +34,7 @@ def for_reading(path: Path) -> tuple[sqlite3.Connection, Stamp | None]:
 
 def stamp(path: Path) -> Stamp | None:
     """What any write changes. None while a writer's log lies beside the file."""
-    real = path.resolve()
-    if any(real.with_name(f"{real.name}-{log}").exists() for log in ("wal", "journal")):
+    if any(each.exists() for each in companions(path, "wal", "journal")):
         return None
-    found = real.stat()
+    found = path.stat()
     return found.st_ino, found.st_size, found.st_mtime_ns

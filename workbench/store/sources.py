@@ -9,7 +9,7 @@ from pathlib import Path
 
 from workbench.core import home, permissions
 from workbench.core.errors import WorkbenchError
-from workbench.store import runs, settings
+from workbench.store import connections, runs, settings
 from workbench.store.file import Store
 
 _OUTPUTS = "-o", "--output", "--save-mapping"
@@ -30,12 +30,12 @@ def named_in(words: Sequence[str], folder: Path = Path()) -> list[Path]:
 
 
 def add(store: Store, files: Iterable[Path]) -> None:
-    """Call it before anything of theirs is stored."""
+    """Records the files, and makes the session as private as they are. Call it before storing anything of theirs."""
     session = store.path.resolve()
     if not (added := [path for each in files if (path := each.resolve()) != session]):
         return
     try:
-        for each in (session, *(session.with_name(f"{session.name}-{part}") for part in ("wal", "shm"))):
+        for each in (session, *connections.companions(session, "wal", "shm")):
             with contextlib.suppress(FileNotFoundError):
                 permissions.restrict(each, added)
     except OSError:
@@ -48,7 +48,7 @@ def add(store: Store, files: Iterable[Path]) -> None:
 
 
 def _of(store: Store) -> list[Path]:
-    """Formats 1 and 2 have only their imports and their commands to tell by."""
+    """The session's sources. Formats 1 and 2 kept no list, so their imports and commands are read too."""
     folder = store.path.resolve().parent
     specs = [run.spec for run in runs.every(store) if run.kind == "import"]
     names = [*settings.get(store, "sources", []), *(spec.get(each) for spec in specs for each in ("file", "scores"))]
