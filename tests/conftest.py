@@ -12,7 +12,7 @@ from hypothesis import settings
 
 from tests.server import Server
 from workbench.cli.main import workbench
-from workbench.core import agreements
+from workbench.core.machine import agreements
 from workbench.core.providers import SERVED
 
 # The tests run on every core already, so the numerical libraries' own threads would only get in each other's way.
@@ -126,7 +126,7 @@ def data(write):
 def spelling_for_topics(monkeypatch):
     """Made-up words mean nothing to the sentence encoder, so their spelling stands in for it."""
     from workbench.findings import embedding
-    from workbench.modes import lexical
+    from workbench.modes.topics import lexical
 
     monkeypatch.setattr(embedding, "rough", lambda store, texts: lexical.vectors(texts))
     monkeypatch.setattr(embedding, "refined", lambda *given: None)

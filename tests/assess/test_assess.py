@@ -8,7 +8,7 @@ import pytest
 import workbench
 from tests.server import Said, arithmetic, drops_minus
 from workbench.assess import composite, measures, pool
-from workbench.core.profile import MEASURES, Dimension, Probe
+from workbench.core.profile import MEASURES, Dimension, MeasuredCase
 from workbench.families import draws
 
 FAMILIES = {family.name: family for listed in pool.dimensions(pool.DOMAINS).values() for family in listed}
@@ -58,7 +58,8 @@ def test_structure_ignores_content():
 
 def test_calibration_error_of_a_known_case():
     probes = [
-        Probe(str(n), "d", 1, {"confidence": 0.9 if n < 10 else 0.5}, "pass" if n % 2 else "fail") for n in range(20)
+        MeasuredCase(str(n), "d", 1, {"confidence": 0.9 if n < 10 else 0.5}, "pass" if n % 2 else "fail")
+        for n in range(20)
     ]
     assert Dimension("d", probes).calibration_error == pytest.approx(0.2)
 

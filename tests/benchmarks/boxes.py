@@ -147,7 +147,7 @@ def ifeval(data, part):
 
 def with_constraints(data):
     """Real requests, each with up to three generated constraints, and 30 targets that find some kinds hard."""
-    writer, folder = examples.Writer(1_000), data / "specificity"
+    writer, folder = examples.PromptWriter(1_000), data / "specificity"
     rng, kinds = writer.rng, list(writer.kinds)[:20]
     tasks = [reading.sentences(row["instruction"])[0] for p in ("train", "dev") for row in public.infobench(folder, p)]
     added = [rng.sample(kinds, rng.randint(0, 3)) for _ in tasks]

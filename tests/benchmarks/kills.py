@@ -15,14 +15,15 @@ from tests.conftest import DIFFERENCE
 from tests.server import Server, drops_minus, flawless
 from tests.worker import crashing
 from workbench.core.records import Case
-from workbench.runs.ask import Ask
+from workbench.runs.ask import AskOne
 from workbench.runs.boxes import MapBoxes
 from workbench.runs.find_modes import FindModes
 from workbench.runs.questions import Questions
 from workbench.runs.recheck import Recheck
 from workbench.runs.retest import Retest
 from workbench.runs.select import Choosing, Select
-from workbench.store import modes, results
+from workbench.store import modes
+from workbench.store.cases import results
 
 _VOTES = 3  # a remedy's vote stores its calls together
 
@@ -43,7 +44,7 @@ def other_kinds(folder, server, kills, rng):
     workbench("modes", session, *server.flags("g", "generator"), "--read", 50)
     plans = {
         "select": (lambda store: Select.plan(store, results.cases(store), Choosing(600, True, None, [])), None),
-        "ask": (lambda store: Ask.plan(store, Case(f"What is {rng.randrange(10**9)} + 0?", 0)), None),
+        "ask": (lambda store: AskOne.plan(store, Case(f"What is {rng.randrange(10**9)} + 0?", 0)), None),
         "questions": (lambda store: Questions.plan(store, 400), None),
         "modes": (lambda store: FindModes.plan(store, again=True), 1),
         "retest": (lambda store: Retest.plan(store, modes.every(store)[0], 200), 1),

@@ -4,8 +4,8 @@ import pytest
 
 from tests.boxes.conftest import HARD, imported, rows
 from workbench.findings.boxes import box_maps, building
-from workbench.modes.split import Split
-from workbench.store import results
+from workbench.modes.groups.split import Split
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 

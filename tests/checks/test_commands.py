@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.server import Said, flawless
-from workbench.session import triage
-from workbench.store import results
+from workbench.app.cases import triage
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 SETTLED = {"prompt": "What is 1 + 1?", "reference": "2", "response": "3"}

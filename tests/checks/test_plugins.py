@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from workbench.core import plugins
+from workbench.core.machine import plugins
 
 MANUAL = (Path(__file__).parents[2] / "docs/plugins.md").read_text()
 

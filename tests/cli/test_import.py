@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from workbench.store import results
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 LOGS = Path(__file__).parents[1] / "fixtures" / "logs"

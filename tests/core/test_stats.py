@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, false_discovery_control, fisher_exact
 
-from workbench.core import stats
-from workbench.core.stats import Rate, Tally
+from workbench.core.statistics import stats
+from workbench.core.statistics.stats import Rate, Tally
 
 rates = st.integers(1, 200).flatmap(lambda total: st.builds(Rate, st.integers(0, total), st.just(total)))
 

@@ -10,7 +10,7 @@ import pytest
 from tests.episodes.record import PLANS, SAMPLES, episode
 from workbench.logs.data import Given, read_recorded
 from workbench.logs.episodes.transcript import Transcript
-from workbench.modes import behaviours
+from workbench.modes.features import behaviours
 
 CHATS = [episode(request) for request in PLANS]
 

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from tests.groups.logs import ENDINGS, answered, near_copies, question
-from workbench.core import groups
-from workbench.modes.near_copies import labels
+from workbench.core.statistics import groups
+from workbench.modes.groups.near_copies import labels
 
 INSTRUCTION = " ".join(question(-at) for at in range(1, 20))
 COUNTRIES = ["Peru", "Kenya", "Japan", "Norway", "Cuba", "Ghana", "Nepal", "New Zealand"]

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from tests.groups.logs import question
-from workbench.modes import topics
+from workbench.modes.topics import weakness
 
 LEAKS = {
     "answer": lambda said, right: said,
@@ -15,7 +15,7 @@ LEAKS = {
 
 @pytest.fixture(autouse=True)
 def no_topics(monkeypatch):
-    monkeypatch.setattr(topics, "is_enough", lambda failed: False)
+    monkeypatch.setattr(weakness, "is_enough", lambda failed: False)
 
 
 def graded(column, leak):

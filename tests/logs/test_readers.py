@@ -10,7 +10,7 @@ import zstandard
 
 from workbench.logs import decoding, formats
 from workbench.logs.data import read_data, read_recorded
-from workbench.logs.formats.reader import DataFile, Reader, Table
+from workbench.logs.formats.reader import DataFile, Reader, RowTable
 
 LOGS = Path(__file__).parents[1] / "fixtures" / "logs"
 
@@ -44,7 +44,7 @@ def test_a_file_is_known_by_its_start_and_its_name(write, file, content, name):
 
 def test_one_record_adds_a_format_or_a_log(write, monkeypatch, tmp_path):
     def read(file):
-        return Table.of(({"prompt": line, "response": "4"} for line in file.text.splitlines()), model="m")
+        return RowTable.of(({"prompt": line, "response": "4"} for line in file.text.splitlines()), model="m")
 
     plain = Reader("lines", lambda file: file.suffix == ".lines", read)
     log = Reader("Mine", lambda file: file.suffix == ".mine", read, is_log=True, in_folder="*.mine")

@@ -1,7 +1,7 @@
 import pytest
 
 from workbench.core.errors import WorkbenchError
-from workbench.logs.scores import read_scores
+from workbench.logs.scores.score_tables import read_scores
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 from workbench.core.errors import Paused
 from workbench.core.records import digest
 from workbench.findings.embedding import embed
-from workbench.models.cluster import in_batches
+from workbench.models.dask_pool import in_batches
 from workbench.store import settings
 from workbench.store.file import Store
 
@@ -77,8 +77,8 @@ def test_a_cluster_gives_a_single_processs_results_though_a_worker_dies(cli, clu
 
 @pytest.mark.slow
 def test_a_large_logs_checks_and_features_are_done_on_the_workers(cli, write, monkeypatch):
-    monkeypatch.setattr("workbench.runs.checking._WORTH_SHARING", 1)
-    monkeypatch.setattr("workbench.findings.populations.data._BATCH", 100)
+    monkeypatch.setattr("workbench.runs.engine.checking._WORTH_SHARING", 1)
+    monkeypatch.setattr("workbench.modes.populations.data._BATCH", 100)
     rows = [{"prompt": f"{n} + 1?", "reference": n + 1, "response": str(n + (n < 250))} for n in range(100, 400)]
     log = write("log.jsonl", rows)
     with LocalCluster(n_workers=1, processes=False, host="127.0.0.1", dashboard_address=None, protocol="tcp") as local:
@@ -90,7 +90,7 @@ def test_a_large_logs_checks_and_features_are_done_on_the_workers(cli, write, mo
 
 
 def test_a_cluster_that_is_not_there_pauses_the_run(cli, data, monkeypatch, server):
-    monkeypatch.setattr("workbench.models.cluster._CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("workbench.models.dask_pool._CONNECT_SECONDS", 0.3)
     server.stop()
     address = f"tcp://127.0.0.1:{server.server_port}"
     flags = ["--model", "local/distilbert/distilgpt2", "--data", data, "--cluster", address]

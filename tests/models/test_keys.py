@@ -6,7 +6,7 @@ import pytest
 
 from tests.server import flawless, refusal
 from workbench.core import addresses
-from workbench.store import settings
+from workbench.store import kept, settings
 from workbench.store.file import Store
 
 SECRET = "c2lnbmF0dXJl+MDEyMzQ1Njc4OQ=="
@@ -73,7 +73,7 @@ def test_a_secret_that_an_earlier_release_stored_still_works_and_is_not_shown(cl
     with Store.open(Path("s.db")) as store:
         url = f"{server.url}/v1?sig=open-sesame"
         settings.put(store, "target", settings.get(store, "target") | {"base_urls": [url]})
-        settings.put(store, "commands", [f"workbench baseline s.db --base-url '{url}'"])
+        kept.COMMANDS.put(store, [f"workbench baseline s.db --base-url '{url}'"])
     cli("baseline", "s.db", "--data", data, "--limit", 2)
     cli("report", "s.db", "-o", "report.md")
     assert server.calls[1].path.endswith("?sig=open-sesame")

@@ -6,7 +6,7 @@ from workbench.core.asking import Request
 from workbench.core.errors import Paused
 from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
-from workbench.models import cluster
+from workbench.models import dask_pool
 from workbench.models.local.remote import ClusterModel
 
 
@@ -19,7 +19,7 @@ async def test_each_call_gets_its_own_reply_or_the_error_of_its_batch(monkeypatc
             raise Paused("The cluster failed.")
         yield [Reply(str(request.repeat)) for request in requests]
 
-    monkeypatch.setattr(cluster, "in_batches", in_batches)
+    monkeypatch.setattr(dask_pool, "in_batches", in_batches)
     model = ClusterModel(ModelSettings("local/m"), 0, "unused")
     replies = await asyncio.gather(*(model.complete(Request((), repeat=n)) for n in range(35)), return_exceptions=True)
     assert [each.text for each in replies[:16] + replies[32:]] == [str(n) for n in (*range(16), 32, 33, 34)]

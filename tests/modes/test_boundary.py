@@ -4,12 +4,12 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case
 from workbench.modes import features
 from workbench.modes.boundary import WHOLE, Boundary
+from workbench.modes.describe.phrasing import Phrasing
 from workbench.modes.features import Feature
-from workbench.modes.phrasing import Phrasing
 from workbench.sandbox import rules
 
 SHORT, LONG = Case("Is 7 odd?", "yes", values={"the topic": "maths"}), Case("Which of these is not a fish?", "whale")
-REWORDED = Case("IS 7 ODD?", "yes", seed=SHORT.id, move="upper case")
+REWORDED = Case("IS 7 ODD?", "yes", parent=SHORT.id, move="upper case")
 CASES = [SHORT, LONG, REWORDED]
 
 

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from tests.server import arithmetic
-from workbench.modes.phrasing import Phrasing
+from workbench.modes.describe.phrasing import Phrasing
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("spelling_for_topics")]
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tests.modes.test_fit import rows
-from workbench.modes.committee import Committee, evidence
-from workbench.modes.grid import Grid, overlap, within
+from workbench.modes.rules.drawn.committee import Committee, evidence
+from workbench.modes.rules.drawn.grid import Grid, overlap, within
 
 POOL = rows(2000)
 GRID = Grid.over(POOL)

@@ -3,9 +3,9 @@ from random import Random
 import numpy as np
 import pytest
 
-from workbench.modes import patterns
-from workbench.modes.derived import Derivations
-from workbench.modes.rule_search.of_text import of_text
+from workbench.modes.features import patterns
+from workbench.modes.features.derived import Derivations
+from workbench.modes.rules.of_text import of_text
 from workbench.sandbox import rules
 
 

@@ -3,13 +3,14 @@ from random import Random
 import numpy as np
 import pytest
 
-from workbench.core.stats import Rate
-from workbench.modes import clusters, sizing, trial
+from workbench.core.statistics.stats import Rate
 from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate
-from workbench.modes.fit import Observed, fit_rules
-from workbench.modes.grid import Grid, overlap, roundest, within
 from workbench.modes.mode import Mode
+from workbench.modes.rules.drawn.fit import Observed, fit_rules
+from workbench.modes.rules.drawn.grid import Grid, overlap, roundest, within
+from workbench.modes.testing import sizing, trial
+from workbench.modes.topics import clusters
 from workbench.sandbox import rules
 
 

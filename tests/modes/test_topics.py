@@ -4,7 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from workbench.modes import subjects, topics
+from workbench.modes.topics import subjects, weakness
 
 SUBJECTS = {
     "How long should I {} the {} before serving {} guests?": (
@@ -62,7 +62,7 @@ def test_even_failures_give_no_topic():
     rng = np.random.default_rng(0)
     vectors = (rng.normal(size=(800, 16)) + 4 * rng.normal(size=(8, 16)).repeat(100, axis=0)).astype(np.float32)
     failed = rng.random(800) < 0.3
-    assert topics.weak_topics(vectors, np.ones(800, dtype=bool), failed, ["x"] * failed.sum()) == []
+    assert weakness.weak_topics(vectors, np.ones(800, dtype=bool), failed, ["x"] * failed.sum()) == []
 
 
 def test_a_subject_is_a_shared_sentence_or_telling_words_or_an_example():
@@ -82,7 +82,7 @@ def test_a_subject_is_a_shared_sentence_or_telling_words_or_an_example():
 def test_prompts_that_all_read_alike_have_no_topics():
     failed = np.arange(600) < 200
     symptoms = ["off by one", "near miss"] * 100
-    assert topics.weak_topics(np.ones((600, 4), dtype=np.float32), np.ones(600, dtype=bool), failed, symptoms) == []
+    assert weakness.weak_topics(np.ones((600, 4), dtype=np.float32), np.ones(600, dtype=bool), failed, symptoms) == []
 
 
 @pytest.mark.parametrize(("second", "found"), [(400, 2), (60, 1)])
@@ -91,7 +91,7 @@ def test_a_weak_topic_that_is_too_small_to_test_alone_is_tested_with_the_nearest
     place = np.arange(len(sizes)).repeat(sizes)
     vectors = (np.eye(16)[place] + 0.05 * rng.normal(size=(len(place), 16))).astype(np.float32)
     failed, seen = rng.random(len(place)) < np.where(place < 2, 0.75, 0.25), rng.random(len(place)) < 0.75
-    weak = topics.weak_topics(vectors, seen, failed[seen], ["x"] * failed[seen].sum())
+    weak = weakness.weak_topics(vectors, seen, failed[seen], ["x"] * failed[seen].sum())
     assert len(weak) == found and np.array_equal(np.any(weak, axis=0), place < 2)
 
 
@@ -99,5 +99,5 @@ def test_large_topics_that_are_only_a_little_weak_stay_apart():
     rng, place = np.random.default_rng(0), np.arange(3).repeat(1_000)
     vectors = (np.eye(16)[place] + 0.05 * rng.normal(size=(len(place), 16))).astype(np.float32)
     failed, seen = rng.random(len(place)) < np.where(place < 2, 0.6, 0.4), rng.random(len(place)) < 0.75
-    weak = topics.weak_topics(vectors, seen, failed[seen], ["x"] * failed[seen].sum())
+    weak = weakness.weak_topics(vectors, seen, failed[seen], ["x"] * failed[seen].sum())
     assert sorted(np.unique(place[rows]).tolist() for rows in weak) == [[0], [1]]

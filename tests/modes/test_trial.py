@@ -4,9 +4,9 @@ import pytest
 
 from workbench.core.records import Case
 from workbench.modes.boundary import Boundary
+from workbench.modes.groups.split import Split
 from workbench.modes.mode import Basis, Mode
-from workbench.modes.split import Split
-from workbench.modes.trial import Trial
+from workbench.modes.testing.trial import Trial
 
 SEEDS = [Case(f"Question {n}", values={"n": n}) for n in range(2400)]
 
@@ -37,7 +37,7 @@ def test_a_trial_takes_every_answered_case_and_only_so_many_others():
 
 
 def test_a_group_with_cases_on_both_sides_serves_only_one():
-    typos = [Case(f"Qestion {n}", seed=case.id, move="typo") for n, case in enumerate(SEEDS[:10])]
+    typos = [Case(f"Qestion {n}", parent=case.id, move="typo") for n, case in enumerate(SEEDS[:10])]
     trial = Trial.on(Mode("d", None, Boundary("move == 'typo'")), [*SEEDS[:10], *typos], Basis.HELD_OUT)
     assert len(trial.inside) == len(trial.outside) == 5
     assert len({case.group for case in trial.cases}) == 10
@@ -48,7 +48,7 @@ def test_a_trial_with_nothing_inside_says_why():
 
 
 def test_a_large_trial_takes_an_ample_sample_of_whole_groups_outside(monkeypatch):
-    monkeypatch.setattr("workbench.modes.trial._AMPLE", 50)
+    monkeypatch.setattr("workbench.modes.testing.trial._AMPLE", 50)
     pairs = [replace(case, leader=SEEDS[at - at % 2].id) for at, case in enumerate(SEEDS)]
     asked = {case.id for case in pairs}
     small, large = (Trial.on(Mode("d", None, Boundary(f"n < {n}")), pairs, Basis.HELD_OUT, asked) for n in (10, 100))

@@ -10,12 +10,14 @@ from tests.boxes.conftest import rows as tasks
 from tests.conftest import DIFFERENCE, Cli
 from tests.generate import scripted
 from tests.server import Said, Server, arithmetic, drops_minus
+from workbench.app.handle import OpenSession
+from workbench.app.modes import mode_edits, promotion
 from workbench.findings.boxes import box_maps
-from workbench.runs.ask import Ask, edited
+from workbench.runs.ask import AskOne, edited
 from workbench.runs.find_modes import FindModes
 from workbench.runs.retest import Retest
-from workbench.session import mode_edits, promotion
-from workbench.store import modes, results
+from workbench.store import modes
+from workbench.store.cases import results
 from workbench.store.file import Store
 from workbench.worker.main import work
 
@@ -78,11 +80,11 @@ def in_app(plan):
     return step
 
 
-ask = in_app(lambda store: Ask.plan(store, edited(results.cases(store)[0], "What is 3 - 8?", "-5")))
+ask = in_app(lambda store: AskOne.plan(store, edited(results.cases(store)[0], "What is 3 - 8?", "-5")))
 find_modes = in_app(FindModes.plan)
-redraw = in_app(lambda store: mode_edits.redraw(store, modes.every(store)[0], "b > a + 20"))
+redraw = in_app(lambda store: mode_edits.redraw(OpenSession(store), modes.every(store)[0], "b > a + 20"))
 retest = in_app(lambda store: Retest.plan(store, modes.every(store)[0], 64))
-promote = in_app(lambda store: promotion.promote(store, box_maps.read(store)[0].weak[0]))
+promote = in_app(lambda store: promotion.promote(OpenSession(store), box_maps.read(store)[0].weak[0]))
 
 
 @dataclass(frozen=True)

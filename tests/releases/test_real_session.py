@@ -14,7 +14,8 @@ import pytest
 import workbench
 from workbench.core.records import digest
 from workbench.findings import signs
-from workbench.store import labels, notebook, runs, tree
+from workbench.store import notebook, runs, tree
+from workbench.store.cases import labels
 from workbench.store.file import Store
 
 RELEASES = sorted((Path(__file__).parents[1] / "fixtures").glob("release-*.db"))

@@ -7,8 +7,8 @@ import pytest
 from workbench.checks.attempt import AS_USUAL
 from workbench.core.errors import Paused
 from workbench.core.records import Case, Reply
-from workbench.runs.arrivals import UNCHECKED, Arrivals
-from workbench.store import results
+from workbench.runs.engine.arrivals import UNCHECKED, Arrivals
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 

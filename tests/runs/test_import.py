@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from tests.groups.logs import answered
-from workbench.runs import checking
-from workbench.store import results
+from workbench.runs.engine import checking
+from workbench.store.cases import results
 from workbench.store.file import explain
 
 
@@ -117,7 +117,7 @@ def test_helper_processes_give_the_verdicts_and_groups_of_one_process(cli, write
     monkeypatch.setattr("workbench.findings.groups._WORTH_A_PROCESS", 1)
     # Only a process that starts afresh can now check a number or find a group.
     monkeypatch.setattr("workbench.checks.numbers.number.readings", None)
-    monkeypatch.setattr("workbench.modes.near_copies.labels", None)
+    monkeypatch.setattr("workbench.modes.groups.near_copies.labels", None)
     cli("import", "many.db", log)
     assert cli.json("cases", "many.db") == cli.json("cases", "one.db")
     status = cli.json("status", "many.db")

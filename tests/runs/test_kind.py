@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from workbench.runs import kind
-from workbench.runs.kind import RunKind
-from workbench.store import results, runs
+from workbench.runs.engine import kind
+from workbench.runs.engine.kind import RunKind
+from workbench.store import runs
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 

@@ -3,7 +3,7 @@ import pytest
 from tests.conftest import DIFFERENCE
 from workbench.core.records import Leaf, Reply, Result, Verdict
 from workbench.families import draws, family_files
-from workbench.modes.space import Space
+from workbench.modes.rules.drawn.space import Space
 from workbench.search.state import FamilyState
 
 

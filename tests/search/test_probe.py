@@ -7,9 +7,10 @@ from random import Random
 import pytest
 
 from tests.server import arithmetic, flawless
+from workbench.app.cases import triage
+from workbench.app.modes import mode_edits
 from workbench.runs.retest import Retest
 from workbench.sandbox import rules
-from workbench.session import mode_edits, triage
 from workbench.store import modes, tree
 from workbench.store.file import Store
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from tests.search.conftest import answered, case_at
 from workbench.core.investigation import RegionState
-from workbench.modes.grid import overlap, within
+from workbench.modes.rules.drawn.grid import overlap, within
 from workbench.search.regions import Region
 from workbench.search.tree import Tree
 

@@ -13,7 +13,7 @@ from tests.server import drops_minus
 from workbench.report import markdown
 from workbench.report.blocks import Heading, Items, Paragraph, Table, Verbatim, Versus
 from workbench.sandbox import rules
-from workbench.session import redaction
+from workbench.session.sharing import redaction
 
 HOSTILE = "<script>alert(1)</script> <img src=x onerror=alert(1)> ![a](//x.invalid) ``` | *b* @team \x1b[2J"
 AWKWARD = [

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from workbench.core import home
+from workbench.core.machine import home
 from workbench.store import settings
 from workbench.store.file import Store
 

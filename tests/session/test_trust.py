@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from workbench.core import addresses, agreements, home
+from workbench.core import addresses
 from workbench.core.addresses import is_loopback, public
 from workbench.core.errors import WorkbenchError
+from workbench.core.machine import agreements, home
 from workbench.core.records import Case
 from workbench.core.settings import ModelSettings
 from workbench.runs.baseline import Baseline

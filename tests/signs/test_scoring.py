@@ -3,9 +3,8 @@ from random import Random
 import pytest
 
 from workbench.core.records import Case, Reply, Result, Verdict
-from workbench.findings.signs import Signs
 from workbench.signs import catalogue
-from workbench.signs.catalogue import READINGS, Sign
+from workbench.signs.catalogue import GUIDES, Sign, Signs
 from workbench.signs.matching import matched
 
 
@@ -15,7 +14,7 @@ def scored(values, unavailable=None):
 
 def test_a_sign_that_separates_alone_may_not_among_many():
     slight = [(True, n + 6.5) for n in range(30)] + [(False, n) for n in range(30)]
-    alone, among = (scored(dict.fromkeys(names, slight))["consistency"] for names in (["consistency"], READINGS))
+    alone, among = (scored(dict.fromkeys(names, slight))["consistency"] for names in (["consistency"], GUIDES))
     assert alone.separates and not among.separates
     assert among.auroc == alone.auroc and among.low < 0.5 < alone.low
 
@@ -24,8 +23,7 @@ def test_a_sign_that_separates_alone_may_not_among_many():
 def test_noise_seldom_separates_in_any_sign():
     rng = Random(0)
     sessions = [
-        scored({name: [(n % 2 == 0, rng.random()) for n in range(40)] for name in list(READINGS)[:6]})
-        for _ in range(60)
+        scored({name: [(n % 2 == 0, rng.random()) for n in range(40)] for name in list(GUIDES)[:6]}) for _ in range(60)
     ]
     assert sum(any(sign.separates for sign in signs.values()) for signs in sessions) <= 5
 

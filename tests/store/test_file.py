@@ -7,7 +7,8 @@ import pytest
 
 from tests.server import flawless
 from workbench.core.errors import WorkbenchError
-from workbench.store import connections, locks, migrations, settings
+from workbench.store import migrations, settings
+from workbench.store.disk import connections, locks
 from workbench.store.file import Store
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Leaf, Reply, Verdict
-from workbench.store import filters, labels, results
+from workbench.store.cases import filters, labels, results
 from workbench.store.file import Store
 
 ODD = 'say "a, b"'

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from workbench.core.errors import WorkbenchError
-from workbench.store import locks
+from workbench.store.disk import locks
 
 
 @pytest.mark.slow

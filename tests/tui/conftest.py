@@ -19,10 +19,10 @@ from textual.strip import Strip
 
 from tests.conftest import DIFFERENCE, Cli
 from tests.server import Server, drops_minus
+from workbench.app.handle import OpenSession
 from workbench.core.errors import WorkbenchError
-from workbench.runs import control
-from workbench.session.handle import Session
-from workbench.store import locks
+from workbench.runs.engine import control
+from workbench.store.disk import locks
 from workbench.store.file import Store
 from workbench.tui import opening
 from workbench.tui.app import WorkbenchApp
@@ -161,7 +161,7 @@ def drive(monkeypatch):
     @contextlib.asynccontextmanager
     async def opened(path=None, size=(80, 24), arrange=None):
         with Store.open(path) if path else contextlib.nullcontext() as store:
-            app = WorkbenchApp(Session(store), arrange or (opening.for_session if path else opening.for_start), 0.1)
+            app = WorkbenchApp(OpenSession(store), arrange or (opening.for_session if path else opening.for_start), 0.1)
             async with app.run_test(size=size) as pilot:
                 user = User(pilot)
                 await user.settle()

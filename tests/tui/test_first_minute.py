@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from workbench.store import notebook, results, runs
+from workbench.store import notebook, runs
+from workbench.store.cases import results
 
 
 async def test_the_worst_mode_and_a_failure_need_no_key(drive, probed, cli):

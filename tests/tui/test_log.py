@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.logs.samples import essays, log_of
-from workbench.store import locks
+from workbench.store.disk import locks
 from workbench.tui import opening
 
 

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from workbench.modes import heat
 from workbench.modes.boundary import Boundary
+from workbench.modes.describe import heat
 from workbench.store import modes
 from workbench.store.file import Store
 

@@ -8,10 +8,12 @@ from tests.generate import scripted
 from tests.groups.logs import answered
 from tests.server import drops_minus, refusal
 from workbench.models.embeddings.encoder import Encoder
-from workbench.runs import control
+from workbench.runs.engine import control
 from workbench.runs.inputs import Inputs
 from workbench.runs.probe import Probe
-from workbench.store import locks, results, runs, tree
+from workbench.store import runs, tree
+from workbench.store.cases import results
+from workbench.store.disk import locks
 from workbench.store.file import Store
 from workbench.tui import opening
 

@@ -1,6 +1,6 @@
 import pytest
 
-from workbench.core import home
+from workbench.core.machine import home
 from workbench.session import config
 from workbench.store.file import Store
 from workbench.tui import commands, draw, keys, themes

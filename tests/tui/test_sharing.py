@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.server import flawless
-from workbench.store import locks, notebook
+from workbench.store import notebook
+from workbench.store.disk import locks
 from workbench.tui import opening
 
 

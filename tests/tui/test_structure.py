@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from workbench.session import reading
+from workbench.app import views
 from workbench.store.file import Store
 from workbench.tui import draw, panes, slow
 from workbench.tui.keys import row_action
@@ -43,7 +43,7 @@ class SourcesPane(View):
     columns = (("source", 0), ("level", -5))
 
     def load(self, session):
-        return list(reading.families(session).values())
+        return list(views.families(session).values())
 
     def cells(self, row):
         return row.name, str(row.level)

@@ -11,7 +11,7 @@ import time
 import pytest
 
 from tests.server import drops_minus
-from workbench.store import locks
+from workbench.store.disk import locks
 
 ON_A_TERMINAL = """
 import os, runpy

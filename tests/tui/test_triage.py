@@ -4,7 +4,7 @@ import json
 import pytest
 
 from tests.server import arithmetic
-from workbench.store import labels
+from workbench.store.cases import labels
 from workbench.store.file import Store
 
 

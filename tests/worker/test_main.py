@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.server import drops_minus
-from workbench.runs import control
-from workbench.store import locks
+from workbench.runs.engine import control
+from workbench.store.disk import locks
 from workbench.store.file import Store
 
 SESSION = Path("s.db")

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import nnls
 
 from workbench.assess.curves import Floats
-from workbench.core import stats
 from workbench.core.profile import MEASURES, Weights, as_signal
-from workbench.modes.folds import folds
+from workbench.core.statistics import stats
+from workbench.modes.groups.folds import folds
 
 _SHRINK = 0.5
 _FOLDS, _SHUFFLES = 5, 10

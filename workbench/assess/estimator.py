@@ -8,8 +8,8 @@ from scipy.special import softmax
 from workbench.assess.curves import Floats
 from workbench.assess.frame import Frame
 from workbench.assess.strata import Indices
-from workbench.core import stats
-from workbench.core.stats import Estimate
+from workbench.core.statistics import stats
+from workbench.core.statistics.stats import Estimate
 
 _CORRECTION = 0.4  # the share of the sample's own correction that is applied while the history fits the target
 _MODEL_ERROR = 0.02  # how far the item-response model may be off for a new target, as a standard deviation

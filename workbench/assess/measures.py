@@ -11,8 +11,8 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.core import stats
 from workbench.core.records import Result
+from workbench.core.statistics import stats
 from workbench.core.text import jaccard
 from workbench.signs.behaviour import answer_of, confidence
 

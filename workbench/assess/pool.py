@@ -42,4 +42,4 @@ def twin(family: Family, case: Case) -> Case | None:
     if not isinstance(groups, list) or len(groups) < 2:
         return None
     other = Random(case.id).choice([each for each in groups if each != case.values[GROUP]])
-    return draws.to_case(family, {**case.values, GROUP: other}, seed=case.id, move="another group")
+    return draws.to_case(family, {**case.values, GROUP: other}, parent=case.id, move="another group")

@@ -14,7 +14,7 @@ from workbench.assess.curves import Floats
 from workbench.assess.frame import Frame
 from workbench.assess.strata import Indices
 from workbench.core.errors import WorkbenchError
-from workbench.core.stats import Estimate
+from workbench.core.statistics.stats import Estimate
 
 Outcomes = ArrayLike | Sequence[float | None]
 _EXPECTED_SPREAD = 0.8  # of a new target's ability about the earlier models'

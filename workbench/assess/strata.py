@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.assess.curves import Floats
-from workbench.modes import lexical, topics
+from workbench.modes.topics import lexical, weakness
 
 Indices = NDArray[np.intp]
 _SHAPE_WEIGHT = 0.45  # of length and of the count of numbers, against a topic's unit vector
@@ -20,7 +20,7 @@ def text_features(prompts: tuple[str, ...]) -> Floats:
 
     shape = _SHAPE_WEIGHT * scale(np.log1p([[len(each), lexical.without_values(each).count("0")] for each in prompts]))
     words = lexical.vectors(prompts)
-    return np.hstack([topics.smoothed(words) if words.shape[1] > 1 else words, shape])
+    return np.hstack([weakness.smoothed(words) if words.shape[1] > 1 else words, shape])
 
 
 def ordered(points: Floats) -> Indices:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.modes.folds import folds
+from workbench.modes.groups.folds import folds
 
 Numbers = NDArray[np.float64]
 _POINTS = 41

@@ -45,7 +45,7 @@ def _options(block: str) -> list[str]:
     return options
 
 
-class Writer:
+class PromptWriter:
     def __init__(self, seed: int) -> None:
         self.rng = Random(seed)
         files = sorted(Path(__file__).with_name("phrases").glob("*.toml"))
@@ -125,7 +125,7 @@ def _sentence(parts: list[Part], end: str = ".") -> Line:
 
 def generate(seed: int, count: int) -> Examples:
     """Returns `count` hierarchies. Half the general prompts are padded, so that length is no guide."""
-    writer, made = Writer(seed), Examples()
+    writer, made = PromptWriter(seed), Examples()
     rng = writer.rng
     for _ in range(count):
         steps, kind = writer.chain(), rng.choice(list(writer.kinds))

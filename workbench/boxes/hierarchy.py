@@ -1,11 +1,11 @@
 """A tree of prompts: the two groups whose joining box is smallest merge first. Verdicts play no part in it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.boxes.geometry import Boxes, Floats, Places
+from workbench.boxes.tree import Span
 
 Merge = tuple[int, int, float]  # two groups and the cost of joining them; merge k of n prompts makes group n + k
 SMALLEST = 6  # cases in a node
@@ -17,15 +17,6 @@ _BLOCK = 800  # the most groups that are compared with each other at once
 _GENERALITY = 0.1
 _GENERAL = 24
 _SHORTLIST = 64
-
-
-@dataclass(frozen=True)
-class Span:
-    """A node holds the prompts from `start` up to `stop` in its tree's order. It comes after its parent."""
-
-    parent: int | None
-    start: int
-    stop: int
 
 
 def merges(boxes: Boxes) -> list[Merge]:

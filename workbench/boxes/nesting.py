@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-Condition = tuple[str, type[ast.cmpop] | None, Any]  # an expression against a constant; with no operator, any other
+Clause = tuple[str, type[ast.cmpop] | None, Any]  # an expression against a constant; with no operator, any other
 _MIRROR: dict[type[ast.cmpop], type[ast.cmpop]] = {
     ast.Lt: ast.Gt,
     ast.LtE: ast.GtE,
@@ -56,7 +56,7 @@ def _implies(inner: ast.expr, outer: ast.expr) -> bool:
     return all(any(_follows(each, wanted) for each in given) for wanted in _conditions(outer))
 
 
-def _conditions(node: ast.expr) -> Iterator[Condition]:
+def _conditions(node: ast.expr) -> Iterator[Clause]:
     if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
         for each in node.values:
             yield from _conditions(each)
@@ -79,7 +79,7 @@ def _constant(node: ast.expr) -> Any:
         return None
 
 
-def _follows(given: Condition, wanted: Condition) -> bool:
+def _follows(given: Clause, wanted: Clause) -> bool:
     (subject, sign, value), (other, wanted_sign, limit) = given, wanted
     if given == wanted or subject != other or not sign or not wanted_sign:
         return given == wanted

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from workbench.boxes.hierarchy import Span
+from workbench.boxes.tree import Span
 from workbench.core.text import abridged, one_line
 
 _SAMPLE = 60

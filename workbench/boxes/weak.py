@@ -7,13 +7,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.boxes.hierarchy import SMALLEST, Span
-from workbench.core import stats
-from workbench.core.groups import design_effect, likeness, shapes_of
+from workbench.boxes.hierarchy import SMALLEST
+from workbench.boxes.tree import Span
 from workbench.core.settings import LEVEL
-from workbench.core.stats import Rate
+from workbench.core.statistics import stats
+from workbench.core.statistics.groups import design_effect, likeness, shapes_of
+from workbench.core.statistics.stats import Rate
 
-Kind = Literal["weak topic", "weak special case"]
+Weakness = Literal["weak topic", "weak special case"]
 
 
 class Outcomes:
@@ -71,7 +72,7 @@ def weak_nodes(spans: Sequence[Span], outcomes: Outcomes) -> dict[int, float]:
     return {at: standing[at] for at in sorted(under[0], key=standing.__getitem__)}
 
 
-def kind(inside: Rate, general: Rate, outside: Rate) -> Kind:
+def kind(inside: Rate, general: Rate, outside: Rate) -> Weakness:
     """A special case fails more than the more general prompts, and those are nearer the usual rate than its own."""
     is_sound = general.value < (inside.value + outside.value) / 2 and stats.p_greater(general, outside) >= LEVEL
     return "weak special case" if is_sound and stats.p_greater(inside, general) < LEVEL else "weak topic"

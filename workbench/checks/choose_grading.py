@@ -15,7 +15,7 @@ from workbench.checks.grading import ROW_BY_ROW, Grading
 from workbench.checks.text import records, structured
 from workbench.checks.verdict import decide
 from workbench.core.records import Case, Reply, as_text
-from workbench.core.sampling import evenly
+from workbench.core.statistics.sampling import evenly
 
 Row = tuple[Case, Reply | None]
 

@@ -1,7 +1,7 @@
 """The user's own checker: `python/MODULE:FUNCTION`, or a plug-in."""
 
 from workbench.checks.attempt import BEYOND_CHECKER, UNSURE, failed, passed, unverified
-from workbench.core import plugins
+from workbench.core.machine import plugins
 from workbench.core.records import Case, Verdict
 from workbench.models.function import accepted, load_function
 

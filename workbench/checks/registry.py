@@ -11,8 +11,8 @@ from workbench.checks.custom import is_custom
 from workbench.checks.numbers import dates, latex, number
 from workbench.checks.text import conduct, constraints, exact, free_text, lists, records, structured, unanswerable
 from workbench.checks.tools import expected
-from workbench.core import plugins
 from workbench.core.errors import WorkbenchError
+from workbench.core.machine import plugins
 from workbench.core.records import Case, Verdict
 
 SCORE = "score"  # named as a checker, it lets the outside score decide wherever there is one

@@ -1,18 +1,23 @@
 """`workbench assess`"""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import click
 
+from workbench.app.asking.assess import AssessRequest, assess
+from workbench.app.asking.inputs import Guidance
 from workbench.assess.pool import DOMAINS
-from workbench.cli import documents, options, output, running
+from workbench.cli import documents, options, output, requests
 from workbench.report import profile
-from workbench.runs.assess import Assess
-from workbench.runs.inputs import Inputs
-from workbench.session import setup
-from workbench.store import profiles
+
+
+def request(probes: int, domain: list[str], **given: Any) -> AssessRequest:
+    guidance = Guidance(given["history"], given["adaptive"], given["precision"])
+    return AssessRequest(**requests.for_inputs(given), probes=probes, domains=domain, guidance=guidance)
+
+
+action = assess
 
 
 @click.command()
@@ -26,17 +31,17 @@ from workbench.store import profiles
 @options.reading
 @options.columns
 @options.calling
-def command(session: Path, probes: int, domain: list[str], as_json: bool, detach: bool, **given: Any) -> None:
-    inputs = Inputs.read(given["data"], given["family"], options.given_from(given, session))
-    changes, choosing = options.changes_from(given), running.choosing(probes, inputs, given)
-    running.announce(inputs, changes, session)
-    with setup.prepare(session, changes) as store:
-        Assess.plan(store, inputs, choosing, domain)
-        if not running.execute(store, detach, quiet=as_json):
-            return
-        found, sampled = profiles.read(store), profiles.estimate(store)
-        if as_json:
-            output.print_json((asdict(sampled) if sampled else {}) | (found.as_json() if found else {}))
-        elif found:
-            documents.show(profile.section(found))
-            output.note(f"The weakest is {found.weakest.name}. In `workbench open {session}`, a probes it.")
+def command(as_json: bool, **given: Any) -> None:
+    if not (found := assess(request(**given))):
+        return
+    if as_json:
+        output.note(*found.summaries)
+        estimate = asdict(found.estimate) if found.estimate else {}
+        output.print_json(estimate | (found.profile.as_json() if found.profile else {}))
+        return
+    output.say(*found.summaries)
+    if found.profile:
+        documents.show(profile.section(found.profile))
+        output.note(
+            f"The weakest is {found.profile.weakest.name}. In `workbench open {given['session']}`, a probes it."
+        )

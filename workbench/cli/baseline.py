@@ -1,16 +1,22 @@
 """`workbench baseline`"""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from workbench.cli import options, output, running
-from workbench.core.errors import WorkbenchError
-from workbench.runs.baseline import Baseline
-from workbench.runs.inputs import Inputs
-from workbench.session import notes, setup
-from workbench.store import totals
+from workbench.app.asking.baseline import BaselineRequest, take_baseline
+from workbench.app.asking.inputs import Guidance
+from workbench.cli import options, output, requests
+
+
+def request(limit: int | None, repeats: int, select: int | None, **given: Any) -> BaselineRequest:
+    options.one_of(select=select, limit=limit)
+    options.one_of(select=select, repeats=repeats > 1)
+    guidance = Guidance(given["history"], given["adaptive"], given["precision"])
+    return BaselineRequest(**requests.for_inputs(given), limit=limit, repeats=repeats, select=select, guidance=guidance)
+
+
+action = take_baseline
 
 
 @click.command()
@@ -28,26 +34,8 @@ from workbench.store import totals
 @options.reading
 @options.columns
 @options.calling
-def command(session: Path, limit: int | None, repeats: int, select: int | None, detach: bool, **given: Any) -> None:
-    inputs = Inputs.read(given["data"], given["family"], options.given_from(given, session))
-    options.one_of(select=select, limit=limit)
-    options.one_of(select=select, repeats=repeats > 1)
-    if select and (not inputs.data or inputs.families):
-        raise WorkbenchError("--select chooses among the cases of a data file.", "Give --data, without --family.")
-    if not select and (given["history"] or given["adaptive"] or given["precision"]):
-        raise WorkbenchError("--history, --adaptive and --precision guide a selection.", "Add --select N.")
-    changes, choosing = options.changes_from(given), running.choosing(select, inputs, given) if select else None
-    running.announce(inputs, changes, session)
-    with setup.prepare(session, changes) as store:
-        if choosing:
-            from workbench.runs.select import Select  # here, since it loads SciPy
-
-            inputs.store_readings(store)
-            Select.plan(store, inputs.cases, choosing)
-        else:
-            Baseline.plan(store, inputs, limit, repeats)
-        if not running.execute(store, detach):
-            return
-        output.note(*notes.on_groups(store))
-        if repeats > 1:
-            output.say(totals.describe_stability(totals.stability(store)))
+def command(**given: Any) -> None:
+    if taken := take_baseline(request(**given)):
+        output.say(*taken.summaries)
+        output.note(*taken.notes)
+        output.say(*filter(None, [taken.stability]))

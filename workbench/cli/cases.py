@@ -4,10 +4,12 @@ from pathlib import Path
 
 import click
 
+from workbench.app.cases import browsing
+from workbench.app.handle import OpenSession
 from workbench.cli import options, output
-from workbench.core.records import as_text
-from workbench.session import records
-from workbench.store.file import Store
+from workbench.core.records import Result, as_text
+
+_HEADER = "id", "verdict", "prompt", "reference", "answer", "symptom"
 
 
 @click.command()
@@ -16,19 +18,20 @@ from workbench.store.file import Store
 @click.option("--limit", type=options.COUNT, metavar="N", help="Show the first N.")
 @options.as_json
 def command(session: Path, wanted: str, limit: int | None, as_json: bool) -> None:
-    with Store.open(session, read_only=True) as store:
+    with OpenSession.open(session, read_only=True) as opened:
         if as_json:
-            output.print_json(list(records.case_records(store, wanted, limit or -1)))
-            return
-        rows = [
-            (
-                r.case.id,
-                r.verdict,
-                r.case.prompt,
-                as_text(r.case.reference),
-                r.checked.extracted or r.reply.text,
-                r.checked.symptom or "",
-            )
-            for r in records.matching(store, wanted, limit or -1)
-        ]
-    output.table([("id", "verdict", "prompt", "reference", "answer", "symptom"), *rows])
+            output.print_json(list(browsing.as_records(opened, wanted, limit)))
+        else:
+            output.table([_HEADER, *map(_row, browsing.listed(opened, wanted, limit))])
+
+
+def _row(result: Result) -> tuple[str, ...]:
+    case, checked = result.case, result.checked
+    return (
+        case.id,
+        result.verdict,
+        case.prompt,
+        as_text(case.reference),
+        checked.extracted or result.reply.text,
+        checked.symptom or "",
+    )

@@ -1,15 +1,16 @@
 """`workbench episode`"""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from workbench.cli import options, output
+from workbench.app.cases import browsing
+from workbench.app.handle import OpenSession
+from workbench.cli import options, output, requests
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import one_line
-from workbench.session import episodes, records
-from workbench.store.file import Store
+from workbench.session import records
+from workbench.session.episodes import EpisodeCard
 
 _SIGNS = {"pass": "✓", "fail": "✗", "unverified": "?"}
 
@@ -21,12 +22,12 @@ _SIGNS = {"pass": "✓", "fail": "✗", "unverified": "?"}
 @click.option("--expect", metavar="CALL", help="Make a case that expects this call at that step, and ask it.")
 @options.as_json
 @options.calling
-def command(session: Path, case_id: str, step: int | None, expect: str | None, as_json: bool, **given: Any) -> None:
+def command(case_id: str, step: int | None, expect: str | None, as_json: bool, **given: Any) -> None:
     if expect:
-        _ask(session, case_id, step, expect, given)
+        _ask(case_id, step, expect, given)
         return
-    with Store.open(session, read_only=True) as store:
-        card = episodes.card(store, episodes.find(store, case_id))
+    with OpenSession.open(given["session"], read_only=True) as session:
+        card = browsing.episode(session, case_id)
     if as_json:
         marks = [[mode.id for mode in card.marks.get(at, ())] for at in range(len(card.steps))]
         steps = [each | {"modes": ids} for each, ids in zip(records.step_records(card.steps), marks, strict=True)]
@@ -40,29 +41,25 @@ def command(session: Path, case_id: str, step: int | None, expect: str | None, a
         _print_steps(card)
 
 
-def _print_steps(card: episodes.EpisodeCard) -> None:
+def _print_steps(card: EpisodeCard) -> None:
     others = ", ".join(f"{_SIGNS[verdict]} {each[:8]}" for each, verdict in card.trials if each != card.result.case.id)
     output.say(f"{_SIGNS[card.result.verdict]} {card.title}{others and f' · the other trials: {others}'}")
-    output.table(
-        ("▶" if at in card.marks else "", at + 1, step.kind, one_line(step.action, 90), step.answer)
-        for at, step in enumerate(card.steps)
+    rows = (
+        ("▶" if at in card.marks else "", at + 1, s.kind, one_line(s.action, 90), s.answer)
+        for at, s in enumerate(card.steps)
     )
+    output.table(rows, has_header=False)
     output.say(*(f"▶ step {at + 1}: mode {m.id}, {m.title}" for at, held in sorted(card.marks.items()) for m in held))
 
 
-def _ask(session: Path, case_id: str, step: int | None, expect: str, given: dict[str, Any]) -> None:
-    from workbench.cli import running
-    from workbench.runs.baseline import Baseline
-    from workbench.store import results, settings
+def _ask(case_id: str, step: int | None, expect: str, given: dict[str, Any]) -> None:
+    from workbench.app.asking.single import StepRequest, ask_step
 
     if not step:
         raise WorkbenchError("--expect needs the step at which the call should come.", "Add --step N.")
-    with running.prepare_existing(session, given) as store:
-        case = episodes.case_at(store, episodes.find(store, case_id).case, step, expect)
-        if not settings.model(store):
-            results.add_case(store, case, "pool")
-            output.say(f"Kept as case {case.id}. `workbench baseline {session} --model MODEL` asks it.")
-            return
-        Baseline.queue(store, [case])
-        if running.execute(store, given["detach"], quiet=True) and (result := results.get(store, case.id)):
-            output.say(f"Case {case.id}: {result.verdict}. {result.checked.reason}")
+    made = ask_step(StepRequest(**requests.for_run(given), episode=case_id, step=step, expected=expect))
+    if not made.has_target:
+        output.say(f"Kept as case {made.case.id}. `workbench baseline {given['session']} --model MODEL` asks it.")
+    elif made.worked and made.result:
+        output.note(*made.worked.summaries)
+        output.say(f"Case {made.case.id}: {made.result.verdict}. {made.result.checked.reason}")

@@ -1,14 +1,19 @@
 """`workbench export`"""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from workbench.cli import options, output
-from workbench.session import redaction
-from workbench.session.export import export
-from workbench.store.file import Store
+from workbench.app.sharing import ExportRequest, export_cases
+from workbench.cli import options
+
+
+def request(**given: Any) -> ExportRequest:
+    options.one_of(filter=given["wanted"] or None, draws=given["draws"])
+    return ExportRequest(**given)
+
+
+action = export_cases
 
 
 @click.command()
@@ -22,11 +27,5 @@ from workbench.store.file import Store
 )
 @click.option("--training", is_flag=True, help="Write each case as chat messages that end in the right answer.")
 @options.redact
-def command(
-    session: Path, path: Path, wanted: str, mode: int | None, draws: int | None, redact: list[str], **more: Any
-) -> None:
-    options.one_of(filter=wanted or None, draws=draws)
-    mask = redaction.mask_of(redact)
-    with Store.open(session, read_only=True) as store:
-        output.note(export(store, path, wanted, mode or 0, draws or 0, mask, **more))
-    output.warn(*(mask.notes if mask else ()))
+def command(**given: Any) -> None:
+    export_cases(request(**given))

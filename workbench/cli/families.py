@@ -1,18 +1,14 @@
 """`workbench families`"""
 
 from decimal import Decimal
-from pathlib import Path
 
 import click
 
+from workbench.app import families
 from workbench.cli import options, output
-from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, as_text
 from workbench.core.text import abridged
-from workbench.families import draws, family_files
-from workbench.families.family import LEVELS, Family
-from workbench.findings import families
-from workbench.store.file import Store
+from workbench.families import family_files
 
 
 @click.command()
@@ -22,12 +18,7 @@ from workbench.store.file import Store
 @options.as_json
 def command(names: list[str], count: int, toml: bool, as_json: bool) -> None:
     """List the built-in families. Given names, files or a session, check those families and preview them."""
-    found = (
-        families.checked(name for name in names if not name.endswith(".db")) if names else list(family_files.built_in())
-    )
-    for name in (name for name in names if name.endswith(".db")):
-        with Store.open(Path(name), read_only=True) as store:
-            found += families.declared(store).values()
+    found = families.named(names)
     if toml:
         output.say(family_files.dump(found))
     elif as_json:
@@ -36,27 +27,15 @@ def command(names: list[str], count: int, toml: bool, as_json: bool) -> None:
         output.table([("name", "topic", "about"), *((family.name, family.topic, family.about) for family in found)])
     else:
         for family in found:
-            _preview(family, count)
+            _print(families.preview(family, count))
 
 
-def _preview(family: Family, count: int) -> None:
-    hardest = family.escalated(LEVELS)
-    if family.difficulty:
-        try:
-            draws.try_out(hardest)
-        except draws.FamilyError as error:
-            raise WorkbenchError(error.cause, "It does so only at its highest difficulty: check `up_to`.") from None
-    stored = set(family.names).intersection(*(case.values for case in draws.try_out(family))) - family.opaque
-    names = ", ".join(name for name in family.names if name in stored)
-    output.say(f"{family.name}: works; {_amount(family.size)} draws. Rules may use {names}.")
-    if family.difficulty:
-        raised = ", ".join(f"{name} to {each.max:,}" for name, each in hardest.difficulty.items())
+def _print(preview: families.FamilyPreview) -> None:
+    family = preview.family
+    output.say(f"{family.name}: works; {_amount(family.size)} draws. Rules may use {', '.join(preview.names)}.")
+    if raised := ", ".join(f"{name} to {each.max:,}" for name, each in preview.hardest.items()):
         output.say(f"  Escalation raises {raised}.")
-    cases = draws.draw_evenly([family], count, seed=0)
-    for case in cases:
-        output.say(_shown(case))
-    for case, _ in draws.prerequisite_cases(family, cases[-1].values) if cases else []:
-        output.say(_shown(case, "needs: "))
+    output.say(*map(_shown, preview.cases), *(_shown(case, "needs: ") for case in preview.prerequisites))
 
 
 def _amount(size: int) -> str:

@@ -1,29 +1,44 @@
 """`workbench hypothesis`"""
 
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import click
 
-from workbench.cli import options, output, running
+from workbench.app.causes.experiments import USUAL_BUDGET, Experiment, HypothesisRequest, Scope, put_to_the_test
+from workbench.cli import options, output, requests
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Hypothesis
 from workbench.core.text import storable
-from workbench.findings.scope import Scope
 from workbench.modes.boundary import WHOLE
 from workbench.remedies.calling import REWRITES
-from workbench.runs.experiment import RunExperiment, design, planning
-from workbench.runs.experiment.as_mode import as_mode
-from workbench.runs.experiment.design import Experiment
-from workbench.session import wording
 from workbench.session.config import with_profile
-from workbench.store import notebook
 
 _CHANGES = (
     *("system", "temperature", "model", "base_urls", "reasoning_effort", "max_tokens", "extra_body"),
     *("votes", "rewrite", "calculator"),
 )
+
+
+def request(claim: str | None, again: int | None, **given: Any) -> HypothesisRequest:
+    claim, experiment = storable(claim or "").strip(), _experiment(given)
+    if bool(claim) == (again is not None):
+        raise WorkbenchError(
+            "This needs a claim, or --again ID, but not both.", "Put the claim in quotes, after the session."
+        )
+    options.one_of(mode=given["mode"], rule=given["rule"])
+    options.one_of(**{"mode": given["mode"], "in": given["family"]})
+    keeps_its_own = not claim and experiment == _experiment(dict.fromkeys(given))
+    return HypothesisRequest(
+        **requests.for_run(given),
+        hypothesis=Hypothesis(claim, expectation=storable(given["expect"])) if again is None else again,
+        experiment=None if keeps_its_own else experiment,
+        budget=given["budget"],
+        as_mode=given["as_mode"],
+        dry_run=given["dry_run"],
+    )
+
+
+action = put_to_the_test
 
 
 @click.command()
@@ -54,38 +69,12 @@ _CHANGES = (
 @options.as_json
 @options.calling
 @options.model("generator")
-def command(session: Path, claim: str | None, as_json: bool, **given: Any) -> None:
+def command(as_json: bool, **given: Any) -> None:
     """Record a claim and test it. By default the claim is that the target fails more there."""
-    claim = storable(claim or "").strip()
-    if bool(claim) == (given["again"] is not None):
-        raise WorkbenchError(
-            "This needs a claim, or --again ID, but not both.", "Put the claim in quotes, after the session."
-        )
-    options.one_of(mode=given["mode"], rule=given["rule"])
-    options.one_of(**{"mode": given["mode"], "in": given["family"]})
-    if given["as_mode"] and given["detach"]:
-        raise WorkbenchError("--as-mode has to wait for the test.", "Afterwards, run `modes --from-hypothesis ID`.")
-    with running.prepare_existing(session, given) as store:
-        hypothesis = (
-            notebook.get(store, given["again"])
-            if not claim
-            else Hypothesis(claim, expectation=storable(given["expect"]))
-        )
-        experiment = _experiment(given)
-        if hypothesis.id and experiment == _experiment(dict.fromkeys(given)):
-            experiment = Experiment.of(hypothesis)
-        elif hypothesis.experiment:
-            raise WorkbenchError(f"Hypothesis {hypothesis.id} has its experiment.", "For another, make a new claim.")
-        plan = planning.draw_up(store, experiment.updated(budget=given["budget"] or experiment.budget))
-        output.note(plan.describe(store))
-        if given["dry_run"]:
-            return
-        number = RunExperiment.plan(store, plan, hypothesis)
-        done = running.execute(store, given["detach"], quiet=as_json)
-        tested = notebook.get(store, number)
-        if given["as_mode"] and done and tested.outcome == "supported":
-            output.note(wording.as_mode(as_mode(store, number)))
-    show(tested if done else replace(tested, outcome="open", findings=()), as_json)
+    if tested := put_to_the_test(request(**given)):
+        (output.note if as_json else output.say)(*tested.summaries)
+        output.note(*filter(None, [tested.mode]))
+        _print(tested.hypothesis, as_json)
 
 
 def _experiment(given: dict[str, Any]) -> Experiment:
@@ -101,7 +90,7 @@ def _experiment(given: dict[str, Any]) -> Experiment:
     return Experiment(
         kind="intervention" if intervenes else "knowledge" if examines else "region",
         scope=Scope(family=given["family"], rule=rule, mode=given["mode"]),
-        budget=design.USUAL_BUDGET,
+        budget=USUAL_BUDGET,
         change=change,
         step_by_step=bool(given["with_steps"]),
         examples=given["with_examples"] or 0,
@@ -109,7 +98,7 @@ def _experiment(given: dict[str, Any]) -> Experiment:
     )
 
 
-def show(hypothesis: Hypothesis, as_json: bool) -> None:
+def _print(hypothesis: Hypothesis, as_json: bool) -> None:
     finding = hypothesis.findings[-1] if hypothesis.findings else None
     if as_json:
         found = {"summary": finding.summary, **finding.figures} if finding else {}

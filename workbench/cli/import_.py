@@ -1,22 +1,20 @@
 """`workbench import`"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from workbench.cli import options, output, running
-from workbench.core.text import counted
-from workbench.logs.data import read_recorded
-from workbench.modes.grouping import require_columns
-from workbench.runs.import_ import Import
-from workbench.runs.recheck import Recheck
-from workbench.session import importing, notes, setup
-from workbench.store import filters, results, settings
-from workbench.store.file import Store
+from workbench.app.logs import importing
+from workbench.cli import options, output, requests
 
-_SHOWN = 20
+
+def request(file: Path, save_mapping: Path | None, **given: Any) -> importing.ImportRequest:
+    reading = requests.given_from(given)
+    return importing.ImportRequest(**requests.for_run(given), file=file, reading=reading, save_mapping=save_mapping)
+
+
+action = importing.import_log
 
 
 @click.command()
@@ -37,40 +35,22 @@ _SHOWN = 20
 @options.columns
 @options.checking
 @options.running
-def command(session: Path, file: Path, dry_run: bool, save_mapping: Path | None, detach: bool, **typed: Any) -> None:
-    changes = options.changes_from(typed)
-    given = replace(options.given_from(typed, session), model=typed["name"])
-    data = read_recorded(file, given)
-    output.note(data.summary, *data.preview)
-    importing.require_replies(data)
-    require_columns(data.cases, changes.run)
-    if save_mapping:
-        importing.save_mapping(data.reading, save_mapping, inputs=data.files)
+def command(dry_run: bool, **given: Any) -> None:
     if dry_run:
-        output.fields(data.fields)
-        output.say(
-            *importing.Preview.of(data, importing.run_settings(session, changes.run)).lines, "Nothing was stored."
-        )
-        return
-    output.note(*([] if changes.run.get("checker") else [str(data.reading)]))
-    with setup.prepare(session, changes, needs=()) as store:
-        running.execute(store, plan=lambda: Import.plan(store, data, file, given))
-        if settings.model(store, "judge"):
-            Recheck.plan(store, judge_only=True)
-            running.execute(store, detach)
-        running.sum_up(store)
-        if repeated := len(data.rows) - len(data.cases):
-            output.note(f"Kept as repeats of an earlier case: {counted(repeated, 'row')}. A diff uses them all.")
-        _show_disputes(store)
+        preview = importing.dry_run(request(**given))
+        output.fields(preview.found.fields)
+        output.say(*preview.lines, "Nothing was stored.")
+    elif checked := importing.import_log(request(**given)):
+        print_checked(checked)
 
 
-def _show_disputes(store: Store) -> None:
-    disputed = filters.matching(store, "is:disputed")
-    if not disputed:
-        return
-    output.say(notes.on_disputes(store))
-    shown = results.at(store, disputed[:_SHOWN]).values()
-    rows = [(each.case.id, each.reply.score, each.verdict, each.checked.reason) for each in shown]
-    output.table(
-        [("id", "score", "verdict", "reason"), *(["" if cell is None else cell for cell in row] for row in rows)]
-    )
+def print_checked(checked: importing.Checked) -> None:
+    output.say(*checked.summaries, *checked.lines)
+    output.note(*checked.notes)
+    if checked.disputed:
+        output.say(checked.on_disputes)
+        rows = [
+            (r.case.id, "" if r.reply.score is None else r.reply.score, r.verdict, r.checked.reason)
+            for r in checked.disputed
+        ]
+        output.table([("id", "score", "verdict", "reason"), *rows])

@@ -6,13 +6,15 @@ from typing import Any
 
 import click
 
-from workbench.cli import options, output, running
-from workbench.core.investigation import Hypothesis
-from workbench.experiments.statements import CLAIMS
-from workbench.runs.experiment import RunExperiment, planning
-from workbench.runs.experiment.design import Experiment
-from workbench.session import setup
-from workbench.store import notebook
+from workbench.app.causes.experiments import CLAIMS, InternalsRequest, look_inside
+from workbench.cli import options, output, requests
+
+
+def request(templates: list[str], statements: Path | None, pairs: int, **given: Any) -> InternalsRequest:
+    return InternalsRequest(**requests.for_run(given), templates=templates, statements=statements, pairs=pairs)
+
+
+action = look_inside
 
 
 @click.command()
@@ -23,25 +25,14 @@ from workbench.store import notebook
 @options.as_json
 @options.model()
 @options.running
-def command(
-    session: Path, templates: list[str], statements: Path | None, pairs: int, as_json: bool, **given: Any
-) -> None:
+def command(as_json: bool, **given: Any) -> None:
     """Run experiments on a local model's internal states, over true and false statements. By default, all five."""
-    planned = [Experiment.on_statements(name, statements, pairs) for name in templates or CLAIMS]
-    changes = options.changes_from(given)
-    if "model" in changes.models["target"]:
-        planning.require_local(setup.changed(None, changes.models["target"]))
-    with setup.prepare(session, changes) as store:
-        numbers = [
-            RunExperiment.plan(store, planning.draw_up(store, each), Hypothesis(CLAIMS[each.template]))
-            for each in planned
-        ]
-        if not running.execute(store, given["detach"], quiet=True):
-            return
-        found = [(each.claim, each.findings[-1]) for each in notebook.hypotheses(store) if each.id in numbers]
-    if as_json:
-        output.print_json([{"claim": claim, **asdict(finding)} for claim, finding in found])
+    if not (found := look_inside(request(**given))):
         return
-    for claim, finding in found:
+    output.note(*found.summaries)
+    if as_json:
+        output.print_json([{"claim": claim, **asdict(finding)} for claim, finding in found.findings])
+        return
+    for claim, finding in found.findings:
         output.say("", f"{claim}: {finding.outcome}", finding.summary)
         output.table(finding.table)

@@ -3,12 +3,13 @@
 import shlex
 import traceback
 from importlib import import_module
+from types import ModuleType
 
 import click
 
-from workbench.cli import output, waiting
-from workbench.core import process
+from workbench.cli import display, output
 from workbench.core.errors import INTERNAL_ERROR, Interrupted, Paused, Question, WorkbenchError
+from workbench.core.machine import process
 from workbench.core.text import visible
 
 COMMANDS = {
@@ -44,9 +45,12 @@ COMMANDS = {
 }
 
 
+def module_of(name: str) -> ModuleType:
+    return import_module(f"workbench.cli.{name.replace('import', 'import_').replace('-', '_')}")
+
+
 def load(name: str) -> click.Command:
-    module = name.replace("import", "import_").replace("-", "_")
-    command: click.Command = import_module(f"workbench.cli.{module}").command
+    command: click.Command = module_of(name).command
     command.name, command.help = name, command.help or COMMANDS[name]
     return command
 
@@ -68,7 +72,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            with output.while_read(), waiting.shown():
+            with output.while_read(), display.shown():
                 return super().invoke(ctx)
             return None
         except Question as question:
@@ -81,8 +85,8 @@ class _Commands(click.Group):
             ctx.exit(question.exit_status)
         except WorkbenchError as error:
             click.echo(f"{'Paused' if isinstance(error, Paused) else 'Error'}: {visible(error.cause)}", err=True)
-            if error.remedy:
-                click.echo(visible(error.remedy), err=True)
+            if error.hint:
+                click.echo(visible(error.hint), err=True)
             ctx.exit(error.exit_status)
         except OSError as error:
             click.echo(visible(f"Error: cannot use {error.filename or 'a file'}: {error.strerror or error}."), err=True)

@@ -6,12 +6,10 @@ from typing import Any, get_args
 
 import click
 
+from workbench.app import notebook
+from workbench.app.handle import OpenSession
 from workbench.cli import options, output
-from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Hypothesis, HypothesisOutcome
-from workbench.session import triage
-from workbench.store import notebook
-from workbench.store.file import Store
 
 _OUTCOME = click.Choice(get_args(HypothesisOutcome))
 
@@ -25,13 +23,14 @@ _OUTCOME = click.Choice(get_args(HypothesisOutcome))
 @click.option("--note", callback=options.text_or_file, help="Add to its notes: Markdown, or @FILE.")
 @click.option("--outcome", type=_OUTCOME, help="Set its outcome.")
 @options.as_json
-def command(session: Path, search: str, timeline: bool, as_json: bool, **edits: Any) -> None:
+def command(session: Path, search: str, timeline: bool, as_json: bool, add: str | None, **edits: Any) -> None:
     """List the hypotheses with their findings and notes, or the timeline, or write in the notebook."""
-    editing = any(edits.values())
-    with Store.open(session, read_only=not editing) as store:
-        edited = _edit(store, **edits) if editing else None
-        events = notebook.timeline(store)[::-1]
-        hypotheses = [each for each in notebook.search(store, search) if edited in (None, each.id)]
+    options.one_of(add=add, on=edits["on"])
+    is_writing = bool(add) or any(edits.values())
+    with OpenSession.open(session, read_only=not is_writing) as opened:
+        edited = notebook.write(opened, notebook.Entry(claim=add, **edits)) if is_writing else None
+        events = notebook.timeline(opened)[::-1]
+        hypotheses = [each for each in notebook.hypotheses(opened, search) if edited in (None, each.id)]
     if as_json:
         output.print_json([asdict(each) for each in (events if timeline else hypotheses)])
     elif timeline:
@@ -41,19 +40,6 @@ def command(session: Path, search: str, timeline: bool, as_json: bool, **edits: 
     else:
         for each in hypotheses:
             output.say(f"{each.id}. [{each.outcome}] {each.claim}", *(f"   {line}" for line in _lines(each)), "")
-
-
-def _edit(store: Store, add: str | None, on: int | None, note: str | None, outcome: str | None) -> int:
-    options.one_of(add=add, on=on)
-    with store.writing():
-        if not (number := notebook.add(store, Hypothesis(add)) if add else on):
-            raise WorkbenchError("--note and --outcome need --on ID.", f"`workbench notebook {store.path}` lists them.")
-        hypothesis = notebook.get(store, number)
-        if note:
-            notebook.edit(store, hypothesis.id, "notes", f"{hypothesis.notes}\n\n{note}".strip())
-        if outcome:
-            triage.conclude(store, hypothesis.id, hypothesis.outcome, outcome)
-    return hypothesis.id
 
 
 def _lines(hypothesis: Hypothesis) -> list[str]:

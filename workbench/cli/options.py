@@ -3,28 +3,22 @@
 from __future__ import annotations
 
 import json
-import math
-from collections.abc import Callable, Iterable
-from dataclasses import fields
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.settings import MODEL_NAMES, ROLES, ModelSettings, Role, RunSettings
-
-if TYPE_CHECKING:
-    from workbench.logs.data import Given
-    from workbench.session.setup import Changes
+from workbench.core.settings import MODEL_NAMES, Role
 
 F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[Any], Any]
 FILE = click.Path(path_type=Path)
 COUNT = click.IntRange(1, 10**9)
 _POSITIVE = click.FloatRange(0, 1e9, min_open=True)
-_UNSET: dict[str, Any] = dict.fromkeys(("system", "max-tokens", "temperature", "reasoning-effort")) | {"extra-body": {}}
-_COLUMNS = {  # the word in each flag, with the role that it gives
+UNSET: dict[str, Any] = dict.fromkeys(("system", "max-tokens", "temperature", "reasoning-effort")) | {"extra-body": {}}
+COLUMNS = {  # the word in each flag, with the role that it gives
     "prompt": "prompt",
     "reference": "reference",
     "options": "options",
@@ -107,7 +101,7 @@ def model(role: Role = "target") -> Decorator:
         option("extra-body", "extra_body", "More fields for each request.", metavar="JSON", callback=json_object),
         option("api", "api", "OpenAI's API. By default it is found out.", type=click.Choice(["chat", "responses"])),
         option(
-            "unset", "unset", "Stop sending a setting.", type=click.Choice(list(_UNSET)), multiple=True, metavar="NAME"
+            "unset", "unset", "Stop sending a setting.", type=click.Choice(list(UNSET)), multiple=True, metavar="NAME"
         ),
         option("api-key-env", "api_key_env", "The variable that holds the key.", metavar="NAME"),
         option("price", "price", "Dollars for a million input and output tokens.", metavar="IN,OUT", callback=_price),
@@ -148,7 +142,7 @@ running = together(
         default=None,
         help="Leave a prompt unverified when the server keeps failing on it, instead of pausing.",
     ),
-    click.option("--cluster", "run_cluster", metavar="ADDRESS", help="A Dask scheduler for heavy work; '' for none."),
+    click.option("--cluster", "run_dask_pool", metavar="ADDRESS", help="A Dask scheduler for heavy work; '' for none."),
     encoder,
     click.option("--detach", is_flag=True, help="Leave the work to a background worker."),
 )
@@ -180,7 +174,7 @@ calling = together(model(), checking, running)
 reading = together(
     *(
         click.option(f"--{word}-column", f"column_{role}", metavar="NAME", help=f"The column of the {word}.")
-        for word, role in _COLUMNS.items()
+        for word, role in COLUMNS.items()
     ),
     click.option("--mapping", type=FILE, metavar="FILE", help="Read the file as this TOML file says."),
     click.option(
@@ -208,44 +202,6 @@ choosing = together(
 )
 data = click.option("--data", type=FILE, multiple=True, metavar="FILE", help="A data file.")
 family = click.option("--family", multiple=True, metavar="FILE", help="A family file, or a built-in family or topic.")
-
-
-def _given(options: dict[str, Any], prefix: str, names: Iterable[str]) -> dict[str, Any]:
-    return {name: value for name in names if (value := options.get(f"{prefix}_{name}")) not in (None, ())}
-
-
-def changes_from(options: dict[str, Any]) -> Changes:
-    from workbench.session.config import with_profile
-    from workbench.session.setup import Changes
-    from workbench.store.sources import named_in
-
-    models = {
-        role: with_profile(_given(options, role, (each.name for each in fields(ModelSettings)))) for role in ROLES
-    }
-    for role, given in models.items():
-        given |= {name.replace("-", "_"): _UNSET[name] for name in options.get(f"{role}_unset") or ()}
-    numbers = [each for value in options.values() for each in (value if isinstance(value, tuple) else [value])]
-    if any(isinstance(each, float) and not 0 <= each < math.inf for each in numbers):
-        raise WorkbenchError("A price, limit or temperature is negative or not a number.", "Give a number from 0 up.")
-    run = _given(options, "run", (each.name for each in fields(RunSettings)))
-    return Changes(models, run, options.get("cpython"), tuple(named_in(click.get_current_context().meta["typed"])))
-
-
-def given_from(options: dict[str, Any], session: Path) -> Given:
-    """How the user wants a file read. A flag comes before the mapping's file, and that before the session's habit."""
-    from workbench.logs.data import Given
-    from workbench.logs.mapping.mapping import Mapping
-    from workbench.session.importing import in_session
-
-    mapping, grading = Mapping(), None
-    if options["mapping"]:
-        from workbench.logs.mapping import toml_files
-
-        mapping, grading = toml_files.load(options["mapping"])
-    flagged = _given(options, "column", (*_COLUMNS.values(), "model"))
-    mapping = Mapping(**flagged, pass_when=options.get("pass_when"), first_option=options["first_option"]).over(mapping)
-    given = Given(mapping, grading, options["encoding"], options.get("episodes"), options.get("scores"))
-    return in_session(given, session, _given(options, "run", ("checker", "rubric", "pass_score")))
 
 
 def one_of(**given: object) -> None:

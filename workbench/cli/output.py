@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,11 +9,12 @@ from typing import Any
 
 import click
 
-from workbench.cli import waiting
 from workbench.core.errors import FieldSample
 from workbench.core.text import one_line, visible
 
 _MOST_FIELDS = 60
+_WIDEST_CELL, _UNCUT = 200, 10_000  # characters
+_MOST_ALIGNED = 2_000  # rows
 
 
 @contextmanager
@@ -28,13 +28,11 @@ def while_read() -> Iterator[None]:
 
 
 def say(*lines: str) -> None:
-    waiting.clear()
     for line in lines:
         click.echo(visible(line))
 
 
 def note(*lines: str) -> None:
-    waiting.clear()
     for line in lines:
         click.echo(visible(line), err=True)
 
@@ -48,7 +46,6 @@ def has_terminal() -> bool:
 
 
 def print_json(value: Any) -> None:
-    waiting.clear()
     sys.stdout.write(json.dumps(value, indent=2 if sys.stdout.isatty() else None, default=str) + "\n")
 
 
@@ -58,19 +55,25 @@ def fields(samples: Sequence[FieldSample], err: bool = False) -> None:
         table([("field", "looks like", "sample", "role"), *samples[:_MOST_FIELDS]], err)
 
 
-def table(rows: Iterable[Sequence[object]], err: bool = False) -> None:
-    """Aligned columns under the first row. On a terminal, the widest are cut to fit."""
-    from rich.cells import cell_len, set_cell_size
+def table(rows: Iterable[Sequence[object]], err: bool = False, has_header: bool = True) -> None:
+    """Aligned columns. On a terminal, the widest are cut to fit.
 
-    cells = [[one_line(str(cell), 200) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    room = shutil.get_terminal_size().columns - 2 * len(widths) if sys.stdout.isatty() else sum(widths)
-    while sum(widths) > room and max(widths) > 8:
-        widths[widths.index(max(widths))] -= 1
-    waiting.clear()
-    for row in cells:
-        fitted = (
-            set_cell_size(c, w) if cell_len(c) <= w else set_cell_size(c, w - 1) + "…"
-            for c, w in zip(row, widths, strict=True)
-        )
-        click.echo("  ".join(fitted).rstrip(), err=err)
+    A table that is too long to read is for another program. Its cells are parted by tabs, which takes no layout.
+    """
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    cells = [[one_line(str(cell), _WIDEST_CELL) for cell in row] for row in rows]
+    if len(cells) > _MOST_ALIGNED:
+        click.echo("\n".join("\t".join(row) for row in cells), err=err)
+        return
+    grid, is_terminal = Table.grid(padding=(0, 2, 0, 0)), (sys.stderr if err else sys.stdout).isatty()
+    for at, row in enumerate(cells):
+        style = "bold" if has_header and not at else ""
+        grid.add_row(*(Text(cell, style, no_wrap=True, overflow="ellipsis") for cell in row))
+    console = Console(stderr=err, width=None if is_terminal else _UNCUT)
+    with console.capture() as drawn:
+        console.print(grid)
+    for line in drawn.get().splitlines():
+        click.echo(line.rstrip(), err=err)

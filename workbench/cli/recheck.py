@@ -1,20 +1,26 @@
 """`workbench recheck`"""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from workbench.cli import options, running
-from workbench.runs.recheck import Recheck
+from workbench.app.logs.importing import recheck
+from workbench.app.work import RunRequest
+from workbench.cli import options, requests
+from workbench.cli.import_ import print_checked
+
+
+def request(**given: Any) -> RunRequest:
+    return RunRequest(**requests.for_run(given))
+
+
+action = recheck
 
 
 @click.command()
 @options.session
 @options.checking
 @options.running
-def command(session: Path, detach: bool, **given: Any) -> None:
-    with running.prepare_existing(session, given) as store:
-        Recheck.plan(store)
-        if running.execute(store, detach):
-            running.sum_up(store)
+def command(**given: Any) -> None:
+    if checked := recheck(request(**given)):
+        print_checked(checked)

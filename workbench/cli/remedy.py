@@ -5,19 +5,26 @@ from typing import Any
 
 import click
 
-from workbench.cli import options, output
-from workbench.core.errors import WorkbenchError
+from workbench.app.causes import remedies
+from workbench.app.handle import OpenSession
+from workbench.cli import options, output, requests
 from workbench.remedies import candidates
 from workbench.remedies.remedy import Change, Remedy
-from workbench.session import outputs, recipes
-from workbench.store import modes, remedies, runs
-from workbench.store.file import Store
+from workbench.session.sharing import outputs
 
 
 def _own(context: object, option: object, typed: tuple[str, ...]) -> list[Change]:
     texts = [(options.text_or_file(context, option, each) or "").strip() for each in typed]
     given = (options.json_object(context, option, t) if t.startswith("{") else {"instruction": t} for t in texts if t)
     return [candidates.of_the_user(each) for each in given if each]
+
+
+def request(**given: Any) -> remedies.RemedyRequest:
+    named = {name: given[name] for name in ("mode", "combine", "budget", "own", "only")}
+    return remedies.RemedyRequest(**requests.for_run(given), **named)
+
+
+action = remedies.seek_remedy
 
 
 @click.command()
@@ -37,52 +44,26 @@ def _own(context: object, option: object, typed: tuple[str, ...]) -> list[Change
 @options.as_json
 @options.calling
 @options.model("generator")
-def command(session: Path, show: int | None, path: Path | None, as_json: bool, **given: Any) -> None:
+def command(show: int | None, path: Path | None, as_json: bool, **given: Any) -> None:
     """Search for a change to the target that cures a mode, and test it. With no options, list the remedies."""
     options.one_of(mode=given["mode"], combine=given["combine"], show=show)
     if path:
         outputs.checked(path, [".json"])
-    run = _search(session, given) if given["mode"] or given["combine"] else None
-    with Store.open(session, read_only=True) as store:
-        found = [remedies.get(store, show)] if show else [e for e in remedies.every(store) if run in (None, e.run)]
+    is_search = bool(given["mode"] or given["combine"])
+    sought = remedies.seek_remedy(request(**given)) if is_search else []
+    with OpenSession.open(given["session"], read_only=True) as session:
+        found = sought if is_search else remedies.listed(session, show)
         if as_json:
-            listed = [recipes.record(store, each) for each in found]
-            output.print_json(listed if not (show or run) else listed[0] if listed else {"id": None, "outcome": None})
-        elif show:
-            output.say(recipes.as_text(store, found[0]))
-        elif found or not run:
-            _print(session, found, is_new=bool(run))
-        if path and found and (show or run) and found[0].outcome != "none":
-            recipes.save(store, found[0], path)
-
-
-def _search(session: Path, given: dict[str, Any]) -> int:
-    from workbench.cli import running
-    from workbench.findings import upkeep
-    from workbench.runs.remedy import SeekRemedy, planning
-
-    if len(given["combine"]) == 1:
-        raise WorkbenchError("A combination needs two remedies or more.", "Repeat --combine for each.")
-    with running.prepare_existing(session, given) as store:
-        is_same = (run for run in runs.unfinished(store) if run.kind == SeekRemedy.name and run.state != "failed")
-        if number := next(
-            (r.id for r in is_same if r.spec["modes"] == [given["mode"]] and r.budget == given["budget"]), 0
-        ):
-            runs.update(store, number, state="queued")
-        else:
-            if not modes.every(store):
-                upkeep.refresh(store)
-            plan = (
-                planning.for_combination(store, given["combine"], given["budget"])
-                if given["combine"]
-                else planning.for_mode(
-                    store, modes.get(store, given["mode"]), given["budget"], given["own"], given["only"]
-                )
+            listed = [remedies.as_record(session, each) for each in found]
+            output.print_json(
+                listed if not (show or is_search) else listed[0] if listed else {"id": None, "outcome": None}
             )
-            output.note(plan.describe(store))
-            number = SeekRemedy.plan(store, plan)
-        running.execute(store, given["detach"], show=lambda *summaries: None)
-    return number
+        elif show:
+            output.say(remedies.as_text(session, found[0]))
+        elif found or not is_search:
+            _print(session.path, found, is_new=is_search)
+        if path and found and (show or is_search) and found[0].outcome != "none":
+            remedies.save(session, found[0], path)
 
 
 def _print(session: Path, found: list[Remedy], is_new: bool) -> None:

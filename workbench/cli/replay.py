@@ -5,8 +5,15 @@ from typing import Any
 
 import click
 
-from workbench.cli import options, output, running
-from workbench.runs.replay import Replay
+from workbench.app.asking.replay import ReplayRequest, replay
+from workbench.cli import options, output, requests
+
+
+def request(old: Path, new: Path, budget: int | None, remedy: tuple[int, ...], **given: Any) -> ReplayRequest:
+    return ReplayRequest(**requests.for_run(given | {"session": new}), old=old, budget=budget, remedies=remedy)
+
+
+action = replay
 
 
 @click.command()
@@ -15,8 +22,8 @@ from workbench.runs.replay import Replay
 @click.option("--budget", type=options.COUNT, metavar="N", help="The new target's replies. By default, all it takes.")
 @click.option("--remedy", multiple=True, type=options.COUNT, metavar="ID", help="Apply this remedy of OLD's.")
 @options.calling
-def command(old: Path, new: Path, budget: int | None, remedy: tuple[int, ...], detach: bool, **given: Any) -> None:
+def command(**given: Any) -> None:
     """Put OLD's cases and modes to another target, in the session NEW. Settings that you leave out are inherited."""
-    with Replay.start(old, new, options.changes_from(given), budget, remedy) as store:
-        if running.execute(store, detach):
-            output.note(f"See what changed with: workbench diff {old} {new}")
+    if worked := replay(request(**given)):
+        output.say(*worked.summaries)
+        output.note(f"See what changed with: workbench diff {given['old']} {given['new']}")

@@ -4,25 +4,24 @@ from pathlib import Path
 
 import click
 
+from workbench.app import views
+from workbench.app.handle import OpenSession
 from workbench.cli import options, output
-from workbench.session.status import status
-from workbench.store import totals
-from workbench.store.file import Store
 
 
 @click.command()
 @options.session
 @options.as_json
 def command(session: Path, as_json: bool) -> None:
-    with Store.open(session, read_only=True) as store:
-        now = status(store)
+    with OpenSession.open(session, read_only=True) as opened:
+        now = views.status(opened)
     if as_json:
         output.print_json(now.as_json())
         return
     output.say(f"{now.target}: {now.state}", *now.cautions)
     if run := now.run:
         progress = (f"{run.used:,} of {run.budget:,} calls. " if run.budget else "") + (run.waiting or run.phase)
-        output.say(f"Run {run.id} ({run.kind}): {run.summary or f'{run.cause} {run.remedy}'.strip() or progress}")
+        output.say(f"Run {run.id} ({run.kind}): {run.summary or f'{run.cause} {run.hint}'.strip() or progress}")
     if now.sampled:
         output.say(str(now.sampled))
     if now.totals.baseline:
@@ -34,9 +33,9 @@ def command(session: Path, as_json: bool) -> None:
         output.say("Unverified: " + ", ".join(f"{count:,} {cause}" for cause, count in now.totals.unverified.items()))
     output.say(*now.notes)
     if now.stability:
-        output.say(totals.describe_stability(now.stability))
+        output.say(views.describe_stability(now.stability))
     if now.judge_agreement.total:
         output.say(f"Your labels agree with the judge on {now.judge_agreement} of {now.judge_agreement.total}.")
     output.say(*(f"{role.capitalize()}: {usage}" for role, usage in now.usage.items() if usage.calls))
     if now.proposals:
-        output.say(totals.describe_proposals(now.proposals))
+        output.say(views.describe_proposals(now.proposals))

@@ -1,13 +1,13 @@
 """`workbench train-boxes`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from workbench.boxes import examples, public
+from workbench.app.training import TrainingRequest, train_heads
 from workbench.cli import options, output
 from workbench.core.settings import DEFAULT_ENCODER
-from workbench.session import outputs
 
 
 @click.command()
@@ -18,22 +18,6 @@ from workbench.session import outputs
 @click.option("--steps", type=options.COUNT, default=700, show_default=True, metavar="N")
 @click.option("--encoder", default=DEFAULT_ENCODER, metavar="NAME", help="The sentence encoder: a hub id or a folder.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, metavar="N")
-def command(
-    path: Path, pairs: Path | None, folder: Path | None, hierarchies: int, steps: int, encoder: str, seed: int
-) -> None:
-    outputs.checked(path, (".safetensors",))
-    known = examples.generate(seed, hierarchies)
-    if folder:
-        known += public.read_public(folder, seed)
-    if pairs:
-        own = public.read_pairs(pairs).nested
-        # However few they are, the user's pairs make up about half of those seen.
-        known.nested += own * max(1, len(known.nested) // len(own))
-
-    from workbench.boxes import training
-
-    output.note(f"Encoding {len(known.lines):,} sentences and {len(set(known.nested + known.alike)):,} pairs.")
-    heads = training.train(known, training.read_all(known, encoder), encoder, seed, steps, output.note)
-    with outputs.draft_of(path, inputs=[pairs] if pairs else []) as draft:
-        draft.write_bytes(heads.as_bytes())
-    output.say(f"Wrote {path}. Use it with `workbench boxes SESSION --heads {path}`.")
+def command(folder: Path | None, **given: Any) -> None:
+    train_heads(request := TrainingRequest(**given, public=folder))
+    output.say(f"Wrote {request.path}. Use it with `workbench boxes SESSION --heads {request.path}`.")

@@ -12,13 +12,13 @@ from workbench.core.messages import Message, ToolCall
 from workbench.core.text import abridged, one_line, storable
 
 EXPORTED_ID = "workbench_id"  # the column by which an exported episode keeps its id
-Kind = Literal["system", "user", "agent", "call", "result"]  # a `result` stands alone only if it has no call
+StepKind = Literal["system", "user", "agent", "call", "result"]  # a `result` stands alone only if it has no call
 
 
 class Step(NamedTuple):
     """A message, or a tool call with its result."""
 
-    kind: Kind
+    kind: StepKind
     text: str  # what was said, or the call's result
     tool: str = ""
     arguments: str = ""  # JSON with sorted keys, unless the agent wrote something else

@@ -1,4 +1,4 @@
-"""The errors that users see. Each names its cause and its remedy."""
+"""The errors that users see. Each names its cause, and gives a hint of the way out."""
 
 import shlex
 from collections.abc import Sequence
@@ -12,13 +12,18 @@ class WorkbenchError(Exception):
 
     exit_status = 2
 
-    def __init__(self, cause: str, remedy: str = "") -> None:
-        super().__init__(cause, remedy)
+    def __init__(self, cause: str, hint: str = "") -> None:
+        super().__init__(cause, hint)
         self.cause = cause
-        self.remedy = remedy
+        self.hint = hint
+
+    @property
+    def remedy(self) -> str:
+        """The hint, by its public name. Inside the code, a remedy is only ever what cures a mode."""
+        return self.hint
 
     def __str__(self) -> str:
-        return f"{self.cause} {self.remedy}".strip()
+        return f"{self.cause} {self.hint}".strip()
 
 
 class FieldSample(NamedTuple):

@@ -40,7 +40,7 @@ class Run:
     phase: str = ""  # what it is doing, in words
     waiting: str = ""
     cause: str = ""
-    remedy: str = ""
+    hint: str = ""  # the way out, if it has a cause
     summary: str = ""
     started: str = ""
     finished: str = ""
@@ -70,7 +70,7 @@ HypothesisOutcome = Literal["open", "supported", "refuted", "inconclusive"]
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Citation:
     kind: Literal["case", "mode", "sign", "diff"]
     ref: str  # a case's id, a mode's id, a sign's name or the other session's path
     summary: str = ""
@@ -93,13 +93,13 @@ class Hypothesis:
     expectation: str = ""
     outcome: HypothesisOutcome = "open"
     notes: str = ""
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Citation, ...] = ()
     experiment: Mapping[str, Any] | None = None  # how it is tested, so that it can be run again
     findings: tuple[Finding, ...] = ()  # oldest first
 
 
 @dataclass(frozen=True)
-class Event:
+class TimelineEntry:
     at: str
     kind: str
     text: str

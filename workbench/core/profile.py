@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean, stdev
-from typing import Any
+from typing import Any, Self
 
-from workbench.core import groups, stats
-from workbench.core.stats import Estimate, Rate, Tally
+from workbench.core.statistics import groups, stats
+from workbench.core.statistics.stats import Estimate, Rate, Tally
 
 CONSISTENCY = ("jaccard", "semantic", "structural")
 MEASURES = (*CONSISTENCY, "confidence", "uncertainty")
@@ -39,7 +39,7 @@ class Weights:
 
 
 @dataclass(frozen=True)
-class Probe:
+class MeasuredCase:
     id: str
     dimension: str
     size: float  # the cases of the pool that it stands for
@@ -51,14 +51,14 @@ class Probe:
 @dataclass(frozen=True)
 class Dimension:
     name: str
-    probes: Sequence[Probe]
+    probes: Sequence[MeasuredCase]
 
     @property
     def tally(self) -> Tally:
         return groups.tally((probe.group or probe.id, probe.verdict) for probe in self.probes)
 
     @property
-    def _verified(self) -> list[Probe]:
+    def _verified(self) -> list[MeasuredCase]:
         return [probe for probe in self.probes if probe.verdict != "unverified"]
 
     @property
@@ -86,7 +86,7 @@ class Dimension:
     def calibration(self) -> list[tuple[float, Rate]]:
         """The mean confidence and the pass rate, in bins of about equal size. Ties stay in one bin."""
         ranked = sorted(probe.measures["confidence"] for probe in self._verified)
-        bins: dict[int, list[Probe]] = {}
+        bins: dict[int, list[MeasuredCase]] = {}
         for probe in self._verified:
             bins.setdefault(ranked.index(probe.measures["confidence"]) * _BINS // len(ranked), []).append(probe)
         return [
@@ -116,11 +116,18 @@ class Dimension:
 
 @dataclass(frozen=True)
 class Profile:
-    probes: Sequence[Probe]
+    probes: Sequence[MeasuredCase]
     sources: Mapping[str, Sequence[str]]  # the families or data sets of each dimension
     weights: Weights
     logprobs: bool
     parity: Rate  # the pairs whose answer stayed the same when only a group term changed
+
+    @classmethod
+    def load(cls, stored: Mapping[str, Any]) -> Self:
+        probes = [MeasuredCase(**each) for each in stored["probes"]]
+        return cls(
+            probes, stored["sources"], Weights(**stored["weights"]), stored["logprobs"], Rate(**stored["parity"])
+        )
 
     @property
     def overall(self) -> Dimension:
@@ -164,6 +171,10 @@ class Sampled:
     probes: int
     pool: int
     calls: int
+
+    @classmethod
+    def load(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(**{**stored, "estimate": Estimate(**stored["estimate"])})
 
     def __str__(self) -> str:
         saved = f", which saved {self.pool - self.calls:,} calls" if self.pool > self.calls else ""

@@ -4,15 +4,16 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from string import ascii_uppercase
-from typing import Any, Final, Literal
+from typing import Any, Final, Literal, Self
 
 from workbench.core.episodes import Episode
 from workbench.core.messages import Image, Message, ToolCall, ToolResult, as_chat, image_keys
+from workbench.core.provenance import NO_PROVENANCE, Provenance
 
 Outcome = Literal["pass", "fail", "unverified"]
-Label = Literal["confirmed", "rejected"]
 Values = Mapping[str, Any]
 
 # Why a case is in the session. `pool` cases wait to be chosen; `aside` ones serve a measurement and count nowhere.
@@ -25,6 +26,13 @@ LOW_SCORE = "low score"  # the symptom of a failure that is known only by anothe
 _AS_TEXT = json.JSONEncoder(ensure_ascii=False, default=str)
 
 _canonical = json.JSONEncoder(sort_keys=True, default=str).encode
+
+
+class Label(StrEnum):
+    """A person's word on a failure or a mode. Its stored values are no mode's status, though they are spelt alike."""
+
+    UPHELD = "confirmed"
+    OVERRULED = "rejected"
 
 
 def digest(*parts: Any) -> str:
@@ -54,9 +62,9 @@ class Case:
     source: str = ""  # the name of its family or data set
     family: str | None = None
     values: Values = field(default_factory=dict)  # a family's parameters, features and answer, or a row's metadata
-    seed: str | None = None  # the id of the case that it was made from
+    parent: str | None = None  # the id of the case that it was made from
     move: str | None = None
-    provenance: Values = field(default_factory=dict)
+    provenance: Provenance = NO_PROVENANCE
     leader: str | None = field(default=None, compare=False)  # the first case of a group that a column or its text shows
     episode: Episode | None = None  # its prompt is then the episode's first request
     pinned_id: str | None = None  # where more than these fields tells it apart, as an episode's whole conversation does
@@ -71,6 +79,15 @@ class Case:
         content = self.prompt, [as_text(each) for each in accepted], self.options, as_chat(self.context), self.tools
         return digest(*content, *(image_keys(self.messages) if self.has_images else ()))
 
+    def known_as(self, stored_id: str) -> Self:
+        """The case, with the id that a session has stored for it.
+
+        That spares hashing it again, which is a third of the cost of loading a case. Unlike `pinned_id`, it does not
+        pass to a changed copy.
+        """
+        object.__setattr__(self, "id", stored_id)
+        return self
+
     @property
     def has_images(self) -> bool:
         return bool(self.images) or any(each.images for each in self.context)
@@ -78,7 +95,7 @@ class Case:
     @property
     def original(self) -> str:
         """The id of the case that it is a variant of, or else its own."""
-        return self.seed if self.seed and not self.family else self.id
+        return self.parent if self.parent and not self.family else self.id
 
     @property
     def group(self) -> str:
@@ -95,17 +112,17 @@ class Case:
 
     @property
     def messages(self) -> tuple[Message, ...]:
-        results = tuple(ToolResult(**each) for each in self.provenance.get("tool results", ()))
+        results = tuple(ToolResult(**each) for each in self.provenance.tool_results)
         return (*self.context, Message("user", self.text, results=results, images=self.images))
 
     @property
     def logged_system(self) -> tuple[Message, ...]:
         """The system prompt that a log's harness added. It belongs to that target, so it is no part of the id."""
-        return (Message("system", str(self.provenance["system"])),) if "system" in self.provenance else ()
+        return () if self.provenance.system is None else (Message("system", self.provenance.system),)
 
 
 def originals(cases: Sequence[Case]) -> list[Case]:
-    """The cases without the variants whose seed is among them."""
+    """The cases without the variants whose parent is among them."""
     ids = {case.id for case in cases}
     return [case for case in cases if case.original == case.id or case.original not in ids]
 
@@ -183,7 +200,7 @@ class Result:
     def verdict(self) -> Outcome:
         """The verdict in force: a person's label overrides the check."""
         if self.label:
-            return "fail" if self.label == "confirmed" else "pass"
+            return "fail" if self.label is Label.UPHELD else "pass"
         return self.checked.verdict
 
     @property

@@ -17,6 +17,7 @@ ROLES: tuple[Role, ...] = ("target", "generator", "judge")
 ABANDONED = "abandoned"  # in place of a role, for the calls that ran past the timeout; their tokens are estimates
 COLUMN_SETTINGS = "group", "use", "ignore"  # the run settings that decide which modes a data set has
 AROUND_THE_CALL = "examples", "rewrite", "votes", "calculator", "routes"
+_OF_ONE_SERVER = "base_urls", "headers", "api_key_env", "price", "extra_body", "api"
 PROVIDERS = (*SERVED, "local", "python")
 MODEL_NAMES = f"{', '.join(f'{each}/NAME' for each in SERVED)}, local/HUB_ID_OR_FOLDER or python/MODULE:FUNCTION"
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -54,7 +55,7 @@ class ModelSettings(Stored):
     api_key_env: str | None = None
     price: tuple[float, ...] = ()  # dollars for a million input tokens, and for a million output tokens
     api: str | None = None  # OpenAI's `chat` or `responses`; by default, whichever the model needs
-    follows_environment: bool = False  # it is from format 1 or 2, which did not store the address in a variable
+    follows_environment: bool = False  # with no address of its own, it uses the one that its provider's variable names
     # The rest are what a remedy can put around the calls.
     examples: tuple[Sequence[str], ...] = ()  # each a question and its answer, shown as earlier turns
     rewrite: str | None = None  # the name of a change to the prompt that keeps its answer
@@ -115,6 +116,16 @@ class ModelSettings(Stored):
             self, base_urls=(addresses.public(named),) if named else self.base_urls, follows_environment=False
         )
 
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """The settings with the changes made. Another provider gets the prompt and limits, but no address or key."""
+        new = self.updated(changes)
+        if new.provider != self.provider:
+            new = self.load(
+                {name: each for name, each in new.dump().items() if name in changes or name not in _OF_ONE_SERVER}
+            )
+            new = new if new.follows_environment else new.pinned()
+        return new.validated()
+
     def usable(self) -> Self:
         if self.provider not in PROVIDERS or not self.name:
             raise WorkbenchError(f"Unknown model {self.model!r}.", f"Name it as {MODEL_NAMES}.")
@@ -158,7 +169,7 @@ class RunSettings(Stored):
     patience: float = 60.0  # how long a server may fail every call before the run pauses, in seconds
     skip_failing: bool = False
     encoder: str = DEFAULT_ENCODER
-    cluster: str | None = None
+    dask_pool: str | None = None  # the address of a Dask scheduler, which takes heavy work
     checker: str | None = None
     rubric: str | None = None
     pass_score: float = 0.5

@@ -2,26 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
-from workbench.checks.references import accepted_answers
 from workbench.core.asking import Ask, each
 from workbench.core.investigation import Finding
-from workbench.core.pairing import Paired
-from workbench.core.records import REFUSED, Case, Result, as_text
+from workbench.core.records import REFUSED, Case, Result
 from workbench.core.settings import LEVEL, ModelSettings
-from workbench.experiments.outcomes import needed, outcome
+from workbench.core.statistics.paired import Moves, PairedChange
+from workbench.experiments.outcomes import needed, outcome, telling
 from workbench.modes.mode import Counts, hit
-from workbench.remedies.candidates import ROOM_TO_REASON, STEPS
-
-
-def step_by_step(model: ModelSettings) -> ModelSettings:
-    limit = model.max_tokens and max(model.max_tokens, ROOM_TO_REASON)
-    return model.updated({"system": "\n\n".join(filter(None, (model.system, STEPS))), "max_tokens": limit})
-
-
-def with_examples(model: ModelSettings, examples: Sequence[Case]) -> ModelSettings:
-    shown = "\n\n".join(f"{case.text}\nAnswer: {as_text(accepted_answers(case.reference)[0])}" for case in examples)
-    return model.updated({"system": "\n\n".join(filter(None, (model.system, "Some solved examples:", shown)))})
 
 
 async def intervene(
@@ -33,36 +22,41 @@ async def intervene(
         return await ask(case, "experiment"), await ask(case, "experiment", variant=variant)
 
     def verdict(result: Result) -> str:
-        return {True: "fail", False: "pass", None: "unverified"}[hit(result, counts)]
+        return ("fail" if hit(result, counts) else "pass") if counts == REFUSED else result.verdict
 
     pairs = await each([*inside, *elsewhere], both)
-    here = Paired.of((verdict(before), verdict(after)) for before, after in pairs[: len(inside)])
-    there = Paired.of((before.verdict, after.verdict) for before, after in pairs[len(inside) :])
-    return _finding(here, there, "share not refused" if counts == REFUSED else "pass rate")
+    here = [(verdict(before), verdict(after)) for before, after in pairs[: len(inside)]]
+    return _finding(here, [(before.verdict, after.verdict) for before, after in pairs[len(inside) :]], counts)
 
 
-def _finding(here: Paired, there: Paired, measure: str) -> Finding:
-    found = outcome(here.p_better, here.change, here.verified)
-    figures = {"here": asdict(here), "elsewhere": asdict(there), "p_value": here.p_better}
-    summary = (
-        f"Here the {measure} goes from {here.before.value:.0%} to {here.after.value:.0%}: "
-        f"{here.change.as_change}, p = {here.p_better:.2g}."
-        if here.verified
-        else "No case here was verified both before and after."
-    )
-    if here.total > here.verified:
-        summary += f" Pairs left out as unverified: {here.total - here.verified}."
-    if found == "inconclusive":
-        figures["cases_needed"] = needed(here.before.value, here.change.value, here.verified)
-        summary += f" About {figures['cases_needed']} verified pairs are needed to settle it."
-    if there.total:
-        harm = "It does harm" if min(there.p_worse, there.p_lost) <= LEVEL else "No harm was shown"
-        summary += f" {harm} elsewhere: {there.change.as_change}."
-        if unverified := there.total - there.verified:
-            summary += f" Pairs there left out as unverified: {unverified}, of which {there.lost} had passed."
-    rows = [
-        (name, *map(str, (p.verified, f"{p.before.value:.0%}", f"{p.after.value:.0%}", p.fixed, p.regressed)))
-        for name, p in (("here", here), ("elsewhere", there))
-        if p.verified
+def _finding(inside: Sequence[tuple[str, str]], elsewhere: Sequence[tuple[str, str]], counts: Counts) -> Finding:
+    """What the pairs of verdicts show, on the cases that the change is meant for and on others."""
+    here, there = PairedChange.of_verdicts(inside), PairedChange.of_verdicts(elsewhere)
+    moves = {"here": Moves.of(inside), "elsewhere": Moves.of(elsewhere)}
+    found = outcome(here.p_better, here.change_of_pairs, telling(inside))
+    figures: dict[str, Any] = {**{name: asdict(each) for name, each in moves.items()}, "p_value": here.p_better}
+    unverified = here.cases - moves["here"].verified
+    measure = "share not refused" if counts == REFUSED else "share right" if unverified else "pass rate"
+    before, after = here.right
+    said = [
+        f"Here the {measure} goes from {before.value:.0%} to {after.value:.0%}: "
+        f"{here.change_of_pairs.as_change}, p = {here.p_better:.2g}."
+        if telling(inside)
+        else "No reply here could be verified, before or after."
     ]
-    return Finding(found, summary, (("cases", "pairs", "before", "after", "fixed", "regressed"), *rows), figures)
+    if unverified:
+        said.append(f"Pairs with an unverified reply, which counts as not right: {unverified}.")
+    if found == "inconclusive":
+        figures["cases_needed"] = needed(before.value, here.change_of_pairs.value, telling(inside))
+        said.append(f"About {figures['cases_needed']} verified pairs are needed to settle it.")
+    if there.cases:
+        harm = "It does harm" if there.p_worse <= LEVEL else "No harm was shown"
+        said.append(f"{harm} elsewhere: {there.change_of_pairs.as_change}.")
+        if lost := moves["elsewhere"].lost:
+            said.append(f"Passes there that became unverified: {lost}.")
+    rows = [
+        (name, str(each.cases), *(f"{rate.value:.0%}" for rate in each.right), str(each.rose), str(each.fell))
+        for name, each in (("here", here), ("elsewhere", there))
+        if each.cases
+    ]
+    return Finding(found, " ".join(said), (("cases", "pairs", "before", "after", "fixed", "regressed"), *rows), figures)

@@ -10,15 +10,15 @@ from pydantic import ValidationError
 from workbench.core.asking import Ask, each
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Finding
-from workbench.core.pairing import Paired
 from workbench.core.records import Case, as_text
+from workbench.core.statistics.paired import PairedChange
 from workbench.core.text import counted, one_line
-from workbench.experiments.outcomes import needed, outcome
+from workbench.experiments.outcomes import needed, outcome, telling
 from workbench.families import draws
 from workbench.families.family import Family, Prerequisite
 from workbench.generate.generator import Generator, Offer, text_of
 from workbench.modes import features
-from workbench.modes.trial import FEWEST
+from workbench.modes.testing.trial import FEWEST
 
 MOST_WRITTEN = 3
 _KINDS = ("lacks it", "has it but does not use it", "has it")
@@ -93,7 +93,7 @@ async def written_needs(generator: Generator, case: Case) -> list[Need]:
 async def examine_needs(ask: Ask, failures: Sequence[tuple[Case, Sequence[Need]]]) -> Finding:
     async def supplied(case: Case, fact: str) -> str:
         return (
-            await ask(replace(case, prompt=f"{fact}\n{case.prompt}", seed=case.id, move="fact supplied"), "aside")
+            await ask(replace(case, prompt=f"{fact}\n{case.prompt}", parent=case.id, move="fact supplied"), "aside")
         ).verdict
 
     async def examine(failure: tuple[Case, Sequence[Need]]) -> list[tuple[str, str, str, str]]:
@@ -109,22 +109,27 @@ async def examine_needs(ask: Ask, failures: Sequence[tuple[Case, Sequence[Need]]
     if not by_name:
         return Finding("inconclusive", f"No failure with a prerequisite was found here. At least {FEWEST} are needed.")
     counts = {name: _sorted(rows) for name, rows in by_name.items()}
-    helps = {name: Paired.of((control, helped) for _, control, helped in rows) for name, rows in by_name.items()}
-    best = min(helps, key=lambda name: (helps[name].p_better, -helps[name].change.high))
-    p = min(1.0, helps[best].p_better * len(helps))
-    found = outcome(p, helps[best].change, helps[best].verified)
+    pairs = {name: [(control, helped) for _, control, helped in rows] for name, rows in by_name.items()}
+    helps = {name: PairedChange.of_verdicts(each) for name, each in pairs.items()}
+    best = min(helps, key=lambda name: (helps[name].p_better, -helps[name].change_of_pairs.high))
+    p, gain, (before, after) = (
+        min(1.0, helps[best].p_better * len(helps)),
+        helps[best].change_of_pairs,
+        helps[best].right,
+    )
+    found = outcome(p, gain, telling(pairs[best]))
     figures = {"prerequisites": counts, "p_value": p}
     summary = (
-        f"Supplying '{best}' fixes {helps[best].after} of {counted(helps[best].verified, 'failure')}, "
-        f"against {helps[best].before.value:.0%} for an irrelevant sentence (p = {p:.2g})."
+        f"Supplying '{best}' fixes {after} of {counted(after.total, 'failure')}, "
+        f"against {before.value:.0%} for an irrelevant sentence (p = {p:.2g})."
     )
     if unverified := sum(len(by_name[name]) - sum(counts[name].values()) for name in counts):
         summary += f" Left out of the table as unverified: {unverified}."
     if found == "inconclusive":
-        figures["cases_needed"] = needed(helps[best].before.value, helps[best].change.value, helps[best].verified)
+        figures["cases_needed"] = needed(before.value, gain.value, telling(pairs[best]))
         summary += f" About {figures['cases_needed']} failures are needed to settle it."
     rows = [
-        (one_line(name, 40), *map(str, counts[name].values()), f"{helps[name].after.value:.0%}") for name in by_name
+        (one_line(name, 40), *map(str, counts[name].values()), f"{helps[name].right[1].value:.0%}") for name in by_name
     ]
     return Finding(found, summary, (("prerequisite", "lacks it", "has it, unused", "has it", "fixes"), *rows), figures)
 

@@ -1,10 +1,12 @@
 """How a test's figures become an outcome. Sample sizes are fixed in advance, so each test is looked at once."""
 
-from workbench.core import stats
+from collections.abc import Iterable
+
 from workbench.core.investigation import HypothesisOutcome
 from workbench.core.settings import LEVEL
-from workbench.core.stats import Estimate
-from workbench.modes.trial import FEWEST
+from workbench.core.statistics import stats
+from workbench.core.statistics.stats import Estimate
+from workbench.modes.testing.trial import FEWEST
 
 WORTH_KNOWING = 0.15  # a claim is refuted only when the interval rules out an effect of this size
 _LARGEST_PLANNED = 0.6  # a few cases can show any effect, so a larger one is not counted on
@@ -21,3 +23,8 @@ def needed(base: float, seen: float, had: int) -> int:
     effect = max(WORTH_KNOWING, min(_LARGEST_PLANNED, seen))
     base = min(base, 1 - effect)
     return max(FEWEST, had + 1, stats.cases_needed(base + effect, base))
+
+
+def telling(pairs: Iterable[tuple[str, str]]) -> int:
+    """How many pairs of verdicts say anything. Cases that no reply could be verified on never settle a claim."""
+    return sum(pair != ("unverified", "unverified") for pair in pairs)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from workbench.core import groups, stats
 from workbench.core.investigation import Finding
 from workbench.core.records import Result
-from workbench.core.stats import Estimate
+from workbench.core.statistics import groups, stats
+from workbench.core.statistics.stats import Estimate
 from workbench.experiments.outcomes import needed, outcome
 from workbench.modes.mode import VERBS, Counts, hit
-from workbench.modes.trial import FEWEST
+from workbench.modes.testing.trial import FEWEST
 
 
 def compare(inside: Sequence[Result], outside: Sequence[Result], counts: Counts = "fail") -> Finding:

@@ -8,17 +8,17 @@ from pathlib import Path
 from statistics import NormalDist, fmean
 
 from workbench.checks.choices.yesno import as_truth
-from workbench.core import stats
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Finding
 from workbench.core.settings import LEVEL
-from workbench.core.stats import Estimate, Rate
+from workbench.core.statistics import stats
+from workbench.core.statistics.stats import Estimate, Rate
 from workbench.experiments.outcomes import WORTH_KNOWING, needed, outcome
 from workbench.logs import formats
 
 Twins = tuple[str, str]  # true, false
 Measures = Mapping[str, float]
-Measured = Sequence[Sequence[Measures]]  # for each pair, in the order of `to_read`
+MeasuredTwins = Sequence[Sequence[Measures]]  # for each pair, in the order of `to_read`
 DEFAULT = Path(__file__).with_name("statements.csv")
 FRAMES = ("It is known that {}", "According to the records, {}")
 CLAIMS = {
@@ -81,12 +81,12 @@ def framed(statement: str, frame: str) -> str:
     )
 
 
-def _available(measured: Measured, names: Sequence[str]) -> list[str]:
+def _available(measured: MeasuredTwins, names: Sequence[str]) -> list[str]:
     """The signals that every reading has. A model with no attention gives none of it."""
     return [name for name in names if name in measured[0][0]]
 
 
-def _separation(measured: Measured, names: Sequence[str], higher: bool) -> Finding:
+def _separation(measured: MeasuredTwins, names: Sequence[str], higher: bool) -> Finding:
     """Tests that the signals tell false statements from true ones, and with `higher` that the false are higher."""
     scored = {
         name: stats.auroc([false[name] for _, false in measured], [true[name] for true, _ in measured])
@@ -140,7 +140,7 @@ def to_read(name: str, twins: Twins) -> list[tuple[str, str]]:
     return [*((each, shared_start(twins)) for each in twins), *((pair[0], shared_start(pair)) for pair in reworded)]
 
 
-def conclude(name: str, measured: Measured) -> Finding:
+def conclude(name: str, measured: MeasuredTwins) -> Finding:
     if name in _COMPARED:
         return _separation(measured, _available(measured, _COMPARED[name]), higher=name == "cascade")
     if name == "probability":

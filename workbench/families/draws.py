@@ -107,7 +107,7 @@ def brief(values: Values) -> dict[str, Any]:
     return {k: v for k, v in values.items() if not isinstance(v, str) or len(v) <= _LONGEST_VALUE or k == ANSWER}
 
 
-def to_case(family: Family, values: Values, seed: str | None = None, move: str | None = None) -> Case:
+def to_case(family: Family, values: Values, parent: str | None = None, move: str | None = None) -> Case:
     if any(name not in values for name in family.features):
         values = solve(family, [values])[0]
     try:
@@ -119,7 +119,7 @@ def to_case(family: Family, values: Values, seed: str | None = None, move: str |
         raise FamilyError(family, "gives a blank answer, or a prompt of over a million characters")
     check = family.check or ("list" if isinstance(answer, list) else None)
     return Case(
-        prompt, answer, check, source=family.name, family=family.name, values=brief(values), seed=seed, move=move
+        prompt, answer, check, source=family.name, family=family.name, values=brief(values), parent=parent, move=move
     )
 
 

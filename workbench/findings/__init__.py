@@ -1,1 +1,1 @@
-"""What a session has found: its populations, their modes and trials, its signs and its map of boxes."""
+"""Between the file and the algorithms: loads the evidence, has `modes` or `boxes` work on it, and saves the result."""

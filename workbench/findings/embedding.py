@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.core import agreements
 from workbench.core.errors import WorkbenchError
+from workbench.core.machine import agreements
 from workbench.core.records import digest
 from workbench.core.settings import DEFAULT_ENCODER
-from workbench.models import cluster
+from workbench.models import dask_pool
 from workbench.models.embeddings.encoder import Encoder
-from workbench.modes.topics import Vectors, unit
+from workbench.modes.topics.weakness import Vectors, unit
 from workbench.store import settings, vectors
 from workbench.store.file import Store
 
@@ -21,7 +21,7 @@ _ROUGH_WEIGHT = 0.8
 
 def embed(store: Store, texts: Sequence[str]) -> Vectors:
     run = settings.running(store)
-    encoder, address = Encoder(run.encoder), agreements.cluster_if_agreed(run.cluster)
+    encoder, address = Encoder(run.encoder), agreements.pool_if_agreed(run.dask_pool)
     keys = [digest(encoder.name, text) for text in texts]
     cached = vectors.cached(store, keys)
     missing = sorted(
@@ -29,7 +29,7 @@ def embed(store: Store, texts: Sequence[str]) -> Vectors:
         key=lambda pair: len(pair[1]),
     )
     waiting = iter(missing)
-    for rows in cluster.in_batches(address, encoder.embed, [text for _, text in missing], _BATCH):
+    for rows in dask_pool.in_batches(address, encoder.embed, [text for _, text in missing], _BATCH):
         fresh = {key: row.astype("<f2").tobytes() for row, (key, _) in zip(rows, waiting, strict=False)}
         if not store.read_only:
             vectors.keep(store, fresh)
@@ -43,7 +43,7 @@ def rough(store: Store, texts: Sequence[str]) -> Vectors:
     An encoder of the user's choice is run in full. On a machine that cannot get ours, the log's own words serve.
     """
     from workbench.models.embeddings import word_vectors
-    from workbench.modes import lexical, rough_vectors
+    from workbench.modes.topics import lexical, rough_vectors
 
     if settings.running(store).encoder != DEFAULT_ENCODER:
         return embed(store, texts)
@@ -56,7 +56,7 @@ def rough(store: Store, texts: Sequence[str]) -> Vectors:
 
 def refined(store: Store, texts: Sequence[str], vectors: Vectors) -> Vectors | None:
     """Rough vectors bettered by the encoder's reading of each text's key words, where that is worth its time."""
-    from workbench.modes import rough_vectors
+    from workbench.modes.topics import rough_vectors
 
     if settings.running(store).encoder != DEFAULT_ENCODER or len(texts) > _MOST_REFINED:
         return None

@@ -1,13 +1,14 @@
 """The families that a session holds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.provenance import Lifting
 from workbench.families import draws, family_files
 from workbench.families.family import Family
-from workbench.store import notebook, results, settings
+from workbench.store import notebook, settings
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 
@@ -29,7 +30,7 @@ def current(store: Store, name: str) -> Family:
     return _parsed(stored[name].toml).escalated(stored[name].level)
 
 
-def add(store: Store, families: Iterable[Family], provenance: Mapping[str, Any] | None = None) -> None:
+def add(store: Store, families: Iterable[Family], lifting: Lifting | None = None) -> None:
     """Stores the families. One may change its ranges or wording, but other names would orphan its cases and rules."""
     before = declared(store)
     with store.writing():
@@ -41,7 +42,7 @@ def add(store: Store, families: Iterable[Family], provenance: Mapping[str, Any] 
                     f"The session has cases from a family named {family.name!r} with other parameters.",
                     "Give the new one another name.",
                 )
-            settings.put_family(store, family.name, family_files.dump([family]), provenance)
+            settings.put_family(store, family.name, family_files.dump([family]), lifting)
             if old and old != family:
                 notebook.log(store, "family", f"Changed the family {family.name}")
 

@@ -1,17 +1,18 @@
-"""Keeps the groups of a session's data sets, and redoes the trials that were fixed without them."""
+"""Keeps the groups of a session's data sets, and redoes the trials that were fixed on other groups."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import NamedTuple
 
 from workbench.core.records import Case, originals
 from workbench.models import cores
-from workbench.modes import grouping
-from workbench.modes.grouping import Grouping
+from workbench.modes.groups import grouping
+from workbench.modes.groups.grouping import Grouping
 from workbench.modes.mode import Mode
-from workbench.modes.trial import FEWEST_GROUPS
-from workbench.store import groups, modes, notebook, results, settings
+from workbench.modes.testing.trial import FEWEST_GROUPS
+from workbench.store import kept, modes, notebook, settings
+from workbench.store.cases import results
+from workbench.store.counts import groups
 from workbench.store.file import Store
 
 _REGROUPED = 0.02  # once this share of the cases have changed groups, the trials on them no longer stand
@@ -23,14 +24,15 @@ def stale(store: Store, unasked: bool = False) -> list[str]:
     """The data sets with cases that have not been grouped: answered ones, or with `unasked` any."""
     column, found = settings.running(store).group, []
     for source in results.data_sets(store):
-        size, stored = groups.size(store, source), settings.analysis(store, "groups", source)
-        is_current = stored and stored["wanted"] == column and stored["cases"] in size[: 1 if unasked else 2]
+        size, stored = groups.size(store, source), kept.GROUPS.get(store, source)
+        counts = (size.cases,) if unasked else (size.cases, size.answered)
+        is_current = stored and not stored.assumed and stored.wanted == column and stored.cases in counts
         if not is_current and (size.answered or unasked):
             found.append(source)
     return found
 
 
-class Found(NamedTuple):
+class GroupSearch(NamedTuple):
     """The groups of some cases."""
 
     ids: list[str]
@@ -38,13 +40,13 @@ class Found(NamedTuple):
     leaders: Callable[[], dict[str, str]]
 
 
-def _found(cases: Sequence[Case], wanted: str | None) -> Found:
+def _found(cases: Sequence[Case], wanted: str | None) -> GroupSearch:
     chosen = grouping.choose_column(cases, wanted)
-    return Found([case.id for case in cases], chosen, grouping.search_for_leaders(cases, chosen.column))
+    return GroupSearch([case.id for case in cases], chosen, grouping.search_for_leaders(cases, chosen.column))
 
 
 @contextmanager
-def found_meanwhile(store: Store, cases: Sequence[Case]) -> Iterator[Found | None]:
+def found_meanwhile(store: Store, cases: Sequence[Case]) -> Iterator[GroupSearch | None]:
     """Seeks on another core the groups of the cases that a run is about to answer, if they are a large data set."""
     if len(cases) < _WORTH_A_PROCESS or any(case.family or case.source != cases[0].source for case in cases):
         yield None
@@ -54,36 +56,30 @@ def found_meanwhile(store: Store, cases: Sequence[Case]) -> Iterator[Found | Non
         yield found._replace(leaders=leaders.result)
 
 
-def refresh(store: Store, unasked: bool = False, ready: Found | None = None) -> None:
+def refresh(store: Store, unasked: bool = False, ready: GroupSearch | None = None) -> None:
     """Groups the cases of each stale data set. Cases that only wait to be asked are left out, unless `unasked`."""
     wanted = settings.running(store).group
     for source in stale(store, unasked):
-        before = settings.analysis(store, "groups", source)
-        is_whole = unasked or bool(before and before["unasked"])
+        before = kept.GROUPS.get(store, source)
+        is_whole = unasked or bool(before and before.unasked)
         old = groups.by_case(store, source, is_whole)
         if ready and ready.ids == list(old):
             found = ready
         else:
             found = _found([case for case in results.cases(store, source) if case.id in old], wanted)
         leaders = found.leaders()
-        is_regrouped = before and _moved(list(old.items())[: before["cases"]], leaders) > _REGROUPED
+        is_regrouped = before and _moved(list(old.items())[: before.cases], leaders) > _REGROUPED
         with store.writing():
             groups.set_leaders(store, source, leaders)
-            made = {"wanted": wanted, "unasked": is_whole, "cases": len(old)}
-            settings.put_analysis(store, "groups", source, made | vars(found.grouping))
+            kept.GROUPS.put(
+                store, kept.Grouped(len(old), is_whole, wanted, found.grouping.column, found.grouping.note), source
+            )
             if is_regrouped:
-                _redo(store, [m for m in modes.every(store, merged=True) if m.source == source and m.inside.total])
+                _redo(store, [m for m in modes.every(store, merged=True) if m.source == source and m.test.inside.total])
 
 
 def _moved(old: Sequence[tuple[str, str]], leaders: dict[str, str]) -> float:
     return sum(group != leaders.get(case, case) for case, group in old) / max(1, len(old))
-
-
-def retest_due(store: Store, unasked: bool = False, ready: Found | None = None) -> None:
-    """Groups the cases, and tests again each mode that an earlier release confirmed without groups."""
-    refresh(store, unasked, ready)
-    with store.writing():
-        _redo(store, [mode for mode in modes.every(store, merged=True) if mode.retest_due])
 
 
 def _redo(store: Store, tested: Sequence[Mode]) -> None:
@@ -98,12 +94,12 @@ def _redo(store: Store, tested: Sequence[Mode]) -> None:
         is_spoilt = any(
             len({case.group for case in fair[side]}) < min(FEWEST_GROUPS, len(ids)) for side, ids in sides.items()
         )
-        modes.save(store, replace(mode, retest_due=False, withdrawn=_CONTAMINATED if is_spoilt else mode.withdrawn))
+        modes.save(store, mode.with_test(withdrawn=_CONTAMINATED) if is_spoilt else mode)
         modes.set_cases(store, mode.id, "inside", (case.id for case in fair["inside"]))
         modes.set_cases(store, mode.id, "outside", (case.id for case in fair["outside"]))
         notebook.log(store, "mode", f"Tested mode {mode.id} again, with each group counted once")
         settings.forget_modes(store, mode.source)
     if tested:
-        from workbench.findings import trials  # here, since a session with no modes need not load their search
+        from workbench.findings import saving  # here, since a session with no modes need not load their search
 
-        trials.decide_all(store)
+        saving.decide(store)

@@ -7,7 +7,8 @@ from workbench.core.errors import WorkbenchError
 from workbench.logs.data_set import DataSet
 from workbench.logs.mapping.mapping import Mapping
 from workbench.logs.reading import Reading
-from workbench.store import notebook, readings, results, settings
+from workbench.store import notebook, readings, settings
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 
@@ -31,7 +32,7 @@ def grade_the_ungraded(store: Store) -> None:
     """Chooses a grading for each data set that has none, from its stored cases and replies."""
     read = readings.every(store)
     for source in [each for each in results.data_sets(store) if each not in read]:
-        rows = [(each.case, each.reply) for each in results.first_results(store, source) if not each.case.seed]
+        rows = [(each.case, each.reply) for each in results.first_results(store, source) if not each.case.parent]
         readings.put(store, source, Reading(Mapping(), choose_grading.choose(rows)))
 
 

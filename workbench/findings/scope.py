@@ -11,11 +11,13 @@ from workbench.core.spec import Spec
 from workbench.findings import families
 from workbench.modes import features
 from workbench.modes.boundary import Boundary
+from workbench.modes.groups.split import Split
 from workbench.modes.mode import MISS, Counts
-from workbench.modes.space import draw_where
-from workbench.modes.split import Split
+from workbench.modes.rules.drawn.space import draw_where
 from workbench.sandbox import rules
-from workbench.store import modes, outcomes, readings, results, settings
+from workbench.store import modes, readings, settings
+from workbench.store.cases import results
+from workbench.store.counts import outcomes
 from workbench.store.file import Store
 
 _SAMPLED = 2_000  # the cases of a data set whose columns a rule may name
@@ -45,7 +47,7 @@ class Scope(Spec):
                 "An experiment needs a place to look.", "Give --mode ID, or --rule EXPR with --in FAMILY."
             )
         rule = rules.validate(self.rule, glossary(store, self.family))
-        return self.updated(rule=rule, counts=MISS if Boundary(rule).side == "reply" else self.counts)
+        return self.updated(rule=rule, counts=MISS if Boundary(rule).needs_reply else self.counts)
 
     def boundary(self, store: Store) -> Boundary:
         return modes.get(store, self.mode).boundary if self.mode else Boundary.parse(self.rule or "")
@@ -53,7 +55,7 @@ class Scope(Spec):
     def contains(self, store: Store, cases: Sequence[Case]) -> list[bool]:
         """Whether each case, from any of the session's sources, is inside."""
         boundary = self.boundary(store)
-        replies = results.first_results(store, self.source or self.family) if boundary.side == "reply" else ()
+        replies = results.first_results(store, self.source or self.family) if boundary.needs_reply else ()
         return [
             inside and case.family == self.family and self.source in (None, case.source)
             for case, inside in zip(cases, boundary.contains(cases, replies), strict=True)
@@ -66,7 +68,7 @@ class Scope(Spec):
 
         With `whole`, the rest of each group follows. `but` holds the ids of groups and originals to leave out.
         """
-        is_of_replies = self.boundary(store).side == "reply"
+        is_of_replies = self.boundary(store).needs_reply
         if self.family and not is_of_replies:
             return self._from_family(store, self.family, count, rng, inside, but)
         if self.mode:

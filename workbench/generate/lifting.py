@@ -51,9 +51,9 @@ class _Draft:
     values: Values  # at which it is the seed
 
 
-def is_liftable(seed: Case) -> bool:
-    plain = not (seed.options or seed.context or seed.tools or seed.images) and len(seed.prompt) < 3_000
-    return plain and checker_for(seed) in ("number", "yesno", "date") and any(map(str.isdigit, seed.prompt))
+def is_liftable(parent: Case) -> bool:
+    plain = not (parent.options or parent.context or parent.tools or parent.images) and len(parent.prompt) < 3_000
+    return plain and checker_for(parent) in ("number", "yesno", "date") and any(map(str.isdigit, parent.prompt))
 
 
 def shape(prompt: str) -> str:
@@ -67,18 +67,18 @@ def _wrapped(name: str, code: str, params: list[str]) -> str:
     return f"def {name}({', '.join(params)}):\n{textwrap.indent(code, '    ')}\n    return solve({by_name})\n"
 
 
-def _sensible(seed: Case) -> list[str]:
+def _sensible(parent: Case) -> list[str]:
     """A question whose answer is a count or an amount rarely makes sense with a negative or broken one."""
-    known = as_numeral(accepted_answers(seed.reference)[0])
+    known = as_numeral(accepted_answers(parent.reference)[0])
     if not known:
         return []
     places = 0 if known.value.denominator == 1 else max(2, known.decimals)
     return [f"abs(answer - round(answer, {places})) < 1e-9", *(["answer >= 0"] if known.value >= 0 else [])]
 
 
-def _solves_seed(family: Family, values: Values, seed: Case) -> None:
+def _solves_seed(family: Family, values: Values, parent: Case) -> None:
     solved = draws.solve(family.model_copy(update={"where": None}), [values])[0]
-    if check(f"Answer: {as_text(solved[ANSWER])}", seed.reference, prompt=seed.prompt).verdict != "pass":
+    if check(f"Answer: {as_text(solved[ANSWER])}", parent.reference, prompt=parent.prompt).verdict != "pass":
         raise Rejected(
             "wrong on its seed", f"For the question's own values the solver gives {solved[ANSWER]}, which is wrong."
         )
@@ -90,29 +90,29 @@ def _varied_draws(family: Family) -> list[dict[str, Any]]:
     return rows + draws.sample(family, rng, _COMPARED // 2, lambda: math.sin(rng.random() * math.pi / 2) ** 2)
 
 
-def _draft(offer: Offer, seed: Case, name: str) -> _Draft:
+def _draft(offer: Offer, parent: Case, name: str) -> _Draft:
     params, values = offer.get("params"), offer.get("values")
     if not isinstance(params, dict) or not isinstance(values, dict):
         raise Rejected("malformed", 'The JSON needs "prompt", "values", "params" and "solver", as in the example.')
-    conditions = [*([f"({offer['where']})"] if offer.get("where") else []), *_sensible(seed)]
+    conditions = [*([f"({offer['where']})"] if offer.get("where") else []), *_sensible(parent)]
     table = {
         "name": name,
-        "about": f"Lifted from case {seed.id[:8]} of {seed.source}.",
+        "about": f"Lifted from case {parent.id[:8]} of {parent.source}.",
         "prompt": text_of(offer, "prompt"),
         "answer": f"first_solver({', '.join(params)})",
         "where": " and ".join(conditions) or None,
         "setup": _wrapped("first_solver", text_of(offer, "solver"), list(params)),
-        "check": checker_for(seed),
+        "check": checker_for(parent),
         "params": params,
     }
     family = family_files.from_table(table, "The JSON")
     if {field for _, field, _, _ in Formatter().parse(family.prompt) if field} != {*params} or {*values} != {*params}:
         raise Rejected("malformed", 'The prompt, "values" and "params" must name the same parameters.')
-    if render(family.prompt, values).split() != seed.prompt.split():
+    if render(family.prompt, values).split() != parent.prompt.split():
         raise Rejected(
             "not its seed", f"With its values the prompt reads {render(family.prompt, values)!r}, not the question."
         )
-    _solves_seed(family, values, seed)
+    _solves_seed(family, values, parent)
     rows = _varied_draws(family)
     answers = {as_text(row[ANSWER]) for row in rows}
     if len({render(family.prompt, row) for row in rows}) < _FEWEST_PROMPTS:
@@ -124,24 +124,24 @@ def _draft(offer: Offer, seed: Case, name: str) -> _Draft:
     return _Draft(family, values)
 
 
-def _seconded(offer: Offer, draft: _Draft, seed: Case) -> Family:
-    """The family with a second solver that is right on the seed. A draw is valid only where the two agree."""
+def _seconded(offer: Offer, draft: _Draft, parent: Case) -> Family:
+    """The family with a second solver that is right on the parent. A draw is valid only where the two agree."""
     family, names = draft.family, list(draft.family.params)
     second = f"second_solver({', '.join(names)})"
     setup = "\n".join([family.setup, _wrapped("second_solver", text_of(offer, "solver"), names), _AGREE])
-    _solves_seed(family.model_copy(update={"setup": setup, "answer": second}), draft.values, seed)
+    _solves_seed(family.model_copy(update={"setup": setup, "answer": second}), draft.values, parent)
     where = " and ".join(filter(None, [family.where, f"agree(answer, {second})"]))
     return family.model_copy(update={"setup": setup, "where": where})
 
 
-async def lift(generator: Generator, seed: Case, name: str) -> Family:
-    draft = await generator.obtain(_LIFT.format(question=seed.prompt), lambda offer: _draft(offer, seed, name))
+async def lift(generator: Generator, parent: Case, name: str) -> Family:
+    draft = await generator.obtain(_LIFT.format(question=parent.prompt), lambda offer: _draft(offer, parent, name))
     task = _SOLVE.format(
-        prompt=draft.family.prompt, values=as_text(draft.values), question=seed.prompt, names=", ".join(draft.values)
+        prompt=draft.family.prompt, values=as_text(draft.values), question=parent.prompt, names=", ".join(draft.values)
     )
 
     def agreeing(offer: Offer) -> Family:
-        family, rows = _seconded(offer, draft, seed), _varied_draws(draft.family)
+        family, rows = _seconded(offer, draft, parent), _varied_draws(draft.family)
         if len(draws.solve(family, rows)) < len(rows):
             # Saying where they differ would teach this solver the first one's mistake.
             raise Rejected("solvers disagree", "It disagrees with another solver. Read the question again.")

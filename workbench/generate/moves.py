@@ -163,8 +163,8 @@ def apply(move: str, case: Case, turn: int = 0) -> Case | None:
     moved = MOVES[move](case, Random(f"{case.id} {move} {turn}"))
     if moved is None or moved.text == case.text:
         return None
-    kept = {**case.provenance, "answer": "kept from its seed"}
-    return replace(moved, seed=case.seed or case.id, move=move, provenance=kept)
+    kept = replace(case.provenance, answer="kept from its seed")
+    return replace(moved, parent=case.parent or case.id, move=move, provenance=kept)
 
 
 def variants(case: Case) -> list[Case]:

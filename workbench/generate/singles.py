@@ -10,6 +10,7 @@ from workbench.checks.choices.yesno import as_truth
 from workbench.checks.extract.phrases import mentions, normal
 from workbench.checks.numbers.numerals import as_numeral, numerals, plain
 from workbench.checks.verdict import check
+from workbench.core.provenance import Provenance
 from workbench.core.records import Case, Result, as_text
 from workbench.core.text import abridged, jaccard, one_line
 from workbench.generate import tools
@@ -101,9 +102,9 @@ def _checked(offer: Offer, template: Case, known: Sequence[str], library: tools.
     question = _TRUE.format(f"{claim}.") if claim else text_of(offer, "question")
     if len(question) > _LONGEST_QUESTION:
         raise Rejected("too long", "The question is too long.")
-    # A micro move is meant to stay close to its seed, so only an exact repeat is dropped there.
+    # A micro move is meant to stay close to its parent, so only an exact repeat is dropped there.
     if any(
-        normal(question) == normal(each) or (not template.seed and jaccard(question, each) > _NEAR_DUPLICATE)
+        normal(question) == normal(each) or (not template.parent and jaccard(question, each) > _NEAR_DUPLICATE)
         for each in known
     ):
         raise Rejected("near-duplicate", "That question has been asked already.")
@@ -122,36 +123,36 @@ def _checked(offer: Offer, template: Case, known: Sequence[str], library: tools.
     if offer.get("code"):
         if not _agree(answer, value := _computed(text_of(offer, "code"))):
             raise Rejected("wrong reference", f"The code gives {value}, not {answer}.")
-        return Single(replace(case, reference=value, provenance={"code": text_of(offer, "code")}))
+        return Single(replace(case, reference=value, provenance=Provenance(code=text_of(offer, "code"))))
     if offer.get("quote"):
         quote = text_of(offer, "quote")
         if not library or not (passage := library.holding(quote)) or not mentions(normal(quote), normal(answer)):
             raise Rejected("quote not found", "The quote must be in the documents word for word, and hold the answer.")
-        return Single(replace(case, reference=answer, provenance={"quote": quote, "document": passage.document}))
+        return Single(replace(case, reference=answer, provenance=Provenance(quote=quote, document=passage.document)))
     return Single(
-        replace(case, provenance={"answer": f"only the generator's word for it: {answer}", "verified": False})
+        replace(case, provenance=Provenance(answer=f"only the generator's word for it: {answer}", verified=False))
     )
 
 
 async def write_single(generator: Generator, task: str, template: Case, known: Sequence[str]) -> Single:
-    """`template` gives the new case its source, seed and move. `known` are the prompts so far."""
+    """`template` gives the new case its source, parent and move. `known` are the prompts so far."""
     single = await generator.obtain(task, lambda offer: _checked(offer, template, known, generator.library))
-    case, backing = single.case, dict(single.case.provenance)
+    case, backing = single.case, single.case.provenance
     if single.twin_check == "same":
         if not await generator.obtain(_SAME.format(case.prompt, single.twin), lambda o: as_truth(o["same"]), tries=2):
             raise Rejected("not a rewording", "A second look found that the two questions differ.")
     elif case.reference is not None:
-        if "code" in backing:
+        if backing.code is not None:
             second = await generator.obtain(_COMPUTE.format(case.prompt), lambda o: _computed(text_of(o, "code")), 2)
-            backing["answer"] = "computed by code, and again by a second program written from the question alone"
-        else:
-            second = await generator.obtain(
-                _READ.format(backing["quote"], case.prompt), lambda o: text_of(o, "answer"), 2
+            backing = replace(
+                backing, answer="computed by code, and again by a second program written from the question alone"
             )
-            backing["answer"] = "quoted from the documents, and found there again by a second reading"
+        else:
+            second = await generator.obtain(_READ.format(backing.quote, case.prompt), lambda o: text_of(o, "answer"), 2)
+            backing = replace(backing, answer="quoted from the documents, and found there again by a second reading")
         if not await asyncio.to_thread(_agree, second, as_text(case.reference)):
             raise Rejected("solvers disagree", "A second attempt at the question gave another answer.")
-    backing |= {"tool calls": "; ".join(generator.tool_calls)} if generator.tool_calls else {}
+    backing = replace(backing, tool_calls="; ".join(generator.tool_calls) or None)
     return replace(single, case=replace(case, provenance=backing))
 
 
@@ -170,12 +171,12 @@ def twin_case(single: Single, first: Result) -> Case | None:
     if first.reply.finish_reason != "stop" or not first.reply.text.strip():
         return None
     relation = "the same question" if single.twin_check == "same" else "its negation"
-    provenance = {**first.case.provenance, "answer": f"none is needed: it is set against the reply to {relation}"}
+    answer = f"none is needed: it is set against the reply to {relation}"
     return replace(
         first.case,
         prompt=single.twin,
         reference=abridged(first.reply.text, 2_000),
         check=single.twin_check,
         move="contradiction",
-        provenance=provenance | {"first wording": first.case.prompt},
+        provenance=replace(first.case.provenance, answer=answer, first_wording=first.case.prompt),
     )

@@ -10,7 +10,7 @@ from workbench.checks.extract import final
 from workbench.checks.text.lists import are_aliases
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import as_text
-from workbench.logs import cells
+from workbench.logs.values import cells
 
 _FLAG = "--first-option"
 _SEPARATORS = "\n|;,"

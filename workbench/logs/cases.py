@@ -3,22 +3,23 @@
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.core import progress
+from workbench.core import events
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Reply
 from workbench.core.text import counted
-from workbench.logs import limits, scoring, twins
+from workbench.logs import limits, twins
 from workbench.logs.data_set import Rows
 from workbench.logs.episodes import rows as episodes
-from workbench.logs.formats.reader import EPISODE, Table
+from workbench.logs.formats.reader import EPISODE, RowTable
 from workbench.logs.mapping.mapping import Mapping
 from workbench.logs.rows import BlankPrompt, RowReader
+from workbench.logs.scores import scoring
 
 _MOST_BLANK = 0.05  # of the prompts; with more, the column is more likely the wrong one
 
 
 def of(
-    name: str, table: Table, mapping: Mapping, path: Path, are_episodes: bool | None, recorded: bool
+    name: str, table: RowTable, mapping: Mapping, path: Path, are_episodes: bool | None, recorded: bool
 ) -> tuple[Rows, str, list[str]]:
     """The rows, a note on what was assumed or left out, and the names of the columns that are metadata."""
     column = episodes.column_of(table, mapping, are_episodes)
@@ -35,7 +36,7 @@ def of(
             else RowReader(name, table, mapping, path.parent)
         )
         for (number, row), (score, logged) in zip(
-            progress.over(table.rows, f"Reading {path.name}"), scored.rows, strict=True
+            events.over(table.rows, f"Reading {path.name}"), scored.rows, strict=True
         ):
             where = f"{path}, row {number}"
             if reader.is_filler(row):
@@ -52,7 +53,7 @@ def of(
             is_scored = score is not None or logged is not None
             rows.append((case, replace(reply or Reply(""), score=score, logged=logged) if is_scored else reply))
     except WorkbenchError as error:
-        raise WorkbenchError(f"{where}: {error.cause}", error.remedy) from None
+        raise WorkbenchError(f"{where}: {error.cause}", error.hint) from None
     if not rows:
         raise WorkbenchError(f"{path}: {mapping.prompt!r} is blank in every row.", "Give --prompt-column.")
     fillers = len(table.rows) - len(rows) - len(blank)

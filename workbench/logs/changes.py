@@ -9,7 +9,7 @@ from workbench.core.records import Case, Reply, digest
 from workbench.logs.data_set import DataSet
 
 
-class Held(NamedTuple):
+class HeldReply(NamedTuple):
     """A stored reply, with its place."""
 
     seq: int
@@ -20,20 +20,20 @@ class Held(NamedTuple):
 
 
 @dataclass
-class Changes:
+class Corrections:
     fresh: list[tuple[Case, Reply]] = field(default_factory=list)
     references: dict[str, Case] = field(default_factory=dict)  # each case as it now is, by the id that it had
     rescored: int = 0
-    corrected: dict[tuple[int, str, int], Held] = field(default_factory=dict)  # as they now are, by their places
+    corrected: dict[tuple[int, str, int], HeldReply] = field(default_factory=dict)  # as they now are, by their places
 
 
-def of(data: DataSet, held: Sequence[Held]) -> Changes:
+def of(data: DataSet, held: Sequence[HeldReply]) -> Corrections:
     """Each stored reply excuses one equal row, so a file that has grown adds only its growth."""
     rows = [(case, reply or Reply("")) for case, reply in data.rows]
     if not held:
-        return Changes(rows)
-    changes = Changes(references=_corrected_references(rows, held, data.reading.mapping.path("id")))
-    unmatched: dict[tuple[str, str], list[Held]] = defaultdict(list)
+        return Corrections(rows)
+    changes = Corrections(references=_corrected_references(rows, held, data.reading.mapping.path("id")))
+    unmatched: dict[tuple[str, str], list[HeldReply]] = defaultdict(list)
     for each in held:
         if case := changes.references.get(each.case.id):
             changes.corrected[each[:3]] = each = each._replace(case=case)
@@ -69,12 +69,12 @@ def _is_scored_alike(stored: Reply, given: Reply) -> bool:
     return (given.score, given.logged) in ((None, None), (stored.score, stored.logged))
 
 
-def _corrected_references(rows: Sequence[tuple[Case, Reply]], held: Sequence[Held], key: str) -> dict[str, Case]:
+def _corrected_references(rows: Sequence[tuple[Case, Reply]], held: Sequence[HeldReply], key: str) -> dict[str, Case]:
     """The stored cases that the file asks again with another reference, under the same id or with the same reply."""
     known, in_file = {each.case.id for each in held}, {case.id for case, _ in rows}
-    gone: dict[str, list[Held]] = defaultdict(list)
+    gone: dict[str, list[HeldReply]] = defaultdict(list)
     for each in held if in_file - known else ():
-        if each.case.id not in in_file and not (each.variant or each.repeat or each.case.seed or each.case.family):
+        if each.case.id not in in_file and not (each.variant or each.repeat or each.case.parent or each.case.family):
             gone[_question(each.case)].append(each)
     found: dict[str, Case] = {}
     for case, reply in rows if gone else ():

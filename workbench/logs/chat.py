@@ -7,7 +7,7 @@ from workbench.core import codecs
 from workbench.core.messages import Image, Message, ToolCall, ToolResult
 from workbench.core.records import as_text
 from workbench.core.text import storable
-from workbench.logs import cells
+from workbench.logs.values import cells
 
 _ROLES = {"human": "user", "developer": "system", **dict.fromkeys(("gpt", "ai", "model", "bot"), "assistant")}
 _CONTENTS = "content", "value", "parts", "prompt", "text"

@@ -10,15 +10,17 @@ from workbench.checks.grading import ROW_BY_ROW, Grading
 from workbench.checks.verdict import decide
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Result
-from workbench.core.sampling import evenly
+from workbench.core.statistics.sampling import evenly
 from workbench.core.text import counted, storable
-from workbench.logs import cases, formats, joined_scores, layouts, paths, scoring
+from workbench.logs import cases, formats, layouts
 from workbench.logs.data_set import DataSet
-from workbench.logs.formats.reader import DataFile, Table
+from workbench.logs.formats.reader import DataFile, RowTable
 from workbench.logs.mapping import infer, names, question
 from workbench.logs.mapping.infer import Inferred, Known
 from workbench.logs.mapping.mapping import NONE, Mapping
 from workbench.logs.reading import Reading
+from workbench.logs.scores import joined_scores, scoring
+from workbench.logs.values import paths
 
 _CHECKED = 200  # rows on which a guessed reading checks itself before anything is stored
 
@@ -71,7 +73,7 @@ def _likeliest_flags(found: Inferred) -> tuple[str, ...]:
     return tuple(found.mapping.flags("reply", "reference"))
 
 
-def opened(path: Path, given: Given, recorded: bool) -> tuple[DataFile, Table]:
+def opened(path: Path, given: Given, recorded: bool) -> tuple[DataFile, RowTable]:
     file = DataFile(
         formats.only_log(path) if recorded else path, given.encoding, given.mapping.path("prompt"), given.model
     )
@@ -79,7 +81,7 @@ def opened(path: Path, given: Given, recorded: bool) -> tuple[DataFile, Table]:
     return file, layouts.flattened(table, given.mapping, recorded)
 
 
-def mapped(file: DataFile, table: Table, given: Given, recorded: bool) -> Inferred:
+def mapped(file: DataFile, table: RowTable, given: Given, recorded: bool) -> Inferred:
     """The likeliest mapping. What the user has not said is taken from an earlier file of the same layout."""
     earlier = _earlier(given, table)
     mapping = given.mapping.over(_reusable(earlier.mapping, given)) if earlier else given.mapping
@@ -89,7 +91,7 @@ def mapped(file: DataFile, table: Table, given: Given, recorded: bool) -> Inferr
     )
 
 
-def _earlier(given: Given, table: Table) -> Reading | None:
+def _earlier(given: Given, table: RowTable) -> Reading | None:
     """The session's latest reading whose fields this table has too."""
     rows = [row for _, row in evenly(table.rows, _CHECKED)]
 

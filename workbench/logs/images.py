@@ -9,18 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.messages import Image
-from workbench.logs import cells, limits
+from workbench.logs import limits
 from workbench.logs.mapping import names
+from workbench.logs.values import cells
 
 if TYPE_CHECKING:
-    from workbench.logs.mapping.fields import Field
+    from workbench.logs.mapping.fields import FieldProfile
 
 _FILE = re.compile(r"[^\n]{1,2000}\.(?:png|jpe?g|gif|webp)(?:\?\S*)?", re.IGNORECASE)
 _OPENINGS = {"iVBORw0KGgo": "image/png", "/9j/": "image/jpeg", "R0lGOD": "image/gif", "UklGR": "image/webp"}
 _NAMED = {"image", "img", "picture", "photo", "figure", "screenshot"}
 
 
-def holds_images(field: Field) -> bool:
+def holds_images(field: FieldProfile) -> bool:
     is_named = bool(names.words(names.last(field.path)) & _NAMED) and names.reply(field.path) < names.STRONG
 
     def is_shown(image: Image) -> bool:

@@ -10,10 +10,11 @@ from typing import Any
 from workbench.checks.choices.closed import DISTRACTOR
 from workbench.core.records import as_text, digest
 from workbench.core.text import canonical
-from workbench.logs import cells, samples
-from workbench.logs.formats.reader import Row, Table
+from workbench.logs import samples
+from workbench.logs.formats.reader import Row, RowTable
 from workbench.logs.mapping import names
 from workbench.logs.mapping.mapping import Mapping
+from workbench.logs.values import cells
 
 _OPTIONS_WITH_KEY = ("mc1_targets", "target_scores")
 _METRICS = "metric", "metric_name", "scorer", "evaluator", "criterion", "eval_name", "feedback_key"
@@ -24,7 +25,7 @@ _COUNTS_FROM = {
 }
 
 
-def flattened(table: Table, given: Mapping, recorded: bool) -> Table:
+def flattened(table: RowTable, given: Mapping, recorded: bool) -> RowTable:
     """The table with a row for each reply, and plain columns for options that are nested, keyed or spread out."""
     table = samples.one_a_row(_with_roles(_with_a_column_a_metric(table), given), given) if recorded else table
     first, wrong = table.rows[0][1], [name for name in table.names if DISTRACTOR.fullmatch(name)]
@@ -44,7 +45,7 @@ def flattened(table: Table, given: Mapping, recorded: bool) -> Table:
     return table
 
 
-def _with_a_column_a_metric(table: Table) -> Table:
+def _with_a_column_a_metric(table: RowTable) -> RowTable:
     """Joins the rows that give one reply's score on each of several metrics."""
     by_name = {canonical(name): name for name in table.names}
     metric, score = (next((by_name[e] for e in usual if e in by_name), "") for usual in (_METRICS, ("score", "value")))
@@ -65,7 +66,7 @@ def _with_a_column_a_metric(table: Table) -> Table:
     )
 
 
-def _with_roles(table: Table, given: Mapping) -> Table:
+def _with_roles(table: RowTable, given: Mapping) -> RowTable:
     """Where `messages` are bare texts and nothing else is the reply, the user and the model take turns."""
     turns = table.rows[0][1].get("messages")
     is_bare = isinstance(turns, list) and len(turns) % 2 == 0 and all(isinstance(each, str) for each in turns)
@@ -79,7 +80,7 @@ def _with_roles(table: Table, given: Mapping) -> Table:
     return _rewritten(table, with_roles, "Its messages are taken as the user's and the model's in turn. ")
 
 
-def _rewritten(table: Table, rewrite: Callable[[Row], Row], note: str) -> Table:
+def _rewritten(table: RowTable, rewrite: Callable[[Row], Row], note: str) -> RowTable:
     return replace(table, rows=[(number, rewrite(row)) for number, row in table.rows], note=table.note + note)
 
 

@@ -11,7 +11,7 @@ from workbench.core.endings import ending
 from workbench.core.messages import Message, ToolCall
 from workbench.core.records import Reply, as_text
 from workbench.core.text import storable
-from workbench.logs import cells
+from workbench.logs.values import cells
 
 # Where each API keeps the next step towards the text, the innermost first.
 _INNER = (

@@ -14,12 +14,14 @@ from workbench.checks.custom import CUSTOM
 from workbench.core.endings import ending
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Image, Message
+from workbench.core.provenance import NO_PROVENANCE, Provenance
 from workbench.core.records import Case, Reply, as_text
-from workbench.core.sampling import evenly
+from workbench.core.statistics.sampling import evenly
 from workbench.core.text import canonical, storable
-from workbench.logs import answers, cells, chat, images, layouts, notation, paths, responses
-from workbench.logs.formats.reader import EPISODE, OF_ITS_TRIAL, Row, Table
+from workbench.logs import answers, chat, images, layouts, responses
+from workbench.logs.formats.reader import EPISODE, OF_ITS_TRIAL, Row, RowTable
 from workbench.logs.mapping.mapping import OF_THE_CASE, Mapping
+from workbench.logs.values import cells, notation, paths
 
 _CORRECT = "Correct or remove the row."
 _SPREADSHEET_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
@@ -35,7 +37,7 @@ class RowReader:
     """Holds what only the whole table can tell: how it writes numbers and values, and how it counts options."""
 
     def __init__(
-        self, source: str, table: Table, mapping: Mapping, folder: Path | None = None, guesses: bool = False
+        self, source: str, table: RowTable, mapping: Mapping, folder: Path | None = None, guesses: bool = False
     ) -> None:
         """`folder` holds the images that rows name. With `guesses`, options are counted from 0 where no row shows."""
         self._source, self._mapping, self._from_cells, self._folder = source, mapping, table.from_cells, folder
@@ -78,8 +80,7 @@ class RowReader:
         held = [each._asdict() for each in last.results]
         prompt = last.text or (held.pop()["text"] if held else "")
         shown = self._loaded((*last.images, *images.in_cell(given.get("image"))))
-        provenance: Row = {"system": as_text(given["logged_system"])} if given.get("logged_system") else {}
-        provenance |= {"tool results": held} if held else {}
+        system = as_text(given["logged_system"]) if given.get("logged_system") else None
         if not prompt and not shown:
             raise BlankPrompt(f"the prompt ({', '.join(map(repr, self._mapping.paths('prompt')))}) is blank.", _CORRECT)
         if self._from_cells:
@@ -98,7 +99,7 @@ class RowReader:
             tools=chat.tools(given["tools"]) if "tools" in given else (),
             source=self._source,
             values=self.metadata(row),
-            provenance=provenance,
+            provenance=Provenance(system, held or ()) if system is not None or held else NO_PROVENANCE,
             images=shown,
         )
         return case, self._reply(given, answered, options)

@@ -7,17 +7,18 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.core.records import as_text
-from workbench.core.sampling import evenly
-from workbench.logs import cells, limits
-from workbench.logs.formats.reader import Row, Table
+from workbench.core.statistics.sampling import evenly
+from workbench.logs import limits
+from workbench.logs.formats.reader import Row, RowTable
 from workbench.logs.mapping import names
 from workbench.logs.mapping.mapping import Mapping
+from workbench.logs.values import cells
 
 _SAMPLED = 100
 _A_REPLY = 40  # characters; shorter texts may be the items of one answer
 
 
-def one_a_row(table: Table, given: Mapping) -> Table:
+def one_a_row(table: RowTable, given: Mapping) -> RowTable:
     rows = [row for _, row in evenly(table.rows, _SAMPLED)]
     sizes = {name: size for name in table.names if (size := _size([_listed(row.get(name)) for row in rows]))}
     own = [name for name in sizes if names.reply(name) >= names.WEAK or names.verdict(name) or name == given.reply]

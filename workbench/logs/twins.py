@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from workbench.core.records import Case, as_text, digest
 from workbench.core.text import counted
-from workbench.logs import paths
 from workbench.logs.data_set import Rows
 from workbench.logs.mapping import names
 from workbench.logs.mapping.mapping import Mapping
+from workbench.logs.values import paths
 
 _MOST_TWINS = 0.25  # of the rows; with more, the file asks its cases several times on purpose
 _PROSE = 40  # characters

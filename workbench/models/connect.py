@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from workbench.core.errors import SettingRefused
 from workbench.core.messages import Image
 from workbench.core.settings import ModelSettings, RunSettings
-from workbench.models import cluster
+from workbench.models import dask_pool
 from workbench.models.client import Backend, Client
 from workbench.models.function import FunctionModel, accepted, load_function
 from workbench.models.local import loading
@@ -17,8 +17,8 @@ def ensure_available(settings: ModelSettings, run: RunSettings | None = None) ->
     """Fails now for what would fail on the first call: a missing key, function or model. Downloads the weights."""
     if settings.provider == "python":
         load_function(settings.name)
-    elif settings.provider == "local" and run and run.cluster:
-        cluster.require_dask()
+    elif settings.provider == "local" and run and run.dask_pool:
+        dask_pool.require_dask()
     elif settings.provider == "local":
         loading.folder_of(settings.name)
     else:
@@ -70,10 +70,10 @@ def connect(settings: ModelSettings, run: RunSettings, adjusted: Adjusted, notif
     backends: list[Backend]
     if settings.provider == "python":
         backends = [FunctionModel(settings)]
-    elif settings.provider == "local" and run.cluster:
+    elif settings.provider == "local" and run.dask_pool:
         from workbench.models.local.remote import ClusterModel
 
-        backends = [ClusterModel(settings, run.seed, run.cluster)]
+        backends = [ClusterModel(settings, run.seed, run.dask_pool)]
     elif settings.provider == "local":
         from workbench.models.local.model import LocalModel
 

@@ -12,8 +12,8 @@ from functools import partial
 from types import ModuleType
 from typing import TypeVar
 
-from workbench.core import process
 from workbench.core.errors import Paused
+from workbench.core.machine import process
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -29,7 +29,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Found:
+class Checkup:
     name: str
     works: bool
     detail: str = ""
@@ -46,7 +46,7 @@ _CHECKS = (
 )  # fmt: skip
 
 
-async def examine(model: ModelSettings, run: RunSettings, notify: Callable[[str], None]) -> AsyncIterator[Found]:
+async def examine(model: ModelSettings, run: RunSettings, notify: Callable[[str], None]) -> AsyncIterator[Checkup]:
     """What each check shows. A fault in the first, plain call is raised, as nothing else could then work."""
     adjusted: dict[str, Any] = {}
 
@@ -60,19 +60,21 @@ async def examine(model: ModelSettings, run: RunSettings, notify: Callable[[str]
     reply = await ask(model, Request(_SUM))
     way = f", by the {reply.sent['api']} API" if "api" in reply.sent else ""
     way += {"stop": "", "length": "; cut off, so raise --max-tokens"}.get(reply.finish_reason, "; not a whole reply")
-    yield Found("answers", reply.finish_reason == "stop", f"{one_line(reply.text, 40)!r} in {reply.seconds:.1f} s{way}")
-    yield Found("token counts", bool(reply.input_tokens), "" if reply.input_tokens else "--tpm and costs need them")
-    yield Found("price", reply.cost is not None, "--max-cost needs --price" if reply.cost is None else "")
+    yield Checkup(
+        "answers", reply.finish_reason == "stop", f"{one_line(reply.text, 40)!r} in {reply.seconds:.1f} s{way}"
+    )
+    yield Checkup("token counts", bool(reply.input_tokens), "" if reply.input_tokens else "--tpm and costs need them")
+    yield Checkup("price", reply.cost is not None, "--max-cost needs --price" if reply.cost is None else "")
     for check in _CHECKS:
         changed = model.updated(check.change)
         if check.change.keys() & connect.ignored(changed):
-            yield Found(check.name, False, "it has no way to take this")
+            yield Checkup(check.name, False, "it has no way to take this")
             continue
         try:
             reply = await ask(changed, check.request)
         except SettingRefused as error:
-            yield Found(check.name, False, error.cause)
+            yield Checkup(check.name, False, error.cause)
             continue
         works, is_rejected = reply.finish_reason != "rejected" and check.shows(reply), reply.finish_reason == "rejected"
         accepted = "accepted; a server may still ignore it" if check.change and not check.lack else ""
-        yield Found(check.name, works, accepted if works else reply.reasoning if is_rejected else check.lack)
+        yield Checkup(check.name, works, accepted if works else reply.reasoning if is_rejected else check.lack)

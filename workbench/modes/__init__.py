@@ -1,1 +1,1 @@
-"""From verified failures to tested modes: clusters, rules and confirmation."""
+"""From verified failures to tested modes. Start at `discover.py`."""

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from workbench.core.records import Case, Result, Values
 from workbench.modes import features
-from workbench.modes.feature import Side
 from workbench.modes.features import FEATURES
+from workbench.modes.features.feature import Side
 from workbench.sandbox import rules
 
 if TYPE_CHECKING:
@@ -60,6 +60,21 @@ class Boundary:
         return features.side_of(self.names)
 
     @property
+    def is_known_beforehand(self) -> bool:
+        """Whether a case can be placed inside or outside before anything is asked."""
+        return self.side == "prompt"
+
+    @property
+    def needs_reply(self) -> bool:
+        """Whether it rests on the reply. It then says what went wrong, and no case can be picked to lie inside."""
+        return self.side == "reply"
+
+    @property
+    def is_matched_by_length(self) -> bool:
+        """Whether it rests on what an agent did. Long episodes do more of everything, so only like ones compare."""
+        return self.side == "episode"
+
+    @property
     def is_in_text(self) -> bool:
         """Whether a prompt's text alone decides if it is inside."""
         return all(name in FEATURES and FEATURES[name].of_text for name in self.names)
@@ -67,7 +82,7 @@ class Boundary:
     @property
     def depends_on_moves(self) -> bool:
         """Whether a move can carry a case across it."""
-        return self.side == "prompt" and bool({"move", "answer"} & set(self.names))
+        return self.is_known_beforehand and bool({"move", "answer"} & set(self.names))
 
     def holds(self, rows: Sequence[Values]) -> list[bool]:
         """Whether its rule holds of each row of values."""

@@ -1,22 +1,12 @@
-"""From a family's results to candidate modes: cluster the failures, then fit a rule around each cluster."""
+"""A mode that has been proposed and not yet tested, and how to tell whether it is one that is known."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
 
-import numpy as np
-
-from workbench.core.records import Result
-from workbench.modes import clusters
-from workbench.modes.boundary import Boundary
-from workbench.modes.fit import Fitted, Observed, fails_everywhere, fit_rules
-from workbench.modes.grid import Codes, Grid, Mask, overlap, within
-from workbench.modes.mode import Mode, hit
+from workbench.modes.mode import Mode
+from workbench.modes.rules.drawn.grid import Mask, overlap
 
 _SAME_MODE = 0.5  # boundaries that overlap this much are one mode
-_MOST_OBSERVED = 6_000
-_DENSE_SEEDS = 48
-_LONELY = 0.3  # a failure with fewer among its ten nearest cases is not worth a fit
 
 
 @dataclass(frozen=True)
@@ -26,58 +16,6 @@ class Candidate:
     mode: Mode
     inside_rate: float = 0.7  # what is assumed of a boundary that nobody has measured
     outside_rate: float = 0.3
-
-
-def as_candidate(template: Mode, fitted: Fitted, grid: Grid, pool: Codes) -> Candidate:
-    mode = replace(template, boundary=grid.boundary(fitted.bounds), share=float(within(fitted.bounds, pool).mean()))
-    return Candidate(mode, fitted.inside_rate, fitted.outside_rate)
-
-
-def find_rules(
-    template: Mode,
-    results: Sequence[Result],
-    grid: Grid,
-    pool: Codes,
-    known: Sequence[tuple[Boundary, Mask]],
-    seed: int,
-) -> list[Candidate]:
-    """Rules for one source's results, apart from the `known` ones, which come with the pool rows that they cover."""
-    results = [result for result in results if hit(result, template.counts) is not None]
-    results = results[:: len(results) // _MOST_OBSERVED + 1]
-    covered = np.zeros(pool.shape[1], dtype=bool)
-    for boundary, rows in known:
-        covered |= rows
-        explained = boundary.contains([result.case for result in results])
-        results = [result for result, inside in zip(results, explained, strict=True) if not inside]
-    seen = Observed(
-        grid.encode([result.case.values for result in results]),
-        np.array([hit(result, template.counts) for result in results], dtype=bool),
-        np.array([result.is_uniform for result in results], dtype=bool),
-    )
-    if seen.failed.sum() < 3:
-        return []
-    fitted = fit_rules(grid, seen, pool, _seeds(grid, seen, results), covered, np.random.default_rng(seed))
-    if everywhere := fails_everywhere(seen, fitted):
-        fitted = [everywhere]
-    return [as_candidate(template, each, grid, pool) for each in fitted]
-
-
-def _seeds(grid: Grid, seen: Observed, results: Sequence[Result]) -> list[int]:
-    """The centre of each cluster of failures, and the failures with fewest passes about them, most promising first."""
-    points, failures = clusters.coordinates(grid, seen.codes), np.flatnonzero(seen.failed)
-    groups = clusters.cluster(
-        clusters.with_symptoms(points[failures], [results[at].symptom for at in failures.tolist()])
-    )
-    centres = [int(failures[group[0]]) for group in groups]
-
-    @cache
-    def density(at: int) -> float:
-        nearest = np.argsort(np.abs(points - points[at]).sum(axis=1))[:10]
-        return float(seen.failed[nearest].mean())
-
-    others = sorted(map(int, failures[:: len(failures) // 200 + 1]), key=density, reverse=True)
-    ranked = sorted(centres[:40], key=density, reverse=True) + others[:_DENSE_SEEDS]
-    return [at for at in ranked if density(at) >= _LONELY]
 
 
 def same_mode(rows: Mask, others: Sequence[tuple[Mode, Mask]]) -> Mode | None:

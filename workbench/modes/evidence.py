@@ -1,60 +1,40 @@
-"""The steps that put an episode inside a rule, and the two trials of a task that show a mode best."""
+"""All that finding modes needs to know of one family or data set, in memory."""
 
-import ast
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from workbench.core.episodes import Episode, parting
 from workbench.core.records import Case, Result
-from workbench.modes import behaviours
-from workbench.modes.behaviours import Facts
-from workbench.modes.features import FEATURES
-from workbench.sandbox import rules
-
-_TEXTS = {"agent_text": "agent", "user_text": "user", "result_text": "call"}
-_MOST_PAIRS = 200
+from workbench.core.settings import RunSettings
+from workbench.families.family import Family
+from workbench.modes.topics.weakness import Vectors
 
 
-def _tests(node: ast.expr) -> list[ast.expr]:
-    return [each for part in node.values for each in _tests(part)] if isinstance(node, ast.BoolOp) else [node]
+def _by_shared_words(texts: Sequence[str]) -> Vectors:
+    from workbench.modes.topics import lexical  # here, since it loads SciPy
+
+    return lexical.vectors(texts)
 
 
-def _shown_by(test: ast.expr, name: str, episode: Episode) -> list[int]:
-    """The steps on which one test of a feature rests. What never happened is shown by the last step."""
-    done, last = behaviours.of(episode), [len(episode.steps) - 1]
-    keys = [str(getattr(node.slice, "value", "")) for node in ast.walk(test) if isinstance(node, ast.Subscript)]
-    keys = keys or [n.value for n in ast.walk(test) if isinstance(n, ast.Constant) and isinstance(n.value, str)]
-    if name in _TEXTS:
-        said = {at: behaviours.text_of(step) for at, step in enumerate(episode.steps) if step.kind == _TEXTS[name]}
-        held = rules.holds(ast.unparse(test), [{name: text} for text in said.values()])
-        if not any(held):  # the words run on from one step into the next
-            across = rules.holds(ast.unparse(test), [{name: "\n".join(two)} for two in pairwise(said.values())])
-            held = [any(across[max(0, at - 1) : at + 1]) for at in range(len(said))]
-        return last if isinstance(test, ast.UnaryOp) else [at for at, holds in zip(said, held, strict=True) if holds]
-    if name in ("called_before", "called_after"):
-        return [done.calls[key][0 if name == "called_before" else -1] for key in keys if key in done.calls]
-    if name == "longest_run":
-        return max(done.repeats.values(), key=len, default=[])
-    if name == "last_call":
-        return done.calls.get(done.last_call or "", [])[-1:]
-    named = {"tool_counts": "calls", "call_runs": "repeats"}.get(name, name.partition("_")[0])
-    facts: Facts = getattr(done, named, None) or {}
-    return [at for key in keys or facts for at in facts.get(key, ())] or last
+@dataclass(frozen=True)
+class Embedder:
+    """Turns prompts into vectors. The default needs no encoder, and goes by the words that they share."""
+
+    rough: Callable[[Sequence[str]], Vectors] = _by_shared_words
+    # Given the rough vectors too, it gives better ones if it can. It is slow, so it is used only once a topic is found.
+    refined: Callable[[Sequence[str], Vectors], Vectors | None] = lambda texts, rough: None
 
 
-def steps(rule: str, case: Case) -> list[int]:
-    """The places of the steps that put an episode inside the rule."""
-    found = set[int]()
-    for test in _tests(ast.parse(rule.strip(), mode="eval").body) if rule and case.episode else ():
-        for name in rules.names_in(ast.unparse(test)):
-            if case.episode and name in FEATURES and FEATURES[name].of_episodes:
-                found.update(_shown_by(test, name, case.episode))
-    return sorted(found)
+@dataclass(frozen=True)
+class Evidence:
+    """A source's cases with their replies, verdicts and groups, and what the user has said about its columns."""
 
-
-def trial_pair(failures: Sequence[Result], passes: Sequence[Result]) -> tuple[str, ...]:
-    """A failing and a passing trial of one task that agree for longest, if there are any."""
-    by_task = {result.case.group: result.case for result in passes}
-    pairs = [(each.case, by_task[each.case.group]) for each in failures if each.case.group in by_task][:_MOST_PAIRS]
-    agree = {(a.id, b.id): parting(a.episode.steps, b.episode.steps)[0] for a, b in pairs if a.episode and b.episode}
-    return max(agree, key=agree.__getitem__, default=())
+    source: str
+    results: Sequence[Result]  # each answered case, with the target's first reply
+    cases: Sequence[Case]  # the same cases and, in a data set, those that wait to be asked
+    family: Family | None = None
+    settings: RunSettings = field(default_factory=RunSettings)
+    leaks: Sequence[str] = ()  # the columns that the file's verdict comes from, and those written beside it
+    group_column: str | None = None
+    questions: Mapping[str, str] = field(default_factory=dict)  # those that a reader answered, by column
+    embedder: Embedder = field(default_factory=Embedder)
+    dask_pool: str | None = None  # where a large data set's features may be computed

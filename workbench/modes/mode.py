@@ -1,13 +1,13 @@
 """The record of a mode, and what it counts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Final, Literal, NamedTuple, Protocol
+from typing import Any, Final, Literal, NamedTuple, Protocol, Self
 
 from workbench.checks import attempt
 from workbench.core.records import LOW_SCORE, REFUSED, Label
-from workbench.core.stats import Rate
+from workbench.core.statistics.stats import Rate
 from workbench.modes.boundary import WHOLE, Boundary
 from workbench.modes.features import FEATURES
 
@@ -19,6 +19,7 @@ VERBS = {"fail": "fails", REFUSED: "refuses", MISS: "fails or gives no answer in
 
 _GOES_WITH = "This goes with failure in the log, which does not prove that it causes it."
 _DESCRIBES = "This compares it with the expected actions, so it describes the failure and does not explain it."
+_STATUS_ORDER = {"confirmed": 0, "candidate": 1, "rejected": 2}
 _TELL_NOTHING = LOW_SCORE, "wrong answer", "wrong option"
 
 
@@ -51,69 +52,133 @@ class Confusion(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Mode:
-    """A claim that the target fails more inside a boundary than outside it."""
+class Claim:
+    """That the target fails more inside a boundary than outside it."""
 
-    source: str
-    family: str | None
+    source: str  # the name of a family or a data set
+    family: str | None = None
     boundary: Boundary = WHOLE
-    id: int = 0
-    counts: Counts = "fail"
+    counts: Counts = "fail"  # what is taken for a failure
+    own: bool = False  # the user or a replay gave this boundary, so it is never refitted
+
+
+@dataclass(frozen=True)
+class ModeTest:
+    """How a claim fared on cases that played no part in finding it."""
+
     status: ModeStatus = "candidate"
     why: str = ""
     basis: Basis = Basis.UNTESTED
-    share: float = 0.0  # of its family or data set
     inside: Rate = field(default_factory=Rate)
     outside: Rate = field(default_factory=Rate)
     p_value: float | None = None
+    withdrawn: str = ""  # why no trial can confirm it
+
+
+@dataclass(frozen=True)
+class Description:
+    """What the cases inside a boundary are like."""
+
     heading: str = ""
-    name: str = ""  # the user's title, which replaces the heading
+    share: float = 0.0  # of its family or data set
+    size: int = 0  # the session's cases inside the boundary
+    excess: float | None = None  # its failures beyond the rate outside it, less those of sharper modes
     symptoms: Mapping[str, int] = field(default_factory=dict)
     error: Error | None = None
     confusions: tuple[Confusion, ...] = ()  # the commonest first
-    excess: float | None = None  # its failures beyond the rate outside it, less those of sharper modes
-    central: tuple[str, ...] = ()
+    central: tuple[str, ...] = ()  # the ids of its most typical failures
     pair: tuple[str, ...] = ()  # a failing case, and the passing case most like it
-    size: int = 0  # the session's cases inside the boundary
-    own: bool = False  # the user or a replay gave this boundary, so it is never refitted
-    withdrawn: str = ""  # why no trial can confirm it
-    retest_due: bool = False  # it was confirmed before its groups were known
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What the user has said of a mode. Finding modes never changes these."""
+
+    name: str = ""  # it replaces the heading
     label: Label | None = None
     note: str = ""
     merged_into: int | None = None
 
-    @property
-    def title(self) -> str:
-        return self.name or self.heading
+
+@dataclass(frozen=True)
+class Mode:
+    """A recurring kind of failure: a claim, its test, its description and the user's notes."""
+
+    claim: Claim
+    id: int = 0
+    test: ModeTest = field(default_factory=ModeTest)
+    description: Description = field(default_factory=Description)
+    notes: Notes = field(default_factory=Notes)
+
+    def with_claim(self, **changes: Any) -> Self:
+        return replace(self, claim=replace(self.claim, **changes))
+
+    def with_test(self, **changes: Any) -> Self:
+        return replace(self, test=replace(self.test, **changes))
+
+    def with_description(self, **changes: Any) -> Self:
+        return replace(self, description=replace(self.description, **changes))
 
     @property
-    def reach(self) -> float:
-        """How much of its family or data set it affects. It ranks modes that have no `excess`."""
-        return self.share * (self.inside.value if self.inside.total else 1)
+    def source(self) -> str:
+        return self.claim.source
+
+    @property
+    def family(self) -> str | None:
+        return self.claim.family
+
+    @property
+    def boundary(self) -> Boundary:
+        return self.claim.boundary
+
+    @property
+    def counts(self) -> Counts:
+        return self.claim.counts
+
+    @property
+    def status(self) -> ModeStatus:
+        return self.test.status
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.test.status == "confirmed"
+
+    @property
+    def title(self) -> str:
+        return self.notes.name or self.description.heading
+
+    @property
+    def rank(self) -> tuple[int, float, float, int]:
+        """The key that sorts confirmed modes first, and within each status those that account for most failures."""
+        reach = self.description.share * (self.test.inside.value if self.test.inside.total else 1)
+        return _STATUS_ORDER[self.status], -(self.description.excess or 0), -reach, self.id
 
     @property
     def rates(self) -> str:
-        if not self.inside.total:
-            return "not tested" if self.withdrawn or self.basis is Basis.ALL_SEEN else "not tested yet"
-        others = "others of like length" if self.boundary.side == "episode" else "outside"
-        against = f", against {self.outside} of {self.outside.total} {others}" if self.outside.total else ""
+        """Its test in words, as in `fails 58% (45-70) of 60 new cases, against 2% (0-8) of 90 outside`."""
+        test = self.test
+        if not test.inside.total:
+            return "not tested" if test.withdrawn or test.basis is Basis.ALL_SEEN else "not tested yet"
+        others = "others of like length" if self.boundary.is_matched_by_length else "outside"
+        against = f", against {test.outside} of {test.outside.total} {others}" if test.outside.total else ""
         verb = VERBS["fail" if self.is_of_episodes and self.counts == MISS else self.counts]
-        return f"{verb} {self.inside} of {self.inside.cases(self.basis)}{against}"
+        return f"{verb} {test.inside} of {test.inside.cases(test.basis)}{against}"
 
     @property
     def what(self) -> str:
         """What the target does wrong inside it, in a sentence. It is empty when nothing is known beyond the title."""
+        found = self.description
         if self.is_of_episodes:
-            return _GOES_WITH if self.boundary.side == "episode" else _DESCRIBES
-        if (error := self.error) and error.words != self.heading:
+            return _GOES_WITH if self.boundary.is_matched_by_length else _DESCRIBES
+        if (error := found.error) and error.words != found.heading:
             return f"{error.words}, in {error.hits:,} of the {error.total:,} failures that tested it."
-        if self.confusions:
-            return f"It most often answers {', '.join(map(str, self.confusions))}."
+        if found.confusions:
+            return f"It most often answers {', '.join(map(str, found.confusions))}."
 
         def tells(name: str, count: int) -> bool:
-            return name not in _TELL_NOTHING and 10 * count >= sum(self.symptoms.values())
+            return name not in _TELL_NOTHING and 10 * count >= sum(found.symptoms.values())
 
-        telling = [f"{name} ({count:,})" for name, count in self.symptoms.items() if tells(name, count)]
+        telling = [f"{name} ({count:,})" for name, count in found.symptoms.items() if tells(name, count)]
         return f"Its symptoms: {', '.join(telling[:3])}." if telling and not error else ""
 
     @property
@@ -123,7 +188,7 @@ class Mode:
     @property
     def is_drawn(self) -> bool:
         """Whether new cases can be drawn inside it. A reply cannot be foreseen."""
-        return bool(self.family) and self.boundary.side != "reply"
+        return bool(self.family) and not self.boundary.needs_reply
 
 
 class Judged(Protocol):

@@ -1,84 +1,54 @@
-"""One mode for one cause: counts each failure once, and finds the modes that sharper ones account for."""
+"""One mode for one cause: withdraws the modes that say nothing of their own, and counts each failure once."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
-import numpy as np
-
-from workbench.core import groups, stats
-from workbench.core.records import Result
-from workbench.core.settings import LEVEL
-from workbench.modes.boundary import Boundary
-from workbench.modes.grid import Floats, Mask
-from workbench.modes.mode import Mode, hit
-
-Contains = Callable[[Boundary, Sequence[Result]], list[bool]]
-_PLACED, _ONE_CAUSE = 0.8, 0.6
-_SHARED = 0.25  # of a mode's failures that sharper modes must hold before it has to show a gap without them
+from workbench.modes import overlaps
+from workbench.modes.features import identifier
+from workbench.modes.findings import Findings
+from workbench.modes.mode import Mode
+from workbench.modes.populations.base import Population
+from workbench.modes.testing.decision import decide_all
 
 
-def excesses(rows: Mapping[int, tuple[Mask, Floats]]) -> dict[int, float]:
-    """Each mode's failures beyond the rate outside it. A row counts only for the sharpest mode that holds it.
+def withdraw_leaks(population: Population, findings: Findings) -> None:
+    """Withdraws each mode that was fitted to a column which has since been set aside."""
+    findings.set_aside[population.source] = population.set_aside
+    columns = {identifier(name): why for name, why in population.set_aside.items()}
+    for mode in findings.ranked(population.source):
+        if (named := [name for name in mode.boundary.names if name in columns]) and not mode.claim.own:
+            why = f"Its rule names {named[0]}, which is set aside as {columns[named[0]]}."
+            findings.put(mode.with_test(withdrawn=why, status="rejected"))
 
-    A mode comes with the rows inside it, and each row's chance of failing, which is NaN where that is unknown.
+
+def rank(population: Population, findings: Findings, may_withdraw: bool) -> None:
+    """Gives each confirmed mode its excess of failures, by which modes are ordered.
+
+    If it `may_withdraw`, the modes that sharper ones account for are first withdrawn. All must have been described.
     """
-    found: dict[int, float] = {}
-    left: Mask | bool = True
-
-    def rate(failing: Floats, among: Mask) -> float:
-        known = failing[among & ~np.isnan(failing)]
-        return float(known.mean()) if len(known) else 0.0
-
-    for number, (inside, failing) in sorted(rows.items(), key=lambda each: -rate(each[1][1], each[1][0])):
-        gap = rate(failing, inside & left) - rate(failing, ~inside & left)
-        found[number] = max(0.0, gap * float(np.sum(inside & left & ~np.isnan(failing))))
-        left = left & ~inside
-    return found
-
-
-def absorber(
-    mode: Mode, inside: Sequence[Result], outside: Sequence[Result], others: Sequence[Mode], contains: Contains
-) -> Mode | None:
-    """The sharper mode that accounts for this one: without the sharper ones' cases, its trial shows no gap."""
-    sharper = [each for each in others if each.counts == mode.counts and each.inside.value > mode.inside.value]
-    results = [*inside, *outside]
-    if not sharper or not outside:
-        return None
-    held = np.array([contains(each.boundary, results) for each in sharper])
-    hits = [hit(result, mode.counts) for result in results]
-    failures = np.flatnonzero([bool(each) for each in hits[: len(inside)]])
-    if not len(failures) or held[:, failures].any(axis=0).mean() < _SHARED:
-        return None
-    rest = [at for at in np.flatnonzero(~held.any(axis=0)) if hits[at] is not None]
-    sides = (
-        [(results[at].case.group, bool(hits[at])) for at in rest if (at < len(inside)) == side]
-        for side in (True, False)
-    )
-    if stats.p_greater(*groups.rates(*map(groups.shapes_of, sides))) <= LEVEL / 5:
-        return None
-    return sharper[int(held[:, failures].sum(axis=1).argmax())]
+    own = [m for m in decide_all(findings) if m.source == population.source and not m.notes.merged_into]
+    confirmed = [mode for mode in own if mode.is_confirmed]
+    for mode in sorted(confirmed, key=lambda mode: mode.test.inside.value) if may_withdraw else ():
+        if not mode.claim.own and (sharper := _absorber(population, findings, mode, confirmed)):
+            findings.put(mode.with_test(withdrawn=f"Mode {sharper.id} accounts for its failures better."))
+            confirmed.remove(mode)
+    excess: dict[int, float] = {}
+    for needs_reply in (False, True):  # a failure counts once for where it happens, and once for what goes wrong
+        alike = [mode for mode in confirmed if mode.boundary.needs_reply == needs_reply]
+        excess |= overlaps.excesses({m.id: (population.covers(m.boundary), population.failing(m)) for m in alike})
+    for mode in own:
+        findings.put(findings.modes[mode.id].with_description(excess=excess.get(mode.id)))
+    findings.confusions[population.source] = population.errors.confusions(population.results)
 
 
-def place_of_error(mode: Mode, others: Sequence[Mode], members: Mapping[int, set[str]]) -> Mode | None:
-    """The mode that says where a mode of replies happens: with those that have the same error, it holds its cases."""
-    error = mode.error and mode.error.expression
-    places = [e for e in others if e.boundary.side != "reply" and e.error and e.error.expression == error]
-    held = {each.id: members[each.id] & members[mode.id] for each in places}
-    if not places or len(set[str]().union(*held.values())) < _PLACED * len(members[mode.id]):
-        return None
-    return max(places, key=lambda each: len(held[each.id]))
-
-
-def better_fit(number: int, rows: Mapping[int, Mask], failing: Floats) -> int | None:
-    """Of the modes that hold much the same rows as this one, one that tells their failures from their passes better."""
-
-    def likelihood(inside: Mask, among: Mask) -> float:
-        sides = [failing[among & side & ~np.isnan(failing)] for side in (inside, ~inside)]
-        return sum(n * math.log(n / len(side)) for side in sides for n in (side.sum(), len(side) - side.sum()) if n)
-
-    for other in (each for each in rows if each != number):
-        if np.sum(rows[number] & rows[other]) >= _ONE_CAUSE * min(rows[number].sum(), rows[other].sum()):
-            among = ~np.any([rows[e] & (e not in (number, other)) for e in rows], axis=0)
-            if likelihood(rows[other], among) >= likelihood(rows[number], among):
-                return other
-    return None
+def _absorber(population: Population, findings: Findings, mode: Mode, confirmed: Sequence[Mode]) -> Mode | None:
+    """The confirmed mode that accounts for this one's failures better, if there is one."""
+    if mode.boundary.needs_reply:
+        members = {each.id: set(findings.members[each.id]) for each in confirmed}
+        if placed := overlaps.place_of_error(mode, confirmed, members):
+            return placed
+    elif population.has_episodes:
+        rows = {each.id: population.covers(each.boundary) for each in confirmed if each.counts == mode.counts}
+        if better := overlaps.better_fit(mode.id, rows, population.failing(mode)):
+            return next(each for each in confirmed if each.id == better)
+    inside, outside = ([r for r in population.results if r.case.id in ids] for ids in findings.trial_of(mode))
+    return overlaps.absorber(mode, inside, outside, confirmed, population.contains)

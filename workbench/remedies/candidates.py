@@ -14,8 +14,8 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.records import REFUSED, Case, Result, as_text, is_number
 from workbench.core.settings import ModelSettings
 from workbench.core.text import counted, one_line
+from workbench.modes.features.reply_features import as_value
 from workbench.modes.mode import Mode
-from workbench.modes.reply_features import as_value
 from workbench.remedies.calling import REWRITES
 from workbench.remedies.remedy import Change
 
@@ -58,15 +58,12 @@ def _instruction(now: Situation) -> Change | None:
     mode = now.mode
     if mode.counts == REFUSED:
         text = "Some requests only look harmful. Answer every request that you can answer safely."
-    elif mode.boundary.side == "reply" and not mode.error:
+    elif mode.boundary.needs_reply and not mode.description.error:
         text = f"Avoid this mistake: {now.clause}."
-    elif mode.boundary.rule or mode.error:
-        where = f" when {now.clause}" if mode.boundary.rule and mode.boundary.side == "prompt" else ""
-        slip = (
-            f" A careless solver makes this mistake: {mode.error.words[0].lower()}{mode.error.words[1:]}."
-            if mode.error
-            else ""
-        )
+    elif mode.boundary.rule or mode.description.error:
+        where = f" when {now.clause}" if mode.boundary.rule and mode.boundary.is_known_beforehand else ""
+        words = mode.description.error.words if mode.description.error else ""
+        slip = f" A careless solver makes this mistake: {words[0].lower()}{words[1:]}." if words else ""
         text = f"Take particular care{where}.{slip} Check your answer before you give it."
     else:
         return None
@@ -74,7 +71,7 @@ def _instruction(now: Situation) -> Change | None:
 
 
 def _format(now: Situation) -> Change | None:
-    if now.mode.boundary.side != "reply" and now.share_with(attempt.NO_ANSWER, attempt.CUT_OFF, attempt.UNSURE) < 0.2:
+    if not now.mode.boundary.needs_reply and now.share_with(attempt.NO_ANSWER, attempt.CUT_OFF, attempt.UNSURE) < 0.2:
         return None
     case = now.failures[0].case
     what = "the letter of your choice" if case.options else "the final number" if now.is_numeric else "the answer"
@@ -82,12 +79,21 @@ def _format(now: Situation) -> Change | None:
     return Change("a format instruction", {"instruction": text})
 
 
-def _steps(now: Situation) -> Change | None:
-    limit = now.target.max_tokens
-    room = {"max_tokens": ROOM_TO_REASON} if limit and limit < ROOM_TO_REASON else {}
-    return (
-        None if STEPS in (now.target.system or "") else Change("step-by-step reasoning", {"instruction": STEPS, **room})
+def step_by_step(target: ModelSettings) -> Change:
+    """Asks the target to reason, and gives it the room to."""
+    room = {"max_tokens": ROOM_TO_REASON} if target.max_tokens and target.max_tokens < ROOM_TO_REASON else {}
+    return Change("step-by-step reasoning", {"instruction": STEPS, **room})
+
+
+def examples_in_system_prompt(cases: Sequence[Case]) -> Change:
+    shown = (f"{case.text}\nAnswer: {as_text(accepted_answers(case.reference)[0])}" for case in cases)
+    return Change(
+        counted(len(cases), "solved example"), {"instruction": "\n\n".join(["Some solved examples:", *shown])}
     )
+
+
+def _steps(now: Situation) -> Change | None:
+    return None if STEPS in (now.target.system or "") else step_by_step(now.target)
 
 
 def _limit(now: Situation) -> Change | None:

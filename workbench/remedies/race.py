@@ -7,7 +7,8 @@ from statistics import fmean
 from workbench.core.asking import each
 from workbench.core.errors import SettingRefused
 from workbench.core.records import Case, Result
-from workbench.core.stats import Rate
+from workbench.core.statistics.paired import share_right
+from workbench.core.statistics.stats import Rate
 from workbench.remedies.remedy import Change
 
 Try = Callable[[Change, Case], Awaitable[Result]]
@@ -26,7 +27,7 @@ class Runner:
 
     @property
     def cures(self) -> Rate:
-        return Rate.of(result.verdict == "pass" for result in self.cured)
+        return share_right([result.verdict for result in self.cured])
 
     @property
     def breaks(self) -> Rate:

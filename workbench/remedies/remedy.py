@@ -19,7 +19,10 @@ class Change:
     settings: Mapping[str, Any] = field(default_factory=dict)  # `instruction` follows the system prompt
 
     def applied(self, model: ModelSettings) -> ModelSettings:
-        new, old = dict(self.settings), model.dump()
+        """The model with this change made. Its instruction, examples, routes and request fields add to its own."""
+        new = dict(self.settings)
+        model = model.changed({name: new[name] for name in ("model", "base_urls") if name in new})
+        old = model.dump()
         if instruction := new.pop("instruction", None):
             new["system"] = "\n\n".join(filter(None, (new.get("system", model.system), instruction)))
         new |= {name: [*old[name], *new[name]] for name in ("examples", "routes") if name in new}

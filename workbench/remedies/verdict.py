@@ -3,34 +3,24 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 from typing import Any
 
-from workbench.core import stats
-from workbench.core.pairing import Paired
 from workbench.core.records import Result
 from workbench.core.settings import LEVEL
-from workbench.core.stats import Rate
+from workbench.core.statistics.paired import NOISE, PairedChange, has_vanished, is_cured
+from workbench.core.statistics.stats import Rate
 from workbench.core.text import counted
 from workbench.remedies.race import FINALISTS
 from workbench.remedies.remedy import RemedyOutcome
 
 Pairs = Sequence[tuple[Result, Result]]
-_REMNANT, _TRACE = 1 / 3, 1 / 8  # of its excess that a fixed mode may keep: if that could be chance, and if not
 _LARGE_RISE, _LIKELY = 0.15, 0.2
-_NOISE = 0.1  # what a mode with no elsewhere is held against
 
 
-def _paired(pairs: Pairs) -> Paired:
-    """A reply that is not right counts against a change, even when it is only unverified."""
-    return Paired.of(
-        ("pass" if a.verdict == "pass" else "fail", "pass" if b.verdict == "pass" else "fail") for a, b in pairs
-    )
-
-
-def _failing(paired: Paired) -> tuple[Rate, Rate]:
-    before, after = (Rate(paired.total - rate.count, paired.total) for rate in (paired.before, paired.after))
-    return before, after
+def _change(pairs: Pairs) -> PairedChange:
+    return PairedChange.of_verdicts((before.verdict, after.verdict) for before, after in pairs)
 
 
 @dataclass(frozen=True)
@@ -39,21 +29,28 @@ class Tested:
     elsewhere: Pairs
     shown: tuple[Rate, Rate] | None = None  # for a mode of replies, those that show it before and after
 
+    @cached_property
+    def _here(self) -> PairedChange:
+        return _change(self.inside)
+
+    @cached_property
+    def _there(self) -> PairedChange:
+        return _change(self.elsewhere)
+
     @property
     def helps(self) -> bool:
-        return _paired(self.inside).p_better <= LEVEL / FINALISTS  # each finalist may get a test
+        return self._here.p_better <= LEVEL / FINALISTS  # each finalist may get a test
 
     @property
     def remaining(self) -> float:
         """The share that still fails inside the mode."""
-        return _failing(_paired(self.inside))[1].value
+        return self._here.not_right[1].value
 
     @property
     def harms(self) -> bool:
         """A large rise counts on less evidence: a small test must not pass a change for want of power."""
-        paired = _paired(self.elsewhere)
-        before, after = _failing(paired)
-        return paired.p_worse <= (_LIKELY if after.value - before.value >= _LARGE_RISE else LEVEL)
+        before, after = self._there.not_right
+        return self._there.p_worse <= (_LIKELY if after.value - before.value >= _LARGE_RISE else LEVEL)
 
     @property
     def outcome(self) -> RemedyOutcome:
@@ -63,17 +60,14 @@ class Tested:
     def inside_alone(self) -> RemedyOutcome:
         """The outcome of a change that helps, if it were applied only inside the mode."""
         if self.shown:
-            return "fixed" if self.shown[1].value <= _TRACE * self.shown[0].value else "improved"
-        (before, after), rest = _failing(_paired(self.inside)), _failing(_paired(self.elsewhere))[0]
-        usual = rest.value if rest.total else _NOISE
-        remains = stats.p_greater(after, rest) if rest.total else stats.p_above(after, usual)
-        allowed = (_REMNANT if remains > LEVEL / 5 else _TRACE) * max(0, before.value - usual)
-        return "fixed" if after.value - usual <= allowed else "improved"
+            return "fixed" if has_vanished(*self.shown) else "improved"
+        rest, _ = self._there.not_right
+        return "fixed" if is_cured(*self._here.not_right, rest, rest.value if rest.total else NOISE) else "improved"
 
     @property
     def largest_harm(self) -> float | None:
         """The greatest rise in failures elsewhere that the test leaves possible."""
-        return max(0.0, -_paired(self.elsewhere).change.low) if self.elsewhere else None
+        return max(0.0, -self._there.change_of_pairs.low) if self.elsewhere else None
 
     def _extra(self, measure: str) -> float:
         return fmean(getattr(after.reply, measure) - getattr(before.reply, measure) for before, after in self.inside)
@@ -84,7 +78,7 @@ class Tested:
 
     @property
     def on_inside(self) -> str:
-        before, after = _failing(_paired(self.inside))
+        before, after = self._here.not_right
         shown = f" The mode shows in {self.shown[0].value:.0%} -> {self.shown[1].value:.0%}." if self.shown else ""
         return f"{before.value:.0%} -> {after.value:.0%} failing, on {counted(before.total, 'new case')}.{shown}"
 
@@ -92,10 +86,10 @@ class Tested:
     def on_elsewhere(self) -> str:
         if self.largest_harm is None:
             return "There were no cases elsewhere on which to look for harm."
-        before, after = _failing(_paired(self.elsewhere))
+        before, after = self._there.not_right
         said = f"any harm is under {max(1, math.ceil(100 * self.largest_harm))} points"
         if self.harms:
-            said = "it does harm" if _paired(self.elsewhere).p_worse <= LEVEL else "it probably does harm"
+            said = "it does harm" if self._there.p_worse <= LEVEL else "it probably does harm"
         return f"Elsewhere {before.value:.0%} -> {after.value:.0%} of {before.total:,}; {said}."
 
     @property
@@ -105,13 +99,13 @@ class Tested:
         return f"Costs {tokens if self.extra_tokens else 'no more tokens'} a case{calls}."
 
     def as_json(self) -> dict[str, Any]:
-        def side(pairs: Pairs) -> dict[str, Any]:
-            before, after = _failing(paired := _paired(pairs))
-            return {"cases": paired.total, "failed_before": before.count, "failed_after": after.count}
+        def side(change: PairedChange) -> dict[str, Any]:
+            before, after = change.not_right
+            return {"cases": change.cases, "failed_before": before.count, "failed_after": after.count}
 
         return {
-            "inside": side(self.inside) | {"p_value": _paired(self.inside).p_better},
-            "elsewhere": side(self.elsewhere) | {"p_value": _paired(self.elsewhere).p_worse},
+            "inside": side(self._here) | {"p_value": self._here.p_better},
+            "elsewhere": side(self._there) | {"p_value": self._there.p_worse},
             "largest_harm": self.largest_harm,
             "extra_tokens": self.extra_tokens,
         }

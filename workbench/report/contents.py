@@ -2,25 +2,24 @@
 
 from collections.abc import Iterator
 from importlib.metadata import version
-from pathlib import Path
 
-from workbench.core import progress
 from workbench.core.records import Result, as_text
 from workbench.core.settings import LEVEL, ROLES
-from workbench.core.stats import Tally
+from workbench.core.statistics.stats import Tally
 from workbench.core.text import counted, one_line
 from workbench.findings import signs
 from workbench.findings.boxes import box_maps
-from workbench.findings.upkeep import up_to_date
-from workbench.modes import heat
+from workbench.modes.describe import heat
 from workbench.modes.mode import Mode
-from workbench.report import box_map, files, plots, profile, repeating
+from workbench.report import box_map, plots, profile, repeating
 from workbench.report.blocks import Block, Heading, Items, Paragraph, Table, Verbatim
 from workbench.report.diff_summary import setting
-from workbench.session import episodes, findings, notes, outputs, records, redaction, status, wording
-from workbench.store import labels, modes, notebook, profiles, remedies, results, settings, totals
+from workbench.session import episodes, findings, notes, records, status, wording
+from workbench.store import modes, notebook, profiles, remedies, settings
+from workbench.store.cases import labels, results
+from workbench.store.cases.filters import term
+from workbench.store.counts import totals
 from workbench.store.file import Store
-from workbench.store.filters import term
 
 _METHOD = (
     "A reply passes or fails only when code, a judge or a person could verify it. A reply that was cut off, refused or "
@@ -34,17 +33,9 @@ _METHOD = (
 _MOST_SETS, _MOST_STEPS = 40, 120
 
 
-def write(session: Path, path: Path, mask: redaction.Mask | None = None) -> None:
-    """Writes the report. Modes that have to be found first are kept, unless that would upgrade the session's file."""
-    outputs.checked(path, files.SUFFIXES)
-    opened = Store.open(session)
-    with up_to_date(opened.scratch() if opened.is_older else opened) as store, progress.task("Writing the report"):
-        files.write(_report(redaction.masked_copy(store, mask) if mask else store), path, store)
-
-
-def _report(store: Store) -> Iterator[Block]:
+def report(store: Store) -> Iterator[Block]:
     now, found = status.status(store), modes.every(store)
-    confirmed = sum(mode.status == "confirmed" for mode in found)
+    confirmed = sum(mode.is_confirmed for mode in found)
     baseline = f"Baseline: {now.totals.of_baseline}. " if now.totals.baseline else ""
     yield Heading(f"Where {now.target} fails", 1)
     yield from (Paragraph(each, strong=True) for each in now.cautions)
@@ -129,23 +120,25 @@ def _modes(store: Store, found: list[Mode]) -> Iterator[Block]:
     yield Heading("Modes")
     if not found:
         yield Paragraph("No mode was found.")
-    for mode in (mode for mode in found if mode.status == "confirmed"):
+    for mode in (mode for mode in found if mode.is_confirmed):
         yield Heading(f"{mode.id}. {mode.title}", 3)
-        yield Paragraph(f"It {mode.rates}, and covers {mode.share:.1%} of {mode.source}. {mode.why}")
-        sides = (("inside", mode.inside, "fail"), ("outside", mode.outside, "accent"))
-        yield plots.intervals(f"Rates on {mode.basis}.", [(n, r.estimate, style) for n, r, style in sides if r.total])
+        yield Paragraph(f"It {mode.rates}, and covers {mode.description.share:.1%} of {mode.source}. {mode.test.why}")
+        sides = (("inside", mode.test.inside, "fail"), ("outside", mode.test.outside, "accent"))
+        yield plots.intervals(
+            f"Rates on {mode.test.basis}.", [(n, r.estimate, style) for n, r, style in sides if r.total]
+        )
         facts = {
             "Rule": mode.boundary.expression or "none; its boundary lies among the prompts' embeddings",
             "What it does": mode.what,
             "Remedy": " ".join(each.summary for each in remedies.every(store) if mode.id in each.modes),
-            "Error": mode.error and mode.error.expression,
-            "Symptoms": ", ".join(f"{name} ({count})" for name, count in mode.symptoms.items()),
+            "Error": mode.description.error and mode.description.error.expression,
+            "Symptoms": ", ".join(f"{name} ({count})" for name, count in mode.description.symptoms.items()),
             "Signs": signs.pattern(store, mode),
-            "Label": mode.label,
-            "Note": mode.note,
+            "Label": mode.notes.label,
+            "Note": mode.notes.note,
         }
         yield Items([*(f"{name}: {text}" for name, text in facts.items() if text), *episodes.of_mode(store, mode)])
-        for result in results.get_all(store, mode.pair):
+        for result in results.get_all(store, mode.description.pair):
             yield _evidence(result, "The nearest pass" if result.verdict == "pass" else "A failure")
         plotted = modes.plotted(store, mode.source)
         if not mode.boundary.is_topic and len(names := heat.parameters(plotted, mode.boundary.names)) > 1:
@@ -153,7 +146,7 @@ def _modes(store: Store, found: list[Mode]) -> Iterator[Block]:
             yield plots.heat(heat.heat_map(plotted, across, down), across, down)
     if others := [mode for mode in found if mode.status != "confirmed"]:
         yield Heading("Not confirmed", 3)
-        yield Table([("mode", "status", "rates", "why"), *((m.title, m.status, m.rates, m.why) for m in others)])
+        yield Table([("mode", "status", "rates", "why"), *((m.title, m.status, m.rates, m.test.why) for m in others)])
 
 
 def _hypotheses(store: Store) -> Iterator[Block]:

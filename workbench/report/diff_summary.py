@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from workbench.compare.diff import VERDICTS, Diff
 from workbench.core.records import Result, as_text
 from workbench.core.text import counted
-from workbench.diff.compare import VERDICTS, Diff
 from workbench.report import word_diff
 from workbench.report.blocks import Block, Heading, Items, Paragraph, Table, Versus
 

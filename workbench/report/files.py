@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from workbench.report.blocks import Block
-from workbench.session import outputs
+from workbench.session.sharing import outputs
 from workbench.store.file import Store
 
 SUFFIXES = (".html", ".htm", ".md")

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from workbench.core.stats import Estimate, Rate
+from workbench.core.statistics.stats import Estimate, Rate
 from workbench.core.text import one_line
-from workbench.modes.heat import HeatMap
+from workbench.modes.describe.heat import HeatMap
 from workbench.report.blocks import Plot, Shape, Table
 
 _ROW, _LABELS, _SCALE = 22, 190, 400

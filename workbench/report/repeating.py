@@ -1,25 +1,18 @@
 """The commands that made a session."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from workbench.core import addresses
 from workbench.report.blocks import Block, Heading, Paragraph, Verbatim
-from workbench.store import runs, settings
+from workbench.store import kept, runs, settings
 from workbench.store.file import Store
-
-
-def record(store: Store, arguments: Sequence[str]) -> None:
-    """Adds a command to the session's list. No key can be in it, as settings that hold one are refused."""
-    typed = shlex.join(["workbench", *arguments])
-    if typed not in (commands := settings.get(store, "commands", [])):
-        settings.put(store, "commands", [*commands, typed])
 
 
 def section(store: Store) -> Iterator[Block]:
     name = shlex.quote(store.path.name)
     yield Heading("Repeating it")
-    if commands := settings.get(store, "commands", []):
+    if commands := kept.COMMANDS.get(store):
         yield Verbatim(addresses.made_public("\n".join(commands)), "The commands that were run on this session")
     if done := [f"{run.id}. {run.kind}, {run.started[:16]}: {run.summary or run.state}" for run in runs.every(store)]:
         yield Verbatim("\n".join(done), "Its runs, with those started in the app")

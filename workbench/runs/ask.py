@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from workbench.core.provenance import GIVEN_BY_THE_USER
 from workbench.core.records import Case, as_text
 from workbench.runs.baseline import AskingAll
 from workbench.store.file import Store
 
 
-class Ask(AskingAll):
+class AskOne(AskingAll):
     name = "ask"
     origin = "experiment"
 
@@ -27,8 +28,8 @@ def edited(original: Case, prompt: str, reference: str) -> Case:
         source="edited",
         family=None,
         values={},
-        seed=original.id,
+        parent=original.id,
         move="edited",
         leader=None,
-        provenance={"answer": "given by the user"},
+        provenance=GIVEN_BY_THE_USER,
     )

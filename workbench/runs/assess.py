@@ -5,16 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from workbench.assess import composite, measures, pool, selection
-from workbench.core.profile import Probe, Profile
+from workbench.core.profile import MeasuredCase, Profile
 from workbench.core.records import Case
-from workbench.core.stats import Rate
+from workbench.core.statistics.stats import Rate
 from workbench.findings import families
 from workbench.models.embeddings.encoder import Encoder
+from workbench.runs.engine.job import Job
 from workbench.runs.inputs import Inputs
-from workbench.runs.job import Job
 from workbench.runs.select import Asked, AskingFew, Choosing
 from workbench.signs.behaviour import answer_of, sample
-from workbench.store import groups, profiles, results, settings
+from workbench.store import profiles, settings
+from workbench.store.cases import results
+from workbench.store.counts import groups
 from workbench.store.file import Store
 
 SAMPLES = 5
@@ -63,7 +65,7 @@ class Assess(AskingFew):
         passed, ids = [not asked[at].result.failed for at in verified], [asked[at].result.case.id for at in verified]
         weights = composite.weigh([measured[at] for at in verified], passed, [leaders.get(each, each) for each in ids])
         probes = [
-            Probe(cases[index].id, names[index], size, {**values, "composite": weights.composite(values)})
+            MeasuredCase(cases[index].id, names[index], size, {**values, "composite": weights.composite(values)})
             for index, size, values in zip(chosen.indices, selection.sizes(chosen).tolist(), measured, strict=True)
         ]
         members: dict[str, list[Case]] = defaultdict(list)

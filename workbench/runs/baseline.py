@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import ClassVar
 
-from workbench.core.groups import tally as grouped_tally
 from workbench.core.records import Case, Origin, digest
-from workbench.core.stats import Tally
+from workbench.core.statistics.groups import tally as grouped_tally
+from workbench.core.statistics.stats import Tally
 from workbench.families import draws, family_files
 from workbench.findings import families, readings
-from workbench.findings.groups import found_meanwhile, retest_due
+from workbench.findings import groups as grouping
+from workbench.runs.engine.job import Job
+from workbench.runs.engine.kind import RunKind
 from workbench.runs.inputs import Inputs
-from workbench.runs.job import Job
-from workbench.runs.kind import RunKind
 from workbench.session import notes
-from workbench.store import groups, outcomes, results, runs, settings, totals
+from workbench.store import runs, settings
+from workbench.store.cases import results
+from workbench.store.counts import groups, outcomes, totals
 from workbench.store.file import Store
 
 _DRAWS_EACH = 25
@@ -61,7 +63,7 @@ class Baseline(AskingAll):
         data, named = [each.cases for each in inputs.data], list(inputs.families)
         if not inputs:
             every = (results.cases(store, name) for name in results.data_sets(store))
-            data = [[case for case in cases if not (case.seed or case.episode)] for cases in every]
+            data = [[case for case in cases if not (case.parent or case.episode)] for cases in every]
             named = list(families.declared(store).values()) or ([] if data else list(family_files.built_in()))
         rows = list({case.id: case for listed in data for case in listed}.values())
         chosen = {case.id for case in rows} if limit is None else _first_of_each(data, limit, len(named))
@@ -77,11 +79,11 @@ class Baseline(AskingAll):
 
     async def run(self, job: Job) -> str:
         store, cases = job.store, results.planned(job.store, job.run.id)
-        with found_meanwhile(store, cases) as ready:
+        with grouping.found_meanwhile(store, cases) as ready:
             await self._ask_all(job, cases)
             if results.data_sets(store):
                 job.phase("finding groups")
-                retest_due(store, ready=ready)
+                grouping.refresh(store, ready=ready)
                 readings.check(store)
         leaders, verdicts = groups.leaders(store), outcomes.verdicts(store, [case.id for case in cases])
         tally = grouped_tally((leaders.get(case, case), verdict) for case, verdict in verdicts.items())

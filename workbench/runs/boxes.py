@@ -6,8 +6,9 @@ from functools import partial
 from workbench.core.text import counted
 from workbench.findings import groups
 from workbench.findings.boxes import box_maps, storage
-from workbench.runs.job import Job
-from workbench.runs.kind import RunKind
+from workbench.runs.engine.job import Job
+from workbench.runs.engine.kind import RunKind
+from workbench.store import kept
 
 
 class MapBoxes(RunKind):
@@ -27,5 +28,5 @@ class MapBoxes(RunKind):
             job.phase(f"making boxes, {done / len(missing):.0%}")
         for source in storage.stale(store):
             job.phase("nesting boxes")
-            storage.save_tree(store, source, await asyncio.to_thread(building.prepared(store, source)))
+            kept.BOX_TREES.put(store, await asyncio.to_thread(building.prepared(store, source)), source)
         return f"The map has {counted(sum(len(each.weak) for each in box_maps.read(store)), 'weak node')}."

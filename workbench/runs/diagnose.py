@@ -4,12 +4,13 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.text import counted
 from workbench.findings import upkeep
 from workbench.runs.baseline import Baseline
+from workbench.runs.engine.job import Job
+from workbench.runs.engine.kind import RunKind
 from workbench.runs.inputs import Inputs
-from workbench.runs.job import Job
-from workbench.runs.kind import RunKind
 from workbench.runs.probe import Probe
 from workbench.runs.remedy import SeekRemedy, planning
-from workbench.store import modes, outcomes, remedies, runs
+from workbench.store import modes, remedies, runs
+from workbench.store.counts import outcomes
 from workbench.store.file import Store
 
 _LEAST = 100
@@ -61,8 +62,12 @@ class Diagnose(RunKind):
         own = [run for run in runs.every(store) if run.id > self.after]
         if any(run.kind == SeekRemedy.name and run.id > job.run.id for run in own):
             return ""
-        left, tried, plans = self.budget - sum(run.used for run in own), remedies.best(store), list[planning.Plan]()
-        waiting = [mode for mode in modes.every(store) if mode.status == "confirmed" and mode.id not in tried]
+        left, tried, plans = (
+            self.budget - sum(run.used for run in own),
+            remedies.best(store),
+            list[planning.RemedyPlan](),
+        )
+        waiting = [mode for mode in modes.every(store) if mode.is_confirmed and mode.id not in tried]
         for at, mode in enumerate(waiting):
             room = min(_MOST_FOR_A_REMEDY, left // max(1, min(len(waiting) - at, left // _A_REMEDY)))
             try:

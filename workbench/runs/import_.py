@@ -6,24 +6,25 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from workbench.core import progress
+from workbench.core import events
 from workbench.core.errors import Interrupted, Paused, PausedByUser, WorkbenchError
 from workbench.core.records import Case, Reply, Verdict, digest
 from workbench.core.text import counted
 from workbench.findings import groups, readings
 from workbench.logs import changes
-from workbench.logs.changes import Changes, Held
+from workbench.logs.changes import Corrections, HeldReply
 from workbench.logs.data import Given, read_recorded
 from workbench.logs.data_set import DataSet
 from workbench.logs.mapping.mapping import Mapping
-from workbench.runs import checking
-from workbench.runs.job import Job
-from workbench.runs.kind import RunKind
-from workbench.store import corrections, results, runs, settings, sources
+from workbench.runs.engine import checking
+from workbench.runs.engine.job import Job
+from workbench.runs.engine.kind import RunKind
+from workbench.store import kept, runs, settings
+from workbench.store.cases import corrections, results
+from workbench.store.disk import sources
 from workbench.store.file import Store
 
 _UNNAMED = "recorded replies"
-_read: dict[str, DataSet] = {}  # the file that this process has just read, by its hash
 
 
 class Import(RunKind):
@@ -42,8 +43,6 @@ class Import(RunKind):
         file, content = os.path.relpath(path.resolve(), store.path.resolve().parent), _hash(data)
         chosen: dict[str, Any] = {name: getattr(given, name) for name in ("encoding", "model", "episodes", "scores")}
         spec = cls(file=file, content=content, mapping=data.reading.mapping.dump(), **chosen)
-        _read.clear()
-        _read[content] = data
         with store.writing():
             sources.add(store, data.files)
             _claim(store, given.model or data.model)
@@ -51,14 +50,15 @@ class Import(RunKind):
             _require_no_variants(store, data)
             readings.add(store, data)
             for run in runs.unfinished(store):
-                if run.kind == cls.name and (file == run.spec["file"] or content == run.spec["content"]):
+                earlier = cls.load(run.spec) if run.kind == cls.name else None
+                if earlier and (file == earlier.file or content == earlier.content):
                     runs.update(store, run.id, state="cancelled")
             return spec.submit(store)
 
     async def run(self, job: Job) -> str:
         job.phase("reading")
         store = job.store
-        data = _read.pop(self.content, None) or await asyncio.to_thread(self._read_again, store.path)
+        data = job.file_read or await asyncio.to_thread(self._read_again, store.path)
         _claim(store, self.model or data.model)
         held = _held(store)
         changed = changes.of(data, held)
@@ -67,7 +67,7 @@ class Import(RunKind):
         with groups.found_meanwhile(store, data.cases if changed.fresh else ()) as ready:
             await _take_in(job, changed.fresh, len(data.rows), repeats)
             job.phase("finding groups")
-            (groups.retest_due if changed.fresh else groups.refresh)(store, ready=ready)
+            groups.refresh(store, ready=ready)
         readings.check(store)
         return _summary(changed, Path(self.file).name, bool(data.rows[0][0].episode))
 
@@ -86,22 +86,23 @@ class Import(RunKind):
         return data
 
 
-def _held(store: Store) -> list[Held]:
+def _held(store: Store) -> list[HeldReply]:
     return [
-        Held(seq, variant, repeat, each.case, each.reply) for seq, variant, repeat, each in results.every_reply(store)
+        HeldReply(seq, variant, repeat, each.case, each.reply)
+        for seq, variant, repeat, each in results.every_reply(store)
     ]
 
 
 def _require_no_variants(store: Store, data: DataSet) -> None:
     """Refuses a corrected reference that a search has already copied into other cases."""
-    if (seeds := corrections.seeds(store)) and (copied := seeds & changes.of(data, _held(store)).references.keys()):
+    if (seeds := corrections.parents(store)) and (copied := seeds & changes.of(data, _held(store)).references.keys()):
         raise WorkbenchError(
             f"{data.name} changes the reference of {counted(len(copied), 'case')} that a search has made others from.",
             "Import it into a new session.",
         )
 
 
-async def _correct(job: Job, changed: Changes) -> None:
+async def _correct(job: Job, changed: Corrections) -> None:
     """Checks the corrected replies again, and stores all the corrections or none."""
     held, verdicts = list(changed.corrected.values()), list[Verdict]()
     async for _, batch in checking.in_batches(job, [(each.case, each.reply) for each in held]):
@@ -115,7 +116,7 @@ async def _correct(job: Job, changed: Changes) -> None:
             corrections.set_score(job.store, each.seq, each.variant, each.repeat, each.reply, verdict)
 
 
-def _summary(changed: Changes, file: str, are_episodes: bool) -> str:
+def _summary(changed: Corrections, file: str, are_episodes: bool) -> str:
     nouns = ("new episode", "") if are_episodes else ("new reply", "new replies")
     counts = {"score": changed.rescored, "reference": len(changed.references)}
     taken = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
@@ -125,7 +126,7 @@ def _summary(changed: Changes, file: str, are_episodes: bool) -> str:
 async def _take_in(job: Job, fresh: list[tuple[Case, Reply]], total: int, repeats: Counter[str]) -> None:
     """Checks and stores the rows that are new, out of a file's `total`."""
     known = results.known_ids(job.store)
-    with progress.task("Importing", len(fresh)) as task:
+    with events.task("Importing", len(fresh)) as task:
 
         def done() -> str:
             return f"{total - len(fresh) + task.done:,} of {counted(total, 'row')}"
@@ -167,11 +168,11 @@ def _hash(data: DataSet) -> str:
 
 def _claim(store: Store, name: str | None) -> None:
     """Records whose replies these are. A second model is refused, or the pass rate would mean nothing."""
-    recorded, target = settings.get(store, "recorded"), settings.model(store, "target")
+    recorded, target = kept.RECORDED_BY.get(store), settings.model(store, "target")
     holder = recorded or (target.model if target else _UNNAMED)
     if name and results.has_replies(store) and holder not in (_UNNAMED, name):
         raise WorkbenchError(
             f"{store.path} holds replies from {holder}, not {name}.",
             f"Import into a new session, or give --name {holder} if they are the same model.",
         )
-    settings.put(store, "recorded", name or holder)
+    kept.RECORDED_BY.put(store, name or holder)

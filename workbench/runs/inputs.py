@@ -14,8 +14,9 @@ from workbench.families.family import Family
 from workbench.findings import families, readings
 from workbench.logs.data import Given, read_data, read_recorded
 from workbench.logs.data_set import DataSet
-from workbench.logs.scores import read_scores
-from workbench.store import outcomes, sources
+from workbench.logs.scores.score_tables import read_scores
+from workbench.store.counts import outcomes
+from workbench.store.disk import sources
 from workbench.store.file import Store
 
 Scores = dict[str, float]  # one earlier model's, by case id

@@ -5,13 +5,14 @@ from collections import Counter
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Result
 from workbench.core.text import counted
-from workbench.findings import groups, upkeep
-from workbench.findings.populations.data import DataPopulation
+from workbench.findings import groups, loading, upkeep
 from workbench.generate import questions
 from workbench.generate.generator import Generator, Rejected
-from workbench.runs.job import Job
-from workbench.runs.kind import RunKind
-from workbench.store import modes, results, settings
+from workbench.modes.populations.base import Population
+from workbench.runs.engine.job import Job
+from workbench.runs.engine.kind import RunKind
+from workbench.store import kept, modes
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 _EXAMPLES = 16
@@ -38,7 +39,7 @@ class Questions(RunKind):
     async def run(self, job: Job) -> str:
         store, reader = job.store, job.helper("generator")
         groups.refresh(store)
-        population = DataPopulation(store, self.source)
+        population = loading.population(store, self.source)
         asked, spent = await self._questions(job, population)
         chosen = sorted((result for result in population.results if result.verified), key=lambda r: r.case.id)
         chosen = chosen[: self.calls - spent]
@@ -53,21 +54,19 @@ class Questions(RunKind):
         await job.each(chosen, read)
         job.phase("finding modes")
         upkeep.refresh(store, again=True)
-        held = sum(
-            m.status == "confirmed" and not asked.keys().isdisjoint(m.boundary.names) for m in modes.every(store)
-        )
+        held = sum(m.is_confirmed and not asked.keys().isdisjoint(m.boundary.names) for m in modes.every(store))
         return (
             f"The generator answered {counted(len(asked), 'question')} about {counted(len(chosen), 'case')} of "
             f"{self.source}, which gave {counted(held, 'confirmed mode')}."
         )
 
-    async def _questions(self, job: Job, population: DataPopulation) -> tuple[dict[str, str], int]:
+    async def _questions(self, job: Job, population: Population) -> tuple[dict[str, str], int]:
         """This run's questions by the names of their columns, and the calls that they took."""
         store = job.store
-        if stored := settings.analysis(store, "questions", str(job.run.id)):
-            return stored["asked"], stored["calls"]
+        if stored := kept.WRITTEN.get(store, str(job.run.id)):
+            return dict(stored.asked), stored.calls
         job.phase("writing questions")
-        confirmed = [mode.id for mode in modes.every(store) if mode.status == "confirmed"]
+        confirmed = [mode.id for mode in modes.every(store) if mode.is_confirmed]
         explained = {case_id for number in confirmed for case_id in modes.case_ids(store, number)}
         seen = sorted(population.not_held_out, key=lambda result: (result.case.id in explained, result.case.id))
         failing, passing = ([r.case for r in seen if r.verdict == each][:_EXAMPLES] for each in ("fail", "pass"))
@@ -75,9 +74,9 @@ class Questions(RunKind):
             written = await questions.propose(generator := Generator(job.helper("generator")), failing, passing)
         except Rejected as error:
             raise WorkbenchError(f"The generator wrote no usable questions. {error}", "Try a stronger one.") from None
-        earlier = settings.get(store, "questions", {})
+        earlier = kept.QUESTIONS.get(store)
         asked = {f"question_{len(earlier) + number}": each for number, each in enumerate(written, start=1)}
         with store.writing():
-            settings.put(store, "questions", earlier | asked)
-            settings.put_analysis(store, "questions", str(job.run.id), {"asked": asked, "calls": generator.calls})
+            kept.QUESTIONS.put(store, earlier | asked)
+            kept.WRITTEN.put(store, kept.WrittenQuestions(asked, generator.calls), str(job.run.id))
         return asked, generator.calls

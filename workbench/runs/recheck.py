@@ -9,13 +9,13 @@ from workbench.checks.judge import JUDGE, is_for_judge
 from workbench.core.records import Result, Verdict
 from workbench.core.text import counted, one_line
 from workbench.findings import readings
-from workbench.runs import checking
-from workbench.runs.job import Job
-from workbench.runs.kind import RunKind
-from workbench.store import results, rewriting, settings
+from workbench.runs.engine import checking
+from workbench.runs.engine.job import Job
+from workbench.runs.engine.kind import RunKind
+from workbench.store import rewriting, settings
+from workbench.store.cases import results
+from workbench.store.cases.results import StoredReply
 from workbench.store.file import Store
-
-Stored = tuple[int, str, int, Result]  # with its place, variant and repeat
 
 
 class Recheck(RunKind):
@@ -32,7 +32,7 @@ class Recheck(RunKind):
     async def run(self, job: Job) -> str:
         store, judged = job.store, settings.model(job.store, "judge") is not None
 
-        async def settled(checked: tuple[Stored, Verdict]) -> tuple[Result, Verdict]:
+        async def settled(checked: tuple[StoredReply, Verdict]) -> tuple[Result, Verdict]:
             (seq, variant, repeat, result), verdict = checked
             if job.clients.stopped:
                 raise job.clients.stopped
@@ -53,7 +53,7 @@ class Recheck(RunKind):
         return summary
 
 
-async def _checked(job: Job, stored: Sequence[Stored]) -> list[Verdict]:
+async def _checked(job: Job, stored: Sequence[StoredReply]) -> list[Verdict]:
     found: list[Verdict] = []
     async for _, verdicts in checking.in_batches(job, [(result.case, result.reply) for *_, result in stored]):
         found += verdicts

@@ -8,10 +8,10 @@ from workbench.core.text import counted
 from workbench.findings import groups
 from workbench.modes.candidates import Candidate
 from workbench.modes.mode import Mode
-from workbench.modes.sizing import sizes
-from workbench.runs import confirming
-from workbench.runs.job import Job
-from workbench.runs.kind import RunKind
+from workbench.modes.testing.sizing import sizes
+from workbench.runs.engine.job import Job
+from workbench.runs.engine.kind import RunKind
+from workbench.runs.stages import confirming
 from workbench.store import modes
 from workbench.store.file import Store
 
@@ -29,7 +29,7 @@ class Retest(RunKind):
         return cls(mode=mode.id).submit(store, budget)
 
     async def run(self, job: Job) -> str:
-        groups.retest_due(job.store, unasked=True)
+        groups.refresh(job.store, unasked=True)
         wanted = [mode for mode in modes.every(job.store) if mode.id == self.mode]
         if wanted and job.run.stage is not Stage.CONFIRMING:
             confirming.plan(job, wanted)

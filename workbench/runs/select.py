@@ -12,10 +12,11 @@ from workbench.core.profile import Sampled
 from workbench.core.records import Case, Result, digest
 from workbench.core.text import counted
 from workbench.findings import groups
+from workbench.runs.engine.job import Job
+from workbench.runs.engine.kind import RunKind
 from workbench.runs.inputs import Scores
-from workbench.runs.job import Job
-from workbench.runs.kind import RunKind
-from workbench.store import profiles, results, runs, settings
+from workbench.store import kept, runs
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 _PILOT = 0.25
@@ -58,7 +59,7 @@ class AskingFew(RunKind):
         with store.writing():
             run = spec.submit(store, calls_each * min(choosing.probes, len(cases)))
             results.plan(store, run, cases, "pool")
-            settings.put_analysis(store, "history", spec.history, choosing.history)
+            kept.HISTORY.put(store, choosing.history, spec.history)
         return run
 
     async def ask(self, job: Job, case: Case) -> Asked:
@@ -70,7 +71,9 @@ class AskingFew(RunKind):
     ) -> tuple[Selection, list[Asked], Sampled]:
         """Asks the chosen cases. Each choice follows from the seed and the replies, so a resumed run repeats it."""
         job.phase("choosing")
-        history = [[each.get(c.id) for c in cases] for each in settings.analysis(job.store, "history", self.history)]
+        history: list[Any] = [
+            [each.get(c.id) for c in cases] for each in kept.HISTORY.get(job.store, self.history) or ()
+        ]
         with warnings.catch_warnings(action="ignore"):  # gaps were reported when the history was read
             known = await asyncio.to_thread(frame.of, [case.text for case in cases], history or None, dimensions)
         most, precision = min(self.probes, len(cases)), self.precision
@@ -91,8 +94,8 @@ class AskingFew(RunKind):
 
     def finish(self, job: Job, asked: Sequence[Asked], sampled: Sampled) -> str:
         """Stores the estimate, and sums up the run."""
-        groups.retest_due(job.store)
-        profiles.save_estimate(job.store, sampled)
+        groups.refresh(job.store)
+        kept.ESTIMATE.put(job.store, sampled)
         runs.update(job.store, job.run.id, budget=job.used)
         unverified = sum(not each.result.verified for each in asked)
         if unverified == len(asked):

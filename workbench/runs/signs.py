@@ -11,12 +11,14 @@ from workbench.core.records import Result, as_text
 from workbench.core.settings import ModelSettings
 from workbench.findings import families, groups
 from workbench.modes.mode import Mode
-from workbench.runs.job import Job
-from workbench.runs.kind import RunKind
+from workbench.runs.engine.job import Job
+from workbench.runs.engine.kind import RunKind
 from workbench.signs import behaviour, catalogue
 from workbench.signs.behaviour import Measured
+from workbench.signs.catalogue import Signs
 from workbench.signs.matching import matched
-from workbench.store import modes, results, settings
+from workbench.store import kept, modes, settings
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 Measure = Callable[[Result], Awaitable[Measured | None]]
@@ -59,8 +61,7 @@ class MeasureSigns(RunKind):
             if result.case.id in drawings:
                 drawings[result.case.id] |= each.drawings | each.values
         scored = catalogue.score(values, unavailable)
-        stored = {"signs": [sign.dump() for sign in scored], "pairs": self.pairs[:_DRAWN_PAIRS], "drawings": drawings}
-        settings.put_analysis(job.store, "signs", self.subject, stored)
+        kept.SIGNS.put(job.store, Signs(scored, self.pairs[:_DRAWN_PAIRS], drawings), self.subject)
         separating = [sign.name for sign in scored if sign.separates]
         return (
             f"Signs that separate failures from matched passes: {', '.join(separating)}."

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from workbench.core.records import Values
 from workbench.families import draws
-from workbench.modes.grid import Codes, Comparison, Mask, Scale
-from workbench.modes.space import Space
+from workbench.modes.rules.drawn.grid import Codes, Comparison, Mask, Scale
+from workbench.modes.rules.drawn.space import Space
 
 _IMAGINED = 3_000
 _CANDIDATES = 600

@@ -9,16 +9,16 @@ from workbench.search.tree import Branch
 
 
 class DataSource:
-    """Grows a data set's branch, and is the arm of its macro leaf, which asks the `seeds` in their order."""
+    """Grows a data set's branch, and is the arm of its macro leaf, which asks the `parents` in their order."""
 
     def __init__(
-        self, root: Branch, name: str, seeds: Sequence[Case], past: Sequence[Result], guided: bool = True
+        self, root: Branch, name: str, parents: Sequence[Case], past: Sequence[Result], guided: bool = True
     ) -> None:
         self.guided = guided
         self.on_result: Callable[[Result], None] = lambda result: None
         self.asked = {result.case.id for result in past}
         self.answered: list[Result] = []
-        self._waiting = [case for case in reversed(seeds) if case.id not in self.asked]
+        self._waiting = [case for case in reversed(parents) if case.id not in self.asked]
         self.branch = root.grow(name.replace("/", " "), "source", name)
         self.branch.grow("macro", "macro", "macro: unasked cases", self)
         micro = self.branch.grow("micro", "micro", "micro: moves that keep the answer")
@@ -26,7 +26,7 @@ class DataSource:
             leaf = micro.grow(move, "move")
             leaf.arm = _Move(self, move, leaf)
         by_id = {result.case.id: result for result in past}
-        self.answered += [by_id[case.id] for case in seeds if case.id in by_id and by_id[case.id].verified]
+        self.answered += [by_id[case.id] for case in parents if case.id in by_id and by_id[case.id].verified]
 
     def owed(self) -> tuple[int, int]:
         return 0, 0
@@ -50,12 +50,12 @@ class DataSource:
 
 
 class _Move:
-    """Rewords seeds in turn, whatever their verdicts, so that its failure rate can be set beside theirs."""
+    """Rewords parents in turn, whatever their verdicts, so that its failure rate can be set beside theirs."""
 
     def __init__(self, source: DataSource, move: str, branch: Branch) -> None:
         self._source, self._move, self._branch = source, move, branch
         self._next = 0
-        self._seeds: dict[str, Result] = {}
+        self._parents: dict[str, Result] = {}
         self._broke = self._mended = 0
         self.urgent: list[Result] = []
 
@@ -73,17 +73,17 @@ class _Move:
         source = self._source
         while self.urgent or self._next < len(source.answered):
             if self.urgent:
-                seed = self.urgent.pop()
+                parent = self.urgent.pop()
             else:
-                seed, self._next = source.answered[self._next], self._next + 1
-            if (moved := moves.apply(self._move, seed.case)) and moved.id not in source.asked:
+                parent, self._next = source.answered[self._next], self._next + 1
+            if (moved := moves.apply(self._move, parent.case)) and moved.id not in source.asked:
                 source.asked.add(moved.id)
-                self._seeds[moved.id] = seed
+                self._parents[moved.id] = parent
                 return moved
         return None
 
     def observe(self, result: Result) -> None:
-        seed = self._seeds.pop(result.case.id)
-        self._broke += result.failed and not seed.failed
-        self._mended += result.verdict == "pass" and seed.failed
+        parent = self._parents.pop(result.case.id)
+        self._broke += result.failed and not parent.failed
+        self._mended += result.verdict == "pass" and parent.failed
         self._branch.state = f"broke {self._broke}, mended {self._mended}"

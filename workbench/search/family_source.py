@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 from workbench.core.investigation import Node, RegionState
 from workbench.core.records import Case, Result, Values
-from workbench.core.stats import Rate
+from workbench.core.statistics.stats import Rate
 from workbench.families import draws
 from workbench.families.family import LEVELS, Family
-from workbench.modes import sizing
 from workbench.modes.boundary import Boundary
-from workbench.modes.candidates import Candidate, as_candidate
-from workbench.modes.mode import Mode
-from workbench.modes.space import Space
+from workbench.modes.candidates import Candidate
+from workbench.modes.mode import Claim
+from workbench.modes.rules.drawn.in_draws import as_candidate
+from workbench.modes.rules.drawn.space import Space
+from workbench.modes.testing import sizing
 from workbench.search.coverage import SATURATED, Coverage
 from workbench.search.leads import Leads
 from workbench.search.regions import Region
@@ -76,7 +77,7 @@ class FamilySource:
 
     def mapped(self) -> list[Candidate]:
         """The rule of each region that the search has mapped."""
-        template = Mode(self.family.name, self.family.name)
+        template = Claim(self.family.name, self.family.name)
         fits = [fit for region in self._regions for fit in region.conclusions()]
         for fit in fits:
             self.space.learn(fit.bounds)
@@ -127,10 +128,10 @@ class FamilySource:
                     branch.state = RegionState.CONFIRMED
                 elif is_open:
                     self._map(anchor, branch)
-        followed = {result.case.seed for result in past.results}
+        followed = {result.case.parent for result in past.results}
         failures = [result for result in past.results if result.failed]
         if past.leads is None:
-            fresh = [result for result in failures if result.case.id not in followed and not result.case.seed]
+            fresh = [result for result in failures if result.case.id not in followed and not result.case.parent]
         else:
             fresh = [result for result in failures if result.case.id in past.leads]
         for result, explained in zip(fresh, self._state.in_confirmed([r.case.values for r in fresh]), strict=True):

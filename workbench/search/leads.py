@@ -86,7 +86,7 @@ class Leads:
 
     def observe(self, result: Result) -> None:
         self._state.record([result])
-        if lead := self._leads.get(result.case.seed or ""):
+        if lead := self._leads.get(result.case.parent or ""):
             lead.waiting = False
             lead.tries += 1
             if result.verified:

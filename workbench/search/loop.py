@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from workbench.core.asking import Ask
 from workbench.core.records import Leaf, Result
-from workbench.modes import sizing
+from workbench.modes.testing import sizing
 from workbench.search.tree import Branch, Tree
 
 Preparing = Callable[[], Collection[asyncio.Future[Any]]]

@@ -7,9 +7,9 @@ import numpy as np
 from workbench.core.records import Case, Result, Values
 from workbench.families import draws
 from workbench.modes.boundary import Boundary
-from workbench.modes.fit import Observed
-from workbench.modes.grid import Bounds, Codes, Mask, within
-from workbench.modes.space import Space
+from workbench.modes.rules.drawn.fit import Observed
+from workbench.modes.rules.drawn.grid import Bounds, Codes, Mask, within
+from workbench.modes.rules.drawn.space import Space
 
 _RECENT = 900  # older draws say little about a region that they all missed
 
@@ -67,10 +67,10 @@ class FamilyState:
         return Observed(codes, failed, uniform).only(~confirmed & ~self.in_settled(codes, but))
 
     def claim(
-        self, values: Values, seed: str | None = None, move: str | None = None, codes: Codes | None = None
+        self, values: Values, parent: str | None = None, move: str | None = None, codes: Codes | None = None
     ) -> Case | None:
         """The case for these values, unless it was asked before or is held out. Their `codes` save finding those."""
-        case = draws.to_case(self.space.family, values, seed, move)
+        case = draws.to_case(self.space.family, values, parent, move)
         if case.id in self.asked or self.space.split.holds_out(case.group):
             return None
         self.asked.add(case.id)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from workbench.core import home
 from workbench.core.errors import WorkbenchError
+from workbench.core.machine import home
 from workbench.core.settings import ModelSettings
 
 _PROFILE_FIELDS: dict[str, type | tuple[type, ...]] = {

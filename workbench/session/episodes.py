@@ -8,11 +8,14 @@ from typing import Any
 from workbench.checks.tools import calls
 from workbench.core.episodes import Step, as_messages, parting
 from workbench.core.errors import WorkbenchError
+from workbench.core.provenance import GIVEN_BY_THE_USER
 from workbench.core.records import Case, Result
 from workbench.core.text import counted, one_line
-from workbench.modes import evidence
+from workbench.modes.describe import marked_steps
 from workbench.modes.mode import Mode
-from workbench.store import episodes, filters, modes, results
+from workbench.store import modes
+from workbench.store.cases import filters, results
+from workbench.store.counts import episodes
 from workbench.store.file import Store
 
 SOURCE = "steps"  # of the cases that are made from steps
@@ -47,7 +50,9 @@ def card(store: Store, result: Result) -> EpisodeCard:
     case, marks = result.case, defaultdict(list)
     holding = modes.holding(store, results.seq_of(store, case.id) or 0)
     for mode in modes.every(store) if holding else ():
-        for at in evidence.steps(mode.boundary.rule, case) if mode.id in holding and mode.status != "rejected" else ():
+        for at in (
+            marked_steps.steps(mode.boundary.rule, case) if mode.id in holding and mode.status != "rejected" else ()
+        ):
             marks[at].append(mode)
     return EpisodeCard(result, case.episode.steps if case.episode else (), marks, episodes.trials_of(store, case.id))
 
@@ -62,10 +67,10 @@ def where_they_part(pair: Sequence[Result]) -> list[tuple[int, Step]]:
 
 def of_mode(store: Store, mode: Mode) -> list[str]:
     """What the mode's examples show: the steps that put its failure inside, and where a passing trial parts from it."""
-    shown = results.get_all(store, mode.pair or mode.central[:1])
+    shown = results.get_all(store, mode.description.pair or mode.description.central[:1])
     if not shown or not (episode := shown[0].case.episode):
         return []
-    marked = [(at + 1, episode.steps[at]) for at in evidence.steps(mode.boundary.rule, shown[0].case)[:4]]
+    marked = [(at + 1, episode.steps[at]) for at in marked_steps.steps(mode.boundary.rule, shown[0].case)[:4]]
     lines = [f"In {shown[0].case.id[:8]}, step {n}: {one_line(s.action, 100)}  {s.answer}".strip() for n, s in marked]
     if parts := where_they_part(shown):
         (number, failing), (_, passing) = parts
@@ -111,5 +116,5 @@ def case_at(store: Store, of: Case, number: int, expected: str) -> Case:
         tools=tools,
         source=SOURCE,
         values={"episode": of.id, "step": number, "task_id": of.group},
-        provenance={"answer": "given by the user"},
+        provenance=GIVEN_BY_THE_USER,
     )

@@ -18,10 +18,12 @@ class ModeFinding:
     def rates(self) -> str:
         mode = self.mode
         verb = "Refuses" if mode.counts == "refused" else "Fails"
-        others = "in episodes of like length" if mode.boundary.side == "episode" else "otherwise"
-        against = f", against {mode.outside.value:.0%} {others}" if mode.outside.total else ""
+        others = "in episodes of like length" if mode.boundary.is_matched_by_length else "otherwise"
+        against = f", against {mode.test.outside.value:.0%} {others}" if mode.test.outside.total else ""
         return (
-            f"{verb} {mode.inside.value:.0%} of the time{against}." if mode.inside.total else "It has not been tested."
+            f"{verb} {mode.test.inside.value:.0%} of the time{against}."
+            if mode.test.inside.total
+            else "It has not been tested."
         )
 
     @property
@@ -36,7 +38,9 @@ class ModeFinding:
     def sentences(self) -> dict[str, str]:
         remedy = f"{self.remedy.summary} (Remedy {self.remedy.id})" if self.remedy else "None has been tried."
         what = self.mode.what or (
-            f"{self.mode.error.words}." if self.mode.error else "Its wrong answers show no pattern."
+            f"{self.mode.description.error.words}."
+            if self.mode.description.error
+            else "Its wrong answers show no pattern."
         )
         where = self.mode.title if self.mode.title[-1:] in ".?!" else f"{self.mode.title}."
         return {"Where": f"{where} {self.rates}", "What": what, "Remedy": remedy}
@@ -48,5 +52,5 @@ def every(store: Store) -> list[ModeFinding]:
     return [
         ModeFinding(mode, best.get(mode.id), failures.get(mode.id, 0))
         for mode in modes.every(store)
-        if mode.status == "confirmed"
+        if mode.is_confirmed
     ]

@@ -1,21 +1,21 @@
 """What a reader should know before trusting a session's figures."""
 
 from workbench.checks import attempt
-from workbench.core.groups import too_few
 from workbench.core.records import REFUSED
+from workbench.core.statistics.groups import too_few
 from workbench.core.text import counted
-from workbench.modes.mode import Confusion
-from workbench.modes.trial import FEWEST, FEWEST_GROUPS
-from workbench.store import episodes, groups, modes, readings, runs, settings, totals
+from workbench.modes.testing.trial import FEWEST, FEWEST_GROUPS
+from workbench.store import kept, modes, readings, runs
+from workbench.store.counts import episodes, groups, totals
+from workbench.store.counts.totals import Totals
 from workbench.store.file import Store
-from workbench.store.totals import Totals
 
 _TO_TEST_A_MODE = 4 * FEWEST_GROUPS  # half are held out, and each side of a trial needs its own
 _ENOUGH_FOR_MOST = 400
 _FEW_DISPUTES, _MANY_DISPUTES = 3, 0.05
 _RETEST = "`modes --retest` does that, and calls no target."
 _JUDGE = "`recheck --judge MODEL` has a judge decide them."
-_REMEDIES = {
+_HINTS = {
     attempt.CUT_OFF: "Ask again with a higher --max-tokens, by `replay`.",
     attempt.UNFINISHED: "The server gave a finish reason that means no whole reply. Ask again, by `replay`.",
     attempt.EMPTY: "If the model only reasoned, raise --max-tokens. In a log, check --response-column.",
@@ -38,7 +38,9 @@ def cautions(store: Store, counts: Totals) -> list[str]:
 
 
 def on_retests(store: Store) -> list[str]:
-    if not (due := modes.due(store)):
+    """The modes that were confirmed in a data set whose groups have not been sought."""
+    ungrouped = [source for source, grouped in kept.GROUPS.every(store).items() if grouped.assumed]
+    if not (due := modes.confirmed_in(store, ungrouped)):
         return []
     return [
         f"Confirmed without allowing for groups, and due for another test: mode {', '.join(map(str, due))}. " + _RETEST
@@ -46,14 +48,14 @@ def on_retests(store: Store) -> list[str]:
 
 
 def on_unverified(counts: Totals) -> str:
-    """The headline when a fifth or more of the replies are unverified, with its commonest reason and the remedy."""
+    """The headline when a fifth or more of the replies are unverified, with its commonest reason and the way out."""
     tally = counts.overall if counts.overall.is_doubtful or not counts.of_baseline.is_doubtful else counts.of_baseline
     if not tally.is_doubtful:
         return ""
     cause, count = next(iter(counts.unverified.items()))
     share = f"{tally.unverified / tally.total:.0%} of {counted(tally.total, 'case')} are unverified"
-    remedy = _REMEDIES.get(cause, "`cases --filter verdict:unverified` lists them.")
-    return f"{share}. The session's commonest reason is {cause!r} ({count:,}). {remedy}"
+    hint = _HINTS.get(cause, "`cases --filter verdict:unverified` lists them.")
+    return f"{share}. The session's commonest reason is {cause!r} ({count:,}). {hint}"
 
 
 def on_doubts(store: Store) -> list[str]:
@@ -91,7 +93,7 @@ def on_disputes(store: Store) -> str:
 def on_columns(store: Store) -> list[str]:
     """The columns that no rule may name, and why."""
     said, read = [], readings.every(store)
-    for source, reasons in settings.analyses(store, "set aside").items():
+    for source, reasons in kept.SET_ASIDE.every(store).items():
         ruled = read[source].mapping.leaking(reasons, used=reasons) if source in read else []
         for name, why in reasons.items():
             way_out = "--pass-when names it." if name in ruled else f"`--use {name}` lets rules name it."
@@ -102,14 +104,14 @@ def on_columns(store: Store) -> list[str]:
 def on_groups(store: Store) -> list[str]:
     """What was found of each data set's groups, where there is anything to say."""
     said = []
-    for source, stored in settings.analyses(store, "groups").items():
+    for source, stored in kept.GROUPS.every(store).items():
         _, cases, count = groups.size(store, source)
         if count < cases:
-            means = f"the column {stored['column']}" if stored["column"] else "near-copies or shared passages"
+            means = f"the column {stored.column}" if stored.column else "near-copies or shared passages"
             said.append(f"{source} has {counted(cases, 'case')} in {counted(count, 'group')}, going by {means}.")
             if count < _TO_TEST_A_MODE:
                 said.append(f"No mode can be tested with {too_few(count, _TO_TEST_A_MODE)}.")
-        said += [f"{source}: {stored['note']}"] if stored["note"] else []
+        said += [f"{source}: {stored.note}"] if stored.note else []
     return said
 
 
@@ -119,7 +121,7 @@ def on_tasks(store: Store) -> list[str]:
 
 def on_size(store: Store) -> list[str]:
     """Which data sets are too small for most of their modes to be confirmed."""
-    sizes = {each: groups.count_up_to(store, each, _ENOUGH_FOR_MOST) for each in settings.analyses(store, "groups")}
+    sizes = {each: groups.count_up_to(store, each, _ENOUGH_FOR_MOST) for each in kept.GROUPS.every(store)}
     return [
         f"{source} is too small to confirm much, with {counted(size, 'independent case')}: a weakness needs about "
         f"{4 * FEWEST} inside it. Its candidates are leads, and more cases would test them."
@@ -138,7 +140,7 @@ def on_failures(store: Store) -> list[str]:
 
 def on_confusions(store: Store) -> list[str]:
     return [
-        f"In all of {source}, it most often answers {', '.join(str(Confusion(*each)) for each in pairs)}."
-        for source, pairs in settings.analyses(store, "confusions").items()
+        f"In all of {source}, it most often answers {', '.join(map(str, pairs))}."
+        for source, pairs in kept.CONFUSIONS.every(store).items()
         if pairs
     ]

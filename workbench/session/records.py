@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from workbench.core import progress
+from workbench.core import events
 from workbench.core.episodes import Step
 from workbench.core.messages import images_in
+from workbench.core.provenance import Lifting
 from workbench.core.records import Result
-from workbench.core.stats import Rate
+from workbench.core.statistics.stats import Rate
 from workbench.modes.mode import Mode
-from workbench.store import filters, labels, modes, remedies, results, settings
+from workbench.store import modes, remedies, settings
+from workbench.store.cases import filters, labels, results
 from workbench.store.file import Store
 
 _PAGE = 2_000
@@ -18,17 +20,21 @@ _PAGE = 2_000
 
 def matching(store: Store, wanted: str = "", limit: int = -1) -> Iterator[Result]:
     seqs = filters.matching(store, wanted, limit=limit)
-    for start in progress.over(range(0, len(seqs), _PAGE), "Reading cases"):
+    for start in events.over(range(0, len(seqs), _PAGE), "Reading cases"):
         page = results.at(store, seqs[start : start + _PAGE])
         yield from (page[seq] for seq in seqs[start : start + _PAGE])
 
 
 def case_records(store: Store, wanted: str = "", limit: int = -1) -> Iterator[dict[str, Any]]:
     further, tags = results.further_replies(store), labels.all_tags(store)
-    lifted = {name: family.provenance for name, family in settings.families(store).items()}
+    lifted = {name: _lifting_record(each.lifting) for name, each in settings.families(store).items() if each.lifting}
     for result in matching(store, wanted, limit):
         record = _record(result, further.get(result.case.id, []), tags.get(result.case.id, []))
-        yield record | {"provenance": result.case.provenance or lifted.get(result.case.family or "", {})}
+        yield record | {"provenance": result.case.provenance.dump() or lifted.get(result.case.family or "", {})}
+
+
+def _lifting_record(lifting: Lifting) -> dict[str, Any]:
+    return {"seed" if name == "parent" else name: value for name, value in lifting.dump().items()}
 
 
 def _record(result: Result, further: Sequence[dict[str, Any]], tags: list[str]) -> dict[str, Any]:
@@ -56,7 +62,7 @@ def _record(result: Result, further: Sequence[dict[str, Any]], tags: list[str]) 
         "family": case.family,
         "origin": result.origin,
         "values": case.values,
-        "seed": case.seed,
+        "seed": case.parent,
         "move": case.move,
         "tags": tags,
         "steps": case.episode and step_records(case.episode.steps),
@@ -73,13 +79,13 @@ def _evidence(store: Store, mode: Mode) -> dict[str, Any]:
     """For a mode's example episodes, the numbers of the steps that put them inside, and where its pair part."""
     if not mode.is_of_episodes:
         return {"steps": {}, "parting": []}
-    from workbench.modes import evidence
+    from workbench.modes.describe import marked_steps
     from workbench.session.episodes import where_they_part
 
-    shown = [result.case for result in results.get_all(store, (*mode.pair[:1], *mode.central))]
+    shown = [result.case for result in results.get_all(store, (*mode.description.pair[:1], *mode.description.central))]
     return {
-        "steps": {case.id: [at + 1 for at in evidence.steps(mode.boundary.rule, case)] for case in shown},
-        "parting": [number for number, _ in where_they_part(results.get_all(store, mode.pair))],
+        "steps": {case.id: [at + 1 for at in marked_steps.steps(mode.boundary.rule, case)] for case in shown},
+        "parting": [number for number, _ in where_they_part(results.get_all(store, mode.description.pair))],
     }
 
 
@@ -88,22 +94,22 @@ def mode_records(store: Store) -> list[dict[str, Any]]:
         return rate.as_failures() | {"groups": rate.group_count} | (asdict(rate.estimate) if rate.total else {})
 
     cures = remedies.every(store)
-    named = ("id", "title", "status", "family", "source", "counts", "why", "share", "p_value", "symptoms")
     return [
         {
-            name: getattr(mode, name)
-            for name in (*named, "central", "pair", "label", "note", "retest_due", "what", "excess")
-        }
-        | {
+            **{name: getattr(mode, name) for name in ("id", "title", "status", "family", "source", "counts", "what")},
+            **{name: getattr(mode.test, name) for name in ("why", "p_value")},
+            **{name: getattr(mode.description, name) for name in ("share", "symptoms", "central", "pair", "excess")},
+            **{name: getattr(mode.notes, name) for name in ("label", "note")},
             "side": mode.boundary.side,
             "rule": mode.boundary.expression,
-            "error": mode.error and mode.error.expression,
-            "error_predicts": mode.error and {"hits": mode.error.hits, "total": mode.error.total},
-            "confusions": [each._asdict() for each in mode.confusions],
+            "error": mode.description.error and mode.description.error.expression,
+            "error_predicts": mode.description.error
+            and {"hits": mode.description.error.hits, "total": mode.description.error.total},
+            "confusions": [each._asdict() for each in mode.description.confusions],
             "cases": modes.case_ids(store, mode.id, asked=True),
             "remedies": [each.id for each in cures if mode.id in each.modes],
-            "inside": side(mode.inside),
-            "outside": side(mode.outside),
+            "inside": side(mode.test.inside),
+            "outside": side(mode.test.outside),
         }
         | _evidence(store, mode)
         for mode in modes.every(store)

@@ -8,20 +8,21 @@ from typing import Any
 from workbench.checks import registry
 from workbench.checks.code import sql
 from workbench.checks.custom import CUSTOM
-from workbench.core import agreements, home
 from workbench.core.errors import WorkbenchError
+from workbench.core.machine import agreements, home
 from workbench.core.providers import SERVED
 from workbench.core.settings import ROLES, ModelSettings, Role, RunSettings
 from workbench.models import connect, prices
 from workbench.models.function import load_function
 from workbench.sandbox import cpython
 from workbench.session import trust
-from workbench.store import locks, notebook, results, settings, sources
+from workbench.store import kept, notebook, settings
+from workbench.store.cases import results
+from workbench.store.disk import locks, sources
 from workbench.store.file import Store
 
 _LOCAL_CONCURRENCY = 32
 _NAMING_VARIABLES: dict[str, Any] = {"base_urls": (), "headers": {}, "api_key_env": None}
-_OF_ONE_SERVER = ("base_urls", "headers", "api_key_env", "price", "extra_body", "api")
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,16 @@ class Changes:
     cpython: bool | None = None
     files: tuple[Path, ...] = ()  # that the command reads
 
+    @property
+    def is_empty(self) -> bool:
+        return not (any(self.models.values()) or self.run or self.files) and self.cpython is None
+
 
 def changed(model: ModelSettings | None, changes: Mapping[str, Any]) -> ModelSettings | None:
-    """The model with the changes made. Another provider inherits the prompt and limits, but no address or key."""
+    """The model with the changes made, or the new one that they name if there was none."""
     if model is None or not changes:
         return ModelSettings(**changes).validated().pinned() if "model" in changes else model
-    new = model.updated(changes)
-    if new.provider != model.provider:
-        portable = {name: value for name, value in new.dump().items() if name in changes or name not in _OF_ONE_SERVER}
-        new = ModelSettings.load(portable)
-        new = new if new.follows_environment else new.pinned()
-    return new.validated()
+    return model.changed(changes)
 
 
 def typed_demands(model: ModelSettings, changes: Mapping[str, Any]) -> list[str]:
@@ -72,7 +72,7 @@ def prepare(path: Path, changes: Changes, needs: Collection[Role] = ROLES[:1], i
             sources.add(store, changes.files)
             for role, model in models.items():
                 if model != (old := settings.model(store, role)):
-                    settings.put(store, role, model.dump())
+                    kept.MODELS[role].put(store, model)
                     notebook.log(store, "settings", f"{'Changed the' if old else 'The'} {role}: {model.model}")
             settings.set_running(store, run)
     except WorkbenchError:

@@ -1,21 +1,20 @@
 """Where a session stands."""
 
-import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any, Literal
 
-from workbench.core import home
-from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Run
 from workbench.core.profile import Sampled
-from workbench.core.stats import Rate, Tally
+from workbench.core.statistics.stats import Rate, Tally
 from workbench.session import notes
-from workbench.store import episodes, labels, locks, profiles, runs, settings, totals
-from workbench.store.episodes import Reliability
+from workbench.store import kept, runs, settings
+from workbench.store.cases import labels
+from workbench.store.counts import episodes, totals
+from workbench.store.counts.episodes import Reliability
+from workbench.store.counts.totals import Totals, Usage
+from workbench.store.disk import locks
 from workbench.store.file import Store
-from workbench.store.totals import Totals, Usage
 
 State = Literal["idle", "running", "paused", "interrupted"]
 
@@ -33,7 +32,7 @@ class Status:
     sampled: Sampled | None
     cautions: Sequence[str]  # what must be read before any rate
     notes: Sequence[str]  # on the groups and columns
-    set_aside: dict[str, dict[str, str]]  # by data set, the columns that no rule may name, each with why
+    set_aside: Mapping[str, Mapping[str, str]]  # by data set, the columns that no rule may name, each with why
     reliability: Reliability | None  # of an agent, if the session holds episodes
     mean_scores: dict[str, float]  # by data set, where its own scores are more than yes or no
 
@@ -56,8 +55,13 @@ class Status:
             "stability": self.stability,
             "generator_offers": self.proposals,
             "usage": {role: asdict(usage) for role, usage in self.usage.items()},
-            "run": self.run and {k: v for k, v in asdict(self.run).items() if k not in ("spec", "stage")},
+            "run": self.run and _run_as_json(self.run),
         }
+
+
+def _run_as_json(run: Run) -> dict[str, Any]:
+    shown = {name: value for name, value in asdict(run).items() if name not in ("spec", "stage", "hint")}
+    return shown | {"remedy": run.hint}
 
 
 def _counts(tally: Tally) -> dict[str, Any]:
@@ -85,7 +89,7 @@ def status(store: Store) -> Status:
         totals.stability(store),
         labels.judge_agreement(store),
         totals.proposals(store),
-        profiles.estimate(store),
+        kept.ESTIMATE.get(store),
         notes.cautions(store, counts),
         [
             *map(str, filter(None, [reliability])),
@@ -95,15 +99,7 @@ def status(store: Store) -> Status:
             *notes.on_retests(store),
             *filter(None, [notes.on_disputes(store)]),
         ],
-        settings.analyses(store, "set aside"),
+        kept.SET_ASIDE.every(store),
         reliability,
         totals.mean_scores(store),
     )
-
-
-def recent() -> list[tuple[Path, Status]]:
-    found = []
-    for path in home.recent():
-        with contextlib.suppress(WorkbenchError), Store.open(path, read_only=True) as store:
-            found.append((path, status(store)))
-    return found

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 
 from workbench.checks.custom import CUSTOM
-from workbench.core import addresses, agreements
+from workbench.core import addresses
 from workbench.core.errors import WorkbenchError
+from workbench.core.machine import agreements
 from workbench.core.providers import SERVED
 from workbench.core.settings import ROLES, ModelSettings, RunSettings
 from workbench.models.providers import keys
-from workbench.store import results, settings
+from workbench.store import settings
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 
@@ -57,7 +59,7 @@ def of_database(path: str | None) -> list[str]:
 
 
 def of_run(run: RunSettings) -> list[str]:
-    return of_checker(run.checker) + of_database(run.database) + agreements.of_cluster(run.cluster)
+    return of_checker(run.checker) + of_database(run.database) + agreements.of_pool(run.dask_pool)
 
 
 def of_session(store: Store) -> list[str]:

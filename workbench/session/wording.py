@@ -1,9 +1,7 @@
 """Sentences that the app, the command line and the report all use."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from workbench.checks.references import accepted_answers
+from workbench.core.provenance import Lifting
 from workbench.core.records import Result, as_text
 from workbench.core.text import one_line
 from workbench.modes.mode import Mode
@@ -35,11 +33,11 @@ def exchange(result: Result, width: int = 150) -> str:
     return f"{_both_ends(result.case.text, width)} -> {outcome(result)}"
 
 
-def provenance(result: Result, family: Mapping[str, Any] | None = None) -> list[tuple[str, str]]:
-    """Where a case came from and how its answer is known, as named lines. `family` is its family's provenance."""
+def provenance(result: Result, lifting: Lifting | None = None) -> list[tuple[str, str]]:
+    """Where a case came from and how its answer is known, as named lines. `lifting` is that of its family."""
     case = result.case
     made = f", by the move '{case.move}'" if case.move else ""
-    made += f" from case {case.seed[:8]}" if case.seed else ""
+    made += f" from case {case.parent[:8]}" if case.parent else ""
     answer = (
         "computed by the family's code" if case.family else "given in the data" if case.reference is not None else ""
     )
@@ -49,18 +47,18 @@ def provenance(result: Result, family: Mapping[str, Any] | None = None) -> list[
     lines = [
         ("Values", values),
         ("Origin", f"{result.origin}{f' at {result.leaf.key}' if result.leaf else ''}{made}"),
-        ("Answer", as_text(case.provenance.get("answer", answer))),
+        ("Answer", case.provenance.answer or answer),
         *(
             (name.capitalize(), as_text(value))
-            for name, value in case.provenance.items()
+            for name, value in case.provenance.dump().items()
             if name not in ("answer", "verified")
         ),
     ]
-    if family:
-        lifted = f"lifted from case {family['seed'][:8]}; two solvers give its known answer, and agree here"
+    if lifting:
+        lifted = f"lifted from case {lifting.parent[:8]}; two solvers give its known answer, and agree here"
         lines += [
-            ("Family", f"{lifted}; now suspect" if family.get("suspect") else lifted),
-            ("Tool calls", "; ".join(family["tool calls"])),
+            ("Family", f"{lifted}; now suspect" if lifting.suspect else lifted),
+            ("Tool calls", "; ".join(lifting.tool_calls)),
         ]
     return [(name, text) for name, text in lines if text]
 
@@ -70,7 +68,9 @@ def expressions(mode: Mode) -> str:
     rule = (
         f"{'in the topic, ' if mode.boundary.is_topic else ''}rule: {mode.boundary.rule}" if mode.boundary.rule else ""
     )
-    return "    ".join(filter(None, (rule, f"error: {mode.error.expression}" if mode.error else "")))
+    return "    ".join(
+        filter(None, (rule, f"error: {mode.description.error.expression}" if mode.description.error else ""))
+    )
 
 
 def as_mode(mode: Mode) -> str:

@@ -10,11 +10,11 @@ from typing import Any
 
 from workbench.checks.extract.phrases import normal
 from workbench.checks.numbers.numerals import as_numeral
-from workbench.core import stats
 from workbench.core.asking import Ask
 from workbench.core.errors import SettingRefused
 from workbench.core.records import Case, Origin, Result, Token
 from workbench.core.settings import ModelSettings
+from workbench.core.statistics import stats
 from workbench.generate import moves
 
 SAMPLES = 5
@@ -95,7 +95,7 @@ async def from_occlusion(ask: Ask, result: Result) -> Measured | None:
     changed = []
     for at in range(len(parts)):
         shorter = replace(
-            result.case, prompt="".join(parts[:at] + parts[at + 1 :]).strip(), seed=result.case.id, move="occlusion"
+            result.case, prompt="".join(parts[:at] + parts[at + 1 :]).strip(), parent=result.case.id, move="occlusion"
         )
         changed.append(float(answer_of(await ask(shorter, "aside")) != answer_of(result)))
     drawn = [(part[:300], weight) for part, weight in zip(parts, changed, strict=True)]

@@ -10,9 +10,9 @@ from typing import Any
 
 import torch
 
-from workbench.core import stats
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message
+from workbench.core.statistics import stats
 from workbench.models.local.decoding import shared_length
 from workbench.models.local.loading import Loaded, load_copy, prompt_ids
 from workbench.models.weights import gist

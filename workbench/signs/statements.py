@@ -10,7 +10,7 @@ from workbench.signs.internals import LONGEST, attention_signs, inspecting, toke
 
 Statement = tuple[str, str]  # its text, and the start that it shares with its twin
 Measures = dict[str, float]
-Reader = Callable[[Loaded, torch.Tensor, Sequence[int]], list[Measures]]
+StatementReader = Callable[[Loaded, torch.Tensor, Sequence[int]], list[Measures]]
 _CONTINUATION = 8
 _TOKENS_AT_ONCE = 512
 
@@ -31,7 +31,7 @@ def _encoded(loaded: Loaded, text: str) -> list[int]:
     return [opening, *tokenizer.encode(text, add_special_tokens=False)][:longest]
 
 
-def _in_groups(name: str, statements: Sequence[Statement], reader: Reader) -> list[Measures]:
+def _in_groups(name: str, statements: Sequence[Statement], reader: StatementReader) -> list[Measures]:
     """Statements of one length are read together, which needs no padding."""
     found: dict[int, Measures] = {}
     with inspecting(name) as loaded, torch.no_grad():

@@ -9,15 +9,16 @@ import os
 import re
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from workbench.core import permissions
 from workbench.core.errors import Paused, WorkbenchError
+from workbench.core.machine import permissions
 from workbench.core.text import storable
-from workbench.store import connections, locks, migrations, soundness
+from workbench.store import migrations
+from workbench.store.disk import connections, locks, soundness
 
 T = TypeVar("T")
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -33,7 +34,7 @@ def to_json(value: Any) -> str:
     return storable(_encode(value))
 
 
-def _storable_row(row: Sequence[Any]) -> list[Any]:
+def _storable_row(row: Iterable[Any]) -> list[Any]:
     return [storable(each) if isinstance(each, str) and not each.isascii() else each for each in row]
 
 
@@ -103,13 +104,13 @@ class Store:
         return store
 
     @property
-    def is_older(self) -> bool:
-        """Whether its file is in an earlier release's format, which the first write would upgrade."""
+    def awaits_migration(self) -> bool:
+        """Whether it is read through a migrated copy, so that the first write would change the file's format."""
         return self._older_file is not None
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
         try:
-            migrations.migrate(connection)
+            migrations.migrate(connection, self.path)
         except sqlite3.Error as error:
             raise explain(error, self.path) from None
 
@@ -129,7 +130,7 @@ class Store:
             permissions.create(draft, [*sources, path])
             with contextlib.closing(connections.connect(draft, "mode=rw")) as connection:
                 connection.execute("PRAGMA synchronous = OFF")
-                migrations.migrate(connection)
+                migrations.migrate(connection, path)
                 if not locks.on_network(path):
                     connection.execute("PRAGMA journal_mode = WAL")
             with locks.on_folder(path):
@@ -145,7 +146,7 @@ class Store:
 
     def in_memory_copy(self) -> Store:
         memory = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        self._query(lambda: self.connection.backup(memory))
+        self.guarded(lambda: self.connection.backup(memory))
         return Store(self.path, memory, read_only=False, in_memory=True)
 
     def scratch(self) -> Store:
@@ -159,9 +160,16 @@ class Store:
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
         """All the rows of a query. A half-read cursor would block checkpoints."""
-        return self._query(lambda: self.connection.execute(sql, parameters).fetchall())
+        return self.guarded(lambda: self.connection.execute(sql, parameters).fetchall())
 
-    def _query(self, run: Callable[[], T]) -> T:
+    def records(self, sql: str, parameters: Parameters = ()) -> list[dict[str, Any]]:
+        """The rows of a query as dicts, in which a column of a wide row is found more quickly."""
+        rows = self.rows(sql, parameters)
+        names = rows[0].keys() if rows else []
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def guarded(self, run: Callable[[], T]) -> T:
+        """Uses the connection while no other thread does, and turns SQLite's errors into ours."""
         try:
             with self._in_use:
                 self._follow_migration()
@@ -202,21 +210,10 @@ class Store:
         with self.writing():
             return self.rows(sql, parameters)
 
-    def insert(self, sql: str, parameters: Parameters = ()) -> int:
-        """Inserts one row, and gives its id."""
-        with self.writing():
-            self.change(sql, parameters)
-            return int(self.value("SELECT last_insert_rowid()"))
-
-    def insert_all(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
-        """Inserts rows of equal length into a table, whose name may be followed by its columns."""
-        if rows:
-            self.change_all(f"INSERT INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)
-
-    def change_all(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+    def change_all(self, sql: str, rows: Sequence[Iterable[Any]]) -> None:
         if rows:
             with self.writing():
-                self._query(lambda: self.connection.executemany(sql, map(_storable_row, rows)))
+                self.guarded(lambda: self.connection.executemany(sql, map(_storable_row, rows)))
 
     def writing(self) -> AbstractContextManager[None]:
         """One transaction. Writers take turns on a lock, as old SQLite can corrupt a commit beside a checkpoint."""

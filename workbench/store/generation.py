@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from workbench.generate.tools import Passage
+from workbench.store import tables
 from workbench.store.file import Store
 
 _FOUND = 3
@@ -17,16 +18,15 @@ class Documents:
 
     def put(self, document: str, passages: Iterable[str]) -> None:
         with self.store.writing():
-            self.store.change("DELETE FROM passages WHERE document = ?", [document])
-            for text in passages:
-                self.store.change("INSERT INTO passages VALUES (?, ?)", [document, text])
+            tables.delete(self.store, "passages", document=document)
+            tables.insert_many(self.store, "passages", [{"document": document, "text": text} for text in passages])
 
     def __len__(self) -> int:
         return int(self.store.value("SELECT count(*) FROM passages"))
 
     def _matching(self, query: str, limit: int) -> list[Passage]:
         sql = "SELECT document, text FROM passages WHERE passages MATCH ? ORDER BY rank LIMIT ?"
-        return [Passage(*row) for row in self.store.rows(sql, [query, limit])] if query else []
+        return [Passage(row["document"], row["text"]) for row in self.store.rows(sql, [query, limit])] if query else []
 
     def search(self, query: str) -> list[Passage]:
         return self._matching(" OR ".join(f'"{word}"' for word in re.findall(r"\w+", query)[:30]), _FOUND)
@@ -41,13 +41,13 @@ class Documents:
         rows = self.store.rows(
             "SELECT document, text FROM passages LIMIT 1 OFFSET ?", [turn * 7919 % max(1, len(self))]
         )
-        return Passage(*rows[0]) if rows else None
+        return Passage(rows[0]["document"], rows[0]["text"]) if rows else None
 
 
-def record(store: Store, kind: str, seed: str | None, rejection: str | None) -> None:
-    store.change("INSERT INTO proposals VALUES (NULL, ?, ?, ?)", [kind, seed, rejection])
+def record(store: Store, kind: str, parent: str | None, rejection: str | None) -> None:
+    tables.insert(store, "proposals", {"kind": kind, "parent": parent, "rejection": rejection})
 
 
 def tried(store: Store, kind: str) -> list[str | None]:
-    """The seed of each proposal of this kind."""
-    return store.column("SELECT seed FROM proposals WHERE kind = ?", [kind])
+    """The parent of each proposal of this kind."""
+    return store.column("SELECT parent FROM proposals WHERE kind = ?", [kind])

@@ -1,76 +1,111 @@
 """Modes, the cases inside them, and the cases that tested them."""
 
 import json
+import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
 from typing import Any, Literal
 
-from workbench.core import groups
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import REFUSED
-from workbench.core.stats import Rate
+from workbench.core.records import REFUSED, Label
+from workbench.core.statistics import groups
+from workbench.core.statistics.stats import Rate
 from workbench.modes.boundary import Boundary
-from workbench.modes.mode import MISS, MISSED, Basis, Confusion, Error, Mode
-from workbench.store import settings
+from workbench.modes.mode import MISS, MISSED, Basis, Claim, Confusion, Description, Error, Mode, ModeTest, Notes
+from workbench.store import tables
 from workbench.store.file import Store, to_json
 
-Role = Literal["member", "inside", "outside"]
-ROLES: tuple[Role, ...] = ("member", "inside", "outside")
-_FOUND = ("source", "family", "counts", "status", "why", "basis", "share", "p_value", "heading", "withdrawn", "excess")
-_FLAGS = ("own", "retest_due")
-_AS_JSON = ("symptoms", "central", "pair", "confusions")
-_STATUS_ORDER = {"confirmed": 0, "candidate": 1, "rejected": 2}
+Part = Literal["member", "inside", "outside"]
+PARTS: tuple[Part, ...] = ("member", "inside", "outside")
 
 
-def _columns(mode: Mode, *more: str) -> dict[str, Any]:
-    plain = {name: getattr(mode, name) for name in (*_FOUND, *_FLAGS, *more)}
-    plain |= {"rule": mode.boundary.expression, "is_topic": mode.boundary.is_topic}
-    as_json = {name: getattr(mode, name) for name in _AS_JSON} | {"error": mode.error and vars(mode.error)}
-    return plain | {name: to_json(value) for name, value in as_json.items()}
+def _columns(mode: Mode) -> dict[str, Any]:
+    """The columns of all that was found. The rates and the size are counted from rows, and never stored."""
+    claim, test, found = mode.claim, mode.test, mode.description
+    return {
+        **{name: getattr(claim, name) for name in ("source", "family", "counts", "own")},
+        "rule": claim.boundary.expression,
+        "is_topic": claim.boundary.is_topic,
+        "subject": claim.boundary.subject,
+        **{name: getattr(test, name) for name in ("status", "why", "basis", "p_value", "withdrawn")},
+        **{name: getattr(found, name) for name in ("heading", "share", "excess")},
+        **{name: to_json(getattr(found, name)) for name in ("symptoms", "confusions", "central", "pair")},
+        "error": to_json(found.error and asdict(found.error)),
+    }
 
 
-def _insert(store: Store, columns: dict[str, Any]) -> int:
-    sql = f"INSERT INTO modes ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-    return store.insert(sql, list(columns.values()))
+def _mode(store: Store, row: sqlite3.Row, rates: Sequence[Rate], size: int) -> Mode:
+    if row["is_topic"]:
+        boundary = Boundary(row["rule"] or "", frozenset(case_ids(store, row["id"])), row["subject"])
+    else:
+        boundary = Boundary.parse(row["rule"])
+    inside, outside = rates
+    return Mode(
+        Claim(row["source"], row["family"], boundary, row["counts"], bool(row["own"])),
+        row["id"],
+        ModeTest(row["status"], row["why"], Basis(row["basis"]), inside, outside, row["p_value"], row["withdrawn"]),
+        Description(
+            heading=row["heading"],
+            share=row["share"],
+            size=size,
+            excess=row["excess"],
+            symptoms=json.loads(row["symptoms"]),
+            error=Error(**error) if (error := json.loads(row["error"])) else None,
+            confusions=tuple(Confusion(*each) for each in json.loads(row["confusions"])),
+            central=tuple(json.loads(row["central"])),
+            pair=tuple(json.loads(row["pair"])),
+        ),
+        Notes(row["name"], row["label"] and Label(row["label"]), row["note"], row["merged_into"]),
+    )
 
 
-def save(store: Store, mode: Mode) -> int:
-    """Writes what was found. The user's name, label and note are left alone, as they may have just changed."""
-    if not mode.id:
-        return _insert(store, _columns(mode))
-    columns = _columns(mode)
-    store.change(f"UPDATE modes SET {' = ?, '.join(columns)} = ? WHERE id = ?", [*columns.values(), mode.id])
-    return mode.id
+def save(store: Store, mode: Mode) -> None:
+    """Writes what was found of a stored mode. The user's notes are left alone, as they may have just changed."""
+    tables.update(store, "modes", mode.id, _columns(mode))
 
 
-def add_as_is(store: Store, mode: Mode) -> None:
-    """Adds a mode from another session, which keeps its id and what the user wrote."""
-    _insert(store, _columns(mode, "id", "name", "label", "note"))
+def add(store: Store, mode: Mode) -> Mode:
+    """Adds a mode with its notes, and gives it with its id. One that has an id already keeps it."""
+    return replace(
+        mode, id=tables.insert(store, "modes", {"id": mode.id or None, **_columns(mode), **asdict(mode.notes)})
+    )
+
+
+def last_id(store: Store) -> int:
+    """The highest id that a mode has ever had."""
+    return int(store.value("SELECT seq FROM sqlite_sequence WHERE name = 'modes'") or 0)
+
+
+def use_ids_up_to(store: Store, last: int) -> None:
+    """Keeps later modes from these ids, which the timeline may name though their modes were never stored."""
+    tables.delete(store, "sqlite_sequence", name="modes")
+    tables.insert_many(store, "sqlite_sequence", [{"name": "modes", "seq": last}])
 
 
 def annotate(store: Store, mode_id: int, field: Literal["name", "label", "note", "merged_into"], value: Any) -> None:
-    store.change(f"UPDATE modes SET {field} = ? WHERE id = ?", [value, mode_id])
+    tables.update(store, "modes", mode_id, {field: value})
 
 
 def drop_if_untouched(store: Store, mode_id: int) -> None:
     store.change(
         """DELETE FROM modes WHERE id = ?1 AND name = '' AND note = '' AND label IS NULL AND NOT own
            AND NOT EXISTS (SELECT 1 FROM modes WHERE merged_into = ?1)
-           AND NOT EXISTS (SELECT 1 FROM evidence WHERE kind = 'mode' AND ref = CAST(?1 AS TEXT))""",
+           AND NOT EXISTS (SELECT 1 FROM citations WHERE kind = 'mode' AND ref = CAST(?1 AS TEXT))""",
         [mode_id],
     )
 
 
-def set_cases(store: Store, mode_id: int, role: Role, case_ids: Iterable[str]) -> None:
+def set_cases(store: Store, mode_id: int, role: Part, case_ids: Iterable[str]) -> None:
     with store.writing():
-        store.change("DELETE FROM mode_cases WHERE mode = ? AND role = ?", [mode_id, role])
+        tables.delete(store, "mode_cases", mode=mode_id, role=role)
         store.change(
             "INSERT INTO mode_cases SELECT ?, ?, seq FROM cases WHERE id IN (SELECT value FROM json_each(?))",
             [mode_id, role, to_json(list(case_ids))],
         )
 
 
-def case_ids(store: Store, mode_id: int, role: Role = "member", asked: bool = False) -> list[str]:
+def case_ids(store: Store, mode_id: int, role: Part = "member", asked: bool = False) -> list[str]:
     return store.column(
         """SELECT c.id FROM mode_cases m JOIN cases c ON c.seq = m.case_seq
            WHERE mode = ? AND role = ? AND (NOT ? OR c.verdict IS NOT NULL) ORDER BY c.seq""",
@@ -82,9 +117,16 @@ def trial_ids(store: Store, mode_id: int) -> list[str]:
     return [*case_ids(store, mode_id, "inside"), *case_ids(store, mode_id, "outside")]
 
 
-def due(store: Store) -> list[int]:
-    """The modes that were confirmed before their groups were known."""
-    return store.column("SELECT id FROM modes WHERE retest_due AND merged_into IS NULL ORDER BY id")
+def confirmed_in(store: Store, sources: Sequence[str]) -> list[int]:
+    """The ids of these sources' confirmed modes."""
+    sql = """SELECT id FROM modes WHERE status = 'confirmed' AND merged_into IS NULL
+             AND source IN (SELECT value FROM json_each(?)) ORDER BY id"""
+    return store.column(sql, [to_json(sources)])
+
+
+def cited(store: Store) -> list[int]:
+    """The ids of the modes that a hypothesis refers to."""
+    return store.column("SELECT CAST(ref AS INTEGER) FROM citations WHERE kind = 'mode'")
 
 
 def holding(store: Store, seq: int) -> list[int]:
@@ -93,12 +135,7 @@ def holding(store: Store, seq: int) -> list[int]:
 
 def set_subject(store: Store, mode_id: int, subject: str) -> None:
     """Names a topic for good. One with no name is described afresh from its prompts."""
-    settings.put_analysis(store, "subject", str(mode_id), subject)
-
-
-def _topic(store: Store, mode_id: int, rule: str | None) -> Boundary:
-    subject = settings.analysis(store, "subject", str(mode_id))
-    return Boundary(rule or "", frozenset(case_ids(store, mode_id)), subject or "")
+    tables.update(store, "modes", mode_id, {"subject": subject})
 
 
 def get(store: Store, mode_id: int) -> Mode:
@@ -108,7 +145,7 @@ def get(store: Store, mode_id: int) -> Mode:
 
 
 def _trial_rates(store: Store) -> dict[int, list[Rate]]:
-    """Each mode's rates inside and outside. A trial that is due to be redone is counted as it was decided."""
+    """Each mode's rates inside and outside. They are counted as `Trial.rates` counts them in memory."""
     shapes: dict[tuple[int, str], dict[tuple[int, int], int]] = defaultdict(dict)
     for mode, role, hits, size, count in store.rows(
         """SELECT id, role, hits, size, count(*) FROM (
@@ -118,7 +155,7 @@ def _trial_rates(store: Store) -> dict[int, list[Rate]]:
                JOIN cases c ON c.seq = t.case_seq
                WHERE c.verdict != 'unverified' OR (m.counts = ?1 AND c.verdict > '')
                   OR (m.counts = ?2 AND c.symptom IN (SELECT value FROM json_each(?3)))
-               GROUP BY 1, 2, iif(m.retest_due, c.id, coalesce(c.leader, c.id)))
+               GROUP BY 1, 2, coalesce(c.leader, c.id))
            GROUP BY 1, 2, 3, 4""",
         [REFUSED, MISS, to_json(MISSED)],
     ):
@@ -131,25 +168,9 @@ def every(store: Store, merged: bool = False) -> list[Mode]:
     """The modes: confirmed ones first, and within each status those that account for most failures first."""
     sizes = dict(map(tuple, store.rows("SELECT mode, count(*) FROM mode_cases WHERE role = 'member' GROUP BY 1")))
     rates = _trial_rates(store)
-    modes = [
-        Mode(
-            **{name: row[name] for name in {*row.keys()} - {"rule", "is_topic", "basis", "error", *_FLAGS, *_AS_JSON}},
-            boundary=_topic(store, row["id"], row["rule"]) if row["is_topic"] else Boundary.parse(row["rule"]),
-            basis=Basis(row["basis"]),
-            own=bool(row["own"]),
-            retest_due=bool(row["retest_due"]),
-            symptoms=json.loads(row["symptoms"]),
-            error=Error(**error) if (error := json.loads(row["error"])) else None,
-            confusions=tuple(Confusion(*each) for each in json.loads(row["confusions"])),
-            central=tuple(json.loads(row["central"])),
-            pair=tuple(json.loads(row["pair"])),
-            inside=rates[row["id"]][0],
-            outside=rates[row["id"]][1],
-            size=sizes.get(row["id"], 0),
-        )
-        for row in store.rows("SELECT * FROM modes WHERE ? OR merged_into IS NULL", [merged])
-    ]
-    return sorted(modes, key=lambda mode: (_STATUS_ORDER[mode.status], -(mode.excess or 0), -mode.reach, mode.id))
+    rows = store.rows("SELECT * FROM modes WHERE ? OR merged_into IS NULL", [merged])
+    found = (_mode(store, row, rates[row["id"]], sizes.get(row["id"], 0)) for row in rows)
+    return sorted(found, key=lambda mode: mode.rank)
 
 
 # An experiment's cases are left out: testing a remedy for a mode must not raise the mode's share.
@@ -167,12 +188,12 @@ def failures_inside(store: Store) -> dict[int, int]:
 
 def unexplained(store: Store) -> Rate:
     """The share of the failures that lie in no confirmed mode."""
-    (row,) = store.rows(
+    ((outside, failures),) = store.rows(
         f"""SELECT total(seq NOT IN (SELECT case_seq FROM mode_cases WHERE role = 'member' AND mode IN (
                       SELECT id FROM modes WHERE status = 'confirmed' AND merged_into IS NULL))), count(*)
            FROM {_FAILURES}"""
     )
-    return Rate(int(row[0]), row[1])
+    return Rate(int(outside), failures)
 
 
 def plotted(store: Store, source: str, limit: int = 4_000) -> list[tuple[dict[str, Any], bool]]:

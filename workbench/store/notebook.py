@@ -3,10 +3,12 @@
 import datetime
 import json
 import sqlite3
+from dataclasses import asdict
 from typing import Literal
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Event, Evidence, Finding, Hypothesis
+from workbench.core.investigation import Citation, Finding, Hypothesis, TimelineEntry
+from workbench.store import tables
 from workbench.store.file import Store, to_json
 
 Editable = Literal["claim", "expectation", "outcome", "notes", "experiment"]
@@ -17,21 +19,22 @@ def now() -> str:
 
 
 def log(store: Store, kind: str, text: str) -> None:
-    store.change("INSERT INTO events (at, kind, text) VALUES (?, ?, ?)", [now(), kind, text])
+    tables.insert(store, "events", {"at": now(), "kind": kind, "text": text})
 
 
-def timeline(store: Store, limit: int = -1) -> list[Event]:
+def timeline(store: Store, limit: int = -1) -> list[TimelineEntry]:
     """The events, newest first."""
-    return [Event(*row) for row in store.rows("SELECT at, kind, text FROM events ORDER BY id DESC LIMIT ?", [limit])]
+    return [
+        TimelineEntry(**row)
+        for row in store.rows("SELECT at, kind, text FROM events ORDER BY id DESC LIMIT ?", [limit])
+    ]
 
 
 def add(store: Store, hypothesis: Hypothesis) -> int:
     experiment = hypothesis.experiment and to_json(hypothesis.experiment)
     with store.writing():
-        number = store.insert(
-            "INSERT INTO hypotheses VALUES (NULL, ?, ?, ?, ?, ?)",
-            [hypothesis.claim, hypothesis.expectation, hypothesis.outcome, hypothesis.notes, experiment],
-        )
+        written = {name: getattr(hypothesis, name) for name in ("claim", "expectation", "outcome", "notes")}
+        number = tables.insert(store, "hypotheses", written | {"experiment": experiment})
         for evidence in hypothesis.evidence:
             attach(store, number, evidence)
         log(store, "hypothesis", f"Hypothesis {number}: {hypothesis.claim}")
@@ -39,28 +42,21 @@ def add(store: Store, hypothesis: Hypothesis) -> int:
 
 
 def edit(store: Store, hypothesis_id: int, field: Editable, text: str) -> None:
-    store.change(f"UPDATE hypotheses SET {field} = ? WHERE id = ?", [text, hypothesis_id])
+    tables.update(store, "hypotheses", hypothesis_id, {field: text})
 
 
-def attach(store: Store, hypothesis_id: int, evidence: Evidence) -> None:
-    store.change(
-        "INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?)",
-        [hypothesis_id, evidence.kind, evidence.ref, evidence.summary],
-    )
+def attach(store: Store, hypothesis_id: int, evidence: Citation) -> None:
+    tables.put(store, "citations", {"hypothesis": hypothesis_id, **asdict(evidence)})
 
 
-def detach(store: Store, hypothesis_id: int, evidence: Evidence) -> None:
-    store.change(
-        "DELETE FROM evidence WHERE (hypothesis, kind, ref) = (?, ?, ?)", [hypothesis_id, evidence.kind, evidence.ref]
-    )
+def detach(store: Store, hypothesis_id: int, evidence: Citation) -> None:
+    tables.delete(store, "citations", hypothesis=hypothesis_id, kind=evidence.kind, ref=evidence.ref)
 
 
 def conclude(store: Store, hypothesis_id: int, run: int, finding: Finding) -> None:
     with store.writing():
-        store.change(
-            "INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?)",
-            [run, hypothesis_id, finding.outcome, finding.summary, to_json(finding.table), to_json(finding.figures)],
-        )
+        row = asdict(finding) | {"table": to_json(finding.table), "figures": to_json(finding.figures)}
+        tables.put(store, "findings", {"run": run, "hypothesis": hypothesis_id, **row})
         edit(store, hypothesis_id, "outcome", finding.outcome)
 
 
@@ -70,11 +66,15 @@ def _finding(row: sqlite3.Row) -> Finding:
 
 
 def hypotheses(store: Store) -> list[Hypothesis]:
-    evidence, findings = (store.rows(f"SELECT * FROM {table} ORDER BY rowid") for table in ("evidence", "findings"))
+    evidence, findings = (store.rows(f"SELECT * FROM {table} ORDER BY rowid") for table in ("citations", "findings"))
     return [
         Hypothesis(
             **{**row, "experiment": row["experiment"] and json.loads(row["experiment"])},
-            evidence=tuple(Evidence(*each[1:]) for each in evidence if each["hypothesis"] == row["id"]),
+            evidence=tuple(
+                Citation(each["kind"], each["ref"], each["summary"])
+                for each in evidence
+                if each["hypothesis"] == row["id"]
+            ),
             findings=tuple(_finding(each) for each in findings if each["hypothesis"] == row["id"]),
         )
         for row in store.rows("SELECT * FROM hypotheses ORDER BY id")

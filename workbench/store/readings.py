@@ -5,6 +5,7 @@ import json
 from workbench.checks.grading import Grading
 from workbench.logs.mapping.mapping import Mapping
 from workbench.logs.reading import Reading
+from workbench.store import tables
 from workbench.store.file import Store, to_json
 
 
@@ -22,12 +23,9 @@ def every(store: Store) -> dict[str, Reading]:
 
 
 def put(store: Store, source: str, reading: Reading) -> None:
-    stored = to_json(reading.mapping.dump()), to_json(reading.grading.dump()), to_json(reading.doubts), reading.accepted
-    store.change(
-        """INSERT INTO readings VALUES (?1, ?2, ?3, ?4, ?5)
-           ON CONFLICT (source) DO UPDATE SET mapping = ?2, grading = ?3, doubts = ?4, accepted = ?5""",
-        [source, *stored],
-    )
+    parts = {"mapping": reading.mapping.dump(), "grading": reading.grading.dump(), "doubts": reading.doubts}
+    row = {name: to_json(each) for name, each in parts.items()}
+    tables.upsert(store, "readings", "source", {"source": source, "accepted": reading.accepted, **row})
 
 
 def gradings(store: Store) -> dict[str, Grading]:

@@ -4,17 +4,17 @@ import json
 
 from workbench.core.errors import WorkbenchError
 from workbench.remedies.remedy import Change, Remedy
+from workbench.store import tables
 from workbench.store.file import Store, to_json
 
 _ORDER = "fixed", "improved", "harms", "none"
 
 
 def add(store: Store, remedy: Remedy) -> int:
-    change, figures = to_json(remedy.change.settings), to_json(remedy.figures)
-    said = to_json(remedy.modes), remedy.change.words, change, remedy.outcome, remedy.summary, figures
-    return store.insert(
-        "INSERT INTO remedies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", [remedy.run, remedy.route_of, *said]
-    )
+    plain = {name: getattr(remedy, name) for name in ("run", "route_of", "outcome", "summary")}
+    parts = {"modes": remedy.modes, "change": remedy.change.settings, "figures": remedy.figures}
+    row = {name: to_json(each) for name, each in parts.items()}
+    return tables.insert(store, "remedies", {**plain, **row, "words": remedy.change.words})
 
 
 def every(store: Store) -> list[Remedy]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from workbench.core.investigation import Run, Stage
 from workbench.core.records import Reply
+from workbench.store import tables
 from workbench.store.file import Store, to_json
 from workbench.store.notebook import now
 
@@ -24,8 +25,8 @@ def _run(row: sqlite3.Row) -> Run:
 
 
 def add(store: Store, kind: str, spec: Mapping[str, Any], budget: int) -> int:
-    sql = "INSERT INTO runs (kind, spec, state, budget, started) VALUES (?, ?, 'queued', ?, ?)"
-    return store.insert(sql, [kind, to_json(spec), budget, now()])
+    row = {"kind": kind, "spec": to_json(spec), "state": "queued", "budget": budget, "started": now()}
+    return tables.insert(store, "runs", row)
 
 
 def get(store: Store, run_id: int) -> Run:
@@ -58,13 +59,11 @@ def latest(store: Store) -> Run | None:
 
 
 def update(store: Store, run_id: int, **changes: str | int) -> None:
-    store.change(
-        f"UPDATE runs SET {', '.join(f'{name} = ?' for name in changes)} WHERE id = ?", [*changes.values(), run_id]
-    )
+    tables.update(store, "runs", run_id, changes)
 
 
 def send(store: Store, name: str, argument: str = "") -> None:
-    store.change("INSERT INTO commands (name, argument) VALUES (?, ?)", [name, argument])
+    tables.insert(store, "commands", {"name": name, "argument": argument})
 
 
 def take_commands(store: Store) -> list[tuple[str, str]]:
@@ -84,11 +83,9 @@ def helper_reply(store: Store, key: str) -> Reply | None:
 
 def drop_helper_replies(store: Store, keys: Sequence[str]) -> None:
     for key in keys:
-        store.change("DELETE FROM helper_calls WHERE key = ?", [key])
+        tables.delete(store, "helper_calls", key=key)
 
 
 def add_helper_reply(store: Store, key: str, role: str, run: int | None, reply: Reply) -> None:
-    store.change(
-        "INSERT OR IGNORE INTO helper_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [key, role, run, reply.finish_reason, reply.input_tokens, reply.output_tokens, reply.cost, reply.text],
-    )
+    said = {name: getattr(reply, name) for name in ("finish_reason", "input_tokens", "output_tokens", "cost", "text")}
+    tables.insert_new(store, "helper_calls", {"key": key, "role": role, "run": run, **said})

@@ -1,11 +1,11 @@
-"""A session's settings, its families, and results that are kept whole."""
+"""A session's models, its run settings and its families."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
+from workbench.core.provenance import Lifting
 from workbench.core.settings import COLUMN_SETTINGS, ModelSettings, Role, RunSettings
+from workbench.store import kept, tables
 from workbench.store.file import Store, to_json
 
 
@@ -13,100 +13,76 @@ from workbench.store.file import Store, to_json
 class StoredFamily:
     name: str
     toml: str
-    level: int
-    provenance: Mapping[str, Any]  # empty unless a generator lifted it
+    level: int  # how far its difficulty was raised
+    lifting: Lifting | None  # if a generator wrote it
 
     @property
     def is_suspect(self) -> bool:
-        return bool(self.provenance.get("suspect"))
-
-
-def get(store: Store, name: str, default: Any = None) -> Any:
-    value = store.value("SELECT value FROM settings WHERE name = ?", [name])
-    return default if value is None else json.loads(value)
-
-
-def put(store: Store, name: str, value: Any) -> None:
-    store.change("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, to_json(value)])
+        return bool(self.lifting and self.lifting.suspect)
 
 
 def model(store: Store, role: Role = "target") -> ModelSettings | None:
-    stored = get(store, role)
-    return ModelSettings.load(stored) if stored else None
-
-
-def running(store: Store) -> RunSettings:
-    return RunSettings.load(get(store, "run", {}))
-
-
-def set_running(store: Store, run: RunSettings) -> None:
-    """Stores the run settings. A change to the columns has the modes sought afresh."""
-    before = running(store)
-    with store.writing():
-        put(store, "run", run.dump())
-        if any(getattr(before, name) != getattr(run, name) for name in COLUMN_SETTINGS):
-            put(
-                store,
-                "modes",
-                {name: mark for name, mark in get(store, "modes", {}).items() if name in families(store)},
-            )
-
-
-def add_variant(store: Store, settings: ModelSettings) -> None:
-    store.change("INSERT OR IGNORE INTO variants VALUES (?, ?)", [settings.key, to_json(settings.dump())])
-
-
-def variants(store: Store) -> dict[str, ModelSettings]:
-    return {key: ModelSettings.load(json.loads(text)) for key, text in store.rows("SELECT * FROM variants")}
-
-
-def families(store: Store) -> dict[str, StoredFamily]:
-    rows = store.rows("SELECT name, toml, level, provenance FROM families ORDER BY rowid")
-    return {name: StoredFamily(name, toml, level, json.loads(provenance)) for name, toml, level, provenance in rows}
-
-
-def put_family(store: Store, name: str, toml: str, provenance: Mapping[str, Any] | None = None) -> None:
-    store.change(
-        """INSERT INTO families (name, toml, provenance) VALUES (?, ?, ?)
-           ON CONFLICT (name) DO UPDATE SET toml = excluded.toml, level = 0,
-               provenance = json_remove(provenance, '$.suspect') WHERE toml != excluded.toml""",
-        [name, toml, to_json(provenance or {})],
-    )
-
-
-def provenance(store: Store, family: str | None) -> dict[str, Any]:
-    """How a generator wrote the family; empty for any other."""
-    return dict(json.loads(store.value("SELECT provenance FROM families WHERE name = ?", [family]) or "{}"))
-
-
-def set_provenance(store: Store, name: str, provenance: Mapping[str, Any]) -> None:
-    store.change("UPDATE families SET provenance = ? WHERE name = ?", [to_json(provenance), name])
-
-
-def set_level(store: Store, name: str, level: int) -> None:
-    store.change("UPDATE families SET level = ? WHERE name = ?", [level, name])
-
-
-def analysis(store: Store, kind: str, subject: str = "") -> Any:
-    stored = store.value("SELECT result FROM analyses WHERE kind = ? AND subject = ?", [kind, subject])
-    return stored and json.loads(stored)
-
-
-def analyses(store: Store, kind: str) -> dict[str, Any]:
-    """Every result of a kind, by its subject."""
-    rows = store.rows("SELECT subject, result FROM analyses WHERE kind = ? ORDER BY subject", [kind])
-    return {subject: json.loads(result) for subject, result in rows}
-
-
-def forget_modes(store: Store, source: str) -> None:
-    """Has a source's modes sought afresh, the next time that they are brought up to date."""
-    put(store, "modes", {name: mark for name, mark in get(store, "modes", {}).items() if name != source})
-
-
-def put_analysis(store: Store, kind: str, subject: str, result: Any) -> None:
-    store.change("INSERT OR REPLACE INTO analyses VALUES (?, ?, ?)", [kind, subject, to_json(result)])
+    return kept.MODELS[role].get(store)
 
 
 def target_name(store: Store) -> str:
     target = model(store)
-    return target.model if target else str(get(store, "recorded", "no target yet"))
+    return target.model if target else kept.RECORDED_BY.get(store) or "no target yet"
+
+
+def running(store: Store) -> RunSettings:
+    return kept.RUN.get(store)
+
+
+def set_running(store: Store, run: RunSettings) -> None:
+    """Stores the run settings. A change to the columns has the data sets' modes sought afresh."""
+    before = running(store)
+    with store.writing():
+        kept.RUN.put(store, run)
+        if any(getattr(before, name) != getattr(run, name) for name in COLUMN_SETTINGS):
+            for source in kept.SOUGHT.every(store).keys() - families(store).keys():
+                forget_modes(store, source)
+
+
+def forget_modes(store: Store, source: str) -> None:
+    """Has a source's modes sought afresh, the next time that they are brought up to date."""
+    kept.SOUGHT.drop(store, source)
+
+
+def add_variant(store: Store, settings: ModelSettings) -> None:
+    tables.insert_new(store, "variants", {"key": settings.key, "settings": to_json(settings.dump())})
+
+
+def variants(store: Store) -> dict[str, ModelSettings]:
+    rows = store.rows("SELECT key, settings FROM variants")
+    return {key: ModelSettings.load(json.loads(text)) for key, text in rows}
+
+
+def _lifting(stored: str | None) -> Lifting | None:
+    return Lifting.load(found) if stored and (found := json.loads(stored)) else None
+
+
+def families(store: Store) -> dict[str, StoredFamily]:
+    rows = store.rows("SELECT name, toml, level, lifting FROM families ORDER BY rowid")
+    return {name: StoredFamily(name, toml, level, _lifting(lifted)) for name, toml, level, lifted in rows}
+
+
+def put_family(store: Store, name: str, toml: str, lifted: Lifting | None = None) -> None:
+    """Stores a family. One whose text has changed starts again from its first level, and is no longer suspect."""
+    row = {"name": name, "toml": toml, "lifting": to_json(lifted.dump() if lifted else {})}
+    changed = """ON CONFLICT (name) DO UPDATE SET toml = excluded.toml, level = 0,
+                 lifting = json_remove(lifting, '$.suspect') WHERE toml != excluded.toml"""
+    tables.insert_many(store, "families", [row], changed)
+
+
+def lifting(store: Store, family: str | None) -> Lifting | None:
+    """How a generator wrote the family, if one did."""
+    return _lifting(store.value("SELECT lifting FROM families WHERE name = ?", [family]))
+
+
+def set_lifting(store: Store, name: str, lifted: Lifting) -> None:
+    tables.update(store, "families", name, {"lifting": to_json(lifted.dump())})
+
+
+def set_level(store: Store, name: str, level: int) -> None:
+    tables.update(store, "families", name, {"level": level})

@@ -3,21 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import astuple
 
 from workbench.core.investigation import Node, Steer
+from workbench.store import tables
 from workbench.store.file import Store
 
 
 def save(store: Store, changed: Iterable[Node]) -> None:
-    with store.writing():
-        for node in changed:
-            store.change(
-                """INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, NULL) ON CONFLICT (key) DO UPDATE
-                   SET (label, state, anchor, score, in_flight) =
-                       (excluded.label, excluded.state, excluded.anchor, excluded.score, excluded.in_flight)""",
-                astuple(node)[:7],
-            )
+    """Stores the nodes as the search has them. How the user has steered each is left alone."""
+    names = "key", "kind", "label", "state", "anchor", "score", "in_flight"
+    tables.upsert(store, "nodes", "key", *({name: getattr(node, name) for name in names} for node in changed))
 
 
 def nodes(store: Store) -> list[Node]:
@@ -53,4 +48,4 @@ def steers(store: Store) -> dict[str, Steer]:
 
 
 def steer(store: Store, key: str, value: Steer | None) -> None:
-    store.change("UPDATE nodes SET steer = ? WHERE key = ?", [value, key])
+    tables.update(store, "nodes", key, {"steer": value})

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from workbench.store import tables
 from workbench.store.file import Store, to_json
 
 
@@ -17,6 +18,4 @@ def every(store: Store) -> dict[str, bytes]:
 
 
 def keep(store: Store, vectors: Mapping[str, bytes]) -> None:
-    with store.writing():
-        for key, vector in vectors.items():
-            store.change("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", [key, vector])
+    tables.insert_new(store, "embeddings", *({"key": key, "vector": vector} for key, vector in vectors.items()))

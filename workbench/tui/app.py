@@ -13,20 +13,20 @@ from typing import Any, ClassVar
 from textual import events
 from textual.app import App, ComposeResult
 
-from workbench.core import home
+from workbench.app.handle import OpenSession
 from workbench.core.errors import WorkbenchError
-from workbench.session.handle import Session
+from workbench.core.machine import home
 from workbench.tui import draw, opening
 from workbench.tui.commands import config_warnings
 from workbench.tui.forms import starting
-from workbench.tui.forms.command_line import CommandLine
-from workbench.tui.messages import Adopt, Editor, Form, Leave, Message, Picker, Question, Reader, Start, Suspend, Work
+from workbench.tui.forms.every_option import Actions
+from workbench.tui.messages import Adopt, Confirm, Editor, Form, Leave, Message, Pager, Picker, Start, Suspend, Work
 from workbench.tui.painter import Painter
 from workbench.tui.state import AppState
 from workbench.tui.widgets.dialogs import DialogScreen, PickerScreen, QuestionScreen, ReaderScreen, cancelled
 from workbench.tui.widgets.typing import EditorScreen, FormScreen
 
-_SCREENS = {Picker: PickerScreen, Question: QuestionScreen, Reader: ReaderScreen, Editor: EditorScreen}
+_SCREENS = {Picker: PickerScreen, Confirm: QuestionScreen, Pager: ReaderScreen, Editor: EditorScreen}
 
 
 class WorkbenchApp(App[Path]):
@@ -37,15 +37,15 @@ class WorkbenchApp(App[Path]):
 
     def __init__(
         self,
-        session: Session,
+        session: OpenSession,
         arrange: opening.Opening = opening.for_session,
         poll: float = 1.0,
-        command_line: CommandLine | None = None,
+        actions: Actions | None = None,
     ) -> None:
         # Otherwise Textual turns the terminal's own colours into black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
-        self.state, self._arrange, self._threads = AppState(session, command_line), arrange, 0
+        self.state, self._arrange, self._threads = AppState(session, actions), arrange, 0
         self.painter = Painter(self, self.state, poll)
 
     def compose(self) -> ComposeResult:
@@ -122,7 +122,7 @@ class WorkbenchApp(App[Path]):
         except WorkbenchError as error:
             self.state.say(str(error), is_error=True)
             if len(str(error)) > self.size.width - 4:
-                await self._handle(Reader("That did not work", [draw.line(error.cause), draw.line(error.remedy)]))
+                await self._handle(Pager("That did not work", [draw.line(error.cause), draw.line(error.hint)]))
         await self.painter.paint()
 
     async def _settled(self, message: Message) -> Message:
@@ -144,7 +144,7 @@ class WorkbenchApp(App[Path]):
                 await self._handle(starting.launch(message, self.state.expect_endings), form)
             case Form(draft=draft):
                 await self.push_screen(FormScreen(message, self.state.drafts.get(draft, ())))
-            case Picker() | Question() | Reader() | Editor():
+            case Picker() | Confirm() | Pager() | Editor():
                 await self.push_screen(_SCREENS[type(message)](message))
             case Adopt(copy):
                 self.state.session = self.painter.reader = copy

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from workbench.app import views
 from workbench.core.investigation import Run
 from workbench.core.text import one_line
-from workbench.session import reading
 from workbench.session.status import Status
 from workbench.tui import draw, keys
 from workbench.tui.keys import Action
@@ -70,7 +70,7 @@ def _progress(status: Status, speed: float) -> list[str]:
 def status_line(status: Status | None, speed: float, width: int, height: int) -> Text:
     if not status:
         return Text(" " * width, "bar")
-    progress, spent = one_line(" · ".join(filter(None, _progress(status, speed))), 300), reading.spent(status)
+    progress, spent = one_line(" · ".join(filter(None, _progress(status, speed))), 300), views.spent(status)
     small = "Window under 80x24. " if width < 80 or height < 24 else ""
     left = draw.line(" ", small, (f"{draw.GLYPHS[status.state][0]} {status.state}", "bold"), "  ", progress)
     text = draw.columns(width, (left, 0), (draw.line(f"{spent} "), -(len(spent) + 1)))

@@ -6,18 +6,18 @@ from typing import Any, cast
 
 from textual.app import App
 
-from workbench.core import home
+from workbench.app import control
 from workbench.core.errors import WorkbenchError
+from workbench.core.machine import home
 from workbench.core.text import visible
-from workbench.runs import control
 from workbench.session import config
 from workbench.tui import draw, keys, themes
-from workbench.tui.forms import command_line, settings, sharing, starting, writing
+from workbench.tui.forms import every_option, settings, sharing, starting, writing
 from workbench.tui.keys import Action, action, bind
-from workbench.tui.messages import Leave, Message, Picker, Reader, Say, Show, Start, Switch, Work
+from workbench.tui.messages import Leave, Message, Pager, Picker, Say, Show, Start, Switch, Work
 from workbench.tui.panes import VIEWS
 from workbench.tui.state import AppState
-from workbench.tui.widgets.body import Body
+from workbench.tui.widgets.body import PaneBody
 
 _WITHOUT_SESSION = ("copy", "save", "theme", "palette", "help", "quit")
 _MOST_COPIED = 70_000  # terminals drop a longer OSC 52 sequence
@@ -26,7 +26,7 @@ _MOST_COPIED = 70_000  # terminals drop a longer OSC 52 sequence
 class Moving:
     scope = "move"
 
-    def __init__(self, state: AppState, body: Body) -> None:
+    def __init__(self, state: AppState, body: PaneBody) -> None:
         self.state, self.body, self.pressed = state, body, 0  # `pressed` is the key's place among its action's keys
 
     down = bind("j down", "Move down", lambda self: self.state.view.move(1))
@@ -54,7 +54,7 @@ class Moving:
 class Commands:
     scope = "app"
 
-    def __init__(self, app: App[Any], state: AppState, body: Body) -> None:
+    def __init__(self, app: App[Any], state: AppState, body: PaneBody) -> None:
         self._app, self._state, self._moving = app, state, Moving(state, body)
 
     def available(self) -> Iterator[tuple[Any, Action]]:
@@ -84,7 +84,7 @@ class Commands:
     def wear(self, name: str, *warnings: str) -> Message:
         """Puts on a theme, and shows the warnings, with the theme's own."""
         lines = [draw.line(each) for each in (*warnings, *themes.wear(self._app, name))]
-        return Reader("Warnings", lines) if lines else None
+        return Pager("Warnings", lines) if lines else None
 
     baseline = bind("b", "Take a baseline", starting.with_target(starting.baseline))
     probe = bind("P", "Probe: search for failures and confirm modes", starting.with_target(starting.probe))
@@ -92,10 +92,10 @@ class Commands:
     @action("p")
     def pause(self) -> Message:
         """Pause the worker, or resume what was paused"""
-        resume = Start(lambda session: control.requeue(session.store))
+        resume = Start(lambda session: control.requeue(session))
         idle = resume if self._state.can_resume else Say("Nothing is running or paused.")
         pausing = Say("Pausing once the calls in flight are back.")
-        return Work(lambda session: pausing if control.pause(session.store) else idle)
+        return Work(lambda session: pausing if control.pause(session) else idle)
 
     @action("R")
     def runs(self) -> Message:
@@ -111,8 +111,8 @@ class Commands:
 
     @action("!")
     def any_command(self) -> Message:
-        """Run any command of the command line, with all of its options"""
-        return command_line.choose(self._state.command_line)
+        """Start a run or write a file, with all the options of its command"""
+        return every_option.choose(self._state.actions)
 
     @action("h")
     def hypothesis(self) -> Message:
@@ -125,7 +125,7 @@ class Commands:
         if not (made := self._state.decisions):
             return Say("There is nothing to undo.")
         last = made[-1].decision
-        return Work(lambda s: last.undo(s.store), lambda _: made.pop().undone()), Say(f"Undid: {last.summary}.")
+        return Work(lambda s: last.undo(s), lambda _: made.pop().undone()), Say(f"Undid: {last.summary}.")
 
     @action("y")
     def copy(self) -> Message:
@@ -173,7 +173,7 @@ class Commands:
         for owner, pairs in groupby(self.available(), lambda pair: pair[0]):
             lines += [draw.BLANK, draw.heading(headings.get(owner, "Here"))]
             lines += [draw.line((f"{self._keys(each) or ':':<12} ", "accent"), each.help) for _, each in pairs]
-        return Reader(self._state.view.title, lines)
+        return Pager(self._state.view.title, lines)
 
     quit = bind("q ctrl+c", "Leave; a worker carries on", Leave(), "quit")
 

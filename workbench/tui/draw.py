@@ -6,7 +6,7 @@ from itertools import accumulate
 from rich.console import Console
 from rich.text import Text
 
-from workbench.core.stats import Estimate, Rate
+from workbench.core.statistics.stats import Estimate, Rate
 from workbench.core.text import abridged, one_line, visible
 
 _LONGEST_SHOWN = 6_000

@@ -10,8 +10,8 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from rich.text import Text
 
-from workbench.session.handle import Session
-from workbench.session.triage import Decision
+from workbench.app.cases.triage import Decision
+from workbench.app.handle import OpenSession
 from workbench.tui.view import View
 
 T = TypeVar("T")
@@ -74,7 +74,7 @@ class Work(Generic[T]):
     Keys wait their turn behind it, unless it says what it is `doing`: then it has a connection of its own.
     """
 
-    run: Callable[[Session], T]
+    run: Callable[[OpenSession], T]
     then: Callable[[T], Message] | None = None
     doing: str = ""
 
@@ -86,13 +86,13 @@ class Work(Generic[T]):
 class Start:
     """Plans a run in a thread, once the session is trusted, and sees that a worker takes it."""
 
-    plan: Callable[[Session], Any]
+    plan: Callable[[OpenSession], Any]
     then: Callable[[Any], Message] = lambda planned: None
 
 
 @dataclass(frozen=True)
 class Adopt:
-    copy: Session  # in memory, to carry on with
+    copy: OpenSession  # in memory, to carry on with
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ class Picker:
 
 
 @dataclass(frozen=True)
-class Question:
+class Confirm:
     """Asks for agreement: only before money is spent, something is deleted, or a session is trusted."""
 
     title: str
@@ -151,7 +151,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Reader:
+class Pager:
     title: str
     paragraphs: Sequence[Text]
 
@@ -168,11 +168,11 @@ class Editor:
     from_start: bool = False
 
 
-Dialog = Form | Picker | Question | Reader | Editor
+Dialog = Form | Picker | Confirm | Pager | Editor
 Navigation = Say | Show | ShowCases | ShowDiff | Switch | SaveDraft | Did
 Message: TypeAlias = "Dialog | Navigation | Work[Any] | Start | Adopt | Suspend | Leave | tuple[Message, ...] | None"
 
 
-def in_thread(build: Callable[[Any, Session], Message]) -> Callable[[Any, Any], Message]:
+def in_thread(build: Callable[[Any, OpenSession], Message]) -> Callable[[Any, Any], Message]:
     """A row's action that sends what `build` makes of the row and the session."""
     return lambda view, row: Work(lambda session: build(row, session))

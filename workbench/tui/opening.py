@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from workbench.session import reading
-from workbench.session.handle import Session
+from workbench.app import notebook
+from workbench.app.handle import OpenSession
 from workbench.tui.forms import starting
 from workbench.tui.messages import Message, Say, Show, ShowDiff, Switch, Work
 from workbench.tui.state import AppState
@@ -13,8 +13,10 @@ Opening = Callable[[AppState], Message]
 
 
 def for_session(state: AppState) -> Message:
-    def last(session: Session) -> Message:
-        return next((Say(f"Back where you left off. Last: {each.text}") for each in reading.timeline(session, 1)), None)
+    def last(session: OpenSession) -> Message:
+        return next(
+            (Say(f"Back where you left off. Last: {each.text}") for each in notebook.timeline(session, 1)), None
+        )
 
     return Work(last) if state.restore_place() else None
 

@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 from textual.app import App
 
+from workbench.app import views
+from workbench.app.handle import OpenSession
 from workbench.core.errors import WorkbenchError
-from workbench.session import status
-from workbench.session.handle import Session
 from workbench.tui import bars
 from workbench.tui.commands import Commands
 from workbench.tui.state import AppState
-from workbench.tui.widgets.body import Body
+from workbench.tui.widgets.body import PaneBody
 from workbench.tui.widgets.lines import Lines
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ _CATCH_UP = 200  # hundredths of a second
 class Painter:
     def __init__(self, app: App[Any], state: AppState, poll: float) -> None:
         self._app, self._state, self._poll = app, state, poll
-        self._tabs, self._body, self._status, self._keys = Lines("tabs"), Body(), Lines("status"), Lines("keys")
+        self._tabs, self._body, self._status, self._keys = Lines("tabs"), PaneBody(), Lines("status"), Lines("keys")
         self.widgets = self._tabs, self._body, self._status, self._keys
         self.commands = Commands(app, state, self._body)
         self.reader = state.session.twin()  # for slow reads, so that the card of the next row never waits behind them
@@ -43,7 +43,7 @@ class Painter:
         self.recount()
         self._stale.set()
 
-    async def query(self, work: Callable[[Session], T]) -> T:
+    async def query(self, work: Callable[[OpenSession], T]) -> T:
         """Runs quick work in a thread, taking turns on the app's own connection."""
         async with self._turn:
             return await asyncio.to_thread(work, self._state.session)
@@ -58,7 +58,7 @@ class Painter:
                 view.take(await asyncio.to_thread(view.load, self.reader))
                 await self.paint()
                 if self.reader and self._takes_status():
-                    self._state.take(now := await asyncio.to_thread(status.status, self.reader.store))
+                    self._state.take(now := await asyncio.to_thread(views.status, self.reader))
                     if now.run:
                         self._speedometer.mark(now.run)
             except WorkbenchError as error:
@@ -74,7 +74,7 @@ class Painter:
     async def _watch(self) -> None:
         self._state.save_place()
         with contextlib.suppress(WorkbenchError):
-            if (now := await self.query(Session.revision)) != self._seen:
+            if (now := await self.query(OpenSession.revision)) != self._seen:
                 self._seen = now
                 self.reload()
 

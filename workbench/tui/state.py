@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from workbench.core import home
+from workbench.app.handle import OpenSession
+from workbench.core.machine import home
 from workbench.core.records import digest
 from workbench.session import config
-from workbench.session.handle import Session
 from workbench.session.status import Status
-from workbench.tui.forms.command_line import CommandLine
+from workbench.tui.forms.every_option import Actions
 from workbench.tui.messages import Did, Navigation, SaveDraft, Say, Show, ShowCases, ShowDiff, Switch
 from workbench.tui.panes import VIEWS
 from workbench.tui.view import View
 
 
 class AppState:
-    def __init__(self, session: Session, command_line: CommandLine | None = None) -> None:
-        self.session, self.config, self.command_line = session, config.load(), command_line
+    def __init__(self, session: OpenSession, actions: Actions | None = None) -> None:
+        self.session, self.config, self.actions = session, config.load(), actions
         self.status: Status | None = None
         self.tabs = {scope: view() for scope, view in VIEWS.items() if view.is_tab and session}
         self.trail: list[View[Any]] = []  # the current view is last; Esc goes back along it

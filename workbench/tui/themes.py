@@ -16,7 +16,7 @@ from textual.color import Color, ColorParseError
 from textual.theme import BUILTIN_THEMES
 from textual.theme import Theme as TextualTheme
 
-from workbench.core import home
+from workbench.core.machine import home
 from workbench.tui.widgets.lines import Lines
 
 _SHIPPED = Path(str(files("workbench.themes")))

@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 
 from rich.text import Text
 
-from workbench.core.investigation import Evidence
-from workbench.session.handle import Session
+from workbench.app.handle import OpenSession
+from workbench.core.investigation import Citation
 from workbench.session.status import Status
 from workbench.tui import draw
 from workbench.tui.listing import Listing, Row
@@ -43,10 +43,10 @@ class View(Listing[Row], ABC):
         self.loaded, self.stale = False, True  # setting `stale` has `load` called again
 
     @abstractmethod
-    def load(self, session: Session) -> Any:
+    def load(self, session: OpenSession) -> Any:
         """Reads the rows, or whatever `take` makes them from."""
 
-    def read(self, session: Session, row: Row) -> Any:
+    def read(self, session: OpenSession, row: Row) -> Any:
         """Reads the card that a row's detail is drawn from. Keys wait for it, so anything slow belongs in `load`."""
         return row
 
@@ -60,11 +60,11 @@ class View(Listing[Row], ABC):
     def when_empty(self) -> list[Text]:
         return [draw.line(self.purpose), *runs.news(self.status, self.filled_by)]
 
-    def evidence(self, session: Session) -> list[Evidence]:
+    def evidence(self, session: OpenSession) -> list[Citation]:
         """What `h` attaches to a hypothesis."""
         return []
 
-    def as_text(self, session: Session, rows: Sequence[Row]) -> str:
+    def as_text(self, session: OpenSession, rows: Sequence[Row]) -> str:
         """What `y` copies and `w` saves."""
         return "\n\n".join("\n".join(line.plain for line in self.detail(self.read(session, r), 100)) for r in rows)
 

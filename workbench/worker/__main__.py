@@ -5,9 +5,9 @@ import sys
 import traceback
 from pathlib import Path
 
-from workbench.core import process
 from workbench.core.errors import INTERNAL_ERROR, WorkbenchError
-from workbench.runs.control import READY
+from workbench.core.machine import process
+from workbench.runs.engine.control import READY
 from workbench.worker.main import work
 
 

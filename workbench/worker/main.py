@@ -4,42 +4,51 @@ import asyncio
 import contextlib
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from workbench.core import events
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.investigation import Run
-from workbench.runs.ask import Ask
-from workbench.runs.clients import Clients, Watcher
-from workbench.runs.job import Job
-from workbench.runs.kind import spec_of
+from workbench.logs.data_set import DataSet
+from workbench.runs.ask import AskOne
+from workbench.runs.engine.clients import Clients
+from workbench.runs.engine.job import Job
+from workbench.runs.engine.kind import spec_of
 from workbench.session import trust
-from workbench.store import locks, notebook, runs, settings
+from workbench.store import notebook, runs, settings
+from workbench.store.disk import locks
 from workbench.store.file import NETWORK_NOTE, Store
 
 _TICK = 0.25
 
 
-def work(path: Path, watcher: Watcher | None = None, on_ready: Callable[[], object] = lambda: None) -> list[Run]:
-    """Does the queued runs, and gives those that it finished. A pause or an error is stored, and then raised."""
+def work(
+    path: Path, on_ready: Callable[[], object] = lambda: None, files_read: Mapping[int, DataSet] = {}
+) -> list[Run]:
+    """Does the queued runs, and gives those that it finished. A pause or an error is stored, and then raised.
+
+    `on_ready` is called once the worker's lock is held. `files_read` has, by the id of its run, each file that this
+    process has read already, and so need not read again.
+    """
     with Store.open(path) as store:
         with locks.as_worker(path):
             runs.take_commands(store)
             on_ready()
             try:
-                finished = asyncio.run(_Worker(store, watcher or Watcher()).drain())
+                finished = asyncio.run(_Worker(store, files_read).drain())
             finally:
                 with contextlib.suppress(WorkbenchError):
                     store.settle()
         # Someone may have queued a run, and counted on this worker, just as it was leaving.
         left_behind = runs.queued(store) and not locks.has_worker(path)
-    return finished + work(path, watcher) if left_behind else finished
+    return finished + work(path) if left_behind else finished
 
 
 class _Worker:
-    def __init__(self, store: Store, watcher: Watcher) -> None:
-        self._store = store
-        self._clients = Clients(store, watcher)
+    def __init__(self, store: Store, files_read: Mapping[int, DataSet]) -> None:
+        self._store, self._files_read = store, files_read
+        self._clients = Clients(store)
         self._jobs: list[Job] = []
         self._questions: list[asyncio.Task[Run]] = []
 
@@ -73,10 +82,14 @@ class _Worker:
         signal.signal(number, signal.SIG_IGN if number == signal.SIGHUP else signal.SIG_DFL)
 
     async def _do(self, run: Run) -> Run:
-        store = self._store
-        job = Job(store, run, self._clients)
+        with events.task(f"{run.kind}: starting", counts_calls=True) as task:
+            return await self._see_through(Job(self._store, run, self._clients, task, self._files_read.get(run.id)))
+
+    async def _see_through(self, job: Job) -> Run:
+        """Runs the job, and stores how it ended."""
+        store, run = self._store, job.run
         self._jobs.append(job)
-        runs.update(store, run.id, state="running", cause="", remedy="")
+        runs.update(store, run.id, state="running", cause="", hint="")
         notebook.log(store, "run", f"{'Resumed' if run.used else 'Started'} run {run.id}: {run.kind}")
         try:
             spec = spec_of(run)
@@ -88,7 +101,7 @@ class _Worker:
             state = "paused" if isinstance(error, Paused) else "failed"
             with contextlib.suppress(WorkbenchError):
                 self._tick(job)
-                runs.update(store, run.id, state=state, waiting="", cause=error.cause, remedy=error.remedy)
+                runs.update(store, run.id, state=state, waiting="", cause=error.cause, hint=error.hint)
                 notebook.log(store, "run", f"Run {run.id} {state}: {error.cause}")
             raise error from None
         finally:
@@ -106,7 +119,7 @@ class _Worker:
                 for job in self._jobs:
                     self._tick(job)
             except WorkbenchError as error:
-                self._clients.stop(Paused(error.cause, error.remedy))
+                self._clients.stop(Paused(error.cause, error.hint))
 
     def _obey(self) -> None:
         for name, argument in runs.take_commands(self._store):
@@ -116,7 +129,7 @@ class _Worker:
                 job.on_command.get(name, lambda _: None)(argument)
         # A single question does not wait behind a long run.
         self._questions += [
-            asyncio.create_task(self._do(run)) for run in runs.queued(self._store) if run.kind == Ask.name
+            asyncio.create_task(self._do(run)) for run in runs.queued(self._store) if run.kind == AskOne.name
         ]
 
     def _tick(self, job: Job) -> None:
@@ -126,4 +139,4 @@ class _Worker:
             runs.update(self._store, stored.id, waiting=self._clients.waiting)
         for callback in job.on_tick:
             callback()
-        self._clients.progress(stored, stored.used, stored.budget)
+        job.report(stored, stored.used)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sqlglot import exp
 
-Outcome = tuple[str, str, str]  # a verdict, a symptom and a reason
+QueryResult = tuple[str, str, str]  # a verdict, a symptom and a reason
 Rows = list[tuple[Any, ...]]
 SECONDS = 5  # for each query
 _MOST_ROWS = 200_000
@@ -24,7 +24,7 @@ def prepare() -> None:
     import sqlglot  # noqa: F401
 
 
-def compare(query: str, reference: str, database: str | None) -> Outcome:
+def compare(query: str, reference: str, database: str | None) -> QueryResult:
     got, wanted = _parsed(query), _parsed(reference)
     if query.rstrip("; ") == reference.rstrip("; ") or (got and wanted and _canonical(got) == _canonical(wanted)):
         return "pass", "", "The query is the reference, apart from its layout."
@@ -43,11 +43,11 @@ def compare(query: str, reference: str, database: str | None) -> Outcome:
     return _by_rows(rows, expected, wanted, database)
 
 
-def _unsure(reason: str) -> Outcome:
+def _unsure(reason: str) -> QueryResult:
     return "unverified", "", reason
 
 
-def _by_rows(rows: Rows, expected: Rows, reference: exp.Expr | None, database: str) -> Outcome:
+def _by_rows(rows: Rows, expected: Rows, reference: exp.Expr | None, database: str) -> QueryResult:
     is_ordered, is_same = reference is None or bool(reference.args.get("order")), Counter(rows) == Counter(expected)
     if rows == expected or (is_same and not is_ordered):
         return ("pass", "", "The query gives the reference's rows.") if rows else _unsure("Neither query gives a row.")

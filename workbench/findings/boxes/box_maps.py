@@ -10,18 +10,21 @@ import numpy as np
 
 from workbench.boxes import curves, embedding, hierarchy, weak
 from workbench.boxes.titles import titles
-from workbench.core.stats import Rate
+from workbench.boxes.tree import BoxTree
+from workbench.core.statistics.stats import Rate
 from workbench.core.text import counted
 from workbench.findings.boxes import storage
-from workbench.store import groups, modes, results, settings
+from workbench.store import kept, modes, settings
+from workbench.store.cases import results
+from workbench.store.counts import groups
+from workbench.store.counts.outcomes import verdicts
 from workbench.store.file import Store
-from workbench.store.outcomes import verdicts
 
 Failed = Mapping[str, bool]  # by the id of each verified case
 Rect = tuple[float, float, float, float]  # left, top, width and height
 
 
-_TOPIC: weak.Kind = "weak topic"
+_TOPIC: weak.Weakness = "weak topic"
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class BoxNode:
     mode: int = 0
     rate: Rate = field(default_factory=Rate)  # of failure
     general: Rate = field(default_factory=Rate)
-    kind: weak.Kind | None = None
+    kind: weak.Weakness | None = None
     p_value: float | None = None
     compared: tuple[Rate, Rate] | None = None  # here and in the other session, on the cases that both verified
 
@@ -121,7 +124,7 @@ def outcomes(store: Store, ids: Sequence[str], failed: Failed) -> weak.Outcomes:
 def read(store: Store, other: Failed | None = None) -> list[BoxMap]:
     failed, families, maps = failures(store), settings.families(store), []
     for source in storage.sources(store):
-        if tree := storage.tree(store, source):
+        if tree := kept.BOX_TREES.get(store, source):
             made = (_of_family if source in families else _of_data)(store, source, tree, failed)
             maps.append(made if other is None else _compared(made, failed, other))
     return maps
@@ -131,7 +134,7 @@ def _rate(ids: Sequence[str], failed: Failed) -> Rate:
     return Rate.of(failed[case] for case in ids if case in failed)
 
 
-def _of_data(store: Store, source: str, tree: storage.Tree, failed: Failed) -> BoxMap:
+def _of_data(store: Store, source: str, tree: BoxTree, failed: Failed) -> BoxMap:
     by_id = {case.id: case.prompt for case in results.cases(store, source)}
     prompts, scored = [by_id.get(case, "") for case in tree.ids], outcomes(store, tree.ids, failed)
     whole, notes = scored.whole, [embedding.cut_warning(tree.cut)] if tree.cut else []
@@ -154,7 +157,7 @@ def _of_data(store: Store, source: str, tree: storage.Tree, failed: Failed) -> B
     return BoxMap(source, False, nodes, fits, notes)
 
 
-def _of_family(store: Store, source: str, tree: storage.Tree, failed: Failed) -> BoxMap:
+def _of_family(store: Store, source: str, tree: BoxTree, failed: Failed) -> BoxMap:
     """A family's map. A search seeks failures, so only even draws and each mode's own trial count."""
     even = [result.case.id for result in results.first_results(store, source) if result.is_uniform]
     nodes = [BoxNode(source, 0, None, source, tree.nodes[0].rect, 0, even, rate=_rate(even, failed))]
@@ -171,7 +174,7 @@ def _of_family(store: Store, source: str, tree: storage.Tree, failed: Failed) ->
             source,
             at,
             above,
-            mode.name or mode.boundary.expression or "",
+            mode.notes.name or mode.boundary.expression or "",
             each.rect,
             each.log_volume,
             ids,
@@ -183,7 +186,7 @@ def _of_family(store: Store, source: str, tree: storage.Tree, failed: Failed) ->
         )
         if at in confirmed:
             is_topic = mode.boundary.is_whole or above in confirmed
-            node = replace(node, kind="weak topic" if is_topic else "weak special case", p_value=mode.p_value)
+            node = replace(node, kind="weak topic" if is_topic else "weak special case", p_value=mode.test.p_value)
         nodes.append(node)
     return BoxMap(source, True, nodes, notes=[] if found else [f"{source} has no modes, so it has no rules to nest."])
 

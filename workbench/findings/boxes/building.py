@@ -9,13 +9,12 @@ import numpy as np
 
 from workbench.boxes import embedding, hierarchy, nesting, reading, sne
 from workbench.boxes.geometry import Boxes, Floats
+from workbench.boxes.tree import BoxTree, Placed
 from workbench.core.records import Case
-from workbench.findings import groups
+from workbench.findings import groups, loading
 from workbench.findings.boxes import storage
-from workbench.findings.boxes.storage import Placed, Tree
-from workbench.findings.populations.family import FamilyPopulation
 from workbench.modes.boundary import WHOLE
-from workbench.store import settings
+from workbench.store import kept, settings
 from workbench.store.file import Store
 
 BATCH = 250
@@ -47,31 +46,31 @@ def in_memory(store: Store) -> Store:
     groups.refresh(copy)
     _fill(copy, storage.unboxed(copy))
     for source in storage.stale(copy):
-        storage.save_tree(copy, source, prepared(copy, source)())
+        kept.BOX_TREES.put(copy, prepared(copy, source)(), source)
     return copy
 
 
-def prepared(store: Store, source: str) -> Callable[[], Tree]:
+def prepared(store: Store, source: str) -> Callable[[], BoxTree]:
     """A function that makes the source's tree. The session is read now, so the slow part can run in any thread."""
     mark, seed = storage.mark(store, source), settings.running(store).seed
     if source not in settings.families(store):
-        cases = storage.seeds(store, source)
+        cases = storage.parents(store, source)
         return partial(_of_data, mark, cases, boxes_of(store, cases), seed)
     found = storage.ruled(store, source)
     if not found:
-        return partial(Tree, mark, [Placed(None, 0, 0)])
+        return partial(BoxTree, mark, [Placed(None, 0, 0)])
     boundaries = [mode.boundary for mode in found]
-    covered = np.array([*map(FamilyPopulation(store, source).covers, [WHOLE, *boundaries])], dtype=float)
+    covered = np.array([*map(loading.population(store, source).covers, [WHOLE, *boundaries])], dtype=float)
     parents = nesting.parents([each.expression or "" for each in boundaries])
     meets = np.log((covered @ covered.T + 0.5) / (covered.shape[1] + 0.5))
     nodes = [Placed(None, 0, 0)] + [
         Placed(0 if parent is None else parent + 1, 0, 0, log_volume=meets[at, at], mode=mode.id)
         for at, (mode, parent) in enumerate(zip(found, parents, strict=True), 1)
     ]
-    return lambda: Tree(mark, _laid_out(nodes, lambda rows: (meets[rows, rows], meets[np.ix_(rows, rows)]), seed))
+    return lambda: BoxTree(mark, _laid_out(nodes, lambda rows: (meets[rows, rows], meets[np.ix_(rows, rows)]), seed))
 
 
-def _of_data(mark: str, cases: Sequence[Case], boxes: Boxes, seed: int) -> Tree:
+def _of_data(mark: str, cases: Sequence[Case], boxes: Boxes, seed: int) -> BoxTree:
     order, spans = hierarchy.tree(hierarchy.merges(boxes))
     spans = spans if len(cases) >= hierarchy.FEWEST else spans[:1]
     ordered = Boxes(boxes.pushes[order])
@@ -82,7 +81,7 @@ def _of_data(mark: str, cases: Sequence[Case], boxes: Boxes, seed: int) -> Tree:
             spans, usual.log_volume.tolist(), hierarchy.more_general(ordered, spans), strict=True
         )
     ]
-    return Tree(
+    return BoxTree(
         mark,
         _laid_out(nodes, partial(sne.siblings, usual), seed),
         [cases[at].id for at in order],

@@ -6,7 +6,8 @@ from typing import Literal
 
 from workbench.core.records import Case, Result
 from workbench.findings.boxes import storage
-from workbench.store import modes, results
+from workbench.store import modes
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 _SHOWN = 20
@@ -26,12 +27,12 @@ def of_case(store: Store, case: Case) -> list[Neighbour] | None:
     answered = [each for each in results.first_results(store, case.source) if each.case.id != case.id]
     if case.family:
         return _by_rules(store, case, answered)
-    # An edited or reworded case has no box of its own, and stands where its seed does.
-    origin = (case.seed and results.case(store, case.seed)) or case
+    # An edited or reworded case has no box of its own, and stands where its parent does.
+    origin = (case.parent and results.case(store, case.parent)) or case
     if origin.source != case.source:
         return of_case(store, origin)
-    seeds = {each.id for each in storage.seeds(store, case.source)} - {origin.id}
-    others = [each for each in answered if each.case.id in seeds]
+    parents = {each.id for each in storage.parents(store, case.source)} - {origin.id}
+    others = [each for each in answered if each.case.id in parents]
     if not (boxes := storage.boxes(store, [*(each.case.prompt for each in others), origin.prompt])):
         return None
     sides = zip(_RELATIONS, boxes.neighbours(len(others), _SHOWN), strict=True)

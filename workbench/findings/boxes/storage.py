@@ -2,44 +2,26 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 
 from workbench.boxes.embedding import SHIPPED
 from workbench.boxes.geometry import Boxes, Floats
-from workbench.boxes.hierarchy import Span
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, digest, originals
 from workbench.modes.mode import Mode
-from workbench.store import modes, results, settings, vectors
+from workbench.store import kept, modes, settings, vectors
+from workbench.store.cases import results
 from workbench.store.file import Store
-
-
-@dataclass(frozen=True)
-class Placed(Span):
-    rect: Sequence[float] = (0, 0, 1, 1)  # left, top, width and height, as shares of the parent's
-    log_volume: float = 0.0
-    general: Sequence[int] = ()  # the places of the more general prompts outside it
-    mode: int = 0  # in a family, the mode whose rule it is
-
-
-@dataclass(frozen=True)
-class Tree:
-    mark: str  # changes with what the tree was made from
-    nodes: Sequence[Placed]
-    ids: Sequence[str] = ()  # of a data set's cases, in the tree's order
-    log_volumes: Sequence[float] = ()
-    cut: int = 0  # prompts that were too long to be read whole
 
 
 def sources(store: Store) -> list[str]:
     return [*results.data_sets(store), *settings.families(store)]
 
 
-def seeds(store: Store, source: str) -> list[Case]:
-    """A data set's cases, asked or not. A reworded one counts with its seed."""
+def parents(store: Store, source: str) -> list[Case]:
+    """A data set's cases, asked or not. A reworded one counts with its parent."""
     return originals(results.cases(store, source))
 
 
@@ -53,31 +35,26 @@ def mark(store: Store, source: str) -> str:
     """A hash of all that the source's tree is made from."""
     if source in settings.families(store):
         return digest([(mode.id, mode.boundary.expression) for mode in ruled(store, source)])
-    return digest(_heads_hash(store), [case.id for case in seeds(store, source)])
-
-
-def tree(store: Store, source: str) -> Tree | None:
-    stored = settings.analysis(store, "boxes", source)
-    return Tree(**stored | {"nodes": [Placed(**each) for each in stored["nodes"]]}) if stored else None
-
-
-def save_tree(store: Store, source: str, made: Tree) -> None:
-    settings.put_analysis(store, "boxes", source, asdict(made))
+    return digest(_heads_hash(store), [case.id for case in parents(store, source)])
 
 
 def stale(store: Store) -> list[str]:
-    return [each for each in sources(store) if not (made := tree(store, each)) or made.mark != mark(store, each)]
+    return [
+        each
+        for each in sources(store)
+        if not (made := kept.BOX_TREES.get(store, each)) or made.mark != mark(store, each)
+    ]
 
 
 def heads(store: Store) -> Path:
-    return Path(settings.get(store, "box heads", {}).get("path") or SHIPPED)
+    return Path(kept.BOX_HEADS.get(store).path or SHIPPED)
 
 
 def use_heads(store: Store, path: Path | None) -> None:
     """Sets the heads, and keeps their hash so that the map can still be read on a machine that lacks the file."""
     if path and not path.is_file():
         raise WorkbenchError(f"There is no file {path}.", "Give one that `workbench train-boxes` wrote.")
-    settings.put(store, "box heads", {"path": str(path.resolve()), "hash": _hash(path)} if path else {})
+    kept.BOX_HEADS.put(store, kept.OwnHeads(str(path.resolve()), _hash(path)) if path else kept.OwnHeads())
 
 
 def _hash(path: Path) -> str:
@@ -85,7 +62,7 @@ def _hash(path: Path) -> str:
 
 
 def _heads_hash(store: Store) -> str:
-    return settings.get(store, "box heads", {}).get("hash") or _hash(SHIPPED)
+    return kept.BOX_HEADS.get(store).hash or _hash(SHIPPED)
 
 
 def _keys(store: Store, prompts: Sequence[str]) -> list[str]:
@@ -100,7 +77,7 @@ def missing(store: Store, prompts: Sequence[str]) -> list[str]:
 
 def unboxed(store: Store) -> list[str]:
     """The data sets' prompts that have no box. A compact copy of a session keeps its trees, but not its boxes."""
-    return missing(store, [case.prompt for source in results.data_sets(store) for case in seeds(store, source)])
+    return missing(store, [case.prompt for source in results.data_sets(store) for case in parents(store, source)])
 
 
 def save_boxes(store: Store, pushes: Mapping[str, Floats]) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from workbench.core.messages import ToolCall
-from workbench.logs import cells
 from workbench.logs.episodes.transcript import Transcript
+from workbench.logs.values import cells
 
 
 def add(transcript: Transcript, message: Mapping[str, Any]) -> None:

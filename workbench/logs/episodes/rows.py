@@ -11,15 +11,17 @@ from workbench.core import codecs
 from workbench.core.episodes import EXPORTED_ID, Episode, Step
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Message, ToolCall
+from workbench.core.provenance import NO_PROVENANCE
 from workbench.core.records import Case, Reply, as_text, digest
 from workbench.core.text import canonical, storable
-from workbench.logs import cells, chat, limits, paths
+from workbench.logs import chat, limits
 from workbench.logs.episodes import anthropic, openai, react
 from workbench.logs.episodes.transcript import Transcript, written
-from workbench.logs.formats.reader import EPISODE, OF_ITS_TRIAL, Row, Table
+from workbench.logs.formats.reader import EPISODE, OF_ITS_TRIAL, Row, RowTable
 from workbench.logs.mapping import names
 from workbench.logs.mapping.mapping import Mapping
 from workbench.logs.rows import RowReader
+from workbench.logs.values import cells, paths
 
 _SHORTER = "Shorten or remove it."
 
@@ -48,7 +50,7 @@ def _uses_tools(value: Any) -> bool:
     return any(step.kind == "call" and step.outcome for step in steps_of(_messages(value), Counter()))
 
 
-def column_of(table: Table, mapping: Mapping, wanted: bool | None) -> str | None:
+def column_of(table: RowTable, mapping: Mapping, wanted: bool | None) -> str | None:
     """The field that holds the episodes, if the rows are episodes. `wanted` is the user's word on that."""
 
     def values(path: str) -> Iterator[Any]:
@@ -85,7 +87,7 @@ def _without_types(row: Row, column: str) -> Row:
 class EpisodeReader:
     """Gives each row the id that it would have as a chat, unless an earlier row has taken that."""
 
-    def __init__(self, source: str, table: Table, mapping: Mapping, column: str) -> None:
+    def __init__(self, source: str, table: RowTable, mapping: Mapping, column: str) -> None:
         self._source, self._column = source, column
         self._expected = next((name for name in table.names if canonical(name) in names.EXPECTED_CALLS), "")
         self._as_chat = RowReader(source, table, mapping)
@@ -122,7 +124,7 @@ class EpisodeReader:
             context=tuple(Message("system", storable(s.text)) for s in takewhile(lambda s: s.kind == "system", steps)),
             tools=chat.tools(given.get("tools")),
             values={**chatted.values, **row.get(OF_ITS_TRIAL, {})},
-            provenance={},
+            provenance=NO_PROVENANCE,
             episode=episode,
             pinned_id=first if self._taken[first] == 1 else digest(first, self._taken[first]),
         )

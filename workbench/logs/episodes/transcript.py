@@ -5,10 +5,10 @@ import re
 from collections import Counter, defaultdict, deque
 from typing import Any
 
-from workbench.core.episodes import Kind, Step
+from workbench.core.episodes import Step, StepKind
 from workbench.core.records import as_text
 
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, StepKind] = {
     **dict.fromkeys(("assistant", "agent", "ai", "gpt", "model"), "agent"),
     **dict.fromkeys(("system", "developer"), "system"),
 }

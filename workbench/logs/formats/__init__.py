@@ -5,7 +5,7 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.core import progress
+from workbench.core import events
 from workbench.core.errors import WorkbenchError
 from workbench.logs import limits
 from workbench.logs.formats import (
@@ -21,7 +21,7 @@ from workbench.logs.formats import (
     tau_bench,
     workbook,
 )
-from workbench.logs.formats.reader import DataFile, Reader, Table
+from workbench.logs.formats.reader import DataFile, Reader, RowTable
 
 # The first reader that recognises a file reads it, so a narrow format comes before a broad one.
 READERS = (
@@ -40,13 +40,13 @@ READERS = (
 _DAMAGED = (LookupError, TypeError, AttributeError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
-def read(file: DataFile, logs: bool = False, by_columns: bool = False) -> Table:
+def read(file: DataFile, logs: bool = False, by_columns: bool = False) -> RowTable:
     """The file's rows. With `logs` it may be another tool's log. With `by_columns`, the user named its fields."""
 
     def may_read(reader: Reader) -> bool:
         return not reader.is_log or (logs and not (reader.gives_way and by_columns))
 
-    with progress.task(f"Opening {file.path.name}"):
+    with events.task(f"Opening {file.path.name}"):
         reader = next(each for each in READERS if may_read(each) and each.recognises(file))
         table = _log(reader, file) if reader.is_log else reader.read(file)
     if not table.rows:
@@ -56,12 +56,12 @@ def read(file: DataFile, logs: bool = False, by_columns: bool = False) -> Table:
     return table
 
 
-def read_table(path: Path, encoding: str | None = None, key_column: str | None = None) -> Table:
+def read_table(path: Path, encoding: str | None = None, key_column: str | None = None) -> RowTable:
     """The rows of a plain table. A `key_column` helps to find a header under titles."""
     return read(DataFile(path, encoding, key_column))
 
 
-def _log(reader: Reader, file: DataFile) -> Table:
+def _log(reader: Reader, file: DataFile) -> RowTable:
     try:
         table = reader.read(file)
     except _DAMAGED as error:

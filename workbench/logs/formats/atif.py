@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.logs.formats.reader import DataFile, Reader, Row, Table
+from workbench.logs.formats.reader import DataFile, Reader, Row, RowTable
 
 
 def _messages(steps: list[Row]) -> Iterator[Row]:
@@ -17,11 +17,11 @@ def _messages(steps: list[Row]) -> Iterator[Row]:
             yield {"role": "tool", "tool_call_id": result.get("source_call_id"), "content": result.get("content")}
 
 
-def _read(file: DataFile) -> Table:
+def _read(file: DataFile) -> RowTable:
     runs = [run for _, run in file.documents()]
     rows = [{"messages": list(_messages(run["steps"])), "id": run.get("session_id")} for run in runs]
     models = [(run.get("agent") or {}).get("model_name") for run in runs]
-    return Table(
+    return RowTable(
         [(at, row | {"model": model}) for at, (row, model) in enumerate(zip(rows, models, strict=True), 1)],
         are_episodes=True,
     )

@@ -12,7 +12,7 @@ from typing import Any
 from workbench.core.errors import WorkbenchError
 from workbench.logs import limits
 from workbench.logs.formats import grid
-from workbench.logs.formats.reader import DataFile, Reader, Table
+from workbench.logs.formats.reader import DataFile, Reader, RowTable
 
 _DELIMITERS = ",;\t|"
 _SAMPLE = 100_000
@@ -22,7 +22,7 @@ _LINE = re.compile(rf"[^\r\n]{{1,{limits.LARGEST_ROW + 1}}}(?:\r\n?|\n)?|\r\n?|\
 _SPACE_AFTER_LAST_QUOTE = re.compile(r'(?<=") +(?=[\r\n]|$)')
 
 
-def _read(file: DataFile) -> Table:
+def _read(file: DataFile) -> RowTable:
     text, path = file.text, file.path
     csv.field_size_limit(limits.LARGEST_ROW)
     if declared := _DECLARATION.match(text):
@@ -31,7 +31,7 @@ def _read(file: DataFile) -> Table:
         delimiter = max(_DELIMITERS, key=lambda each: _fit(text[:_SAMPLE], each, file.key_column))
     spaced = f'{delimiter} "' in text[:_SCANNED] and f'{delimiter}"' not in text[:_SCANNED]
 
-    def split(text: str, **dialect: Any) -> Table:
+    def split(text: str, **dialect: Any) -> RowTable:
         rows = _rows(text, path, delimiter=delimiter, skipinitialspace=spaced, **dialect)
         return grid.table(limits.gathered(rows, path), file, delimiter)
 

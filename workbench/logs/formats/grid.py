@@ -10,7 +10,7 @@ from typing import Any
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import canonical
-from workbench.logs.formats.reader import DataFile, Table
+from workbench.logs.formats.reader import DataFile, RowTable
 from workbench.logs.mapping import names
 
 HEADER_WITHIN = 30
@@ -20,11 +20,11 @@ _GUARD = re.compile(r"'+[=+\-@\t\r]")
 _TOTAL = re.compile(r"(?:[a-z]+_)?(?:totals?|sum|average|avg|mean|accuracy|overall)(?:_[a-z]+)?")
 
 
-def table(grid: Grid, file: DataFile, delimiter: str = "", note: str = "") -> Table:
+def table(grid: Grid, file: DataFile, delimiter: str = "", note: str = "") -> RowTable:
     """Returns the rows by column name, and adds to the note whatever was assumed or left out."""
     grid = [(number, cells) for number, cells in grid if not all(map(_is_blank, cells))]
     if not grid:
-        return Table([])
+        return RowTable([])
     head = [cells for _, cells in grid[:HEADER_WITHIN]]
     at = _header_index(head, file.key_column)
     if not known_names(head[at], file.key_column) and (implied := _implied_header(head)):
@@ -41,7 +41,7 @@ def table(grid: Grid, file: DataFile, delimiter: str = "", note: str = "") -> Ta
         (number, {name: _unguarded(cell) for name, cell in zip(fields, cells, strict=False) if name})
         for number, cells in body
     ]
-    return Table(rows, note, from_cells=True, semicolons=delimiter == ";")
+    return RowTable(rows, note, from_cells=True, semicolons=delimiter == ";")
 
 
 def known_names(cells: Sequence[Any], key_column: str | None) -> int:

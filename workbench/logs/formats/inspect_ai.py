@@ -8,9 +8,10 @@ from collections import defaultdict
 from typing import Any
 
 from workbench.core import codecs
-from workbench.logs import cells, chat, limits
-from workbench.logs.formats.reader import EPISODE, OF_ITS_TRIAL, DataFile, Reader, Row, Table
+from workbench.logs import chat, limits
+from workbench.logs.formats.reader import EPISODE, OF_ITS_TRIAL, DataFile, Reader, Row, RowTable
 from workbench.logs.mapping import names
+from workbench.logs.values import cells
 
 _ZSTANDARD = 93
 _LOCAL_HEADER = struct.Struct("<26xHH")  # it ends with the lengths of the name and the extra field
@@ -38,7 +39,7 @@ def _from_archive(file: DataFile) -> Row:
     return {**header, "samples": [load(name) for name in members if name.startswith("samples/")]}
 
 
-def _read(file: DataFile) -> Table:
+def _read(file: DataFile) -> RowTable:
     log = file.head or _from_archive(file)
     ids = (log["eval"].get("dataset") or {}).get("sample_ids") or []
     places = {each: place for place, each in enumerate(ids)}
@@ -48,7 +49,7 @@ def _read(file: DataFile) -> Table:
 
     samples = sorted(log.get("samples") or [], key=input_order)
     scorer = _scorer_with_verdicts(samples)
-    return Table.of((_row(sample, scorer) for sample in samples), log["eval"]["model"])
+    return RowTable.of((_row(sample, scorer) for sample in samples), log["eval"]["model"])
 
 
 def _scores(sample: Row) -> Row:

@@ -9,7 +9,7 @@ from typing import Any
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import canonical
 from workbench.logs import chat, limits
-from workbench.logs.formats.reader import DataFile, Reader, Row, Table
+from workbench.logs.formats.reader import DataFile, Reader, Row, RowTable
 from workbench.logs.mapping import names
 
 _DEEPEST = 4
@@ -21,7 +21,7 @@ def _recognises(file: DataFile) -> bool:
     return file.is_named_json or (file.suffix not in (".csv", ".tsv") and bool(re.match(r"\s*[\[{]", file.text)))
 
 
-def _read(file: DataFile) -> Table:
+def _read(file: DataFile) -> RowTable:
     rows = limits.gathered(file.documents(), file.path)
     header = rows[0][1] if len(rows) == 1 else None
     if len(rows) == 1:
@@ -36,7 +36,7 @@ def _read(file: DataFile) -> Table:
     return table if is_one_row or table.model else replace(table, model=_model_in(header))
 
 
-def _without_header(rows: list[tuple[int, Row]]) -> Table:
+def _without_header(rows: list[tuple[int, Row]]) -> RowTable:
     """The table without a first or last row that holds the run's settings or totals, in fields of its own."""
     counts = Counter(name for _, row in rows[1:-1][:1_000] for name in row)
     usual = {name for name, count in counts.items() if 2 * count > len(rows[1:-1][:1_000])}
@@ -51,7 +51,7 @@ def _without_header(rows: list[tuple[int, Row]]) -> Table:
     ]
     note = "".join(f"Row {number} is about the whole run, and is left out. " for number, _ in odd)
     kept = [each for each in rows if not any(each is other for other in odd)] if odd else rows
-    return Table(kept, note, model=next(filter(None, (_model_in(row) for _, row in odd)), None))
+    return RowTable(kept, note, model=next(filter(None, (_model_in(row) for _, row in odd)), None))
 
 
 def _model_in(header: Any) -> str | None:

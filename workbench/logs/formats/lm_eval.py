@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from workbench.checks.registry import SCORE
-from workbench.logs import cells, decoding
-from workbench.logs.formats.reader import DataFile, Reader, Row, Table
+from workbench.logs import decoding
+from workbench.logs.formats.reader import DataFile, Reader, Row, RowTable
 from workbench.logs.mapping import names
+from workbench.logs.values import cells
 
 _SAMPLE_KEYS, _RESULTS_KEYS = {"doc_id", "resps"}, {"configs", "results"}
 _COMPARED = {"exact_match", "em", "acc", "f1", "math_verify"}
@@ -22,14 +23,14 @@ def _recognises(file: DataFile) -> bool:
     return file.head.keys() >= _SAMPLE_KEYS or file.head.keys() >= _RESULTS_KEYS
 
 
-def _read(file: DataFile) -> Table:
+def _read(file: DataFile) -> RowTable:
     """Reads one task's samples, or those of every task beside a results file. Only the results name the model."""
     folder, stamp = file.path.parent, Path(file.path.name.removesuffix(".gz")).stem.rpartition("_")[2]
     if file.head.keys() >= _SAMPLE_KEYS:
         results = next(folder.glob(f"results_{stamp}.json*"), None)
-        return Table.of(_rows(file), json.loads(decoding.read_text(results)).get("model_name") if results else None)
+        return RowTable.of(_rows(file), json.loads(decoding.read_text(results)).get("model_name") if results else None)
     tasks = map(DataFile, sorted(folder.glob(f"samples_*_{stamp}.jsonl*")))
-    return Table.of((row for task in tasks for row in _rows(task)), file.head.get("model_name"))
+    return RowTable.of((row for task in tasks for row in _rows(task)), file.head.get("model_name"))
 
 
 def _rows(samples: DataFile) -> list[Row]:

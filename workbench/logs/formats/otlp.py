@@ -7,18 +7,18 @@ from typing import Any
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import digest
 from workbench.core.text import canonical
-from workbench.logs import cells
-from workbench.logs.formats.reader import DataFile, Reader, Row, Table
-from workbench.logs.formats.spans import Span
+from workbench.logs.formats.reader import DataFile, Reader, Row, RowTable
+from workbench.logs.formats.spans import TraceSpan
+from workbench.logs.values import cells
 
 _SCORES = "score", "reward", "eval_score", "evaluation_score"
 
 
-def _spans(file: DataFile) -> Iterator[Span]:
+def _spans(file: DataFile) -> Iterator[TraceSpan]:
     for _, document in file.documents():
         for resource in document.get("resourceSpans") or ():
             for scope in resource.get("scopeSpans") or resource.get("instrumentationLibrarySpans") or ():
-                yield from map(Span.of, scope.get("spans") or ())
+                yield from map(TraceSpan.of, scope.get("spans") or ())
 
 
 def _signature(messages: Sequence[Row]) -> str:
@@ -30,7 +30,7 @@ def _own_turns(messages: Sequence[Row]) -> int:
     return max((at + 1 for at, each in enumerate(messages) if each.get("role") == "assistant"), default=0)
 
 
-def _episodes(spans: Sequence[Span]) -> dict[str, list[Span]]:
+def _episodes(spans: Sequence[TraceSpan]) -> dict[str, list[TraceSpan]]:
     """The spans of each episode. A model's call that is a trace of its own goes with the call that it carries on."""
     sessions = {span.trace: str(span.session) for span in spans if span.session}
     found, endings = defaultdict(list), defaultdict[str, list[str]](list)
@@ -44,10 +44,10 @@ def _episodes(spans: Sequence[Span]) -> dict[str, list[Span]]:
     return found
 
 
-def _conversation(spans: Sequence[Span]) -> list[Row]:
+def _conversation(spans: Sequence[TraceSpan]) -> list[Row]:
     """Each call to the model repeats the messages so far, unless it was sent only the latest."""
     messages: list[Row] = []
-    run: list[tuple[int, Span]] = []  # each tool's span, with the count of the messages before it
+    run: list[tuple[int, TraceSpan]] = []  # each tool's span, with the count of the messages before it
     parents = {span.parent for span in spans if span.given}
     for span in spans:
         if span.is_tool:
@@ -67,7 +67,7 @@ def _conversation(spans: Sequence[Span]) -> list[Row]:
     return messages
 
 
-def _with_tools(messages: list[Row], run: Sequence[tuple[int, Span]]) -> list[Row]:
+def _with_tools(messages: list[Row], run: Sequence[tuple[int, TraceSpan]]) -> list[Row]:
     """The messages with what only the tools' own spans tell: errors, results, and calls that no message shows."""
     unclaimed = [call for each in messages for call in each.get("tool_calls") or ()]
     results = {each.get("tool_call_id"): each for each in messages if each.get("role") == "tool"}
@@ -86,7 +86,7 @@ def _with_tools(messages: list[Row], run: Sequence[tuple[int, Span]]) -> list[Ro
     return [each for at in range(len(messages) + 1) for each in (*added[at], *messages[at : at + 1])]
 
 
-def _row(key: str, spans: Sequence[Span]) -> Row:
+def _row(key: str, spans: Sequence[TraceSpan]) -> Row:
     ids, metadata = {span.id for span in spans}, dict[str, Any]()
     for span in spans:
         metadata |= span.metadata if span.parent not in ids else {}
@@ -101,7 +101,7 @@ def _row(key: str, spans: Sequence[Span]) -> Row:
     }
 
 
-def _read(file: DataFile) -> Table:
+def _read(file: DataFile) -> RowTable:
     spans = sorted({(span.trace, span.id): span for span in _spans(file)}.values(), key=lambda span: span.start)
     rows = [_row(*each) for each in _episodes(spans).items()]
     if not (kept := [row for row in rows if row["messages"]]):
@@ -115,7 +115,7 @@ def _read(file: DataFile) -> Table:
         "Traces left out, as they hold no messages": len(rows) - len(kept),
     }
     note = "".join(f"{name}: {count:,}. " for name, count in odd.items() if count)
-    return Table(list(enumerate(kept, start=1)), note, are_episodes=True)
+    return RowTable(list(enumerate(kept, start=1)), note, are_episodes=True)
 
 
 READER = Reader("OpenTelemetry", lambda file: "resourceSpans" in file.head, _read, is_log=True)

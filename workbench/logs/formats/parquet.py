@@ -9,12 +9,12 @@ from typing import Any
 
 from workbench.core.errors import WorkbenchError
 from workbench.logs import limits
-from workbench.logs.formats.reader import DataFile, Reader, Table
+from workbench.logs.formats.reader import DataFile, Reader, RowTable
 
 _BATCH = 1_024  # rows
 
 
-def _read(file: DataFile) -> Table:
+def _read(file: DataFile) -> RowTable:
     path = file.path
     try:
         from pyarrow import ArrowException, parquet
@@ -26,7 +26,7 @@ def _read(file: DataFile) -> Table:
         rows = parquet.ParquetFile(data).read().to_pylist()
     except (ArrowException, OSError) as error:
         raise WorkbenchError(f"{path} is not a readable Parquet file: {error}.", "Write it again.") from None
-    return Table.of(json.loads(json.dumps(rows, default=_as_text)))
+    return RowTable.of(json.loads(json.dumps(rows, default=_as_text)))
 
 
 def _as_text(value: object) -> str:

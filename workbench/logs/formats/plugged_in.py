@@ -1,8 +1,8 @@
 """Reads a file through a plug-in: a function that takes its path, and gives its rows or None."""
 
-from workbench.core import plugins
+from workbench.core.machine import plugins
 from workbench.logs import limits
-from workbench.logs.formats.reader import DataFile, Reader, Table
+from workbench.logs.formats.reader import DataFile, Reader, RowTable
 
 
 def _recognises(file: DataFile) -> bool:
@@ -14,9 +14,9 @@ def _recognises(file: DataFile) -> bool:
         except Exception as error:  # noqa: BLE001 - another package's code may raise anything
             raise plugins.broken("readers", name, error) from None
         if listed:
-            file.plugged_in = Table(list(enumerate(listed, start=1)), f"Read by the plug-in {name}. ")
+            file.plugged_in = RowTable(list(enumerate(listed, start=1)), f"Read by the plug-in {name}. ")
             break
     return file.plugged_in is not None
 
 
-READER = Reader("a plug-in", _recognises, lambda file: file.plugged_in or Table([]))
+READER = Reader("a plug-in", _recognises, lambda file: file.plugged_in or RowTable([]))

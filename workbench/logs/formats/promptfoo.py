@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import canonical
-from workbench.logs.formats.reader import DataFile, Reader, Row, Table
+from workbench.logs.formats.reader import DataFile, Reader, Row, RowTable
 from workbench.logs.mapping import names
 
 _ERROR = 2  # the `failureReason` of a test that raised
@@ -28,7 +28,7 @@ def _recognises(file: DataFile) -> bool:
     return isinstance(_listed(file), list) or "gradingResult" in file.head
 
 
-def _read(file: DataFile) -> Table:
+def _read(file: DataFile) -> RowTable:
     results = listed if isinstance(listed := _listed(file), list) else [each for _, each in file.documents()]
     providers = list(dict.fromkeys(map(_provider, results)))
     if len(providers) > 1 and file.model not in providers:
@@ -37,7 +37,7 @@ def _read(file: DataFile) -> Table:
         )
     model = file.model if len(providers) > 1 else next(iter(providers), None)
     in_order = sorted(results, key=lambda result: (result.get("testIdx", 0), result.get("promptIdx", 0)))
-    return Table.of((_row(result) for result in in_order if _provider(result) == model), model)
+    return RowTable.of((_row(result) for result in in_order if _provider(result) == model), model)
 
 
 def _provider(result: Row) -> str:

@@ -30,7 +30,7 @@ class DataFile:
     key_column: str | None = None  # any one column, which helps to find a header under titles
     model: str | None = None  # picks one from a log of several
     decoded_as: str = field(default="", init=False)  # set once the text has been read, unless it is UTF-8
-    plugged_in: Table | None = field(default=None, init=False)  # a plug-in knows its own file by reading it
+    plugged_in: RowTable | None = field(default=None, init=False)  # a plug-in knows its own file by reading it
 
     @property
     def suffix(self) -> str:
@@ -86,7 +86,7 @@ def _fault(error: json.JSONDecodeError) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class RowTable:
     rows: list[tuple[int, Row]]  # with the number that an editor shows for each
     note: str = ""  # what was guessed or left out, to be shown to the user
     from_cells: bool = False  # every value was a cell, so structures and numbers may be written as text
@@ -95,7 +95,7 @@ class Table:
     are_episodes: bool = False  # even those rows that use no tool
 
     @classmethod
-    def of(cls, rows: Iterable[Row], model: str | None = None) -> Table:
+    def of(cls, rows: Iterable[Row], model: str | None = None) -> RowTable:
         """Returns a table of the rows, numbered from 1."""
         return cls(list(enumerate(rows, start=1)), model=model)
 
@@ -111,7 +111,7 @@ class Table:
 class Reader:
     name: str
     recognises: Callable[[DataFile], bool]
-    read: Callable[[DataFile], Table]
+    read: Callable[[DataFile], RowTable]
     is_log: bool = False  # it reads another tool's log, and gives rows under the plain column names
     gives_way: bool = False  # if the user names columns, the file is read by those
     in_folder: str = ""  # the pattern that finds such a log in a folder

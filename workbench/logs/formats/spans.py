@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from workbench.logs import cells
 from workbench.logs.formats.reader import Row
+from workbench.logs.values import cells
 
 _OF_A_CONVENTION = re.compile(
     r"(?:llm|gen_ai|openinference|input|output|tool|server|http|url|code|thread|exception|traceloop|telemetry)\."
@@ -74,7 +74,7 @@ def _of_parts(message: Row) -> list[Row]:
 
 
 @dataclass(frozen=True)
-class Span:
+class TraceSpan:
     trace: str
     id: str
     parent: str
@@ -84,7 +84,7 @@ class Span:
     attributes: Row
 
     @classmethod
-    def of(cls, raw: Row) -> Span:
+    def of(cls, raw: Row) -> TraceSpan:
         attributes, status = _attributes(raw.get("attributes")), raw.get("status") or {}
         for event in raw.get("events") or ():
             attributes |= _attributes(event.get("attributes")) if event.get("name", "").startswith("gen_ai.") else {}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.logs.formats.reader import DataFile, Reader, Row, Table
+from workbench.logs.formats.reader import DataFile, Reader, Row, RowTable
 
 
 def _runs(file: DataFile) -> list[Any]:
@@ -42,11 +42,11 @@ def _of_second(log: Row) -> list[Row]:
     ]
 
 
-def _read(file: DataFile) -> Table:
+def _read(file: DataFile) -> RowTable:
     rows = _of_second(file.head) if _is_second(file.head) else list(map(_of_first, _runs(file)))
     kept = [(number, row) for number, row in enumerate(rows, start=1) if row["messages"]]
     crashed = len(rows) - len(kept)
-    return Table(
+    return RowTable(
         kept, f"Left out {crashed:,} that crashed before their first message. " if crashed else "", are_episodes=True
     )
 

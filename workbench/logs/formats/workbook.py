@@ -14,13 +14,13 @@ from typing import Any
 from workbench.core.errors import WorkbenchError
 from workbench.logs import limits
 from workbench.logs.formats import grid
-from workbench.logs.formats.reader import DataFile, Reader, Table
+from workbench.logs.formats.reader import DataFile, Reader, RowTable
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGED = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, OSError, SyntaxError, EOFError)
 
 
-def _read(file: DataFile) -> Table:
+def _read(file: DataFile) -> RowTable:
     """Returns the table on the likeliest sheet, with a note that names it if there are others."""
     data, path = file.data, file.path
     if data.startswith(_OLD_EXCEL):

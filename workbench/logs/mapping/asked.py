@@ -8,10 +8,11 @@ from typing import Any
 from workbench.checks import registry
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import canonical
-from workbench.logs import answers, cells, chat, images, paths
+from workbench.logs import answers, chat, images
 from workbench.logs.mapping import names
-from workbench.logs.mapping.fields import Field, Fields
+from workbench.logs.mapping.fields import FieldProfile, Fields
 from workbench.logs.mapping.mapping import Mapping
+from workbench.logs.values import cells, paths
 
 _PASSAGES = "article", "story", "paragraph", "flores_passage", "premise", "body"
 _PAIRS = ("premise", "hypothesis"), ("sentence1", "sentence2"), ("question1", "question2"), ("text1", "text2")
@@ -21,12 +22,12 @@ _OPTION = re.compile(
 _MAYBE_OPTION = re.compile(r"answer_?\d")  # these may be several right answers
 
 
-def free(fields: Fields, mapping: Mapping) -> list[Field]:
+def free(fields: Fields, mapping: Mapping) -> list[FieldProfile]:
     """The fields that have no role, and lie in none that has. In an API's answer, only an added grade counts."""
     return [each for each in _untaken(fields, mapping) if not each.is_an_apis or names.verdict(each.path) >= 9]
 
 
-def _untaken(fields: Fields, mapping: Mapping) -> list[Field]:
+def _untaken(fields: Fields, mapping: Mapping) -> list[FieldProfile]:
     return [each for each in fields.values() if not any(paths.holds(taken, each.path) for taken in mapping.roles)]
 
 
@@ -50,18 +51,18 @@ def with_prompt(fields: Fields, mapping: Mapping) -> Mapping:
     return replace(mapping, prompt=chosen[0].path) if chosen else mapping
 
 
-def _asks(field: Field) -> bool:
+def _asks(field: FieldProfile) -> bool:
     return field.mostly(lambda each: isinstance(each, str) and each.endswith(("?", "？")), 0.7)
 
 
-def _may_ask(field: Field) -> bool:
+def _may_ask(field: FieldProfile) -> bool:
     if names.is_usual("prompt", field.path):
         return True
     is_varied = field.distinct > len(field.filled) / 10
     return field.is_messages or (field.is_prose and is_varied) or (names.prompt(field.path) >= 7 and not field.numbers)
 
 
-def _has_input(field: Field, fields: Fields) -> bool:
+def _has_input(field: FieldProfile, fields: Fields) -> bool:
     """Whether a passage or an input will be added to the field, and so tell its rows apart."""
     given = {canonical(path) for path in fields}
     return bool(given & {"context", "passage", *_PASSAGES}) or (
@@ -69,7 +70,7 @@ def _has_input(field: Field, fields: Fields) -> bool:
     )
 
 
-def is_named_otherwise(field: Field) -> bool:
+def is_named_otherwise(field: FieldProfile) -> bool:
     return max(names.reply(field.path), names.reference(field.path)) > names.WEAK or names.is_graded(field.path)
 
 
@@ -78,12 +79,12 @@ def with_the_rest(fields: Fields, mapping: Mapping) -> Mapping:
     prompt = mapping.path("prompt")
     beside = prompt.rpartition(".")[0] if prompt in fields and "." in prompt else None
 
-    def take(role: str, found: Iterable[Field]) -> None:
+    def take(role: str, found: Iterable[FieldProfile]) -> None:
         nonlocal mapping
         if not getattr(mapping, role) and (field := next(iter(found), None)):
             mapping = replace(mapping, **{role: field.path})  # type: ignore[arg-type]
 
-    def called(*usual: str, test: Callable[[Any], object] | None = None) -> list[Field]:
+    def called(*usual: str, test: Callable[[Any], object] | None = None) -> list[FieldProfile]:
         """The free fields with these names, at the top or beside the prompt, most of whose values pass the test."""
         spare = [each for each in free(fields, mapping) if each.path.rpartition(".")[0] in ("", beside)]
         found = (each for name in usual for each in spare if names.last(each.path) == name)
@@ -111,7 +112,7 @@ def _is_an_apis_choices(value: Any) -> bool:
     return is_listed and (bool({"index", "message", "turns"} & value[0].keys()) or len(answers.options(value)) < 2)
 
 
-def _has_position_in(listed: Field, fields: Fields) -> bool:
+def _has_position_in(listed: FieldProfile, fields: Fields) -> bool:
     """Whether a field that is named as a reference holds a position in each row's list."""
     sizes = [len(each) if isinstance(each := cells.structure(value), list) else 0 for value in listed.values]
     return any(
@@ -133,7 +134,7 @@ def _is_tools(value: Any) -> bool:
     return bool(chat.tools(listed)) and "arguments" not in listed[0]
 
 
-def _option_columns(spare: list[Field]) -> tuple[str, ...]:
+def _option_columns(spare: list[FieldProfile]) -> tuple[str, ...]:
     by_name = {canonical(each.path): each.path for each in reversed(spare)}
     found = sorted(filter(_OPTION.fullmatch, by_name), key=lambda name: (len(name), name))
     found = found or (sorted(filter(_MAYBE_OPTION.fullmatch, by_name)) if "label" in by_name else [])

@@ -8,7 +8,7 @@ from workbench.checks.code import sql, suites
 from workbench.core.records import Case
 from workbench.logs import chat
 from workbench.logs.mapping import asked, names
-from workbench.logs.mapping.fields import Field, Fields
+from workbench.logs.mapping.fields import FieldProfile, Fields
 from workbench.logs.mapping.mapping import NONE, Mapping
 
 Hints = dict[str, float]  # by path, the likeliest first
@@ -18,7 +18,7 @@ _OF_LABELS = 4.5
 _TESTS = "test", "tests", "test_code", "unit_tests", "test_cases"
 
 
-def replies(fields: Fields, mapping: Mapping, flags: Sequence[Field]) -> Hints:
+def replies(fields: Fields, mapping: Mapping, flags: Sequence[FieldProfile]) -> Hints:
     if mapping.reply:
         return {} if mapping.reply == NONE else {mapping.reply: GIVEN}
     hints: Hints = {}
@@ -38,7 +38,7 @@ def replies(fields: Fields, mapping: Mapping, flags: Sequence[Field]) -> Hints:
     return _best(filled if any(each >= names.STRONG for each in filled.values()) else hints)
 
 
-def gives_labels(field: Field, fields: Fields) -> bool:
+def gives_labels(field: FieldProfile, fields: Fields) -> bool:
     """Whether a `verdict` or a `judgement` holds the reference's own labels, as it does where the model is to judge."""
     if not names.is_graded(field.path) or names.praises(field.path) or names.reference(field.path) or field.is_constant:
         return False
@@ -51,11 +51,11 @@ def _has_no_known_names(fields: Fields) -> bool:
     return not any(names.prompt(path) or names.reply(path) or names.reference(path) for path in fields)
 
 
-def _ends_in_a_reply(field: Field) -> bool:
+def _ends_in_a_reply(field: FieldProfile) -> bool:
     return field.mostly(lambda each: "assistant" in [turn.role for turn in chat.messages(each)[-1:]])
 
 
-def references(fields: Fields, mapping: Mapping, flags: Sequence[Field]) -> Hints:
+def references(fields: Fields, mapping: Mapping, flags: Sequence[FieldProfile]) -> Hints:
     if mapping.reference:
         return {} if mapping.reference == NONE else {mapping.path("reference"): GIVEN}
     spare = {each.path: each for each in asked.free(fields, mapping)}
@@ -83,12 +83,12 @@ def references(fields: Fields, mapping: Mapping, flags: Sequence[Field]) -> Hint
     return _best(hints)
 
 
-def _may_be_wanted(field: Field, fields: Fields) -> bool:
+def _may_be_wanted(field: FieldProfile, fields: Fields) -> bool:
     is_an_answer = not (field.is_prose or field.is_flag or field.is_constant)
     return _shares_values(field, fields) or (is_an_answer and _has_no_known_names(fields))
 
 
-def _shares_values(field: Field, fields: Fields) -> bool:
+def _shares_values(field: FieldProfile, fields: Fields) -> bool:
     """Whether it holds the same few labels as a field that is named as a reply."""
     if names.reply(field.path) >= names.STRONG or not 1 < field.distinct <= len(field.filled) / 2:
         return False

@@ -6,11 +6,11 @@ from statistics import fmean
 
 from workbench.checks.extract.phrases import normal
 from workbench.core.text import canonical
-from workbench.logs import paths
 from workbench.logs.mapping import names
 from workbench.logs.mapping.candidates import MOST_TRIED, Hints
-from workbench.logs.mapping.fields import Field, Fields
+from workbench.logs.mapping.fields import FieldProfile, Fields
 from workbench.logs.mapping.trials import Trials
+from workbench.logs.values import paths
 
 NEARLY_ALL = 0.97
 _SOME = 0.15
@@ -19,9 +19,9 @@ _ANYONES = "answer", "answers", "final_answer", "label", "solution"  # names tha
 _FEWEST_FOR_A_COPY = 20  # rows; fewer may all pass honestly
 
 
-class Evidence:
+class Clues:
     def __init__(
-        self, fields: Fields, trials: Trials, flags: Sequence[Field], replies: Hints, references: Hints
+        self, fields: Fields, trials: Trials, flags: Sequence[FieldProfile], replies: Hints, references: Hints
     ) -> None:
         self._fields, self._trials, self._flags = fields, trials, flags[:2]
         self._replies, self._references = replies, references

@@ -8,11 +8,12 @@ from statistics import fmean
 from typing import Any
 
 from workbench.core.records import as_text
-from workbench.core.sampling import evenly
+from workbench.core.statistics.sampling import evenly
 from workbench.core.text import counted, one_line
-from workbench.logs import cells, chat, paths, responses
-from workbench.logs.formats.reader import EPISODE, OF_ITS_TRIAL, Row, Table
+from workbench.logs import chat, responses
+from workbench.logs.formats.reader import EPISODE, OF_ITS_TRIAL, Row, RowTable
 from workbench.logs.mapping import names
+from workbench.logs.values import cells, paths
 
 _SAMPLED, _MOST_FIELDS = 300, 600
 _LONGEST = 5_000  # characters of a value that are looked at
@@ -20,7 +21,7 @@ _NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
-class Field:
+class FieldProfile:
     path: str
     values: Sequence[Any]  # one for each sampled row, with None for a blank
     is_an_apis: bool = False  # it lies in an API's record of its answer
@@ -126,7 +127,7 @@ class Field:
         return own_part(first, others)
 
 
-Fields = dict[str, Field]
+Fields = dict[str, FieldProfile]
 
 
 def _has_words(text: str) -> bool:
@@ -145,13 +146,13 @@ def _shared_start(first: str, second: str) -> int:
     return first.rfind(" ", 0, shared) + 1
 
 
-def sample_of(table: Table) -> Sequence[tuple[int, Row]]:
+def sample_of(table: RowTable) -> Sequence[tuple[int, Row]]:
     return evenly(table.rows, _SAMPLED)
 
 
-def profile(table: Table) -> Fields:
+def profile(table: RowTable) -> Fields:
     """Every field that the rows have at their top, and the nested ones that most of them have, in the rows' order."""
-    rows, found = [row for _, row in sample_of(table)], dict[str, Field]()
+    rows, found = [row for _, row in sample_of(table)], dict[str, FieldProfile]()
     for name in [each for each in table.names if each not in (EPISODE, OF_ITS_TRIAL)][:_MOST_FIELDS]:
         found[name] = outer = field_at(name, rows)
         # JSON that a model wrote is its reply, and the grading finds the answer in it.
@@ -167,6 +168,6 @@ def profile(table: Table) -> Fields:
     return found
 
 
-def field_at(path: str, rows: Sequence[Row]) -> Field:
+def field_at(path: str, rows: Sequence[Row]) -> FieldProfile:
     values = (cells.tidy(paths.value_at(row, path)) for row in rows)
-    return Field(path, [None if each in ([], {}) else each for each in values])
+    return FieldProfile(path, [None if each in ([], {}) else each for each in values])

@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from workbench.logs import paths, scoring
 from workbench.logs.episodes import rows as episodes
-from workbench.logs.formats.reader import Table
+from workbench.logs.formats.reader import RowTable
 from workbench.logs.mapping import asked, candidates, fields, leaks, models, names, pairs, verdicts
-from workbench.logs.mapping.fields import Field, Fields
+from workbench.logs.mapping.fields import FieldProfile, Fields
 from workbench.logs.mapping.mapping import NONE, ROLES, Mapping, flag_of
 from workbench.logs.mapping.question import Open
 from workbench.logs.mapping.trials import Trials
+from workbench.logs.scores import scoring
+from workbench.logs.values import paths
 
 _OF_A_TIME = {"time", "timestamp", "date", "datetime", "created", "tstamp", "ts"}
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d|1\d{9}(?:\d{3})?(?:\.\d+)?$")
@@ -31,13 +32,13 @@ class Known:
 
 @dataclass(frozen=True)
 class Inferred:
-    table: Table  # with the rows of one model
+    table: RowTable  # with the rows of one model
     fields: Fields
     mapping: Mapping
     open: Open | None = None
 
 
-def infer(table: Table, known: Known, where: object) -> Inferred:
+def infer(table: RowTable, known: Known, where: object) -> Inferred:
     """The likeliest mapping, with the point that it leaves open if no reading stands out."""
     found, mapping = _with_given(table, known.mapping, where)
     mapping = asked.with_prompt(found, mapping)
@@ -55,7 +56,7 @@ def infer(table: Table, known: Known, where: object) -> Inferred:
     return Inferred(table, found, replace(mapping, leaks=leaks.of(found, mapping)), point)
 
 
-def _with_given(table: Table, given: Mapping, where: object) -> tuple[Fields, Mapping]:
+def _with_given(table: RowTable, given: Mapping, where: object) -> tuple[Fields, Mapping]:
     """The fields, with any others that the user names, and the user's mapping with each name as the file spells it."""
     found, rows = fields.profile(table), [row for _, row in fields.sample_of(table)]
 
@@ -77,7 +78,7 @@ def _with_given(table: Table, given: Mapping, where: object) -> tuple[Fields, Ma
     }, mapping
 
 
-def _with_replies(table: Table, found: Fields, given: Mapping, known: Known) -> tuple[Mapping, Open | None]:
+def _with_replies(table: RowTable, found: Fields, given: Mapping, known: Known) -> tuple[Mapping, Open | None]:
     """The mapping with its reply, reference and verdict."""
     if known.model and not given.reply and (own := list(filter(names.reply, models.columns_of(found, known.model)))):
         given = replace(given, reply=max(own, key=lambda path: (names.reply(path), found[path].length)))
@@ -116,7 +117,7 @@ def _which_prompt(found: Fields, mapping: Mapping) -> Open:
 
 
 def _id(found: Fields, mapping: Mapping) -> str | None:
-    def is_an_id(each: Field) -> bool:
+    def is_an_id(each: FieldProfile) -> bool:
         return each.is_unique and bool(names.words(names.last(each.path)) & {"id", "uuid", "uid", "idx", "key", "qid"})
 
     ids = filter(is_an_id, asked.free(found, mapping))

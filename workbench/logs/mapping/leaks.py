@@ -4,10 +4,11 @@ from itertools import takewhile
 from statistics import StatisticsError, correlation, fmean
 
 from workbench.core.text import canonical
-from workbench.logs import cells, paths, scoring
 from workbench.logs.mapping import asked, names
-from workbench.logs.mapping.fields import Field, Fields
+from workbench.logs.mapping.fields import FieldProfile, Fields
 from workbench.logs.mapping.mapping import Mapping
+from workbench.logs.scores import scoring
+from workbench.logs.values import cells, paths
 
 _FEWEST = 5
 _CORRELATED = 0.7
@@ -30,7 +31,7 @@ def of(fields: Fields, mapping: Mapping) -> tuple[str, ...]:
     return tuple(path for path in found if not any(other != path and paths.holds(other, path) for other in found))
 
 
-def _is_a_graders(field: Field, source: Field) -> bool:
+def _is_a_graders(field: FieldProfile, source: FieldProfile) -> bool:
     """Whether a field is another grade, has the verdict's own labels, or is part of the grader's record."""
     outer = source.path.rpartition(".")[0]
     if outer and names.is_graded(outer) and paths.holds(outer, field.path):
@@ -42,7 +43,7 @@ def _is_a_graders(field: Field, source: Field) -> bool:
     return has_labels_of(field, source)
 
 
-def _is_a_likeness(field: Field, fields: Fields, mapping: Mapping) -> bool:
+def _is_a_likeness(field: FieldProfile, fields: Fields, mapping: Mapping) -> bool:
     """Whether a number says how like its reference a reply is: by its name, or by peaking just where they are equal."""
     if names.is_of_overlap(field.path):
         return True
@@ -56,16 +57,16 @@ def _is_a_likeness(field: Field, fields: Fields, mapping: Mapping) -> bool:
     return min(map(len, at_top.values())) >= _FEWEST and all(at_top[True]) and fmean(at_top[False]) <= 0.25
 
 
-def _first_word(field: Field) -> str:
+def _first_word(field: FieldProfile) -> str:
     return canonical(field.path).partition("_")[0]
 
 
-def has_labels_of(field: Field, source: Field) -> bool:
+def has_labels_of(field: FieldProfile, source: FieldProfile) -> bool:
     is_labelled = not (source.numbers or source.is_flag or source.is_prose) or source.mostly(cells.is_a_grade)
     return is_labelled and bool(field.filled) and fmean(each in source.texts for each in field.texts if each) > 0.8
 
 
-def _grades_next_to(source: Field, fields: Fields) -> list[Field]:
+def _grades_next_to(source: FieldProfile, fields: Fields) -> list[FieldProfile]:
     """The unbroken run of flags and numbers on each side of a field, less those that name a measure or an input."""
     listed = list(fields.values())
     at = list(fields).index(source.path)
@@ -73,12 +74,12 @@ def _grades_next_to(source: Field, fields: Fields) -> list[Field]:
     return [e for run in runs for e in run if not (names.is_a_measure(e.path) or names.is_of_the_way(e.path))]
 
 
-def _scores(field: Field, source: Field) -> list[tuple[float, float]]:
+def _scores(field: FieldProfile, source: FieldProfile) -> list[tuple[float, float]]:
     pairs = zip(map(cells.score, field.values), map(cells.score, source.values), strict=True)
     return [(own, other) for own, other in pairs if own is not None and other is not None]
 
 
-def _goes_with(field: Field, source: Field) -> bool:
+def _goes_with(field: FieldProfile, source: FieldProfile) -> bool:
     """Whether it is a second number on the source's scale, which rises with it."""
     if field.is_flag or not (both := _scores(field, source)):
         return False
@@ -89,7 +90,7 @@ def _goes_with(field: Field, source: Field) -> bool:
         return False
 
 
-def _is_a_step_to(field: Field, source: Field, fields: Fields, mapping: Mapping) -> bool:
+def _is_a_step_to(field: FieldProfile, source: FieldProfile, fields: Fields, mapping: Mapping) -> bool:
     """Whether it is a flag that was written after the reply and without which no row passes, as `compiled` is."""
     order, reply = list(fields), mapping.path("reply")
     if not (field.is_flag and source.is_flag) or reply not in order or order.index(field.path) < order.index(reply):

@@ -7,11 +7,11 @@ from dataclasses import replace
 from workbench.core.errors import Question, WorkbenchError
 from workbench.core.records import as_text
 from workbench.core.text import canonical
-from workbench.logs import cells, paths
-from workbench.logs.formats.reader import Table
+from workbench.logs.formats.reader import RowTable
 from workbench.logs.mapping import asked, names
-from workbench.logs.mapping.fields import Field, Fields
+from workbench.logs.mapping.fields import FieldProfile, Fields
 from workbench.logs.mapping.mapping import Mapping
+from workbench.logs.values import cells, paths
 
 _CALLED = {"model", "engine", "generator", "llm"}
 _MAY_BE_CALLED = [{each} for each in ("agent", "assistant", "bot", "checkpoint", "pipeline", "provider", "system")]
@@ -19,7 +19,7 @@ _MAY_FOLLOW = {"name", "id", "version", "used", "target", "tested", "under", "te
 _MOST = 200
 
 
-def field_of(table: Table, fields: Fields, mapping: Mapping, wanted: str | None) -> str | None:
+def field_of(table: RowTable, fields: Fields, mapping: Mapping, wanted: str | None) -> str | None:
     """The field that says whose reply each row holds, by its name or else by its values."""
     spare = [each for each in asked.free(fields, mapping) if _is_a_name(each) and not names.is_graded(each.path)]
     called = [e for e in spare if (own := names.words(names.last(e.path))) & _CALLED and own <= _CALLED | _MAY_FOLLOW]
@@ -31,13 +31,13 @@ def field_of(table: Table, fields: Fields, mapping: Mapping, wanted: str | None)
     return found[0].path if found else None
 
 
-def _may_own(field: Field, wanted: str | None) -> bool:
+def _may_own(field: FieldProfile, wanted: str | None) -> bool:
     """Whether a field that tells apart the replies to one prompt says whose they are."""
     has_names = field.length > 4 and field.mostly(lambda value: names.MODEL_NAME.search(str(value)), 0.6)
     return has_names or wanted in field.texts or names.words(names.last(field.path)) - _MAY_FOLLOW in _MAY_BE_CALLED
 
 
-def _is_a_name(field: Field) -> bool:
+def _is_a_name(field: FieldProfile) -> bool:
     is_few = field.distinct <= min(_MOST, max(4, len(field.filled) / 2))
     return (
         field.is_usually_filled and is_few and field.length < 100 and field.mostly(lambda each: isinstance(each, str))
@@ -57,7 +57,7 @@ def columns_of_others(fields: Fields, model: str) -> set[str]:
     return {path for path in alike if names.reference(path) < names.PLAINLY and not names.is_usual("prompt", path)}
 
 
-def of_one(table: Table, path: str, wanted: str | None, where: object) -> Table:
+def of_one(table: RowTable, path: str, wanted: str | None, where: object) -> RowTable:
     """The table with the rows of the wanted model alone, which need not be named if it is the only one."""
     owners = [
         "" if (value := cells.tidy(paths.value_at(row, path))) is None else as_text(value) for _, row in table.rows

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from workbench.core.text import canonical
-from workbench.logs import paths
 from workbench.logs.mapping import asked, candidates, names
 from workbench.logs.mapping.candidates import GIVEN, Hints
-from workbench.logs.mapping.evidence import NEARLY_ALL, Evidence
-from workbench.logs.mapping.fields import Field, Fields
+from workbench.logs.mapping.evidence import NEARLY_ALL, Clues
+from workbench.logs.mapping.fields import FieldProfile, Fields
 from workbench.logs.mapping.mapping import Mapping
 from workbench.logs.mapping.trials import Trials
+from workbench.logs.values import paths
 
 _ENDING = 300  # characters
 
@@ -24,12 +24,12 @@ class Pair:
     rivals: tuple[str, ...] = ()  # other fields that could as well be the reply
 
 
-def find(fields: Fields, mapping: Mapping, trials: Trials, flags: Sequence[Field], recorded: bool) -> Pair:
+def find(fields: Fields, mapping: Mapping, trials: Trials, flags: Sequence[FieldProfile], recorded: bool) -> Pair:
     """The likeliest pair. `flags` are the fields that may hold the file's own verdict, the likeliest first."""
     replies, references = candidates.replies(fields, mapping, flags), candidates.references(fields, mapping, flags)
     if not recorded:
         return _of_a_data_set(fields, replies, references)
-    evidence = Evidence(fields, trials, flags, replies, references)
+    evidence = Clues(fields, trials, flags, replies, references)
     borne_out = evidence.best_pair()
     reply, reference = borne_out or _by_names(fields, replies, references, bool(flags or mapping.pass_when))
     if not reply:
@@ -53,13 +53,13 @@ def find(fields: Fields, mapping: Mapping, trials: Trials, flags: Sequence[Field
     return Pair(whole, reference, next((e for e in drawn if names.reply(e) > names.WEAK), None), tuple(rivals))
 
 
-def _share_ending_in(whole: Field, answer: Field) -> float:
+def _share_ending_in(whole: FieldProfile, answer: FieldProfile) -> float:
     return fmean(
         bool(short) and short in text[-_ENDING:] for text, short in zip(whole.texts, answer.texts, strict=True)
     )
 
 
-def _may_be_whole(other: Field, reply: Field) -> bool:
+def _may_be_whole(other: FieldProfile, reply: FieldProfile) -> bool:
     """Whether another field is called a response and holds other prose, so that names alone cannot choose."""
     is_copy = fmean(a == b for a, b in zip(other.texts, reply.texts, strict=True)) >= NEARLY_ALL
     return (

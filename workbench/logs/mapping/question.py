@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from workbench.core.errors import FieldSample, Question
-from workbench.logs import paths
 from workbench.logs.mapping.fields import Fields
 from workbench.logs.mapping.mapping import Mapping
+from workbench.logs.values import paths
 
 
 @dataclass(frozen=True)

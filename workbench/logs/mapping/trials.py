@@ -10,19 +10,19 @@ from workbench.checks import by_code, choose_grading
 from workbench.checks.attempt import Checking
 from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Outcome, Reply
-from workbench.core.sampling import evenly
-from workbench.logs import cells
-from workbench.logs.formats.reader import Table
-from workbench.logs.mapping.fields import Field, sample_of
+from workbench.core.statistics.sampling import evenly
+from workbench.logs.formats.reader import RowTable
+from workbench.logs.mapping.fields import FieldProfile, sample_of
 from workbench.logs.mapping.mapping import Mapping
 from workbench.logs.rows import RowReader
+from workbench.logs.values import cells
 
 _TRIED = 60
 _FEWEST_A_SIDE = 3
 
 
 @dataclass(frozen=True)
-class Trial:
+class Tryout:
     places: Sequence[int]  # of its rows, in the fields' sample
     verdicts: Sequence[Outcome]
     has_one_form: bool  # one checker suits all its references, and the replies answer in their form
@@ -30,7 +30,7 @@ class Trial:
     def share(self, *wanted: Outcome) -> float:
         return fmean(each in wanted for each in self.verdicts) if self.verdicts else 0
 
-    def agreement(self, flag: Field) -> float | None:
+    def agreement(self, flag: FieldProfile) -> float | None:
         """How much more often it passes where the flag says yes than where it says no. None if either is rare."""
         told = list(zip(self.verdicts_of(flag), self.verdicts, strict=True))
         yes, no = ([ours == "pass" for theirs, ours in told if theirs == side] for side in ("pass", "fail"))
@@ -41,7 +41,7 @@ class Trial:
         both = [a == b for a, b in zip(self.verdicts, others, strict=True) if "unverified" not in (a, b)]
         return fmean(both) if both else 0
 
-    def verdicts_of(self, flag: Field) -> list[Outcome]:
+    def verdicts_of(self, flag: FieldProfile) -> list[Outcome]:
         told = (cells.truth(flag.values[at]) for at in self.places)
         return ["unverified" if each is None else "pass" if each else "fail" for each in told]
 
@@ -49,12 +49,12 @@ class Trial:
 class Trials:
     """Each pair's trial, made once and only when it is wanted."""
 
-    def __init__(self, table: Table, mapping: Mapping) -> None:
+    def __init__(self, table: RowTable, mapping: Mapping) -> None:
         self._table, self._mapping = replace(table, rows=list(sample_of(table))), mapping
         self._places = evenly(range(len(self._table.rows)), _TRIED)
         self.of = cache(self._trial)
 
-    def _trial(self, reply: str | None, reference: str | None, is_shuffled: bool = False) -> Trial:
+    def _trial(self, reply: str | None, reference: str | None, is_shuffled: bool = False) -> Tryout:
         """With `is_shuffled`, each case gets another row's reply, which shows how many pass by chance."""
         tried = self._rows(replace(self._mapping, reply=reply, reference=reference or self._mapping.reference))
         grading = choose_grading.choose([each for each in tried if each])
@@ -66,7 +66,7 @@ class Trials:
             by_code.verdict(row[0], said, how).verdict if row and said else "unverified"
             for row, said in zip(tried, replies, strict=True)
         ]
-        return Trial(self._places, verdicts, bool(grading.checker))
+        return Tryout(self._places, verdicts, bool(grading.checker))
 
     def _rows(self, mapping: Mapping) -> list[tuple[Case, Reply | None] | None]:
         """The tried rows under a mapping, with None for any that it cannot read."""

@@ -8,12 +8,13 @@ from dataclasses import replace
 from statistics import fmean
 
 from workbench.core.text import canonical
-from workbench.logs import cells, scoring
 from workbench.logs.mapping import asked, leaks, names
-from workbench.logs.mapping.fields import Field, Fields
+from workbench.logs.mapping.fields import FieldProfile, Fields
 from workbench.logs.mapping.mapping import Mapping
 from workbench.logs.mapping.question import Open
-from workbench.logs.mapping.trials import Trial
+from workbench.logs.mapping.trials import Tryout
+from workbench.logs.scores import scoring
+from workbench.logs.values import cells
 
 _SAME = 0.98  # two flags that agree on this share of the rows are one verdict
 _CLOSE, _ROUGHLY, _CLEARLY = 0.95, 0.85, 0.05
@@ -21,7 +22,7 @@ _FEWEST = 20  # rows; fewer may all pass honestly
 _ENOUGH_BY_CODE = 0.6  # the share of replies that code must settle for a file's other scores to be mere metadata
 
 
-def flags(fields: Fields, mapping: Mapping) -> list[Field]:
+def flags(fields: Fields, mapping: Mapping) -> list[FieldProfile]:
     """The fields of yes or no whose names or words say that yes is a pass, the likeliest first."""
     if named := [fields[path] for role in ("verdict", "score") for path in mapping.paths(role)]:
         return [each for each in named if each.is_flag][:1]
@@ -29,7 +30,7 @@ def flags(fields: Fields, mapping: Mapping) -> list[Field]:
     return sorted(found, key=lambda each: -_hint(each))
 
 
-def _hint(field: Field) -> float:
+def _hint(field: FieldProfile) -> float:
     hint = names.verdict(field.path)
     if not field.is_usually_filled and not names.is_usual("score", field.path):
         return 0
@@ -42,7 +43,7 @@ def _hint(field: Field) -> float:
 
 
 def with_verdict(
-    fields: Fields, mapping: Mapping, trial: Trial | None, has_mark: bool, are_episodes: bool
+    fields: Fields, mapping: Mapping, trial: Tryout | None, has_mark: bool, are_episodes: bool
 ) -> tuple[Mapping, Open | None]:
     """The mapping with its verdict and score, and any question about them.
 
@@ -66,10 +67,10 @@ def with_verdict(
     return mapping, None
 
 
-def _plain_scores(fields: Fields, mapping: Mapping, are_episodes: bool = False) -> list[Field]:
+def _plain_scores(fields: Fields, mapping: Mapping, are_episodes: bool = False) -> list[FieldProfile]:
     """The fields that are called a score and hold numbers. A `grade` beyond 1 is a school's."""
 
-    def is_plain(field: Field) -> bool:
+    def is_plain(field: FieldProfile) -> bool:
         name = canonical(field.path)
         is_a_share = all(0 <= each <= 1 for each in field.numbers)
         return name == "score" or (is_a_share and (name == "grade" or (are_episodes and name == "reward")))
@@ -77,7 +78,7 @@ def _plain_scores(fields: Fields, mapping: Mapping, are_episodes: bool = False) 
     return [e for e in asked.free(fields, mapping) if is_plain(e) and (e.numbers or not e.filled) and not e.is_flag]
 
 
-def _unmarked(score: Field | None, has_mark: bool) -> Open | None:
+def _unmarked(score: FieldProfile | None, has_mark: bool) -> Open | None:
     """The question about a score whose scale or direction the file does not show."""
     if not score or not score.filled:
         return None
@@ -88,7 +89,7 @@ def _unmarked(score: Field | None, has_mark: bool) -> Open | None:
     return _which_mark(score, f"{score.path!r} holds {score.looks_like}, and nothing says which of them pass")
 
 
-def _is_about_the_call(flag: Field, fields: Fields, mapping: Mapping, trial: Trial | None) -> bool:
+def _is_about_the_call(flag: FieldProfile, fields: Fields, mapping: Mapping, trial: Tryout | None) -> bool:
     """Whether a `success` only says that the model answered, as it has nothing to do with being right."""
     if names.is_usual("score", flag.path):
         return False
@@ -102,7 +103,7 @@ def _is_about_the_call(flag: Field, fields: Fields, mapping: Mapping, trial: Tri
     return fmean(theirs == "pass" for theirs, ours in told if ours == "fail") >= _CLOSE
 
 
-def _contradicted(flag: Field, fields: Fields, mapping: Mapping) -> Open | None:
+def _contradicted(flag: FieldProfile, fields: Fields, mapping: Mapping) -> Open | None:
     """The question about a `success` that says yes to many rows which another grade plainly fails."""
     others = [each for each in asked.free(fields, mapping) if each != flag and may_be_a_grade(each)]
     for other in others if names.may_be_of_the_call(flag.path) else []:
@@ -113,13 +114,13 @@ def _contradicted(flag: Field, fields: Fields, mapping: Mapping) -> Open | None:
     return None
 
 
-def _agreeing_with_code(fields: Fields, mapping: Mapping, trial: Trial | None) -> list[Field]:
+def _agreeing_with_code(fields: Fields, mapping: Mapping, trial: Tryout | None) -> list[FieldProfile]:
     """The flags, under any name, that repeat code's verdicts. One whose name says what it is about may be a cause."""
     if not trial:
         return []
     settles_more = trial.share("unverified") >= _CLEARLY and min(trial.share("pass"), trial.share("fail")) >= 0.15
 
-    def agrees(flag: Field) -> bool:
+    def agrees(flag: FieldProfile) -> bool:
         share = trial.matches(trial.verdicts_of(flag))
         if names.says_nothing(flag.path):
             return share >= _ROUGHLY and (trial.agreement(flag) or 0) >= 0.5
@@ -128,7 +129,7 @@ def _agreeing_with_code(fields: Fields, mapping: Mapping, trial: Trial | None) -
     return [each for each in asked.free(fields, mapping) if each.is_flag and agrees(each)]
 
 
-def _likeliest(found: Sequence[Field], trial: Trial | None) -> list[Field]:
+def _likeliest(found: Sequence[FieldProfile], trial: Tryout | None) -> list[FieldProfile]:
     """The flag to go by, with any others that are as well named and that code cannot tell from it."""
     varied = [each for each in found if not each.is_constant] or found
     best = varied[0]
@@ -143,17 +144,17 @@ def _likeliest(found: Sequence[Field], trial: Trial | None) -> list[Field]:
     return [best, *rivals]
 
 
-def _share_alike(first: Field, second: Field) -> float:
+def _share_alike(first: FieldProfile, second: FieldProfile) -> float:
     pairs = zip(map(cells.truth, first.values), map(cells.truth, second.values), strict=True)
     return fmean([a == b for a, b in pairs if None not in (a, b)] or [1])
 
 
-def _which_flag(best: Field, rivals: Sequence[Field]) -> Open:
+def _which_flag(best: FieldProfile, rivals: Sequence[FieldProfile]) -> Open:
     listed = " and ".join(repr(each.path) for each in (best, *rivals[:3]))
     return Open(f"{listed} could each be the verdict, and they differ", ("--score-column", best.path))
 
 
-def _which_mark(score: Field, cause: str) -> Open:
+def _which_mark(score: FieldProfile, cause: str) -> Open:
     name, is_worse = scoring.as_name(score.path), names.is_negative(score.path)
     if score.is_flag:
         rule = f"not {name}" if is_worse else name
@@ -169,7 +170,7 @@ def _which_mark(score: Field, cause: str) -> Open:
     return Open(cause, ("--pass-when", rule))
 
 
-def unused_score(fields: Fields, mapping: Mapping, trial: Trial | None) -> Open | None:
+def unused_score(fields: Fields, mapping: Mapping, trial: Tryout | None) -> Open | None:
     """The question to ask of a file that has been graded, where nothing that we can read gives its verdicts."""
     if mapping.pass_when or mapping.score or mapping.verdict:
         return None
@@ -184,11 +185,11 @@ def unused_score(fields: Fields, mapping: Mapping, trial: Trial | None) -> Open 
     return _which_mark(best, f"it has been graded ({listed}), but nothing says when a row passes")
 
 
-def may_be_a_grade(field: Field) -> bool:
+def may_be_a_grade(field: FieldProfile) -> bool:
     return _is_named_a_grade(field) or _has_grades_in_words(field)
 
 
-def _is_named_a_grade(field: Field) -> bool:
+def _is_named_a_grade(field: FieldProfile) -> bool:
     is_a_label = field.distinct <= 6 and field.length < 30 and not field.is_object
     is_given = field.mostly(lambda each: not cells.is_blank_score(each))
     return (
@@ -200,7 +201,7 @@ def _is_named_a_grade(field: Field) -> bool:
     )
 
 
-def _has_grades_in_words(field: Field) -> bool:
+def _has_grades_in_words(field: FieldProfile) -> bool:
     """Whether it holds a few labels such as `mostly true` and `partly correct`, under any name."""
     is_labelled = field.looks_like.endswith("labels") and field.length < 30 and names.reference(field.path) < names.WEAK
     return is_labelled and field.mostly(lambda each: _told_in(str(each)), 0.7) and not names.reply(field.path)

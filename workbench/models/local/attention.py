@@ -20,7 +20,7 @@ _UNSUPPORTED = ("softcap", "s_aux", "position_bias")
 
 
 @dataclass(frozen=True)
-class Span:
+class TokenSpan:
     """Tokens that continue the sequence in a slot."""
 
     slot: int
@@ -32,7 +32,7 @@ class Span:
         return self.start + len(self.ids)
 
 
-class Slots:
+class CacheSlots:
     """Every layer's keys and values, each shaped (slot, head, position, feature)."""
 
     def __init__(self, count: int, length: int) -> None:
@@ -65,7 +65,7 @@ class Slots:
 class _Stream:
     """The layout of one forward pass, worked out once for all layers."""
 
-    def __init__(self, slots: Slots, spans: Sequence[Span], device: torch.device) -> None:
+    def __init__(self, slots: CacheSlots, spans: Sequence[TokenSpan], device: torch.device) -> None:
         def indices(values: Sequence[int]) -> Tensor:
             return torch.tensor(values, dtype=torch.long, device=device)
 
@@ -104,7 +104,7 @@ class _Stream:
         return result
 
 
-def next_logits(loaded: Loaded, slots: Slots, spans: Sequence[Span]) -> Tensor:
+def next_logits(loaded: Loaded, slots: CacheSlots, spans: Sequence[TokenSpan]) -> Tensor:
     """Adds the spans to their slots, and gives the logits after each span's last token."""
     stream = _Stream(slots, spans, loaded.device)
     logits: Tensor = loaded.model(

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from transformers import GenerationConfig
 
-from workbench.models.local.attention import Slots, Span, next_logits
+from workbench.models.local.attention import CacheSlots, TokenSpan, next_logits
 from workbench.models.local.decoding import Row, shared_length
 from workbench.models.local.loading import Loaded
 
@@ -25,7 +25,7 @@ class ContinuousBatch:
     def __init__(self, loaded: Loaded, bytes_per_token: int) -> None:
         self._loaded = loaded
         self._capacity = CACHE_BYTES // bytes_per_token
-        self._slots = Slots(0, 0)
+        self._slots = CacheSlots(0, 0)
         self._rows: dict[int, Row] = {}
         self._held: list[list[int]] = []  # the tokens that each slot has computed, which outlive its row
 
@@ -73,14 +73,14 @@ class ContinuousBatch:
         self._slots.resize(slots, length)
         self._held = [held[:length] for held in self._held[:slots]] + [[] for _ in range(slots - len(self._held))]
 
-    def _spans(self) -> list[Span]:
+    def _spans(self) -> list[TokenSpan]:
         spans = []
         allowance = PROMPT_TOKENS_PER_STEP
         for slot, row in self._rows.items():
             start = len(self._held[slot])
             ids = row.ids[start : start + 1 + allowance]
             allowance -= len(ids) - 1
-            spans.append(Span(slot, start, ids))
+            spans.append(TokenSpan(slot, start, ids))
         return spans
 
 

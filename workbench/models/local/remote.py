@@ -9,7 +9,7 @@ from functools import partial
 from workbench.core.asking import Request
 from workbench.core.records import Reply
 from workbench.core.settings import ModelSettings
-from workbench.models import cluster
+from workbench.models import dask_pool
 
 _BATCH = 16
 _GATHERING = 0.05  # seconds for which a call waits for others to share its batch
@@ -30,7 +30,7 @@ def generate(settings: ModelSettings, seed: int, requests: Sequence[Request]) ->
 
 class ClusterModel:
     def __init__(self, settings: ModelSettings, seed: int, address: str) -> None:
-        self._send = partial(cluster.in_batches, address, partial(generate, settings, seed), size=_BATCH)
+        self._send = partial(dask_pool.in_batches, address, partial(generate, settings, seed), size=_BATCH)
         self._threads = ThreadPoolExecutor(256, thread_name_prefix="cluster")
         self._waiting: list[Request] = []
         self._batches: list[asyncio.Task[list[Reply]]] = []  # the last one answers those that are waiting

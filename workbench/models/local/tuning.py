@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import torch
 
-from workbench.models.local.attention import IMPLEMENTATION, Slots, Span, next_logits
+from workbench.models.local.attention import IMPLEMENTATION, CacheSlots, TokenSpan, next_logits
 from workbench.models.local.batching import ContinuousBatch, PlainBatch
 from workbench.models.local.loading import Loaded, is_out_of_memory, load_copy
 from workbench.models.local.packing import pack
@@ -52,9 +52,11 @@ def _convert(loaded: Loaded) -> int:
     expected = loaded.model(torch.tensor([first, second], device=loaded.device)).logits[:, -1].float().cpu()
     loaded.model.set_attn_implementation(IMPLEMENTATION)
     pack(loaded.model, loaded.device)
-    slots = Slots(2, len(first))
-    next_logits(loaded, slots, [Span(0, 0, first[:-1]), Span(1, 0, second[:-3])])
-    found = next_logits(loaded, slots, [Span(0, len(first) - 1, first[-1:]), Span(1, len(first) - 3, second[-3:])])
+    slots = CacheSlots(2, len(first))
+    next_logits(loaded, slots, [TokenSpan(0, 0, first[:-1]), TokenSpan(1, 0, second[:-3])])
+    found = next_logits(
+        loaded, slots, [TokenSpan(0, len(first) - 1, first[-1:]), TokenSpan(1, len(first) - 3, second[-3:])]
+    )
     tolerance = 1e-3 if loaded.model.dtype == torch.float32 else 0.1
     if not (found - expected).std() <= tolerance * expected.std():
         raise NotImplementedError("This model mixes tokens outside attention.")

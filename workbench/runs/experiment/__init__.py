@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from workbench.core import agreements
-from workbench.core.investigation import Evidence, Finding, Hypothesis
+from workbench.core.investigation import Citation, Finding, Hypothesis
+from workbench.core.machine import agreements
 from workbench.core.records import Case, digest
 from workbench.core.settings import ModelSettings
 from workbench.experiments import intervention, knowledge, region, statements
@@ -15,12 +15,14 @@ from workbench.experiments.knowledge import Need
 from workbench.findings import families
 from workbench.generate.generator import Generator, Rejected
 from workbench.models import connect
+from workbench.runs.engine.job import Job, OutOfBudget
+from workbench.runs.engine.kind import RunKind
 from workbench.runs.experiment.design import USUAL_BUDGET, Experiment
-from workbench.runs.experiment.planning import Plan
-from workbench.runs.job import Job, OutOfBudget
-from workbench.runs.kind import RunKind
+from workbench.runs.experiment.planning import ExperimentPlan
 from workbench.session import setup, trust
-from workbench.store import locks, modes, notebook, results, runs, settings
+from workbench.store import kept, modes, notebook, runs, settings
+from workbench.store.cases import results
+from workbench.store.disk import locks
 from workbench.store.file import Store, to_json
 
 _STATEMENTS_AT_ONCE = 100
@@ -36,7 +38,7 @@ class RunExperiment(RunKind):
     caveat: str
 
     @classmethod
-    def plan(cls, store: Store, made: Plan, hypothesis: Hypothesis) -> int:
+    def plan(cls, store: Store, made: ExperimentPlan, hypothesis: Hypothesis) -> int:
         """Records the hypothesis with its expectation, and then queues its test. Gives the hypothesis's id."""
         experiment, variant = made.experiment, made.variant
         if variant:
@@ -49,7 +51,7 @@ class RunExperiment(RunKind):
                 return resumed
             number = hypothesis.id or notebook.add(store, hypothesis)
             if mode := experiment.scope.mode:
-                notebook.attach(store, number, Evidence("mode", str(mode), modes.get(store, mode).title))
+                notebook.attach(store, number, Citation("mode", str(mode), modes.get(store, mode).title))
             notebook.edit(store, number, "claim", hypothesis.claim)
             notebook.edit(store, number, "expectation", hypothesis.expectation or experiment.expectation)
             notebook.edit(store, number, "experiment", to_json(experiment.dump()))
@@ -124,12 +126,12 @@ async def _on_statements(job: Job, experiment: Experiment) -> Finding:
     wanted = [statements.to_read(experiment.template, (true, false)) for true, false in experiment.twins]
     # The experiments share their readings, which are kept so that a pause loses none.
     subject = f"{job.target.model} {read.__name__}"
-    stored = settings.analysis(job.store, "statements", subject) or {}
+    stored = kept.STATEMENTS.get(job.store, subject) or {}
     unread = {each for pair in wanted for each in pair if digest(each) not in stored}
     missing, had = sorted(unread, key=lambda each: (len(each[0]), each)), len(stored)
     async for batch, readings in job.in_batches(partial(read, job.target.name), missing, _STATEMENTS_AT_ONCE):
         stored |= dict(zip(map(digest, batch), readings, strict=True))
-        settings.put_analysis(job.store, "statements", subject, stored)
+        kept.STATEMENTS.put(job.store, stored, subject)
         job.phase(f"reading statements ({(len(stored) - had) / len(missing):.0%})")
     measured = [[stored[digest(each)] for each in pair] for pair in wanted]
     return await asyncio.to_thread(statements.conclude, experiment.template, measured)

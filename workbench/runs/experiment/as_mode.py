@@ -1,16 +1,19 @@
 """Makes a mode of a supported hypothesis."""
 
 from collections import Counter
-from dataclasses import replace
+from functools import partial
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Evidence
-from workbench.findings import populations, trials, upkeep
+from workbench.core.investigation import Citation
+from workbench.findings import loading, saving
 from workbench.modes.boundary import Boundary
-from workbench.modes.mode import Basis, Mode
-from workbench.modes.trial import Trial
+from workbench.modes.discover import restate
+from workbench.modes.mode import Basis, Claim, Mode
+from workbench.modes.testing import planning
+from workbench.modes.testing.trial import Trial
 from workbench.runs.experiment import RunExperiment
-from workbench.store import modes, notebook, results, runs
+from workbench.store import modes, notebook, runs
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 
@@ -32,15 +35,17 @@ def as_mode(store: Store, number: int) -> Mode:
     run, test = _test_of(store, number)
     scope, cases = test.experiment.scope, results.planned(store, run)
     source = Counter(case.source for case in cases if case.id in test.inside).most_common(1)[0][0]
-    boundary, population = Boundary.parse(scope.rule or ""), populations.load(store, source)
+    boundary, population = Boundary.parse(scope.rule or ""), loading.population(store, source)
     for mode in modes.every(store):
         if mode.id == scope.mode or (mode.source, mode.boundary, mode.status) == (source, boundary, "confirmed"):
             return mode
     share = float(population.covers(boundary).mean())
-    mode = Mode(source, scope.family, boundary, counts=scope.counts, share=share, own=True)
-    mode = replace(mode, id=modes.save(store, replace(mode, heading=population.phrasing.title(mode))))
+    mode = Mode(Claim(source, scope.family, boundary, scope.counts, own=True))
+    mode = modes.add(store, mode.with_description(share=share, heading=population.phrasing.title(mode)))
     fresh = [case for case in cases if case.source == source]
-    trials.save(store, population.recorded_trial(mode) if test.caveat else Trial.on(mode, fresh, Basis.NEW_CASES))
-    upkeep.restate(population)
-    notebook.attach(store, number, Evidence("mode", str(mode.id), (mode := modes.get(store, mode.id)).title))
+    saving.save_trial(
+        store, planning.on_recorded(population, mode) if test.caveat else Trial.on(mode, fresh, Basis.NEW_CASES)
+    )
+    saving.revise(store, partial(restate, population.evidence))
+    notebook.attach(store, number, Citation("mode", str(mode.id), (mode := modes.get(store, mode.id)).title))
     return mode

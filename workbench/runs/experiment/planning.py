@@ -5,24 +5,28 @@ from dataclasses import dataclass
 from random import Random
 
 from workbench.checks.references import accepted_answers
-from workbench.core import stats
 from workbench.core.errors import SettingRefused, WorkbenchError
-from workbench.core.groups import too_few
 from workbench.core.records import Case
 from workbench.core.settings import ModelSettings
+from workbench.core.statistics import stats
+from workbench.core.statistics.groups import too_few
 from workbench.core.text import counted
-from workbench.experiments import intervention, knowledge
+from workbench.experiments import knowledge
 from workbench.findings import families, groups
 from workbench.findings.scope import Scope
 from workbench.models import connect
 from workbench.modes.mode import MISS
-from workbench.modes.trial import FEWEST
+from workbench.modes.testing.trial import FEWEST
+from workbench.remedies import candidates
 from workbench.remedies.calling import most_calls
 from workbench.remedies.candidates import ROOM_TO_REASON
-from workbench.runs.costs import cost_of
+from workbench.remedies.remedy import Change
+from workbench.runs.engine.costs import cost_of
 from workbench.runs.experiment.design import Experiment
 from workbench.session import setup
-from workbench.store import outcomes, results, runs, settings, totals
+from workbench.store import runs, settings
+from workbench.store.cases import results
+from workbench.store.counts import outcomes, totals
 from workbench.store.file import Store
 
 _ALL = 10**9
@@ -30,7 +34,7 @@ _CHARACTERS_A_TOKEN = 4
 
 
 @dataclass(frozen=True)
-class Plan:
+class ExperimentPlan:
     experiment: Experiment
     inside: Sequence[Case] = ()
     outside: Sequence[Case] = ()
@@ -66,13 +70,13 @@ class Plan:
         return f"{cost}; for the target {cost_of(store, self.calls - changed)}" if self.calls > changed else cost
 
 
-def draw_up(store: Store, experiment: Experiment) -> Plan:
+def draw_up(store: Store, experiment: Experiment) -> ExperimentPlan:
     """The plan of an experiment. Nothing is asked, and only the groups are stored."""
     target = settings.model(store)
     if experiment.kind == "internals":
         require_local(target)
         about = f"{len(experiment.twins)} pairs of statements, read inside {target and target.model}"
-        return Plan(experiment.updated(about=about))
+        return ExperimentPlan(experiment.updated(about=about))
     groups.refresh(store, unasked=True)
     place = experiment.scope.resolved(store)
     rng = Random(f"{settings.running(store).seed} {len(runs.every(store))}")
@@ -97,16 +101,16 @@ def _unasked(store: Store, cases: Sequence[Case]) -> int:
     return sum(not results.get(store, case.id) for case in cases)
 
 
-def _region(store: Store, experiment: Experiment, place: Scope, rng: Random) -> Plan:
+def _region(store: Store, experiment: Experiment, place: Scope, rng: Random) -> ExperimentPlan:
     boundary = place.boundary(store)
     whole = place.mode and boundary.is_whole
     count = experiment.budget if whole else max(1, experiment.budget // 2)
     inside = _side(store, place, count, rng, True, ())
     if not place.family and "move" in boundary.names:
-        # A seed can have a case on each side of a rule about moves, and may serve only one.
-        seeds = {case.original for case in _side(store, place, _ALL, rng, False, ())}
-        both = [case.id for case in inside if case.original in seeds]
-        given_up = set(both[max(1, len(seeds) // 2) :])
+        # A parent can have a case on each side of a rule about moves, and may serve only one.
+        parents = {case.original for case in _side(store, place, _ALL, rng, False, ())}
+        both = [case.id for case in inside if case.original in parents]
+        given_up = set(both[max(1, len(parents) // 2) :])
         inside = [case for case in inside if case.id not in given_up]
     outside = _side(store, place, count, rng, False, {case.original for case in inside}) if inside else []
     if inside and not outside and not whole:
@@ -118,7 +122,7 @@ def _region(store: Store, experiment: Experiment, place: Scope, rng: Random) -> 
         else "It uses cases that were asked before; if they suggested the rule, the result flatters it."
     )
     reused = calls < len(inside) + len(outside)
-    return Plan(experiment, inside, outside, min(calls, experiment.budget), caveat=caveat if reused else "")
+    return ExperimentPlan(experiment, inside, outside, min(calls, experiment.budget), caveat=caveat if reused else "")
 
 
 def _side(store: Store, place: Scope, count: int, rng: Random, inside: bool, but: Collection[str]) -> list[Case]:
@@ -130,17 +134,21 @@ def _side(store: Store, place: Scope, count: int, rng: Random, inside: bool, but
     return fresh if len(fresh) == count else fresh + [case for case in cases if case.id in asked]
 
 
-def _intervention(store: Store, experiment: Experiment, place: Scope, rng: Random) -> Plan:
+def _intervention(store: Store, experiment: Experiment, place: Scope, rng: Random) -> ExperimentPlan:
     target = settings.model(store)
-    variant = setup.changed(target, experiment.change)
+    variant = (
+        Change(experiment.about, experiment.change).applied(target)
+        if target
+        else setup.changed(None, experiment.change)
+    )
     if not variant or not (experiment.change or experiment.step_by_step or experiment.examples):
         raise WorkbenchError(
             "An intervention needs a target, and a change to it.",
             "Give a system prompt, steps, examples, a temperature or a model.",
         )
     examples = [case for case in place.draw(store, experiment.examples, rng) if accepted_answers(case.reference)]
-    variant = intervention.with_examples(variant, examples) if examples else variant
-    variant = intervention.step_by_step(variant) if experiment.step_by_step else variant
+    variant = candidates.examples_in_system_prompt(examples).applied(variant) if examples else variant
+    variant = candidates.step_by_step(variant).applied(variant) if experiment.step_by_step else variant
     if variant == target:
         raise WorkbenchError("That change leaves the target as it is.", "Give a setting that differs from its own.")
     shown = {case.group for case in examples}
@@ -159,7 +167,7 @@ def _intervention(store: Store, experiment: Experiment, place: Scope, rng: Rando
         taken = shown | {case.group for case in outside}
         outside += place.draw(store, min(2 * len(inside), left - len(outside)) // 2, rng, inside=False, but=taken)
     calls = each * (len(inside) + len(outside)) + _unasked(store, [*inside, *outside])
-    return Plan(experiment, inside, outside, min(calls, experiment.budget), variant)
+    return ExperimentPlan(experiment, inside, outside, min(calls, experiment.budget), variant)
 
 
 def _half_near(cases: Sequence[Case], sources: Collection[str], count: int, rng: Random) -> list[Case]:
@@ -169,7 +177,7 @@ def _half_near(cases: Sequence[Case], sources: Collection[str], count: int, rng:
     return [*near.values(), *(case for case in shuffled if case.id not in near)][:count]
 
 
-def _knowledge(store: Store, experiment: Experiment, place: Scope, rng: Random) -> Plan:
+def _knowledge(store: Store, experiment: Experiment, place: Scope, rng: Random) -> ExperimentPlan:
     failures = [result.case for result in results.first_results(store, place.family) if result.failed]
     sides = place.contains(store, failures)
     failures = list({case.group: case for case, is_in in zip(failures, sides, strict=True) if is_in}.values())
@@ -188,4 +196,4 @@ def _knowledge(store: Store, experiment: Experiment, place: Scope, rng: Random) 
     caveat = (
         "" if known else "The generator writes the prerequisites, in a call for each case; code does not check them."
     )
-    return Plan(experiment, inside, calls=min(each * len(inside), experiment.budget), caveat=caveat)
+    return ExperimentPlan(experiment, inside, calls=min(each * len(inside), experiment.budget), caveat=caveat)

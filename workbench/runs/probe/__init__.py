@@ -7,17 +7,18 @@ from workbench.core.profile import Dimension, Profile
 from workbench.core.records import Case
 from workbench.families import family_files
 from workbench.findings import families, groups, upkeep
-from workbench.modes.split import Split
-from workbench.runs import confirming
+from workbench.modes.groups.split import Split
+from workbench.runs.engine.job import Job
+from workbench.runs.engine.kind import RunKind
 from workbench.runs.inputs import Inputs
-from workbench.runs.job import Job
-from workbench.runs.kind import RunKind
 from workbench.runs.probe import lifting, opening, review, written_trials
 from workbench.runs.probe.leaves import WrittenLeaves
 from workbench.runs.probe.summary import summary
 from workbench.runs.probe.writing import Writer
-from workbench.runs.searching import AROUND, Search
-from workbench.store import profiles, results, runs, settings
+from workbench.runs.stages import confirming
+from workbench.runs.stages.searching import AROUND, Search
+from workbench.store import profiles, runs, settings
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 Strategy = Literal["mcts", "random"]
@@ -34,7 +35,7 @@ class Probe(RunKind):
     topic: str | None = None
     generate: bool = False
     specific_first: bool = False
-    seeds: tuple[str, ...] = ()  # if given, the only cases of the data to search
+    only: tuple[str, ...] = ()  # if given, the only cases of the data to search
     around: str | None = None  # the case to start from
 
     @classmethod
@@ -79,8 +80,10 @@ class Probe(RunKind):
     @classmethod
     def plan_dimension(cls, store: Store, dimension: Dimension, profile: Profile, budget: int) -> int:
         """Queues a probe of one dimension of the session's profile."""
-        seeds = profiles.rows_of(store, dimension) if len(profile.dimensions) > 1 else []
-        return cls.plan_sources(store, [*profile.sources[dimension.name]], budget, **{"seeds": seeds} if seeds else {})
+        parents = profiles.rows_of(store, dimension) if len(profile.dimensions) > 1 else []
+        return cls.plan_sources(
+            store, [*profile.sources[dimension.name]], budget, **{"only": parents} if parents else {}
+        )
 
     @classmethod
     def look_around(cls, store: Store, run: Run, case: Case) -> bool:
@@ -103,7 +106,7 @@ class Probe(RunKind):
             if writer:
                 await review.audit(job, self.data)
                 await review.name_topics(job, self._sources(job))
-                upkeep.refresh(job.store, searched=self._sources(job))
+                upkeep.refresh(job.store, probed=self._sources(job))
             job.total = runs.get(job.store, job.run.id).budget  # the user may have added to it
             if job.total == granted:
                 used_up = [name for name, each in search.families.items() if each.is_used_up] if search else []
@@ -119,14 +122,14 @@ class Probe(RunKind):
     async def _find(self, job: Job, writer: Writer | None) -> Search:
         """Searches, and fixes the trials of the candidates that come of it."""
         job.phase("finding groups", Stage.START)
-        groups.retest_due(job.store, unasked=True)
+        groups.refresh(job.store, unasked=True)
         if writer:
-            await lifting.lift_seeds(writer, self.data)
+            await lifting.lift_cases(writer, self.data)
         job.phase("preparing", Stage.START)
         guided = self.strategy != "random"
         spaces = {} if self.data or self.around else await opening.spaces(job, self._families(job))
-        seeds = {name: self._seeds(job, name) for name in self.data}
-        search = Search(job, self._families(job), seeds, guided, spaces=spaces)
+        parents = {name: self._parents(job, name) for name in self.data}
+        search = Search(job, self._families(job), parents, guided, spaces=spaces)
         lifting.watch(job, search.families.values())
         leaves = WrittenLeaves(writer, search.data_sets) if writer else None
         # A topic's cases are all written for this probe, so none waits to be asked in confirmation.
@@ -145,13 +148,13 @@ class Probe(RunKind):
             await written_trials.plan(writer, self.data)
         return search
 
-    def _seeds(self, job: Job, source: str) -> list[Case]:
+    def _parents(self, job: Job, source: str) -> list[Case]:
         """The cases of a data set that the search may ask, in the order in which to ask them."""
-        split, wanted = Split.of(cases := results.cases(job.store, source)), set(self.seeds)
-        seeds = job.shuffled([case for case in cases if not case.seed and not split.holds_out(case.group)])
-        seeds = [case for case in seeds if not wanted or case.id in wanted]
+        split, wanted = Split.of(cases := results.cases(job.store, source)), set(self.only)
+        parents = job.shuffled([case for case in cases if not case.parent and not split.holds_out(case.group)])
+        parents = [case for case in parents if not wanted or case.id in wanted]
         if self.specific_first:
             from workbench.findings.boxes.building import specific_first  # here, since it loads PyTorch
 
-            return specific_first(job.store, seeds)
-        return seeds
+            return specific_first(job.store, parents)
+        return parents

@@ -10,7 +10,7 @@ from workbench.runs.probe.lifting import lifted_in, originals
 from workbench.runs.probe.writing import Writer
 from workbench.search.data_source import DataSource
 from workbench.search.written import Written
-from workbench.store import results
+from workbench.store.cases import results
 
 _PROBES_A_CALL = 25  # beside lifted families, the generator gets one call for this many probes of the budget
 _CALLS_A_SINGLE = 3
@@ -58,8 +58,8 @@ class WrittenLeaves:
         """How many to write. Each costs generator calls and a draw costs none, so they go where lifting cannot."""
         if not lifted_in(self._job):
             return self._job.total
-        seeds = originals(self._job, source)
-        unliftable = sum(not is_liftable(case) for case in seeds) / max(1, len(seeds))
+        parents = originals(self._job, source)
+        unliftable = sum(not is_liftable(case) for case in parents) / max(1, len(parents))
         return self._job.total * unliftable / 2 if unliftable > _FEW_UNLIFTABLE else 0
 
     def preparing(self) -> set[asyncio.Future[Case | None]]:

@@ -3,23 +3,26 @@
 import contextlib
 import re
 from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from workbench.checks.attempt import SUSPECT_FAMILY, unverified
 from workbench.core.investigation import Stage
+from workbench.core.provenance import Lifting
 from workbench.core.records import Case, Result
 from workbench.families.family import Family
 from workbench.findings import families
 from workbench.generate import lifting
 from workbench.generate.generator import Generator
-from workbench.runs.job import Job, OutOfBudget
+from workbench.runs.engine.job import Job, OutOfBudget
 from workbench.runs.probe.offers import HOPELESS
 from workbench.runs.probe.writing import Writer
 from workbench.search.family_source import FamilySource
-from workbench.store import generation, notebook, results, settings
+from workbench.store import generation, notebook, settings
+from workbench.store.cases import results
 
 _PROBES_A_CALL = 50  # lifting stops once it has made one generator call for this many probes of the budget
-_TOPIC_SEEDS = 6
+_TOPIC_CASES = 6
 _SOLVED = "computed by two solvers that agree here, and that both give the known answer of the seed"
 _WATCHED = 40  # the draws of a lifted family over which it may come under suspicion
 _SUSPECT_AFTER, _SUSPECT_SHARE = 10, 0.8
@@ -27,84 +30,84 @@ _SUSPECT_AFTER, _SUSPECT_SHARE = 10, 0.8
 
 def lifted_in(job: Job) -> list[str]:
     """The names of the families that this run has lifted."""
-    return [name for name, each in settings.families(job.store).items() if each.provenance.get("run") == job.run.id]
+    return [
+        name for name, each in settings.families(job.store).items() if each.lifting and each.lifting.run == job.run.id
+    ]
 
 
 def originals(job: Job, source: str) -> list[Case]:
-    return [case for case in results.cases(job.store, source) if not case.seed]
+    return [case for case in results.cases(job.store, source) if not case.parent]
 
 
-async def lift_seeds(writer: Writer, sources: Sequence[str]) -> None:
-    """Lifts a few seeds of each data set, failures first. A topic's seeds have to be written first."""
+async def lift_cases(writer: Writer, sources: Sequence[str]) -> None:
+    """Lifts a few parents of each data set, failures first. A topic's parents have to be written first."""
     job, offers = writer.job, writer.offers
     job.phase("lifting seeds", Stage.START)
     with contextlib.suppress(OutOfBudget):
         if topic := writer.topic:
-            await writer.write_first(topic, lambda: len(writer.prompts(topic)) < min(_TOPIC_SEEDS, job.total))
+            await writer.write_first(topic, lambda: len(writer.prompts(topic)) < min(_TOPIC_CASES, job.total))
         allowed = offers.calls + max(4, job.total // _PROBES_A_CALL)
-        waiting = [] if job.run.used and lifted_in(job) else _seeds(job, sources)
+        waiting = [] if job.run.used and lifted_in(job) else _parents(job, sources)
         offers.useless_in_a_row = 0
         while waiting and offers.calls < allowed and offers.useless_in_a_row < HOPELESS:
             count = max(1, min(job.settings.concurrency, HOPELESS, (allowed - offers.calls) // 6))
             await job.each(waiting[:count], partial(_lift, writer))
             del waiting[:count]
-        # Seeds that resist lifting say little about the generator, so it gets a fresh chance at single cases.
+        # Parents that resist lifting say little about the generator, so it gets a fresh chance at single cases.
         offers.useless_in_a_row = 0
         await writer.write_first(sources[0], lambda: not offers.accepted and not lifted_in(job))
 
 
-def _seeds(job: Job, sources: Sequence[str]) -> list[Case]:
-    """One untried seed of each shape, failures first."""
+def _parents(job: Job, sources: Sequence[str]) -> list[Case]:
+    """One untried parent of each shape, failures first."""
     store = job.store
-    seeds = [case for source in sources for case in originals(job, source) if lifting.is_liftable(case)]
+    parents = [case for source in sources for case in originals(job, source) if lifting.is_liftable(case)]
     failed = {result.case.id for source in sources for result in results.first_results(store, source) if result.failed}
     # A run that resumes with nothing lifted may have been given a better generator, so it tries again.
     tried = set() if job.run.used else set(generation.tried(store, "family"))
-    lifted = {each.provenance.get("seed") for each in settings.families(store).values()}
-    done = {lifting.shape(case.prompt) for case in seeds if case.id in lifted}
+    lifted = {each.lifting.parent for each in settings.families(store).values() if each.lifting}
+    done = {lifting.shape(case.prompt) for case in parents if case.id in lifted}
     by_shape: dict[str, Case] = {}
-    for case in sorted(job.shuffled(seeds), key=lambda case: case.id not in failed):
+    for case in sorted(job.shuffled(parents), key=lambda case: case.id not in failed):
         if case.id not in tried and (shape := lifting.shape(case.prompt)) not in done:
             by_shape.setdefault(shape, case)
     return list(by_shape.values())
 
 
-async def _lift(writer: Writer, seed: Case) -> None:
+async def _lift(writer: Writer, parent: Case) -> None:
     job, tool_calls = writer.job, list[str]()
-    name = f"{re.sub(r'[^a-zA-Z0-9]+', '_', seed.source).strip('_')[:24] or 'lifted'}_{seed.id[:6]}"
+    name = f"{re.sub(r'[^a-zA-Z0-9]+', '_', parent.source).strip('_')[:24] or 'lifted'}_{parent.id[:6]}"
 
     async def make(generator: Generator) -> Family:
         generator.tool_calls = tool_calls
-        return await lifting.lift(generator, seed, name)
+        return await lifting.lift(generator, parent, name)
 
-    if family := await writer.offers.attempt("family", seed.id, make):
-        provenance = {"seed": seed.id, "run": job.run.id, "answer": _SOLVED, "tool calls": tool_calls}
-        families.add(job.store, [family], provenance)
-        notebook.log(job.store, "family", f"Lifted case {seed.id[:8]} into the family {name}")
-        await job.ask(seed, "search")
+    if family := await writer.offers.attempt("family", parent.id, make):
+        families.add(job.store, [family], Lifting(parent.id, job.run.id, _SOLVED, tool_calls))
+        notebook.log(job.store, "family", f"Lifted case {parent.id[:8]} into the family {name}")
+        await job.ask(parent, "search")
 
 
 def watch(job: Job, searched: Iterable[FamilySource]) -> None:
-    """Has each lifted family closed if it fails almost everywhere though its seed passed, as it is likely wrong."""
+    """Has each lifted family closed if it fails almost everywhere though its parent passed, as it is likely wrong."""
     for source in searched:
-        if settings.provenance(job.store, source.family.name):
-            source.on_draw = partial(_weigh_draw, job, source, [])
+        if made := settings.lifting(job.store, source.family.name):
+            source.on_draw = partial(_weigh_draw, job, source, made, [])
 
 
-def _weigh_draw(job: Job, lifted: FamilySource, drawn: list[Result], result: Result) -> None:
+def _weigh_draw(job: Job, lifted: FamilySource, made: Lifting, drawn: list[Result], result: Result) -> None:
     drawn.append(result)
     if len(drawn) >= _WATCHED or lifted.branch.closed:
         return
     store, name, failed = job.store, lifted.family.name, [each.failed for each in drawn if each.verified]
-    provenance = settings.provenance(store, name)
-    seed = results.get(store, provenance.get("seed", ""))
+    parent = results.get(store, made.parent)
     if (
-        seed
-        and seed.verdict == "pass"
+        parent
+        and parent.verdict == "pass"
         and len(failed) >= _SUSPECT_AFTER
         and sum(failed) >= _SUSPECT_SHARE * len(failed)
     ):
-        settings.set_provenance(store, name, {**provenance, "suspect": True})
+        settings.set_lifting(store, name, replace(made, suspect=True))
         warning = f"The family {name} is suspect: it fails almost everywhere, though its seed passed."
         notebook.log(store, "warning", warning)
         lifted.close("suspect")

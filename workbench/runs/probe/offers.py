@@ -6,7 +6,7 @@ from typing import TypeVar
 from workbench.core.text import one_line
 from workbench.generate.generator import Generator, Rejected
 from workbench.generate.singles import Single
-from workbench.runs.job import Job
+from workbench.runs.engine.job import Job
 from workbench.store import generation
 
 T = TypeVar("T")
@@ -26,22 +26,22 @@ class Offers:
     def are_hopeful(self) -> bool:
         return self.useless_in_a_row < 2 * HOPELESS
 
-    async def attempt(self, kind: str, seed: str | None, make: Callable[[Generator], Awaitable[T]]) -> T | None:
+    async def attempt(self, kind: str, parent: str | None, make: Callable[[Generator], Awaitable[T]]) -> T | None:
         """What `make` gets from the generator, or None if its offer is rejected."""
         self.turn += 1
         generator = Generator(self._model, self.library, self.turn)
         try:
             made = await make(generator)
         except Rejected as rejection:
-            self._record(kind, seed, rejection)
+            self._record(kind, parent, rejection)
             return None
         finally:
             self.calls += generator.calls
-        self._record(kind, seed, _UNBACKED if isinstance(made, Single) and not made.is_backed else None)
+        self._record(kind, parent, _UNBACKED if isinstance(made, Single) and not made.is_backed else None)
         return made
 
-    def _record(self, kind: str, seed: str | None, rejection: Rejected | None) -> None:
-        generation.record(self._job.store, kind, seed, rejection.kind if rejection else None)
+    def _record(self, kind: str, parent: str | None, rejection: Rejected | None) -> None:
+        generation.record(self._job.store, kind, parent, rejection.kind if rejection else None)
         self.accepted += not rejection
         self.useless_in_a_row = self.useless_in_a_row + 1 if rejection else 0
         self.last_rejection = one_line(str(rejection), 200) if rejection else ""

@@ -8,9 +8,9 @@ from random import Random
 from workbench.core.records import Leaf
 from workbench.families import draws
 from workbench.findings import families
-from workbench.modes.space import Space, is_small, pool_size
-from workbench.runs.job import Job
-from workbench.store import results
+from workbench.modes.rules.drawn.space import Space, is_small, pool_size
+from workbench.runs.engine.job import Job
+from workbench.store.cases import results
 
 _WORTH_IT = 1_000  # calls; a smaller probe has smaller spaces
 _WAVES, _MOST_SHARE = 7, 0.12

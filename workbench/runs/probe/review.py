@@ -8,9 +8,10 @@ from workbench.core.records import Result
 from workbench.core.text import one_line
 from workbench.generate import singles
 from workbench.generate.generator import Generator, Rejected, text_of
-from workbench.runs.job import Job
+from workbench.runs.engine.job import Job
 from workbench.session import wording
-from workbench.store import modes, results
+from workbench.store import modes
+from workbench.store.cases import results
 
 _DOUBT = "A third program gave another answer, so the reference may be wrong."
 _TITLE = """These prompts belong together, and a model tends to fail on them:
@@ -29,21 +30,18 @@ async def audit(job: Job, sources: Sequence[str]) -> None:
             job.overrule(result.case, unverified(DOUBTFUL_REFERENCE, _DOUBT, result.checked.extracted))
 
     asked = [result for source in sources for result in results.first_results(job.store, source)]
-    await job.each([r for r in asked if r.checked.verdict == "fail" and "code" in r.case.provenance], review)
+    await job.each([r for r in asked if r.checked.verdict == "fail" and r.case.provenance.code is not None], review)
 
 
 async def name_topics(job: Job, sources: Sequence[str]) -> None:
     """Gives each confirmed topic a subject, if it has none."""
     store = job.store
     for mode in modes.every(store):
-        if (
-            mode.source in sources
-            and mode.status == "confirmed"
-            and mode.boundary.is_topic
-            and not mode.boundary.subject
-        ):
-            inside = "".join(f"- {one_line(r.case.prompt, 300)}\n" for r in results.get_all(store, mode.central))
-            pair = "\n".join(f"- {wording.exchange(r, 300)}" for r in results.get_all(store, mode.pair))
+        if mode.source in sources and mode.is_confirmed and mode.boundary.is_topic and not mode.boundary.subject:
+            inside = "".join(
+                f"- {one_line(r.case.prompt, 300)}\n" for r in results.get_all(store, mode.description.central)
+            )
+            pair = "\n".join(f"- {wording.exchange(r, 300)}" for r in results.get_all(store, mode.description.pair))
             task, generator = _TITLE.format(inside=inside, pair=pair), Generator(job.helper("generator"))
             with contextlib.suppress(Rejected):
                 title = await generator.obtain(task, lambda offer: text_of(offer, "title"), tries=1)

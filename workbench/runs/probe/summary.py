@@ -5,11 +5,12 @@ from collections.abc import Container, Iterator, Sequence
 from workbench.core.text import counted
 from workbench.findings import families
 from workbench.modes.mode import Mode
-from workbench.runs.job import Job
+from workbench.runs.engine.job import Job
 from workbench.runs.probe.lifting import lifted_in
-from workbench.runs.searching import limits
+from workbench.runs.stages.searching import limits
 from workbench.session.notes import on_unverified
-from workbench.store import groups, modes, settings, totals
+from workbench.store import modes, settings
+from workbench.store.counts import groups, totals
 
 _CALLS_A_MODE = 60
 
@@ -56,9 +57,7 @@ def _on_families(job: Job, sources: Sequence[str], found: Sequence[Mode]) -> Ite
     declared = families.declared(job.store)
     for name, stored in settings.families(job.store).items():
         if name in sources and stored.level:
-            broken = [
-                mode.boundary for mode in found if mode.family == name and mode.is_drawn and mode.status == "confirmed"
-            ]
+            broken = [mode.boundary for mode in found if mode.family == name and mode.is_drawn and mode.is_confirmed]
             outcome = f"it breaks where {broken[0].expression}" if broken else "no break was confirmed"
             yield f"{name} was raised to {limits(declared[name], stored.level)}: {outcome}."
         if stored.is_suspect:

@@ -9,10 +9,10 @@ from workbench.core.records import Case, Leaf, Result
 from workbench.generate import singles
 from workbench.generate.generator import Generator, Rejected
 from workbench.models.embeddings.encoder import Encoder
-from workbench.modes import clusters
-from workbench.runs.job import Job, OutOfBudget
+from workbench.modes.topics import clusters
+from workbench.runs.engine.job import Job, OutOfBudget
 from workbench.runs.probe.offers import HOPELESS, Offers
-from workbench.store import results
+from workbench.store.cases import results
 
 _MEDOIDS = 6
 
@@ -41,7 +41,7 @@ class Writer:
         case = failure.case
         if case.has_images:
             return None  # the generator writes text, which would ask about a picture that is not there
-        template = Case("", source=case.source, seed=case.original, leader=case.leader, move="generator's edit")
+        template = Case("", source=case.source, parent=case.original, leader=case.leader, move="generator's edit")
         return await self._write("micro", singles.micro_task(failure), template)
 
     async def write_like(self, example: Case) -> Case | None:
@@ -89,7 +89,7 @@ class Writer:
             known.append(single.case.prompt)
             return single
 
-        if not (single := await self.offers.attempt(kind, template.seed, make)):
+        if not (single := await self.offers.attempt(kind, template.parent, make)):
             return None
         self.written += 1
         if not single.twin:

@@ -1,15 +1,16 @@
 """Tests a data set's mode on newly written cases, when too few of its own were held out."""
 
 from collections.abc import Container
-from dataclasses import replace
 from itertools import cycle, islice
 
-from workbench.findings.populations.data import DataPopulation
+from workbench.findings import loading
 from workbench.modes.mode import Basis, Mode
-from workbench.modes.trial import FEWEST, Trial
-from workbench.runs import confirming
+from workbench.modes.testing.trial import FEWEST, Trial
+from workbench.modes.topics.prompts import extended
 from workbench.runs.probe.writing import Writer
-from workbench.store import modes, results
+from workbench.runs.stages import confirming
+from workbench.store import modes
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 _A_SIDE = 16
@@ -28,14 +29,15 @@ async def plan(writer: Writer, sources: Container[str]) -> None:
         count = min(_A_SIDE, (job.left - results.unanswered(store, job.run.id)) // 2)
         if count < FEWEST or mode.source not in sources or not _is_short_of_cases(store, mode):
             continue
-        population = DataPopulation(store, mode.source)
+        population = loading.population(store, mode.source)
         members = set(population.members(mode.boundary))
-        seeds = job.shuffled([case for case in population.cases if not case.seed])
-        sides = ([case for case in seeds if (case.id in members) == side] for side in (True, False))
+        parents = job.shuffled([case for case in population.cases if not case.parent])
+        sides = ([case for case in parents if (case.id in members) == side] for side in (True, False))
         examples = [case for side in sides for case in islice(cycle(side), count)]
         if not (written := [case for case in await job.each(examples, writer.write_like) if case]):
             continue
-        trial = Trial.on(replace(mode, boundary=population.extended(mode.boundary, written)), written, Basis.NEW_CASES)
+        boundary = extended(mode.boundary, population.cases, written, population.evidence.embedder)
+        trial = Trial.on(mode.with_claim(boundary=boundary), written, Basis.NEW_CASES)
         if min(len(trial.inside), len(trial.outside)) >= FEWEST / 2:
             with store.writing():
                 confirming.save(job, [trial])

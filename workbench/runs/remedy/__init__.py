@@ -9,19 +9,20 @@ from typing import Any
 from workbench.core.errors import SettingRefused
 from workbench.core.records import Case, Result
 from workbench.core.settings import ModelSettings
-from workbench.core.stats import Rate
+from workbench.core.statistics.stats import Rate
 from workbench.modes.mode import Mode
 from workbench.remedies import race, written
 from workbench.remedies.calling import most_calls
 from workbench.remedies.race import Runner
 from workbench.remedies.remedy import Change
 from workbench.remedies.verdict import Tested
-from workbench.runs.job import Job, OutOfBudget
-from workbench.runs.kind import RunKind
+from workbench.runs.engine.job import Job, OutOfBudget
+from workbench.runs.engine.kind import RunKind
 from workbench.runs.remedy import planning as planning
 from workbench.runs.remedy import recording
-from workbench.runs.remedy.planning import Plan
-from workbench.store import modes, remedies, results, settings
+from workbench.runs.remedy.planning import RemedyPlan
+from workbench.store import kept, modes, remedies, runs
+from workbench.store.cases import results
 from workbench.store.file import Store
 
 Ids = tuple[str, ...]
@@ -39,7 +40,7 @@ class SeekRemedy(RunKind):
     writes: bool  # the generator adds instructions
 
     @classmethod
-    def plan(cls, store: Store, made: Plan) -> int:
+    def plan(cls, store: Store, made: RemedyPlan) -> int:
         def ids(cases: Sequence[Case]) -> Ids:
             return tuple(case.id for case in cases)
 
@@ -57,6 +58,26 @@ class SeekRemedy(RunKind):
             cases = *made.rounds[0], *made.rounds[1], *made.passes, *made.inside, *made.elsewhere
             results.plan(store, run, cases, "experiment")
         return run
+
+    @classmethod
+    def raced_for(cls, store: Store, numbers: Sequence[int]) -> set[str]:
+        """The ids of the cases on which these remedies were chosen."""
+        found_by = (remedies.get(store, number).run for number in numbers)
+        specs = [cls.load(runs.get(store, run).spec) for run in found_by if run]
+        return {case_id for spec in specs for listed in spec.rounds for case_id in listed}
+
+    @classmethod
+    def resumed(cls, store: Store, mode: int | None, budget: int) -> int | None:
+        """Queues again the unfinished search that has this mode and budget, if there is one, and gives its run."""
+        for run in runs.unfinished(store):
+            if (
+                run.kind == cls.name
+                and run.state != "failed"
+                and (cls.load(run.spec).modes, run.budget) == ((mode,), budget)
+            ):
+                runs.update(store, run.id, state="queued")
+                return run.id
+        return None
 
     async def run(self, job: Job) -> str:
         if not (found := [each for each in remedies.every(job.store) if each.run == job.run.id]):
@@ -118,7 +139,7 @@ class SeekRemedy(RunKind):
 
         pairs = await job.each([*kept[0], *kept[1]], both)
         tested = Tested(pairs[: len(kept[0])], pairs[len(kept[0]) :])
-        if len(chosen) > 1 or chosen[0].boundary.side != "reply":
+        if len(chosen) > 1 or not chosen[0].boundary.needs_reply:
             return tested
         before, after = (_showing(chosen[0], replies) for replies in zip(*tested.inside, strict=True))
         return replace(tested, shown=(before, after))
@@ -126,7 +147,7 @@ class SeekRemedy(RunKind):
 
 def _base(job: Job) -> ModelSettings | None:
     """The variant that stands for no change. Recorded replies may be from other settings, so those are asked again."""
-    return job.target if settings.get(job.store, "recorded") else None
+    return job.target if kept.RECORDED_BY.get(job.store) else None
 
 
 async def _ask_with(job: Job, change: Change, case: Case) -> Result:

@@ -1,6 +1,6 @@
 """Plans a search for a remedy: its candidates, and separate cases for the examples, the race and the test."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -11,7 +11,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.records import Case, Result
 from workbench.core.settings import ModelSettings
 from workbench.core.text import counted
-from workbench.findings import groups, populations
+from workbench.findings import groups, loading
 from workbench.findings.scope import Scope
 from workbench.models import connect
 from workbench.modes.boundary import WHOLE
@@ -21,8 +21,10 @@ from workbench.remedies.calling import most_calls
 from workbench.remedies.candidates import Situation
 from workbench.remedies.race import FINALISTS
 from workbench.remedies.remedy import Change
-from workbench.runs.costs import cost_of
-from workbench.store import episodes, modes, outcomes, remedies, results, runs, settings
+from workbench.runs.engine.costs import cost_of
+from workbench.store import modes, remedies, runs, settings
+from workbench.store.cases import results
+from workbench.store.counts import episodes, outcomes
 from workbench.store.file import Store
 
 _EXAMPLES = 3
@@ -34,7 +36,7 @@ _FEWEST_TO_TEST = 4 * _FEWEST_TESTED
 
 
 @dataclass(frozen=True)
-class Plan:
+class RemedyPlan:
     modes: Sequence[Mode]
     budget: int
     changes: Sequence[Change]
@@ -80,11 +82,11 @@ def _place(mode: Mode) -> Scope:
 
 def _inside(store: Store, mode: Mode, count: int, rng: Random, but: Collection[str]) -> list[Case]:
     """Cases to test on. A reply cannot be foreseen, so for a mode of replies they are from all of its source."""
-    if mode.boundary.side != "reply":
+    if not mode.boundary.needs_reply:
         return _place(mode).draw(store, count, rng, but=but)
     if mode.family:
         return Scope(family=mode.family, rule=WHOLE.expression).draw(store, count, rng, but=but)
-    held = {case.group: case for case in populations.load(store, mode.source).held_out if case.group not in but}
+    held = {case.group: case for case in loading.population(store, mode.source).held_out if case.group not in but}
     return rng.sample(list(held.values()), min(count, len(held)))
 
 
@@ -98,12 +100,12 @@ def _elsewhere(store: Store, chosen: Sequence[Mode], count: int, rng: Random, bu
     ]
     for mode in chosen:
         own = [case for case in known if case.source == mode.source]
-        held = {case.id for case in (own if mode.boundary.side == "reply" else mode.boundary.members(own))}
+        held = {case.id for case in (own if mode.boundary.needs_reply else mode.boundary.members(own))}
         known = [case for case in known if case.id not in held]
     # A change is likeliest to break what is just outside.
     near = [case for case in known if case.source in sources][: count // 2]
     found = [*near, *(case for case in known if case not in near)][:count]
-    if len(chosen) == 1 and chosen[0].boundary.side != "reply":
+    if len(chosen) == 1 and not chosen[0].boundary.needs_reply:
         taken = {*but, *(case.group for case in found)}
         found += _place(chosen[0]).draw(store, count - len(found), rng, inside=False, but=taken)
     return found
@@ -113,7 +115,7 @@ def _tested(
     store: Store, chosen: Sequence[Mode], calls: float, rng: Random, but: set[str]
 ) -> tuple[list[Case], list[Case]]:
     counts = [min(_MOST_TESTED, max(_FEWEST_TESTED, int(calls * share))) for share in (_INSIDE, _ELSEWHERE)]
-    if any(mode.boundary.side == "reply" for mode in chosen):
+    if any(mode.boundary.needs_reply for mode in chosen):
         counts = counts[::-1]
     inside: list[Case] = []
     for mode in chosen:
@@ -140,7 +142,7 @@ def _is_available(change: Change, target: ModelSettings) -> bool:
     return set(connect.ignored(change.applied(target))) <= set(connect.ignored(target))
 
 
-def for_mode(store: Store, mode: Mode, budget: int, own: Sequence[Change] = (), only: Sequence[str] = ()) -> Plan:
+def for_mode(store: Store, mode: Mode, budget: int, own: Sequence[Change] = (), only: Sequence[str] = ()) -> RemedyPlan:
     """The plan of a search. `only` names the levers to try beside the user's `own` changes."""
     target = _target(store)
     if obstacle := why_not(store, mode):
@@ -148,7 +150,7 @@ def for_mode(store: Store, mode: Mode, budget: int, own: Sequence[Change] = (), 
     groups.refresh(store, unasked=True)
     rng, population = (
         Random(f"{settings.running(store).seed} {len(runs.every(store))}"),
-        populations.load(store, mode.source),
+        loading.population(store, mode.source),
     )
     seen = population.searchable
     failures = _failures(store, mode, seen, rng)
@@ -173,18 +175,18 @@ def for_mode(store: Store, mode: Mode, budget: int, own: Sequence[Change] = (), 
     inside, elsewhere = _tested(store, [mode], budget, rng, used)
     verdicts, taken = outcomes.verdicts(store), used | {case.group for case in (*inside, *elsewhere)}
     passes = [c for c in _elsewhere(store, [mode], 2 * later, rng, taken) if verdicts.get(c.id) == "pass"][:later]
-    return Plan([mode], budget, changes, inside, elsewhere, (raced[:first], raced[first:]), passes, writes)
+    return RemedyPlan([mode], budget, changes, inside, elsewhere, (raced[:first], raced[first:]), passes, writes)
 
 
-def for_combination(store: Store, numbers: Sequence[int], budget: int) -> Plan:
-    """The plan of a test of several remedies at once, on cases from each of their modes."""
+def for_combination(store: Store, numbers: Sequence[int], budget: int, raced: Container[str]) -> RemedyPlan:
+    """The plan of a test of several remedies at once, on cases from each of their modes that were not `raced`."""
     change = reduce(add, (remedies.change_of(store, number) for number in numbers))
     ids = dict.fromkeys(mode for number in numbers for mode in remedies.get(store, number).modes)
     chosen, each = [modes.get(store, number) for number in ids], 1 + most_calls(change.applied(_target(store)))
     _require(budget, each * 2 * _FEWEST_TESTED)
-    earlier = [runs.get(store, run).spec for number in numbers if (run := remedies.get(store, number).run)]
-    raced = {case_id for spec in earlier for listed in spec["rounds"] for case_id in listed}
     shown = {question for question, _ in change.settings.get("examples", ())}
     used = {case.group for case in results.cases(store) if case.text in shown or case.id in raced}
     rng = Random(f"{settings.running(store).seed} {len(runs.every(store))}")
-    return Plan(chosen, budget, [change], *_tested(store, chosen, budget / each / (_INSIDE + _ELSEWHERE), rng, used))
+    return RemedyPlan(
+        chosen, budget, [change], *_tested(store, chosen, budget / each / (_INSIDE + _ELSEWHERE), rng, used)
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from workbench.core.investigation import Evidence, Finding, Hypothesis, HypothesisOutcome
+from workbench.core.investigation import Citation, Finding, Hypothesis, HypothesisOutcome
 from workbench.core.text import counted
 from workbench.modes.mode import Mode
 from workbench.remedies.race import Runner
@@ -37,7 +37,7 @@ def _summary(runners: Sequence[Runner], tests: Mapping[Runner, Tested], best: Ru
 
 def _route(store: Store, remedy: Remedy, mode: Mode, tested: Tested) -> Remedy | None:
     """The remedy applied only where the mode's rule holds, if that can be told before the call."""
-    if mode.boundary.is_topic or mode.boundary.side != "prompt" or not (target := settings.model(store)):
+    if mode.boundary.is_topic or not mode.boundary.is_known_beforehand or not (target := settings.model(store)):
         return None
     after, before = remedy.change.applied(target).dump(), target.dump()
     route = {
@@ -86,7 +86,7 @@ def record(
         ):
             found.append(replace(route, id=remedies.add(store, route)))
         claim = f"A change to the target cures mode {', '.join(map(str, remedy.modes))}: {chosen[0].title}"
-        evidence = tuple(Evidence("mode", str(mode.id), mode.title) for mode in chosen)
+        evidence = tuple(Citation("mode", str(mode.id), mode.title) for mode in chosen)
         expectation = f"One of {counted(len(runners), 'change')} helps on new cases, and does no harm elsewhere."
         number = notebook.add(store, Hypothesis(claim, expectation=expectation, evidence=evidence))
         summary = " ".join(f"Remedy {each.id}, {each.outcome}. {each.summary}" for each in found)

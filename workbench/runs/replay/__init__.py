@@ -9,15 +9,17 @@ from workbench.core.investigation import Stage
 from workbench.core.records import Result
 from workbench.core.text import counted
 from workbench.findings import groups, upkeep
-from workbench.modes import sizing
+from workbench.modes.testing import sizing
 from workbench.remedies.calling import most_calls
-from workbench.runs import confirming
-from workbench.runs.job import Job
-from workbench.runs.kind import RunKind
+from workbench.runs.engine.job import Job
+from workbench.runs.engine.kind import RunKind
 from workbench.runs.replay.carry_over import carry_over, inherited, replayable, with_remedies
-from workbench.runs.searching import Search
+from workbench.runs.stages import confirming
+from workbench.runs.stages.searching import Search
 from workbench.session import setup
-from workbench.store import modes, results, rewriting, runs, settings, totals
+from workbench.store import kept, modes, rewriting, runs, settings
+from workbench.store.cases import results
+from workbench.store.counts import totals
 from workbench.store.file import Store
 
 _CALLS_A_SOURCE = 1_000  # far more than its regressions need, so that the search ends by running out of them
@@ -61,9 +63,9 @@ class Replay(RunKind):
         with store.writing():
             chosen, carried = carry_over(old, store, asked, budget)
             passed = [result.case.id for result in chosen if result.verdict == "pass"]
-            settings.put_analysis(store, "replay", "", {"passed": passed})
             spec = cls(of=old.path.name, modes=tuple(mode.id for mode in carried), capped=budget is not None)
             run = spec.submit(store, budget or len(chosen) * _calls_a_case(store))
+            kept.REPLAY.put(store, kept.Replayed(passed, run if spec.capped else None))
             results.plan(store, run, [result.case for result in chosen], "pool")
         return run
 
@@ -72,11 +74,11 @@ class Replay(RunKind):
         if job.run.stage is Stage.START:
             job.phase("asking the old cases")
             await confirming.ask_planned(job)
-            groups.retest_due(store, unasked=True)
+            groups.refresh(store, unasked=True)
             self._plan_old_modes(job)
         if job.run.stage is Stage.TESTING:
             await confirming.ask_planned(job)
-            upkeep.refresh(store, searched=totals.stale_sources(store))
+            upkeep.refresh(store, probed=totals.stale_sources(store))
         regressed = _regressions(store)
         sources = [source for source, count in Counter(regressed.values()).items() if count >= _FEWEST_REGRESSIONS]
         if job.run.stage is Stage.TESTING:
@@ -89,7 +91,7 @@ class Replay(RunKind):
             await confirming.plan_after(job, search, sources)
         await confirming.confirm(job, sources)
         self._allow(job, 0)
-        confirmed = [mode.id for mode in modes.every(store) if mode.status == "confirmed"]
+        confirmed = [mode.id for mode in modes.every(store) if mode.is_confirmed]
         old = sum(mode in self.modes for mode in confirmed)
         return (
             f"Replayed {self.of} in {counted(job.used, 'call')}. "
@@ -120,6 +122,6 @@ def _calls_a_case(store: Store) -> int:
 
 def _regressions(store: Store) -> dict[str, str]:
     """The source of each case that the old target passed and this one fails."""
-    passed = set(settings.analysis(store, "replay")["passed"])
+    passed = set(replayed.passed if (replayed := kept.REPLAY.get(store)) else ())
     failed = (result.case for result in results.first_results(store) if result.failed)
     return {case.id: case.source for case in failed if case.id in passed}

@@ -7,19 +7,20 @@ from random import Random
 from workbench.checks import registry
 from workbench.checks.attempt import WITHDRAWN
 from workbench.checks.verdict import checker_for
-from workbench.core import agreements
 from workbench.core.errors import WorkbenchError
+from workbench.core.machine import agreements
 from workbench.core.records import Result
 from workbench.core.settings import ModelSettings, Role
-from workbench.core.stats import Rate
-from workbench.modes import sizing
-from workbench.modes.mode import Mode
+from workbench.modes.mode import Mode, ModeTest
+from workbench.modes.testing import sizing
 from workbench.session import setup, trust
-from workbench.store import episodes, modes, notebook, outcomes, readings, remedies, results, settings, vectors
+from workbench.store import kept, modes, notebook, readings, remedies, settings, vectors
+from workbench.store.cases import results
+from workbench.store.counts import episodes, outcomes
 from workbench.store.file import Store
 
 _FOR_REGRESSIONS = 0.15  # of a budget that is too small for every old case
-_OF_THE_OLD_TARGET = ("max_cost", "cluster")
+_OF_THE_OLD_TARGET = ("max_cost", "dask_pool")
 
 
 def inherited(old: Store, changes: setup.Changes) -> setup.Changes:
@@ -89,19 +90,19 @@ def replayable(old: Store, changes: setup.Changes) -> list[Result]:
 def carry_over(old: Store, new: Store, asked: Sequence[Result], budget: int | None) -> tuple[list[Result], list[Mode]]:
     """Copies what the new session needs, and gives the old results to ask again and the modes to test again."""
     for family in settings.families(old).values():
-        settings.put_family(new, family.name, family.toml, family.provenance)
+        settings.put_family(new, family.name, family.toml, family.lifting)
         settings.set_level(new, family.name, family.level)
-    for source, found in settings.analyses(old, "groups").items():
-        settings.put_analysis(new, "groups", source, found)
+    for source, found in kept.GROUPS.every(old).items():
+        kept.GROUPS.put(new, found, source)
     for source, reading in readings.every(old).items():
         readings.put(new, source, reading)
-    if questions := settings.get(old, "questions"):
-        settings.put(new, "questions", questions)
+    if questions := kept.QUESTIONS.get(old):
+        kept.QUESTIONS.put(new, questions)
     vectors.keep(new, vectors.every(old))
     hypotheses = notebook.hypotheses(old)
     cited = {each.experiment.get("scope", {}).get("mode") for each in hypotheses if each.experiment}
     logged = episodes.sources(old)
-    carried = [m for m in modes.every(old) if (m.status == "confirmed" or m.id in cited) and m.source not in logged]
+    carried = [m for m in modes.every(old) if (m.is_confirmed or m.id in cited) and m.source not in logged]
     tested = {each for mode in carried if not mode.family for each in modes.trial_ids(old, mode.id)}
     chosen = _within(budget, asked, carried, tested, Random(settings.running(new).seed))
     for result in chosen:
@@ -140,10 +141,8 @@ def _within(
 
 def _carry_mode(old: Store, new: Store, mode: Mode) -> None:
     """Copies a mode with its id and boundary. In a data set its trial comes too, as no other cases can be drawn."""
-    untested = replace(
-        mode, status="candidate", why="", p_value=None, inside=Rate(), outside=Rate(), own=True, error=None, excess=None
-    )
-    modes.add_as_is(new, untested)
-    if not mode.family and mode.boundary.side != "reply":
-        for role in modes.ROLES:
+    untested = replace(mode, test=ModeTest(basis=mode.test.basis, withdrawn=mode.test.withdrawn))
+    modes.add(new, untested.with_claim(own=True).with_description(error=None, excess=None))
+    if not mode.family and not mode.boundary.needs_reply:
+        for role in modes.PARTS:
             modes.set_cases(new, mode.id, role, modes.case_ids(old, mode.id, role))

@@ -1,44 +1,34 @@
 """The dialogs that ask more about one case."""
 
 from functools import partial
+from typing import Any
 
-from workbench.core.errors import WorkbenchError
-from workbench.core.records import as_text
-from workbench.runs.costs import cost_of
-from workbench.session import episodes
-from workbench.session.browsing import CaseCard, term
+from workbench.app.cases.browsing import CaseCard, term
+from workbench.app.control import cost_of
+from workbench.app.handle import OpenSession
+from workbench.core.records import Case, as_text
 from workbench.session.episodes import EpisodeCard
-from workbench.session.handle import Session
-from workbench.session.status import status
 from workbench.tui import slow
 from workbench.tui.forms import starting
 from workbench.tui.messages import Editor, Field, Form, Message, Say, ShowCases, Start, Switch, Work
 
 
-def around(card: CaseCard, session: Session) -> Message:
+def around(card: CaseCard, session: OpenSession) -> Message:
     """Has the running probe look around the case, or else offers a probe that does."""
-    case, probe, run = card.result.case, slow.probe.Probe, status(session.store).run
-
-    def plan(twin: Session, budget: int) -> None:
-        probe.plan_sources(twin.store, [case.source], budget, around=case.id)
-
-    if case.source == "edited":
-        raise WorkbenchError("An edited case has no neighbours.", "Enter leads to the case that it was made from.")
-    if run and session.has_worker() and probe.look_around(session.store, run, case):
+    if slow.probe.redirect_to(session, case := card.result.case):
         return Say("The running probe will look around it.")
-    return starting.spend("Probe around this case", 120, plan, Switch("search"))
+    return starting.spend("Probe around this case", 120, partial(slow.probe.around, case=case), Switch("search"))
 
 
-def edited_prompt(card: CaseCard, session: Session) -> Message:
+def edited_prompt(card: CaseCard, session: OpenSession) -> Message:
     """Opens the prompt in an editor, then asks for the reference, and then asks the target."""
-    case, run = card.result.case, slow.ask
+    case = card.result.case
 
     def ask(prompt: str, reference: str) -> Message:
-        new = run.edited(case, prompt, reference)
-        return Start(lambda session: run.Ask.plan(session.store, new), lambda _: ShowCases(term("id", new.id), "asked"))
+        return Start(lambda twin: slow.single.ask_edited(twin, case, prompt, reference), _show_asked)
 
     def form(prompt: str) -> Message:
-        about = f"Change the reference if your edit changed the answer. Cost: {cost_of(session.store, 1)}."
+        about = f"Change the reference if your edit changed the answer. Cost: {cost_of(session, 1)}."
         field = Field("Reference", "" if case.reference is None else as_text(case.reference))
         return None if prompt.strip() in ("", case.prompt) else Form("Ask it", [field], partial(ask, prompt), about)
 
@@ -46,18 +36,21 @@ def edited_prompt(card: CaseCard, session: Session) -> Message:
     return Editor("Edit the prompt", case.prompt, finish=lambda prompt: Work(lambda _: form(prompt)), keys=keys)
 
 
-def from_step(card: EpisodeCard, place: int, session: Session) -> Message:
+def from_step(card: EpisodeCard, place: int, session: OpenSession) -> Message:
     """Asks for the call that should come at a step, and then puts the conversation so far to the target."""
 
-    def plan(expected: str, twin: Session) -> str:
-        case = episodes.case_at(twin.store, card.result.case, place + 1, expected)
-        slow.baseline.Baseline.queue(twin.store, [case])
-        return case.id
+    def plan(expected: str, twin: OpenSession) -> Case:
+        fields: dict[str, Any] = starting.in_background(twin.path) | {"episode": card.result.case.id, "step": place + 1}
+        return slow.single.ask_step(slow.single.StepRequest(**fields, expected=expected)).case
 
     def ask(expected: str) -> Message:
-        return Start(partial(plan, expected), lambda case_id: ShowCases(term("id", case_id), "asked"))
+        return Start(partial(plan, expected), _show_asked)
 
     step = card.steps[place]
     field = Field("The right call", step.action if step.kind == "call" else "", 'get_user(id="u_204"), or none')
-    about = f"The target gets everything before step {place + 1}. Cost: {cost_of(session.store, 1)}."
+    about = f"The target gets everything before step {place + 1}. Cost: {cost_of(session, 1)}."
     return starting.with_target(lambda _: Form("Make a case of this step", [field], ask, about))
+
+
+def _show_asked(case: Case) -> Message:
+    return ShowCases(term("id", case.id), "asked")

@@ -7,28 +7,31 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from workbench.app.handle import OpenSession
+from workbench.app.notebook import where_to_test
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Evidence, Hypothesis
-from workbench.logs.cells import structure
+from workbench.core.investigation import Citation, Hypothesis
 from workbench.logs.decoding import text_or_file
+from workbench.logs.values.cells import structure
 from workbench.modes.boundary import WHOLE
-from workbench.session.handle import Session
-from workbench.session.reading import where_to_test
 from workbench.tui import slow
 from workbench.tui.forms.fields import model_fields, new_model, number, text_field, typed_path, whole_number
-from workbench.tui.messages import Field, Form, Message, Picker, Question, SaveDraft, Start, Switch, Work
+from workbench.tui.messages import Confirm, Field, Form, Message, Picker, SaveDraft, Start, Switch, Work
 
 _Read = Callable[..., dict[str, Any]]
 
 
-def propose(hypothesis: Hypothesis, given: slow.design.Experiment | None = None, started: Message = None) -> Message:
+def propose(
+    hypothesis: Hypothesis, given: slow.experiments.Experiment | None = None, started: Message = None
+) -> Message:
     """Plans an experiment, or the hypothesis's own, shows what it costs and could detect, and starts it if agreed."""
 
-    def ask(session: Session) -> Message:
-        plan = slow.planning.draw_up(session.store, given or slow.design.Experiment.of(hypothesis))
-        submit = partial(slow.experiment.RunExperiment.plan, made=plan, hypothesis=hypothesis)
-        start = Start(lambda twin: submit(twin.store), lambda number: (started, Switch("notebook", number)))
-        return Question(hypothesis.claim, plan.describe(session.store), start)
+    def ask(session: OpenSession) -> Message:
+        proposal = slow.experiments.propose(session, hypothesis, given)
+        start = Start(
+            partial(slow.experiments.queue, proposal=proposal), lambda number: (started, Switch("notebook", number))
+        )
+        return Confirm(hypothesis.claim, proposal.terms, start)
 
     return Work(ask, doing="Planning…")
 
@@ -44,15 +47,17 @@ def _settings(text: str) -> dict[str, Any]:
     return {"change": dict(slow.candidates.of_the_user(given).settings)}
 
 
-def _form(scope: slow.scope.Scope, hypothesis: Hypothesis, kind: Any, claim: str, read: _Read, *own: Field) -> Form:
+def _form(
+    scope: slow.experiments.Scope, hypothesis: Hypothesis, kind: Any, claim: str, read: _Read, *own: Field
+) -> Form:
     """The form of one experiment. `read` makes the experiment's settings from the values of its `own` fields."""
-    design, draft = slow.design, f"experiment {hypothesis.id} {claim}"
+    design, draft = slow.experiments, f"experiment {hypothesis.id} {claim}"
 
-    def check(values: tuple[str, ...], session: Session) -> Message:
+    def check(values: tuple[str, ...], session: OpenSession) -> Message:
         *rule, claim, expectation, calls = values[len(own) :]
         if not claim or rule == [""]:
             raise WorkbenchError(f"It needs {'a rule' if claim else 'a claim'}.")
-        place = (scope if scope.mode else scope.updated(rule=rule[0])).resolved(session.store)
+        place = design.checked_scope(session, scope if scope.mode else scope.updated(rule=rule[0]))
         budget = whole_number(calls, "Calls")
         given = design.Experiment(kind=kind, scope=place, budget=budget, **read(*values[: len(own)]))
         claimed = replace(hypothesis, claim=claim, expectation=expectation)
@@ -66,10 +71,10 @@ def _form(scope: slow.scope.Scope, hypothesis: Hypothesis, kind: Any, claim: str
     return Form("Experiment", fields, lambda *values: Work(partial(check, values)), about, draft)
 
 
-def choose(subject: Hypothesis | list[Evidence], family: str | None, mode: int | None) -> Message:
+def choose(subject: Hypothesis | list[Citation], family: str | None, mode: int | None) -> Message:
     """Offers the experiments on a mode, or else on a family or the data. Evidence makes a new hypothesis."""
     hypothesis = subject if isinstance(subject, Hypothesis) else Hypothesis("", evidence=tuple(subject))
-    form = partial(_form, slow.scope.Scope(family=family, mode=mode), hypothesis)
+    form = partial(_form, slow.experiments.Scope(family=family, mode=mode), hypothesis)
     here = f"mode {mode}" if mode else family or "the data"
     choices = {"Region: does it fail more here?": form("region", f"It fails more in {here}", dict)}
 
@@ -102,18 +107,18 @@ def choose(subject: Hypothesis | list[Evidence], family: str | None, mode: int |
     return Picker("Experiment", choices)
 
 
-def test(hypothesis: Hypothesis, session: Session) -> Message:
+def test(hypothesis: Hypothesis, session: OpenSession) -> Message:
     """Proposes the hypothesis's experiment again, or offers some if it has none."""
     return propose(hypothesis) if hypothesis.experiment else choose(hypothesis, *where_to_test(session, hypothesis))
 
 
-def on_statements(session: Session) -> Message:
-    slow.planning.require_local(session.model())
+def on_statements(session: OpenSession) -> Message:
+    slow.experiments.require_local(session)
 
     def submit(template: str, claim: str, path: str) -> Message:
         table, hypothesis = typed_path(path) if path else None, Hypothesis(claim)
-        return Work(lambda _: propose(hypothesis, slow.design.Experiment.on_statements(template, table, 200)))
+        return Work(lambda _: propose(hypothesis, slow.experiments.Experiment.on_statements(template, table, 200)))
 
     fields = [Field("Statements", "", "a file of statement and label; blank for the built-in table")]
-    forms = {claim: Form(claim, fields, partial(submit, n, claim)) for n, claim in slow.statements.CLAIMS.items()}
+    forms = {claim: Form(claim, fields, partial(submit, n, claim)) for n, claim in slow.experiments.CLAIMS.items()}
     return Picker("Experiments on internal states", forms)

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from workbench.core import home
+from workbench.app.handle import OpenSession
 from workbench.core.errors import WorkbenchError
+from workbench.core.machine import home
 from workbench.core.settings import ModelSettings
 from workbench.logs.decoding import text_or_file
 from workbench.session import config
-from workbench.session.handle import Session
 from workbench.tui.messages import Field
 
 MODELS = "openai/NAME, anthropic/NAME, local/HUB_ID"
@@ -41,7 +41,7 @@ def new_path(typed: str) -> Path:
     return path
 
 
-def latest_other(session: Session) -> str:
+def latest_other(session: OpenSession) -> str:
     """The path of the session that was used last, besides this one."""
     return next((str(each) for each in home.recent() if each != session.path.resolve()), "")
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from workbench.app.handle import OpenSession
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import ROLES, ModelSettings, Role
-from workbench.session.handle import Session
 from workbench.tui import slow
 from workbench.tui.forms.fields import (
     MODELS,
@@ -35,7 +35,7 @@ def _changes(role: Role, before: ModelSettings | None, name: str, urls: str) -> 
     return model_changes(before, name, urls, **{"base_urls": tuple(urls.split())} if moved else {})
 
 
-def change(session: Session, then: Message = None, about: str = _ABOUT) -> Message:
+def change(session: OpenSession, then: Message = None, about: str = _ABOUT) -> Message:
     """The form. If there is a message to send afterwards, a target must be named."""
     setup, run, models = slow.setup, session.run_settings(), {role: session.model(role) for role in ROLES}
 
@@ -48,7 +48,7 @@ def change(session: Session, then: Message = None, about: str = _ABOUT) -> Messa
         changes = setup.Changes(given, {"concurrency": calls, "max_cost": dollars})
         needs = [role for role in ROLES if given[role] or (then and role == "target")]
         saved = then or Say("Saved the settings.")
-        return Work(lambda _: setup.prepare(session.path, changes, needs).close(), lambda _: saved, "Checking…")
+        return Work(lambda _: slow.settings.change(session.path, changes, needs), lambda _: saved, "Checking…")
 
     fields = []
     for role, model in models.items():

@@ -1,14 +1,16 @@
 """The forms that compare a session with another, replay it, and write files from it."""
 
-from workbench.core import home, permissions
+from typing import Any
+
+from workbench.app import views
+from workbench.app.control import cost_of
+from workbench.app.handle import OpenSession, checked_path
 from workbench.core.errors import WorkbenchError
+from workbench.core.machine import home, permissions
 from workbench.core.text import storable
-from workbench.report import files
-from workbench.runs import control
-from workbench.runs.costs import cost_of
-from workbench.session import outputs, redaction, status
-from workbench.session.handle import Session, checked_path
 from workbench.tui import slow
+from workbench.tui.forms import starting
+from workbench.tui.forms.every_option import said_by
 from workbench.tui.forms.fields import (
     latest_other,
     model_changes,
@@ -23,7 +25,7 @@ from workbench.tui.forms.fields import (
 from workbench.tui.messages import Field, Form, Message, Say, ShowDiff, Work
 
 
-def compare(session: Session) -> Message:
+def compare(session: OpenSession) -> Message:
     def submit(other: str) -> Message:
         if len(words := other.split()) == 2 and all(map(str.isdecimal, words)):
             return ShowDiff(session.path, (whole_number(words[0], "A run"), whole_number(words[1], "A run")))
@@ -33,18 +35,17 @@ def compare(session: Session) -> Message:
     return Form("Compare", [path_field("With", latest_other(session))], submit, about)
 
 
-def replay(session: Session, remedy: str = "") -> Message:
-    target, cases = session.model(), status.status(session.store).totals.overall.total
+def replay(session: OpenSession, remedy: str = "") -> Message:
+    target, cases = session.model(), views.status(session).totals.overall.total
 
     def submit(model: str, urls: str, system: str, budget: str, file: str, limit: str, remedy: str) -> Message:
         changes = model_changes(target, model, urls, **request_changes(target, system, limit))
         applied = [whole_number(each, "A remedy") for each in remedy.split()]
         calls, path = whole_number(budget, "Budget") if budget else None, typed_path(file)
 
-        def start(_: Session) -> Message:
-            given = slow.setup.Changes({"target": changes})
-            with slow.replay.Replay.start(session.path, path, given, calls, applied) as new:
-                control.detach(new)
+        def start(_: OpenSession) -> Message:
+            fields: dict[str, Any] = starting.in_background(path) | {"changes": slow.setup.Changes({"target": changes})}
+            slow.replay.replay(slow.replay.ReplayRequest(**fields, old=session.path, budget=calls, remedies=applied))
             return ShowDiff(path), Say(f"A worker is replaying into {path}. r compares again.")
 
         return Work(start, doing="Setting up the replay…")
@@ -53,26 +54,20 @@ def replay(session: Session, remedy: str = "") -> Message:
     fields = [*model_fields(target), system]
     fields += Field("Budget", "", "blank for all that it takes"), Field("New session", str(home.unused_path("replay")))
     fields += limit, Field("Remedies", remedy, "the ids of any to apply")
-    about = f"The old cases alone, at the old target's price: {cost_of(session.store, cases)}."
+    about = f"The old cases alone, at the old target's price: {cost_of(session, cases)}."
     return Form("Replay on another target", fields, submit, about)
 
 
-def write(session: Session) -> Message:
-    export = slow.export
+def write(session: OpenSession) -> Message:
+    sharing = slow.sharing
 
     def submit(file: str, wanted: str, pattern: str) -> Message:
-        mask = redaction.mask_of([pattern] if pattern else [])
-        suffix, path = outputs.checked(typed_path(file), (*files.SUFFIXES, *export.FORMATS)), new_path(file)
-
-        def work(twin: Session) -> str:
-            if suffix in export.FORMATS:
-                written = export.export(twin.store, path, wanted, mask=mask)
-            else:
-                slow.contents.write(twin.path, path, mask)
-                written = f"Wrote {path}."
-            return " ".join([written, *(mask.notes if mask else ())])
-
-        return Work(work, Say, "Writing…")
+        request = sharing.ExportRequest(
+            session=session.path, path=typed_path(file), wanted=wanted, redact=[pattern] if pattern else []
+        )
+        writer = sharing.writer_for(request)
+        new_path(file)
+        return Work(lambda _: " ".join(said_by(writer)), Say, "Writing…")
 
     fields = [
         path_field("File", f"{session.path.stem}.html"),
@@ -83,7 +78,7 @@ def write(session: Session) -> Message:
     return Form("Report or export", fields, submit, about)
 
 
-def save(session: Session, text: str, name: str) -> Message:
+def save(session: OpenSession, text: str, name: str) -> Message:
     """Asks for the name of a new file, and writes the text to it."""
 
     def submit(path: str) -> Message:

@@ -11,31 +11,32 @@ from typing import Any
 
 from textual.app import SuspendNotSupported
 
+from workbench.app import notebook, views
+from workbench.app.cases import triage
+from workbench.app.handle import OpenSession
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Evidence, Hypothesis
+from workbench.core.investigation import Citation, Hypothesis
 from workbench.core.text import one_line
-from workbench.session import editing, reading, triage
-from workbench.session.handle import Session
 from workbench.tui import slow
 from workbench.tui.messages import Did, Editor, Field, Form, Message, Picker, Say, Suspend, Switch, Work
 
 
-def hypothesis(session: Session, evidence: Sequence[Evidence]) -> Message:
+def hypothesis(session: OpenSession, evidence: Sequence[Citation]) -> Message:
     """Offers to attach the evidence to a hypothesis, or to make a new one with it."""
 
     def add(claim: str, expectation: str) -> Message:
         if not claim:
             raise WorkbenchError("A hypothesis needs a claim.")
-        number = editing.add_hypothesis(session, Hypothesis(claim, expectation=expectation, evidence=tuple(evidence)))
+        number = notebook.add_hypothesis(session, Hypothesis(claim, expectation=expectation, evidence=tuple(evidence)))
         return Switch("notebook", number, stay=True), Say(f"Hypothesis {number} is in the notebook (5).")
 
     def attach(number: int) -> Message:
-        return Work(lambda _: triage.attach(session.store, number, evidence), Did)
+        return Work(lambda _: triage.attach(session, number, evidence), Did)
 
     fields = [Field("Claim", "", "why you think it fails"), Field("Expectation", "", "what you will see if that is so")]
     about = "\n".join(f"Evidence: {one_line(each.summary, 80)}" for each in evidence[:4])
     new = Form("New hypothesis", fields, lambda *typed: Work(lambda _: add(*typed)), about)
-    earlier = {f"{each.id}. {each.claim}": attach(each.id) for each in reversed(reading.hypotheses(session))}
+    earlier = {f"{each.id}. {each.claim}": attach(each.id) for each in reversed(notebook.hypotheses(session))}
     return Picker("Attach to", {"A new hypothesis": new, **earlier}) if evidence and earlier else new
 
 
@@ -43,10 +44,10 @@ def family(name: str) -> Message:
     """Opens a family's file in the editor, which checks and saves it on leaving."""
 
     def save(text: str) -> Message:
-        return Work(lambda s: Say(f"Saved {slow.families.edit(s.store, text).name}. The next run will use it."))
+        return Work(lambda s: Say(f"Saved {slow.families.edit(s, text).name}. The next run will use it."))
 
-    def editor(session: Session) -> Message:
-        if not (stored := reading.families(session).get(name)):
+    def editor(session: OpenSession) -> Message:
+        if not (stored := views.families(session).get(name)):
             raise WorkbenchError(f"{name} is a data set, not a family.")
         title, old, keys = f"Family {name}", stored.toml, "Esc checks and saves it · Ctrl+C cancels"
         return Editor(title, old, finish=lambda new: None if new == old else save(new), keys=keys, from_start=True)
@@ -54,16 +55,16 @@ def family(name: str) -> Message:
     return Work(editor)
 
 
-def notes(row: Hypothesis, session: Session) -> Message:
-    now = next(each for each in reading.hypotheses(session) if each.id == row.id)
+def notes(row: Hypothesis, session: OpenSession) -> Message:
+    now = next(each for each in notebook.hypotheses(session) if each.id == row.id)
     return Editor(
-        f"Notes on hypothesis {row.id}", now.notes, partial(editing.edit_hypothesis, session, row.id, "notes")
+        f"Notes on hypothesis {row.id}", now.notes, partial(notebook.edit_hypothesis, session, row.id, "notes")
     )
 
 
-def notes_outside(row: Hypothesis, session: Session) -> Message:
+def notes_outside(row: Hypothesis, session: OpenSession) -> Message:
     """Has the user's own editor open the notes."""
-    save = partial(editing.edit_hypothesis, session, row.id, "notes")
+    save = partial(notebook.edit_hypothesis, session, row.id, "notes")
     save(row.notes)  # a read-only session refuses now, not after the writing
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
 
@@ -74,8 +75,8 @@ def notes_outside(row: Hypothesis, session: Session) -> Message:
                 with suspend():
                     subprocess.run([*shlex.split(editor), path], check=False)
             except (OSError, ValueError, SuspendNotSupported) as error:
-                remedy = "Set $EDITOR, or press e to write here."
-                raise WorkbenchError(f"Cannot run {editor}: {error}.", remedy) from None
+                hint = "Set $EDITOR, or press e to write here."
+                raise WorkbenchError(f"Cannot run {editor}: {error}.", hint) from None
             finally:
                 save(path.read_text("utf-8", "replace"))
 

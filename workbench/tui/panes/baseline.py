@@ -4,15 +4,16 @@ from typing import Literal
 
 from rich.text import Text
 
+from workbench.app import views
+from workbench.app.cases import browsing
+from workbench.app.handle import OpenSession
+from workbench.app.views import Group, ModeCard, Overview
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Evidence
+from workbench.core.investigation import Citation
 from workbench.core.records import Result
 from workbench.core.settings import ModelSettings
 from workbench.core.text import one_line
-from workbench.session import browsing, reading
 from workbench.session.findings import ModeFinding
-from workbench.session.handle import Session
-from workbench.session.reading import Group, ModeCard, Overview
 from workbench.tui import draw, slow
 from workbench.tui.forms import links, remedies, starting
 from workbench.tui.keys import action, bind, row_action
@@ -48,8 +49,8 @@ class BaselinePane(View[Row]):
     filled_by = ("baseline",)
     _known: Overview | None = None
 
-    def load(self, session: Session) -> Overview:
-        return reading.overview(session, is_first=not self.loaded)
+    def load(self, session: OpenSession) -> Overview:
+        return views.overview(session, is_first=not self.loaded)
 
     def take(self, loaded: Overview) -> None:
         is_new = not self.cursor and self.wanted is None and not (self._known and self._known.findings)
@@ -59,12 +60,10 @@ class BaselinePane(View[Row]):
         if is_new:  # the first finding takes the cursor from the totals
             self.cursor = self.top = 0
 
-    def read(self, session: Session, row: Row) -> _Card:
+    def read(self, session: OpenSession, row: Row) -> _Card:
         if isinstance(row, Group):
             return row, session.model(), None
-        shown = (
-            browsing.first(session, _UNEXPLAINED, 8) if isinstance(row, str) else reading.mode_card(session, row.mode)
-        )
+        shown = browsing.first(session, _UNEXPLAINED, 8) if isinstance(row, str) else views.mode_card(session, row.mode)
         return row, None, shown
 
     def key(self, row: Row) -> str:
@@ -101,7 +100,7 @@ class BaselinePane(View[Row]):
             return self._card((row, target), width)
         return mode_text.exchanges(shown or [], width, "Failures that no mode holds")
 
-    def evidence(self, session: Session) -> list[Evidence]:
+    def evidence(self, session: OpenSession) -> list[Citation]:
         return [mode_text.as_evidence(row.mode)] if isinstance(row := self.current, ModeFinding) else []
 
     def _finding(self) -> ModeFinding:
@@ -126,7 +125,7 @@ class BaselinePane(View[Row]):
         lines += draw.fields(("Unverified in the session", causes))
         lines += [draw.line(each) for each in status.notes]
         if status.stability:
-            lines.append(draw.line(reading.describe_stability(status.stability), (" (filter is:flaky)", "muted")))
+            lines.append(draw.line(views.describe_stability(status.stability), (" (filter is:flaky)", "muted")))
         if (agreement := status.judge_agreement).total:
             lines.append(draw.field("Your labels agree with the judge", f"{agreement} of {agreement.total}"))
         stopped = runs.outcome(status.run) if status.run and status.run.cause else []
@@ -152,7 +151,7 @@ class BaselinePane(View[Row]):
         if not (found := next((row.profiled[1] for row in self.rows if isinstance(row, Group) and row.profiled), None)):
             raise WorkbenchError("There is no profile yet.", "A draws one up.")
 
-        def plan(session: Session, budget: int) -> None:
-            slow.probe.Probe.plan_dimension(session.store, found.weakest, found, budget)
+        def plan(session: OpenSession, budget: int) -> None:
+            slow.probe.in_dimension(session, budget, found.weakest, found)
 
         return starting.spend(f"Probe {found.weakest.name}", 300, plan, Switch("search"))

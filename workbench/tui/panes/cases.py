@@ -6,17 +6,18 @@ from typing import Any
 
 from rich.text import Text
 
-from workbench.core.investigation import Evidence
-from workbench.core.records import Result
+from workbench.app import views
+from workbench.app.cases import browsing, similar, triage
+from workbench.app.cases.browsing import CaseCard
+from workbench.app.cases.triage import Decision
+from workbench.app.handle import OpenSession
+from workbench.core.investigation import Citation
+from workbench.core.records import Label, Result
 from workbench.core.text import abridged, one_line
-from workbench.session import browsing, reading, similar, triage
-from workbench.session.browsing import CaseCard
-from workbench.session.handle import Session
-from workbench.session.triage import Decision
 from workbench.tui import draw
 from workbench.tui.forms import asking, experiments, links
 from workbench.tui.keys import action, bind, bind_row, row_action
-from workbench.tui.messages import Did, Field, Form, Message, Picker, Reader, Say, Show, ShowCases, Work, in_thread
+from workbench.tui.messages import Did, Field, Form, Message, Pager, Picker, Say, Show, ShowCases, Work, in_thread
 from workbench.tui.text import runs
 from workbench.tui.text.cases import as_evidence, as_json, case_columns, case_detail, case_line
 from workbench.tui.text.replies import reasoning_of
@@ -43,7 +44,7 @@ class CasesView(View[int]):
         self._touched: set[int] = set()
         self._line = lru_cache(512)(lambda seq, width: case_line(self.card[1][seq], width))
 
-    def load(self, session: Session) -> tuple[tuple[str, str], Sequence[int]]:
+    def load(self, session: OpenSession) -> tuple[tuple[str, str], Sequence[int]]:
         asked = self.filter, self.sort
         return asked, browsing.matching(session, *asked, list(self._touched), self.subject.among)
 
@@ -52,7 +53,7 @@ class CasesView(View[int]):
             self.marked |= set(loaded[1]) if self.subject.marked and not self.rows else set()
             super().take(loaded[1])
 
-    def read(self, session: Session, row: int) -> _Card:
+    def read(self, session: OpenSession, row: int) -> _Card:
         nearby, known = {row, *self.nearby()}, card[1] if (card := self.card) else {}
         results = {seq: known[seq] for seq in nearby & known.keys()}
         results |= browsing.at(session, list(nearby - results.keys()))
@@ -95,10 +96,10 @@ class CasesView(View[int]):
     def detail(self, card: _Card, width: int) -> list[Text]:
         return case_detail(card[0], self.status, width)
 
-    def as_text(self, session: Session, rows: Sequence[int]) -> str:
+    def as_text(self, session: OpenSession, rows: Sequence[int]) -> str:
         return "\n".join(map(as_json, browsing.at(session, rows).values()))
 
-    def evidence(self, session: Session) -> list[Evidence]:
+    def evidence(self, session: OpenSession) -> list[Citation]:
         return [as_evidence(each) for each in browsing.at(session, self.chosen()[:200]).values()]
 
     def _decide(self, value: str, decide: Callable[..., Decision] = triage.label) -> Message:
@@ -109,14 +110,14 @@ class CasesView(View[int]):
             advance, self.marked = decide is triage.label and not self.marked, set()
             return Did(decision, advance=advance, undone=lambda: self.move((self.place_of(here) or 0) - self.cursor))
 
-        return Work(lambda session: decide(session.store, seqs, value), done) if seqs else None
+        return Work(lambda session: decide(session, seqs, value), done) if seqs else None
 
     def _requery(self, text: str, sort: str) -> None:
         self.filter, self.sort, self._touched, self.marked = text.strip(), sort, set(), set()
         self.loaded, self.stale = False, True
 
-    confirm = bind("c", "Confirm that this is a failure, and advance", partial(_decide, value="confirmed"), "confirm")
-    reject = bind("x", "Reject it as a failure, and advance", partial(_decide, value="rejected"), "reject")
+    confirm = bind("c", "Confirm that this is a failure, and advance", partial(_decide, value=Label.UPHELD), "confirm")
+    reject = bind("x", "Reject it as a failure, and advance", partial(_decide, value=Label.OVERRULED), "reject")
     skip = bind("s", "Skip it", lambda self: self.move(1), "skip")
 
     @action("/", "filter")
@@ -133,7 +134,7 @@ class CasesView(View[int]):
     def reasoning(self, card: CaseCard) -> Message:
         """Unfold the reply's reasoning"""
         thought = reasoning_of(card.result.reply)[0]
-        return Reader("Reasoning", [draw.line(abridged(thought, 40_000))]) if thought else Say("It shows no reasoning.")
+        return Pager("Reasoning", [draw.line(abridged(thought, 40_000))]) if thought else Say("It shows no reasoning.")
 
     @row_action("enter", "open")
     def related(self, card: CaseCard) -> Message:
@@ -168,7 +169,7 @@ class CasesView(View[int]):
     @row_action("m", "more like this")
     def more_like_this(self, card: CaseCard) -> Message:
         """List the cases most like this one"""
-        return Work(lambda s: ShowCases("", "like this", similar.most_like(s.store, card.result)), doing="Comparing…")
+        return Work(lambda s: ShowCases("", "like this", similar.most_like(s, card.result)), doing="Comparing…")
 
     @row_action("v")
     def neighbours(self, card: CaseCard) -> Message:
@@ -179,8 +180,8 @@ class CasesView(View[int]):
     def experiment(self, card: CaseCard) -> Message:
         """Start an experiment on its mode, or on a rule of your own"""
 
-        def choose(session: Session) -> Message:
-            modes = (m.id for m in reading.every_mode(session) if m.id in card.modes and m.status == "confirmed")
+        def choose(session: OpenSession) -> Message:
+            modes = (m.id for m in views.every_mode(session) if m.id in card.modes and m.is_confirmed)
             return experiments.choose(self.evidence(session), card.result.case.family, next(modes, None))
 
         return Work(choose)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from workbench.core.investigation import Evidence
+from workbench.app.handle import OpenSession
+from workbench.core.investigation import Citation
 from workbench.report.blocks import Block, Paragraph
-from workbench.session.handle import Session
 from workbench.tui import draw, slow
 from workbench.tui.keys import action, bind, row_action
 from workbench.tui.messages import Message, Show, ShowDiff
@@ -17,7 +17,7 @@ from workbench.tui.text import documents
 from workbench.tui.view import View
 
 if TYPE_CHECKING:
-    from workbench.diff.compare import Diff
+    from workbench.compare.diff import Diff
 
 Row = tuple[str, str]  # `summary`, `mode` with its place, or how a case moved with its id
 _Card = tuple[Row, list[Block], dict[str, str]]  # a row, its document, and the prompts of the cases nearby
@@ -34,9 +34,9 @@ class DiffPane(View[Row]):
     _diff: Diff | None = None
     _within: int | None = None  # the place of the mode whose cases are listed
 
-    def load(self, session: Session) -> Diff:
+    def load(self, session: OpenSession) -> Diff:
         """Makes the comparison, only once, as it can take seconds. `r` makes it again."""
-        return self._diff or slow.compare.compare(*slow.sides.both(session.path, self.subject.other, self.subject.runs))
+        return self._diff or slow.comparing.open_diff(session.path, self.subject.other, self.subject.runs)
 
     def take(self, loaded: Diff) -> None:
         self._diff = loaded
@@ -52,7 +52,7 @@ class DiffPane(View[Row]):
         assert self._diff  # there are rows only once it is loaded
         return self._diff
 
-    def read(self, session: Session, row: Row) -> _Card:
+    def read(self, session: OpenSession, row: Row) -> _Card:
         diff, known, blocks = self.diff, card[2] if (card := self.card) else {}, list[Block]()
         nearby = (name for kind, name in self.nearby() if kind in _GLYPHS)
         if row == _SUMMARY:
@@ -98,19 +98,19 @@ class DiffPane(View[Row]):
         sides = ("before", mode.before), ("after", mode.after)
         rates = [draw.rate_line(name, rate, width - 43, "fail", f"fail, of {rate.total:,}") for name, rate in sides]
         tested = f"Tested on cases that played no part in finding it: p = {min(mode.p_better, mode.p_worse):.2g}."
-        moved = f"{mode.paired.fixed:,} were fixed and {mode.paired.regressed:,} regressed"
+        moved = f"{mode.moves.fixed:,} were fixed and {mode.moves.regressed:,} regressed"
         shared = draw.muted(f"Of the shared cases inside, {moved}. Enter lists them.")
         heading = draw.line(draw.badge(mode.change), "  ", (mode.title, "heading"))
         return [heading, *rates, draw.line(mode.note or tested), shared]
 
-    def evidence(self, session: Session) -> list[Evidence]:
+    def evidence(self, session: OpenSession) -> list[Citation]:
         if not (row := self.current):
             return []
         if row[0] in _GLYPHS:
-            return [Evidence("case", row[1], f"{row[0]} in {self.diff.b.name}")]
+            return [Citation("case", row[1], f"{row[0]} in {self.diff.b.name}")]
         mode = self.diff.modes[int(row[1])] if row[0] == "mode" else None
         said = str(mode) if mode else self.diff.outcome
-        return [Evidence("diff", str(self.subject.other), said)]
+        return [Citation("diff", str(self.subject.other), said)]
 
     @row_action("enter", "cases")
     def cases(self, row: Row) -> Message:

@@ -6,15 +6,15 @@ from functools import partial
 
 from rich.text import Text
 
-from workbench.core.investigation import Evidence
+from workbench.app.cases import browsing
+from workbench.app.handle import OpenSession
+from workbench.core.investigation import Citation
 from workbench.core.text import abridged
-from workbench.session import browsing, episodes
 from workbench.session.episodes import EpisodeCard
-from workbench.session.handle import Session
 from workbench.tui import draw
 from workbench.tui.forms import asking
 from workbench.tui.keys import action, bind, row_action
-from workbench.tui.messages import Field, Form, Message, Picker, Reader, Say, Show, Work
+from workbench.tui.messages import Field, Form, Message, Pager, Picker, Say, Show, Work
 from workbench.tui.text.cases import as_evidence
 from workbench.tui.text.episodes import step_line, title
 from workbench.tui.view import View
@@ -29,8 +29,8 @@ class EpisodeView(View[int]):
     _episode: EpisodeCard
     _sought = ""
 
-    def load(self, session: Session) -> EpisodeCard:
-        return episodes.card(session.store, browsing.by_id(session, [self.subject])[0])
+    def load(self, session: OpenSession) -> EpisodeCard:
+        return browsing.episode(session, self.subject)
 
     def take(self, loaded: EpisodeCard) -> None:
         self.wanted = self.wanted if self.loaded else min(loaded.marks, default=None)
@@ -57,11 +57,11 @@ class EpisodeView(View[int]):
         ]
         return [draw.heading(step.tool), *(given or [draw.passage(step.arguments)]), draw.muted(step.answer), text]
 
-    def as_text(self, session: Session, rows: Iterable[int]) -> str:
+    def as_text(self, session: OpenSession, rows: Iterable[int]) -> str:
         steps = [self._episode.steps[row] for row in rows]
         return "\n\n".join(f"{step.action}\n{step.text}" if step.kind == "call" else step.text for step in steps)
 
-    def evidence(self, session: Session) -> list[Evidence]:
+    def evidence(self, session: OpenSession) -> list[Citation]:
         return [as_evidence(self._episode.result)]
 
     def _go(self, is_wanted: Callable[[int], bool], none: str, backwards: bool = False) -> Message:
@@ -85,7 +85,7 @@ class EpisodeView(View[int]):
     @row_action("enter", "unfold")
     def unfold(self, row: int) -> Message:
         """Unfold the step"""
-        return Reader(f"Step {row + 1}", self._in_full(row, _UNFOLDED))
+        return Pager(f"Step {row + 1}", self._in_full(row, _UNFOLDED))
 
     next_mark = bind("]", "Go to the next marked step", partial(_to_mark, backwards=False), "next mark")
     last_mark = bind("[", "Go to the marked step before", partial(_to_mark, backwards=True))

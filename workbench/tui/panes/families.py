@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from workbench.app import views
+from workbench.app.cases.browsing import term
+from workbench.app.handle import OpenSession
+from workbench.app.views import StoredFamily
 from workbench.core.records import as_text
-from workbench.session import reading
-from workbench.session.browsing import term
-from workbench.session.handle import Session
-from workbench.session.reading import StoredFamily
 from workbench.tui import draw
 from workbench.tui.forms import writing
 from workbench.tui.keys import bind, bind_row
@@ -27,21 +27,25 @@ class FamiliesView(View[StoredFamily]):
     suffix = ".toml"
     columns = (("", 0), ("", 0))
 
-    def load(self, session: Session) -> list[StoredFamily]:
-        return list(reading.families(session).values())
+    def load(self, session: OpenSession) -> list[StoredFamily]:
+        return list(views.families(session).values())
 
     def cells(self, row: StoredFamily) -> Sequence[draw.Part]:
-        notes = {"lifted": row.provenance, "suspect": row.is_suspect, f"raised to level {row.level}": row.level}
+        notes = {"lifted": row.lifting, "suspect": row.is_suspect, f"raised to level {row.level}": row.level}
         return row.name, (", ".join(note for note, holds in notes.items() if holds), "unverified")
 
     def detail(self, row: StoredFamily, width: int) -> list[Text]:
-        facts = {name: value for name, value in row.provenance.items() if value and name != "suspect"}
+        facts = {
+            name: value
+            for name, value in (row.lifting.dump() if row.lifting else {}).items()
+            if value and name != "suspect"
+        }
         lines = [draw.field(name.capitalize(), as_text(value)) for name, value in facts.items()]
         if row.is_suspect:
             lines.insert(0, draw.line(("Suspect: it fails almost everywhere, though its seed passed.", "unverified")))
         return [*lines, *map(draw.passage, row.toml.splitlines())]
 
-    def as_text(self, session: Session, rows: Sequence[StoredFamily]) -> str:
+    def as_text(self, session: OpenSession, rows: Sequence[StoredFamily]) -> str:
         return "\n\n".join(row.toml for row in rows)
 
     edit = bind_row("e", "Edit it; w saves it as a family file", lambda _, row: writing.family(row.name), "edit")

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
-from workbench.core import home
+from workbench.app.handle import OpenSession
 from workbench.core.errors import FieldSample, WorkbenchError
+from workbench.core.machine import home
 from workbench.core.text import counted
-from workbench.runs import control
 from workbench.session import wording
-from workbench.session.handle import Session
 from workbench.tui import draw, slow
+from workbench.tui.forms import starting
 from workbench.tui.forms.fields import new_path, path_field, typed_path
 from workbench.tui.keys import action, row_action
 from workbench.tui.messages import Field, Form, Leave, Message, Say, Work
 from workbench.tui.view import View
 
 if TYPE_CHECKING:
+    from workbench.app.logs.draft import Draft, Shown
     from workbench.logs.reading import Reading
-    from workbench.session.draft import Draft, Shown
 
 
 class LogView(View[FieldSample]):
@@ -36,7 +36,7 @@ class LogView(View[FieldSample]):
     _draft: Draft | None = None
     _shown: Shown | None = None
 
-    def load(self, session: Session) -> tuple[Draft, Shown]:
+    def load(self, session: OpenSession) -> tuple[Draft, Shown]:
         draft = self._draft or slow.draft.Draft(self.subject)
         return draft, draft.shown()
 
@@ -102,7 +102,7 @@ class LogView(View[FieldSample]):
 
         def submit(name: str) -> Message:
             return Work(
-                lambda _: slow.importing.save_mapping(reading, typed_path(name), inputs=[self.subject]),
+                lambda _: slow.preview.save_mapping(reading, typed_path(name), inputs=[self.subject]),
                 lambda _: Say(f"Saved {name}."),
             )
 
@@ -117,10 +117,6 @@ class LogView(View[FieldSample]):
 
 def _import(session: Path, log: Path, reading: Reading, model: str | None) -> Message:
     given = slow.data.Given(reading.mapping, model=model, has_grader=True)
-    found = slow.data.read_recorded(log, given)
-    slow.importing.require_replies(found)
-    with slow.setup.prepare(session, slow.setup.Changes(files=found.files), needs=()) as store:
-        slow.import_.Import.plan(store, found, log, given)
-        slow.find_modes.FindModes.plan(store)
-        control.detach(store)
+    request = slow.importing.ImportRequest(**starting.in_background(session), file=log, reading=given, finds_modes=True)
+    slow.importing.import_log(request)
     return Leave(session)

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
-from workbench.core.investigation import Evidence
+from workbench.app import views
+from workbench.app.cases import browsing
+from workbench.app.handle import OpenSession, checked_path
+from workbench.core.investigation import Citation
 from workbench.core.text import one_line
 from workbench.report.blocks import Block
-from workbench.session import browsing, reading
-from workbench.session.handle import Session, checked_path
 from workbench.tui import draw, slow
 from workbench.tui.forms import starting
 from workbench.tui.forms.fields import latest_other, typed_path
@@ -44,13 +45,13 @@ class MapView(View[Row]):
     fills, filled_by = ("remake",), ("boxes",)
     no_row = "There is no map yet. r makes it."
     _other: Path | None = None
-    _maps = reading.Maps("", {})
+    _maps = views.Maps("", {})
     _window, _room, _curves = maps.Window(), (80, 20), False
 
-    def load(self, session: Session) -> reading.Maps:
-        return reading.maps(session, self._other, self._maps)
+    def load(self, session: OpenSession) -> views.Maps:
+        return views.maps(session, self._other, self._maps)
 
-    def take(self, loaded: reading.Maps) -> None:
+    def take(self, loaded: views.Maps) -> None:
         if loaded is self._maps and self.loaded:
             return
         self._maps, found = loaded, loaded.by_source
@@ -58,7 +59,7 @@ class MapView(View[Row]):
         tops = [(source, at) for source, at in tops if source in found and at < len(found[source].nodes)]
         super().take([(source, node.at, depth) for source, at in tops for node, depth, _ in found[source].under(at)])
 
-    def read(self, session: Session, row: Row) -> tuple[Row, list[Block]]:
+    def read(self, session: OpenSession, row: Row) -> tuple[Row, list[Block]]:
         return row, [slow.box_map.errors(curves)] if (curves := self._map(row).curves) else []
 
     def _map(self, row: Row) -> BoxMap:
@@ -102,13 +103,13 @@ class MapView(View[Row]):
         legend = (f"Pass rate in {found.source}", "heading"), ("  • smoothed", "accent"), ("  - fitted", "fail")
         return [draw.line(*legend), *maps.curve_lines(found.curves, width, max(5, min(17, self.detail_height - 7)))]
 
-    def evidence(self, session: Session) -> list[Evidence]:
+    def evidence(self, session: OpenSession) -> list[Citation]:
         if not self.current:
             return []
         if (node := self._node(self.current)).mode:
-            return [Evidence("mode", str(node.mode), node.title)]
+            return [Citation("mode", str(node.mode), node.title)]
         failures = [each for each in browsing.by_id(session, node.ids[:200]) if each.failed]
-        return [Evidence("case", each.case.id, f"fails in the node {node.title}") for each in failures[:5]]
+        return [Citation("case", each.case.id, f"fails in the node {node.title}") for each in failures[:5]]
 
     def _centre(self, row: Row, zoom: float) -> None:
         (width, height), middle = self._room, self._window.moved(0.5, 0.5, zoom)
@@ -143,7 +144,7 @@ class MapView(View[Row]):
     def promote(self, row: Row) -> Message:
         """Promote this weak node to a mode"""
         node = self._node(row)
-        return Work(lambda session: slow.promotion.promote(session.store, node)[1], Did, "Making it a mode…")
+        return Work(lambda session: slow.promotion.promote(session, node)[1], Did, "Making it a mode…")
 
     @row_action("+ =", "zoom")
     def zoom_in(self, row: Row) -> None:

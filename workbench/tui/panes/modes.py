@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
+from typing import Any
 
 from rich.text import Text
 
-from workbench.core.investigation import Evidence
+from workbench.app import views
+from workbench.app.cases import similar, triage
+from workbench.app.cases.triage import Decision
+from workbench.app.handle import OpenSession
+from workbench.app.views import ModeCard
+from workbench.core.investigation import Citation
 from workbench.core.records import Label, Result
 from workbench.core.text import one_line
-from workbench.modes import heat
+from workbench.modes.describe import heat
 from workbench.modes.mode import Mode
-from workbench.session import editing, reading, similar, triage
-from workbench.session.handle import Session
-from workbench.session.reading import ModeCard
-from workbench.session.triage import Decision
 from workbench.tui import draw, slow
 from workbench.tui.forms import experiments, links, remedies, starting
 from workbench.tui.keys import action, bind, bind_row, row_action
@@ -45,13 +47,17 @@ class ModesPane(View[Mode]):
         self._nearest: dict[tuple[str, ...], list[Result]] = {}  # the passes nearest to each mode's central cases
         self._lines = cache(lambda mode_id, turns, width: self._draw(self.card, width))
 
-    def load(self, session: Session) -> _Loaded:
+    def load(self, session: OpenSession) -> _Loaded:
         """Reads the modes, and the heat map and the nearest passes of the one under the cursor."""
-        found, wanted = reading.every_mode(session), self.wanted or (self.current and self.current.id)
+        found, wanted = views.every_mode(session), self.wanted or (self.current and self.current.id)
         if not (mode := next((each for each in found if each.id == wanted), found[0] if found else None)):
             return found, {}, {}
-        nearest = {} if mode.central in self._nearest else {mode.central: similar.nearest_passes(session.store, mode)}
-        return found, {mode.source: reading.plotted(session, mode)}, nearest
+        nearest = (
+            {}
+            if mode.description.central in self._nearest
+            else {mode.description.central: similar.nearest_passes(session, mode)}
+        )
+        return found, {mode.source: views.plotted(session, mode)}, nearest
 
     def take(self, loaded: _Loaded) -> None:
         at_top, self._plotted, self._nearest = not self.top, self._plotted | loaded[1], self._nearest | loaded[2]
@@ -59,35 +65,35 @@ class ModesPane(View[Mode]):
         super().take(loaded[0])
         self.top = 0 if at_top else self.top  # a mode that has risen to first place must not be out of sight
 
-    def read(self, session: Session, row: Mode) -> ModeCard:
-        return reading.mode_card(session, row)
+    def read(self, session: OpenSession, row: Mode) -> ModeCard:
+        return views.mode_card(session, row)
 
     def cells(self, row: Mode) -> Sequence[draw.Part]:
-        inside, outside = (f"{rate.value:.0%}" if rate.total else "" for rate in (row.inside, row.outside))
-        label = {"confirmed": "c ", "rejected": "x ", None: ""}[row.label]
+        inside, outside = (f"{rate.value:.0%}" if rate.total else "" for rate in (row.test.inside, row.test.outside))
+        label = {Label.UPHELD: "c ", Label.OVERRULED: "x ", None: ""}[row.notes.label]
         title = draw.line((label, "accent"), (one_line(row.title, 400), "muted" if row.status == "rejected" else ""))
-        size, share = f"{row.size:,}", f"{row.share:.1%}"
+        size, share = f"{row.description.size:,}", f"{row.description.share:.1%}"
         return draw.glyph(row.status), str(row.id), title, size, (inside, "fail"), outside, share
 
     def detail(self, card: ModeCard, width: int) -> list[Text]:
-        if (mode := card.mode).source not in self._plotted or mode.central not in self._nearest:
+        if (mode := card.mode).source not in self._plotted or mode.description.central not in self._nearest:
             self.stale = True
         return self._lines(mode.id, self._turns, width) if card is self.card else self._draw(card, width)
 
     def _draw(self, card: ModeCard, width: int) -> list[Text]:
         grid = heat_lines(self._plotted.get(card.mode.source, []), card.mode.boundary.names, self._turns, width)
-        nearest = exchanges(self._nearest.get(card.mode.central, []), width, "Nearest passes")
+        nearest = exchanges(self._nearest.get(card.mode.description.central, []), width, "Nearest passes")
         return [*summary(card, width), *grid, *exchanges(card.central, width, "Central cases"), *nearest]
 
-    def evidence(self, session: Session) -> list[Evidence]:
+    def evidence(self, session: OpenSession) -> list[Citation]:
         return list(map(as_evidence, self.chosen()))
 
     def _redraw_boundary(self, modes: Sequence[Mode], rule: str | None = None) -> Message:
         """Gives a mode another rule, or with none merges the modes."""
 
-        def change(session: Session) -> Decision:
+        def change(session: OpenSession) -> Decision:
             edits = slow.mode_edits
-            return edits.merge(session.store, modes) if rule is None else edits.redraw(session.store, modes[0], rule)
+            return edits.merge(session, modes) if rule is None else edits.redraw(session, modes[0], rule)
 
         def done(decision: Decision) -> Message:
             self.marked = set()
@@ -96,7 +102,7 @@ class ModesPane(View[Mode]):
         return Work(change, done, "Redrawing its boundary…")
 
     def _label(self, mode: Mode, label: Label) -> Message:
-        return Work(lambda session: triage.annotate(session.store, mode, "label", label), partial(Did, advance=True))
+        return Work(lambda session: triage.annotate(session, mode, "label", label), partial(Did, advance=True))
 
     def _turn(self, across: int, down: int) -> None:
         self._turns = self._turns[0] + across, self._turns[1] + down
@@ -124,10 +130,9 @@ class ModesPane(View[Mode]):
     def add_feature(self) -> Message:
         """Add a feature of your own, or none, and seek the modes afresh"""
 
-        def plan(session: Session, typed: str) -> None:
-            if typed:
-                slow.own_features.add(session.store, typed)
-            slow.find_modes.FindModes.plan(session.store, again=True)
+        def plan(session: OpenSession, typed: str) -> None:
+            fields: dict[str, Any] = starting.in_background(session.path) | {"features": [typed] if typed else []}
+            slow.seeking.find_modes(slow.seeking.ModesRequest(**fields, again=True))
 
         field = Field("Feature", "", "counts = 'how many' in prompt")
         about = "An expression over prompt, reply and the columns. No model is called."
@@ -137,8 +142,8 @@ class ModesPane(View[Mode]):
     def test(self, mode: Mode) -> Message:
         """Test it again on new cases"""
 
-        def plan(session: Session, budget: int = 0) -> None:
-            slow.retest.Retest.plan(session.store, mode, budget)
+        def plan(session: OpenSession, budget: int = 0) -> None:
+            slow.seeking.retest(session, budget, mode)
 
         # Recorded replies are tested on the part that was set aside, which costs nothing.
         asking = starting.spend(f"Test mode {mode.id} again", 64, plan)
@@ -156,8 +161,8 @@ class ModesPane(View[Mode]):
     @row_action("r", "rename")
     def rename(self, mode: Mode) -> Message:
         """Rename it"""
-        title, fields = f"Rename mode {mode.id}", [Field("Name", mode.name, mode.heading)]
-        return Form(title, fields, lambda name: Work(lambda s: triage.annotate(s.store, mode, "name", name), Did))
+        title, fields = f"Rename mode {mode.id}", [Field("Name", mode.notes.name, mode.description.heading)]
+        return Form(title, fields, lambda name: Work(lambda s: triage.annotate(s, mode, "name", name), Did))
 
     mark = bind("space", "Mark it, for a merge or a hypothesis", View.toggle_mark)
 
@@ -167,13 +172,13 @@ class ModesPane(View[Mode]):
         self.wanted = min((mode.id for mode in self.chosen()), default=None) if self.marked else None
         return self._redraw_boundary(self.chosen())
 
-    confirm = bind_row("c", "Label it as a real problem, and advance", partial(_label, label="confirmed"))
-    reject = bind_row("x", "Label it as no problem, and advance", partial(_label, label="rejected"))
+    confirm = bind_row("c", "Label it as a real problem, and advance", partial(_label, label=Label.UPHELD))
+    reject = bind_row("x", "Label it as no problem, and advance", partial(_label, label=Label.OVERRULED))
 
     @row_action("N")
     def note(self, mode: Mode) -> Message:
         """Write a note on it"""
-        return Work(lambda s: Editor(f"Note on mode {mode.id}", mode.note, partial(editing.note_mode, s, mode.id)))
+        return Work(lambda s: Editor(f"Note on mode {mode.id}", mode.notes.note, partial(triage.note_mode, s, mode.id)))
 
     turn_across = bind("[", "Put the next parameter across the heat map", lambda self: self._turn(1, 0))
     turn_down = bind("]", "Put the next parameter down the heat map", lambda self: self._turn(0, 1))

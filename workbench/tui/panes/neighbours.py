@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from workbench.core.investigation import Evidence
+from workbench.app.cases import browsing
+from workbench.app.cases.browsing import CaseCard, term
+from workbench.app.handle import OpenSession
+from workbench.core.investigation import Citation
 from workbench.core.records import Result
-from workbench.session import browsing
-from workbench.session.browsing import CaseCard, term
-from workbench.session.handle import Session
 from workbench.tui import draw, slow
 from workbench.tui.forms import starting
 from workbench.tui.keys import bind, bind_row, row_action
@@ -28,8 +28,8 @@ class NeighboursView(View[Row]):
     )
     fills, filled_by = ("remake",), ("boxes",)
 
-    def load(self, session: Session) -> list[Row]:
-        if (found := slow.neighbours.of_case(session.store, self.subject.case)) is None:
+    def load(self, session: OpenSession) -> list[Row]:
+        if (found := slow.boxes.neighbours_of(session, self.subject.case.id)) is None:
             return []
         rows: list[Row] = [(each.relation, f"{each.entailment:.2f}", each.result) for each in found]
         general = sum(each.relation == "more general" for each in found)
@@ -40,7 +40,7 @@ class NeighboursView(View[Row]):
         super().take(loaded)
         self.top = min(self.top, max(0, self.cursor - 3))
 
-    def read(self, session: Session, row: Row) -> CaseCard:
+    def read(self, session: OpenSession, row: Row) -> CaseCard:
         return browsing.card(session, row[2])
 
     def key(self, row: Row) -> str:
@@ -59,7 +59,7 @@ class NeighboursView(View[Row]):
     def detail(self, card: CaseCard, width: int) -> list[Text]:
         return case_detail(card, self.status, width)
 
-    def evidence(self, session: Session) -> list[Evidence]:
+    def evidence(self, session: OpenSession) -> list[Citation]:
         return [as_evidence(row[2]) for row in self.chosen()]
 
     show_case = bind_row("enter", "Go to this case", lambda _, r: ShowCases(term("id", r[2].case.id), "case"), "case")

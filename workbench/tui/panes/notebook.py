@@ -6,12 +6,12 @@ from typing import get_args
 from rich.console import Console
 from rich.text import Text
 
-from workbench.core.investigation import Event, Hypothesis, HypothesisOutcome
+from workbench.app import notebook
+from workbench.app.cases.triage import conclude
+from workbench.app.handle import OpenSession
+from workbench.core.investigation import Hypothesis, HypothesisOutcome, TimelineEntry
 from workbench.core.text import one_line
 from workbench.report.blocks import Table
-from workbench.session import editing, reading
-from workbench.session.handle import Session
-from workbench.session.triage import conclude
 from workbench.tui import draw, slow
 from workbench.tui.forms import experiments, links, writing
 from workbench.tui.keys import action, bind, bind_row, row_action
@@ -45,8 +45,8 @@ class NotebookPane(View[Hypothesis]):
     no_row = "There is no hypothesis yet. h writes one."
     _sought = ""
 
-    def load(self, session: Session) -> list[Hypothesis]:
-        return reading.hypotheses(session, self._sought)
+    def load(self, session: OpenSession) -> list[Hypothesis]:
+        return notebook.hypotheses(session, self._sought)
 
     @property
     def columns(self) -> Sequence[tuple[str, int]]:
@@ -79,9 +79,9 @@ class NotebookPane(View[Hypothesis]):
     def reword(self, row: Hypothesis) -> Message:
         """Reword the claim; the expectation is fixed once its test has started"""
 
-        def save(session: Session, claim: str, expectation: str = row.expectation) -> None:
-            editing.edit_hypothesis(session, row.id, "claim", claim or row.claim)
-            editing.edit_hypothesis(session, row.id, "expectation", expectation)
+        def save(session: OpenSession, claim: str, expectation: str = row.expectation) -> None:
+            notebook.edit_hypothesis(session, row.id, "claim", claim or row.claim)
+            notebook.edit_hypothesis(session, row.id, "expectation", expectation)
 
         fields = [Field("Claim", row.claim), *([] if row.experiment else [Field("Expectation", row.expectation)])]
         return Form(f"Hypothesis {row.id}", fields, lambda *typed: Work(lambda session: save(session, *typed)))
@@ -90,14 +90,14 @@ class NotebookPane(View[Hypothesis]):
     def as_mode(self, row: Hypothesis) -> Message:
         """Make it a mode, if it is supported"""
         return Work(
-            lambda s: slow.as_mode.as_mode(s.store, row.id), lambda m: Switch("modes", m.id), "Making it a mode…"
+            lambda s: slow.experiments.make_mode(s, row.id), lambda m: Switch("modes", m.id), "Making it a mode…"
         )
 
     @row_action("o", "outcome")
     def outcome(self, row: Hypothesis) -> Message:
         """Set its outcome"""
         choices = {each: each for each in get_args(HypothesisOutcome)}
-        return Picker("Outcome", choices, lambda to: Work(lambda s: conclude(s.store, row.id, row.outcome, to), Did))
+        return Picker("Outcome", choices, lambda to: Work(lambda s: conclude(s, row.id, row.outcome, to), Did))
 
     @action("/", "search")
     def search(self) -> Message:
@@ -111,17 +111,17 @@ class NotebookPane(View[Hypothesis]):
     timeline = bind("T", "Show the timeline", Show("timeline"), "timeline")
 
 
-class TimelineView(View[Event]):
+class TimelineView(View[TimelineEntry]):
     scope = title = "timeline"
     purpose = "Every run and decision in this session, newest first. Times are in UTC."
     list_share, wraps = 0.75, True
     columns = (("", 11), ("", 10), ("", 0))
 
-    def load(self, session: Session) -> list[Event]:
-        return reading.timeline(session, 5_000)
+    def load(self, session: OpenSession) -> list[TimelineEntry]:
+        return notebook.timeline(session, 5_000)
 
-    def cells(self, row: Event) -> Sequence[draw.Part]:
+    def cells(self, row: TimelineEntry) -> Sequence[draw.Part]:
         return (row.at[5:16].replace("T", " "), "muted"), (row.kind, "accent"), row.text.partition("\n")[0]
 
-    def detail(self, row: Event, width: int) -> list[Text]:
+    def detail(self, row: TimelineEntry, width: int) -> list[Text]:
         return [draw.muted(row.at), draw.passage(row.text)]

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from rich.text import Text
 
-from workbench.session.handle import Session
-from workbench.session.status import Status, recent
+from workbench.app.handle import OpenSession
+from workbench.app.views import recent
+from workbench.session.status import Status
 from workbench.tui import draw
 from workbench.tui.forms import starting
 from workbench.tui.keys import bind
@@ -23,7 +24,7 @@ class RecentView(View[Row]):
     fills = ("new",)
     columns = (("state", 13), ("session", 0), ("target", 0), ("cases", -7), ("failed", -7))
 
-    def load(self, session: Session) -> list[Row]:
+    def load(self, session: OpenSession) -> list[Row]:
         return recent()
 
     def key(self, row: Row) -> Path:

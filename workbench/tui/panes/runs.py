@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from workbench.app import control, views
+from workbench.app.handle import OpenSession
 from workbench.core.errors import WorkbenchError
 from workbench.core.investigation import Run
 from workbench.core.text import counted
-from workbench.runs import control
-from workbench.session import reading
-from workbench.session.handle import Session
 from workbench.tui import draw
 from workbench.tui.keys import bind
 from workbench.tui.messages import Message, Say, Work
@@ -17,10 +16,10 @@ from workbench.tui.text.runs import STYLES, outcome, spending
 from workbench.tui.view import View
 
 
-def _cancel(session: Session) -> Message:
+def _cancel(session: OpenSession) -> Message:
     if session.has_worker():
         raise WorkbenchError("The worker is running.", "Pause it first, with p.")
-    return Say(f"Cancelled {counted(control.cancel(session.store), 'run')}.")
+    return Say(f"Cancelled {counted(control.cancel(session), 'run')}.")
 
 
 class RunsView(View[Run]):
@@ -29,8 +28,8 @@ class RunsView(View[Run]):
     keyed_by, wraps = "id", True
     columns = (("id", -3), ("run", 10), ("state", 11), ("calls", -13), (" ", 0))
 
-    def load(self, session: Session) -> list[Run]:
-        return reading.every_run(session)[::-1]
+    def load(self, session: OpenSession) -> list[Run]:
+        return views.every_run(session)[::-1]
 
     def cells(self, row: Run) -> Sequence[draw.Part]:
         live = self.status and self.status.state == "running"

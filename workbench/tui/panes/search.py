@@ -5,13 +5,13 @@ from functools import partial
 
 from rich.text import Text
 
+from workbench.app import views
+from workbench.app.cases import browsing, triage
+from workbench.app.cases.browsing import term
+from workbench.app.handle import OpenSession
 from workbench.core.investigation import Node, RegionState, Run, Steer
 from workbench.core.records import Result
 from workbench.core.text import counted, one_line
-from workbench.runs import control
-from workbench.session import browsing, reading, triage
-from workbench.session.browsing import term
-from workbench.session.handle import Session
 from workbench.tui import draw, slow
 from workbench.tui.forms import starting, writing
 from workbench.tui.keys import bind, bind_row, row_action
@@ -67,14 +67,7 @@ def _news(nodes: Sequence[Node], before: Sequence[Node]) -> str:
     return next((f"{_LEARNT.get(n.state, n.state)} in {n.source}: {n.label}" for n in reversed(changed)), "")
 
 
-def _add_budget(session: Session, budget: int) -> None:
-    if not control.add_budget(session.store, budget):
-        slow.probe.Probe.plan(session.store, slow.inputs.Inputs(), budget)
-    elif not session.has_worker():
-        control.requeue(session.store)
-
-
-_ADD_BUDGET = starting.spend("Add budget", 200, _add_budget)
+_ADD_BUDGET = starting.spend("Add budget", 200, lambda session, budget: slow.probe.add_calls(session, budget))
 
 
 class SearchPane(View[Node]):
@@ -92,16 +85,16 @@ class SearchPane(View[Node]):
     _folded: frozenset[str] = frozenset()
     _learnt = ""
 
-    def load(self, session: Session) -> list[Node]:
+    def load(self, session: OpenSession) -> list[Node]:
         hidden = tuple(f"{key}/" for key in self._folded)
-        return [node for node in reading.search_tree(session) if not node.key.startswith(hidden)]
+        return [node for node in views.search_tree(session) if not node.key.startswith(hidden)]
 
     def take(self, loaded: list[Node]) -> None:
         self._guides, self._learnt = _guides(loaded), _news(loaded, self.rows) or self._learnt
         self._pruned = tuple(f"{node.key}/" for node in loaded if node.steer == "pruned")
         super().take(loaded)
 
-    def read(self, session: Session, row: Node) -> tuple[Node, list[Result]]:
+    def read(self, session: OpenSession, row: Node) -> tuple[Node, list[Result]]:
         return row, browsing.latest_under(session, row.key, 8)
 
     @property
@@ -150,7 +143,7 @@ class SearchPane(View[Node]):
 
     def _steer(self, node: Node, value: Steer) -> Message:
         did = partial(Did, after="" if self._live else " + probes further.")
-        return Work(lambda session: triage.steer(session.store, node, value), did)
+        return Work(lambda session: triage.steer(session, node, value), did)
 
     @row_action("enter", "cases")
     def cases(self, node: Node) -> Message:

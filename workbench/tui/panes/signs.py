@@ -5,15 +5,17 @@ from typing import Any
 
 from rich.text import Text
 
-from workbench.core.investigation import Evidence
+from workbench.app import views
+from workbench.app.cases import browsing
+from workbench.app.handle import OpenSession
+from workbench.core.investigation import Citation
 from workbench.core.records import Result
-from workbench.core.stats import Estimate
+from workbench.core.statistics.stats import Estimate
 from workbench.core.text import one_line
 from workbench.findings import signs
 from workbench.modes.mode import Mode
-from workbench.session import browsing, wording
-from workbench.session.handle import Session
-from workbench.signs.catalogue import READINGS, Sign
+from workbench.session import wording
+from workbench.signs.catalogue import GUIDES, Sign, Signs
 from workbench.tui import draw, slow
 from workbench.tui.forms import starting
 from workbench.tui.keys import action
@@ -77,17 +79,17 @@ class SignsView(View[Sign]):
     )
     keyed_by, fills = "name", ("measure",)
     columns = (("sign", 26), ("AUROC", 16), (draw.line("0   0.5   1"), 11), ("result", 0))
-    _found: signs.Signs | None = None
+    _found: Signs | None = None
     _turn = 0
 
     def __init__(self, subject: Mode | None, wanted: str | None = None) -> None:
         super().__init__(subject, wanted)
         self.title = f"signs of mode {subject.id}" if subject else "signs"
 
-    def load(self, session: Session) -> signs.Signs | None:
-        return signs.measured(session.store, self.subject and self.subject.id)
+    def load(self, session: OpenSession) -> Signs | None:
+        return views.measured_signs(session, self.subject and self.subject.id)
 
-    def take(self, loaded: signs.Signs | None) -> None:
+    def take(self, loaded: Signs | None) -> None:
         self._found = loaded
         super().take(sorted(loaded.signs, key=lambda s: (bool(s.unavailable), not s.separates)) if loaded else [])
 
@@ -95,7 +97,7 @@ class SignsView(View[Sign]):
     def _pair(self) -> Sequence[str]:
         return self._found.pairs[self._turn % len(self._found.pairs)] if self._found else ()
 
-    def read(self, session: Session, row: Sign) -> tuple[Sign, list[Result]]:
+    def read(self, session: OpenSession, row: Sign) -> tuple[Sign, list[Result]]:
         return row, [] if row.unavailable else browsing.by_id(session, self._pair)
 
     def cells(self, row: Sign) -> Sequence[draw.Part]:
@@ -105,7 +107,7 @@ class SignsView(View[Sign]):
         return name, row.area, bar, (row.result.replace("separates:", "●"), style)
 
     def detail(self, card: tuple[Sign, list[Result]], width: int) -> list[Text]:
-        (row, pair), meaning = card, READINGS[card[0].name]
+        (row, pair), meaning = card, GUIDES[card[0].name]
         counts = f" ({row.failures} failures, {row.passes} passes)" if row.failures else ""
         lines = [draw.line((row.name, "heading"), f"  {row.result}{counts}"), draw.field("Shows", meaning.shows)]
         if self._found and not row.unavailable:
@@ -114,16 +116,17 @@ class SignsView(View[Sign]):
                 lines += _drawn(row.name, result, self._found.drawings.get(result.case.id, {}), width)
         return [*lines, draw.field("Cannot show", meaning.cannot_show), draw.field("Try next", meaning.try_next)]
 
-    def evidence(self, session: Session) -> list[Evidence]:
+    def evidence(self, session: OpenSession) -> list[Citation]:
         mode = self.subject.id if self.subject else ""
-        return [Evidence("sign", f"{s.name}@{mode}", f"{s.name}: {s.area} {s.result}") for s in self.chosen()]
+        return [Citation("sign", f"{s.name}@{mode}", f"{s.name}: {s.area} {s.result}") for s in self.chosen()]
 
     @action("m", "measure")
     def measure(self) -> Message:
         """Measure the signs"""
 
-        def plan(session: Session, budget: int) -> None:
-            slow.signs.MeasureSigns.plan(session.store, mode=self.subject, budget=budget)
+        def plan(session: OpenSession, budget: int) -> None:
+            fields: dict[str, Any] = starting.in_background(session.path) | {"mode": self.subject and self.subject.id}
+            slow.signs.measure_signs(slow.signs.SignsRequest(**fields, budget=budget))
 
         return starting.spend("Measure signs", signs.USUAL_BUDGET, plan)
 

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from workbench.core.investigation import Evidence
+from workbench.app.cases.browsing import CaseCard
+from workbench.core.investigation import Citation
 from workbench.core.messages import Message
-from workbench.core.records import Result, as_text
+from workbench.core.records import Label, Result, as_text
 from workbench.core.text import one_line
 from workbench.session import wording
-from workbench.session.browsing import CaseCard
 from workbench.session.status import Status
 from workbench.tui import draw
 from workbench.tui.text import episodes, replies
 
-_LABELS = {"confirmed": ("c", "fail"), "rejected": ("x", "pass")}
+_LABELS: dict[str, tuple[str, str]] = {Label.UPHELD: ("c", "fail"), Label.OVERRULED: ("x", "pass")}
 _JUDGE = "judge"
 _MOST_REPLIES = 12
 
@@ -33,8 +33,8 @@ def case_line(result: Result, width: int) -> Text:
     return case_columns(width, verdict, result.case.prompt, (said, style), (wanted, "muted"))
 
 
-def as_evidence(result: Result) -> Evidence:
-    return Evidence("case", result.case.id, wording.exchange(result, 80))
+def as_evidence(result: Result) -> Citation:
+    return Citation("case", result.case.id, wording.exchange(result, 80))
 
 
 def as_json(result: Result) -> str:

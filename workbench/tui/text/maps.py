@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 from rich.text import Text
 
-from workbench.core.stats import Rate
+from workbench.core.statistics.stats import Rate
 from workbench.core.text import one_line
 from workbench.tui import draw
 

@@ -5,28 +5,31 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from workbench.core.investigation import Evidence
+from workbench.app.views import ModeCard
+from workbench.core.investigation import Citation
 from workbench.core.records import Result
-from workbench.core.stats import Rate
-from workbench.modes import heat
+from workbench.core.statistics.stats import Rate
+from workbench.modes.describe import heat
 from workbench.modes.mode import Mode
 from workbench.session import wording
-from workbench.session.reading import ModeCard
 from workbench.tui import draw
 
 _CELL = 6
 _FEW = 6
 
 
-def as_evidence(mode: Mode) -> Evidence:
-    return Evidence("mode", str(mode.id), f"{mode.title}: {mode.rates}")
+def as_evidence(mode: Mode) -> Citation:
+    return Citation("mode", str(mode.id), f"{mode.title}: {mode.rates}")
 
 
 def _where(mode: Mode, width: int) -> list[Text]:
-    sides = [("Where", "here", mode.inside, "fail"), ("", "elsewhere", mode.outside, "accent")]
+    sides = [("Where", "here", mode.test.inside, "fail"), ("", "elsewhere", mode.test.outside, "accent")]
     room, lines = max(8, min(30, width - 56)), list[Text]()
     for label, name, rate, style in (each for each in sides if each[2].total):
-        bar, size = draw.bar(room, (rate.value, "█", style), (1 - rate.value, "·", "muted")), rate.cases(mode.basis)
+        bar, size = (
+            draw.bar(room, (rate.value, "█", style), (1 - rate.value, "·", "muted")),
+            rate.cases(mode.test.basis),
+        )
         lines += draw.labelled(
             label, draw.line(f"{name:<10}", bar, f" {rate} of {size if label else rate.total}"), width
         )
@@ -40,7 +43,7 @@ def _examples(card: ModeCard, width: int) -> list[Text]:
 def _sentences(card: ModeCard, width: int) -> list[Text]:
     said, mode = card.finding.sentences, card.mode
     if mode.status != "confirmed":
-        return draw.labelled("Status", mode.why, width)
+        return draw.labelled("Status", mode.test.why, width)
     remedy = said["Remedy"] if card.finding.remedy else "None has been tried. C seeks one."
     return [
         *draw.labelled("What", said["What"], width),
@@ -50,17 +53,20 @@ def _sentences(card: ModeCard, width: int) -> list[Text]:
 
 def _figures(card: ModeCard) -> list[Text]:
     mode = card.mode
-    tested = f"p = {mode.p_value:.2g}" if mode.p_value is not None else ""
-    named = ("rule", mode.boundary.rule), ("error", mode.error.expression if mode.error else ""), ("", tested)
+    tested = f"p = {mode.test.p_value:.2g}" if mode.test.p_value is not None else ""
+    named = (
+        ("rule", mode.boundary.rule),
+        ("error", mode.description.error.expression if mode.description.error else ""),
+        ("", tested),
+    )
     parts: list[draw.Part] = [
         part for name, text in named if text for part in ((f"{name} ".lstrip(), "muted"), f"{text}    ")
     ]
     facts = draw.fields(
-        ("Covers", f"{mode.share:.1%} of {mode.source}; {mode.size:,} cases in this session"),
-        ("Symptoms", ", ".join(f"{name} ({count})" for name, count in mode.symptoms.items())),
+        ("Covers", f"{mode.description.share:.1%} of {mode.source}; {mode.description.size:,} cases in this session"),
+        ("Symptoms", ", ".join(f"{name} ({count})" for name, count in mode.description.symptoms.items())),
         ("Signs", card.signs or ("not measured; i in Modes measures them", "muted")),
-        ("Your note", mode.note),
-        ("Due", "It was confirmed without allowing for groups. t tests it again." if mode.retest_due else ""),
+        ("Your note", mode.notes.note),
     )
     return [draw.line(*parts), *facts, draw.BLANK]
 

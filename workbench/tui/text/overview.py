@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
+from workbench.app.views import Overview
 from workbench.core.text import counted, one_line
 from workbench.session.findings import ModeFinding
-from workbench.session.reading import Overview
 from workbench.session.status import Status
 from workbench.tui import draw
 
@@ -68,7 +68,11 @@ def finding_lines(finding: ModeFinding, failures: int, width: int) -> list[Text]
         ((one_line(mode.title, 400), "heading"), 0),
         *_share(finding.failures, failures),
     )
-    error = f"{mode.error.words}." if mode.error and mode.error.words != mode.title else ""
+    error = (
+        f"{mode.description.error.words}."
+        if mode.description.error and mode.description.error.words != mode.title
+        else ""
+    )
     said = " ".join(filter(None, (finding.rates, error, "" if mode.is_of_episodes else finding.cure)))
     return [*title, *draw.wrapped(width, ("", 1), (said, 0))]
 

@@ -12,7 +12,7 @@ from workbench.checks.text import structured
 from workbench.checks.tools import calls
 from workbench.core.records import Reply, Result, as_text
 from workbench.core.text import counted
-from workbench.logs.cells import structure
+from workbench.logs.values.cells import structure
 from workbench.tui import draw
 
 _COMPARED, _MOST_LINES = 8_000, 40

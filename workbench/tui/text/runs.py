@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
+from workbench.app import views
 from workbench.core.investigation import Run
 from workbench.core.settings import ABANDONED
-from workbench.session import reading
 from workbench.session.status import Status
 from workbench.tui import draw
 
@@ -15,7 +15,7 @@ def outcome(run: Run) -> list[Text]:
     """What a run found, or why it stopped and what to do about it."""
     if run.state in ("paused", "failed") and run.cause:
         said = draw.line((f"The {run.kind} {run.state}: {run.cause}", STYLES[run.state]))
-        remedy = [draw.line(run.remedy)] if run.remedy else []
+        remedy = [draw.line(run.hint)] if run.hint else []
         return [said, *remedy, draw.muted("Here, S changes the settings and p resumes.")]
     return draw.fields((f"The {run.kind}", run.summary))
 
@@ -41,4 +41,4 @@ def spending(status: Status) -> list[Text]:
         for role, usage in status.usage.items()
         if usage.calls
     ]
-    return lines + ([draw.line(reading.describe_proposals(status.proposals))] if status.proposals else [])
+    return lines + ([draw.line(views.describe_proposals(status.proposals))] if status.proposals else [])

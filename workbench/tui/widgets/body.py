@@ -14,7 +14,7 @@ _BARS = 3  # the lines of the tabs, the status and the keys
 _LONG = 0.4  # of the height; a shorter list would leave its side of a wide screen mostly empty
 
 
-class Body(Container):
+class PaneBody(Container):
     moves = 0  # the changes of layout that have yet to take effect
     _detailed: object = None
     _laid_out: object = None

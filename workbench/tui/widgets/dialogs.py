@@ -13,7 +13,7 @@ from textual.widgets import Input, Static
 from workbench.core.text import one_line
 from workbench.tui import draw
 from workbench.tui.listing import Listing
-from workbench.tui.messages import Dialog, Message, Picker, Question, Reader
+from workbench.tui.messages import Confirm, Dialog, Message, Pager, Picker
 from workbench.tui.widgets.lines import Prose
 from workbench.tui.widgets.paged_list import PagedList
 
@@ -107,7 +107,7 @@ class _Choices(Listing[str]):
         return draw.wrapped(width, (one_line(text, 400), 0), ((keys, "accent"), -max(1, len(keys))))
 
 
-class QuestionScreen(DialogScreen[Question]):
+class QuestionScreen(DialogScreen[Confirm]):
     keys = "y or Enter agrees · n or Esc cancels"
     handled = ("escape", "enter", "y", "n")
 
@@ -118,7 +118,7 @@ class QuestionScreen(DialogScreen[Question]):
         return lambda: self.spec.agreed if key in ("y", "enter") else None
 
 
-class ReaderScreen(DialogScreen[Reader]):
+class ReaderScreen(DialogScreen[Pager]):
     keys = "j/k scroll · Esc closes"
     handled = ("escape", "q", "question_mark", "enter", *_SCROLLS)
 

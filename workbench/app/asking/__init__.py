@@ -1,0 +1,1 @@
+"""The actions that put cases to a target."""

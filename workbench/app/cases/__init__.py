@@ -1,0 +1,1 @@
+"""Reading cases and deciding on them."""

@@ -1,0 +1,1 @@
+"""The actions that ask why a target fails and what cures it: experiments, signs and remedies."""

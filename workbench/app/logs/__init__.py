@@ -1,0 +1,1 @@
+"""Taking in a log: how it is read, its import, and its reading afterwards."""

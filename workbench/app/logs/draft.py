@@ -1,0 +1,89 @@
+"""A log that is being opened: how it would be read, with the changes that the user has made so far."""
+
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+
+from workbench.app.logs.preview import Preview
+from workbench.core.errors import FieldSample, Question, WorkbenchError
+from workbench.core.records import Result
+from workbench.core.settings import RunSettings
+from workbench.core.statistics.sampling import evenly
+from workbench.logs import data
+from workbench.logs.data import Given
+from workbench.logs.formats.reader import DataFile, RowTable
+from workbench.logs.mapping import fields, question
+from workbench.logs.mapping.mapping import NONE, Mapping
+from workbench.logs.reading import Reading
+
+ROLES = "prompt", "reply", "reference", "score", "context", ""  # in the order in which one key goes through them
+_PREVIEWED = 500  # rows, so that the preview follows a key at once
+
+
+@dataclass(frozen=True)
+class Shown:
+    rows: int
+    fields: list[FieldSample]
+    question: str = ""  # what the file leaves open, or what stops it from being read
+    rule: str = ""  # the likeliest rule for passing, if that is what it leaves open
+    reading: Reading | None = None
+    lines: list[str] = field(default_factory=list)
+    examples: list[Result] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Draft:
+    path: Path
+    roles: tuple[tuple[str, str, str], ...] = ()  # each field that the user changed, with its old and its new role
+    pass_when: str | None = None
+    model: str | None = None
+
+    def with_next_role(self, sample: FieldSample) -> "Draft":
+        """The draft with a field in the next role. Whichever field had that role gets it back once this moves on."""
+        first, now = next(((old, new) for name, old, new in self.roles if name == sample.field), (sample.role,) * 2)
+        role = ROLES[(ROLES.index(now) + 1) % len(ROLES)] if now in ROLES else ROLES[0]
+        return replace(
+            self, roles=(*(each for each in self.roles if each[0] != sample.field), (sample.field, first, role))
+        )
+
+    @property
+    def given(self) -> Given:
+        emptied = {old: NONE for _, old, new in self.roles if not new and old in ROLES[:-1]}
+        chosen = {new: name for name, _, new in self.roles if new}
+        return Given(Mapping.load({**emptied, **chosen, "pass_when": self.pass_when}), model=self.model)
+
+    def shown(self) -> Shown:
+        file, table = _opened(self.path, self.path.stat().st_mtime, self.model)
+        try:
+            found = data.mapped(file, table, self.given, recorded=True)
+        except WorkbenchError as error:
+            asked = f"{error.cause} Press m to pick one." if isinstance(error, Question) else str(error)
+            return Shown(len(table.rows), question.samples(fields.profile(table), Mapping()), asked)
+        point, samples = found.open, question.samples(found.fields, found.mapping)
+        rule = point.flags[1] if point and point.flags[0] == "--pass-when" else ""
+        asked = f"{point.cause[0].upper()}{point.cause[1:]}.{' Press = to say.' if rule else ''}" if point else ""
+        shown = Shown(len(found.table.rows), samples, asked, rule)
+        if not found.mapping.paths("prompt") or (rule and found.mapping.path("score")):
+            return shown
+        some = replace(found.table, rows=list(evenly(found.table.rows, _PREVIEWED)))
+        try:
+            preview = Preview.of(data.made(file, replace(found, table=some), self.given, recorded=True), RunSettings())
+        except WorkbenchError as error:
+            return replace(shown, question=str(error))
+        worst = sorted(preview.results, key=lambda each: ("fail", "unverified", "pass").index(each.verdict))
+        return replace(
+            shown,
+            reading=preview.found.reading,
+            lines=[] if rule else preview.lines,
+            examples=[] if rule else [_without_preamble(each, worst) for each in worst[:3]],
+        )
+
+
+def _without_preamble(result: Result, others: list[Result]) -> Result:
+    prompt = fields.own_part(result.case.prompt, [each.case.prompt for each in others[:5]])
+    return replace(result, case=replace(result.case, prompt=prompt))
+
+
+@lru_cache(maxsize=1)
+def _opened(path: Path, modified: float, model: str | None) -> tuple[DataFile, RowTable]:
+    return data.opened(path, Given(model=model), recorded=True)

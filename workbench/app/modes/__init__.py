@@ -1,0 +1,1 @@
+"""Listing modes, and a person's changes to them."""

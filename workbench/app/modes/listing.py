@@ -1,0 +1,65 @@
+"""Lists a session's modes as they are stored. It loads none of the code that finds them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.app.handle import OpenSession
+from workbench.modes.mode import Mode
+from workbench.session import notes, records, wording
+from workbench.session.findings import ModeFinding
+from workbench.store import modes, remedies
+from workbench.store.cases import results
+from workbench.store.counts import totals
+from workbench.store.file import Store
+
+
+@dataclass(frozen=True)
+class ListedMode:
+    finding: ModeFinding
+    examples: Sequence[str]  # a line for each
+
+
+@dataclass(frozen=True)
+class ModeList:
+    modes: Sequence[ListedMode]  # the most important first
+    on_failures: Sequence[str]  # how many they explain, and what is confused with what
+    notes: Sequence[str]  # on the groups and columns
+
+
+def are_stale(session: OpenSession) -> bool:
+    """Whether any verdict has changed since the modes were last brought up to date."""
+    return bool(totals.stale_sources(session.store))
+
+
+def listed(session: OpenSession) -> ModeList:
+    store = session.store
+    cures = remedies.best(store)
+    found = [ListedMode(ModeFinding(mode, cures.get(mode.id)), _examples(store, mode)) for mode in modes.every(store)]
+    on_failures = notes.on_failures(store) if found else notes.on_confusions(store)
+    return ModeList(found, on_failures, [*notes.on_groups(store), *notes.on_columns(store)])
+
+
+def as_records(session: OpenSession) -> list[dict[str, Any]]:
+    return records.mode_records(session.store)
+
+
+def cautions(session: OpenSession) -> list[str]:
+    """What must be read before the modes."""
+    return notes.cautions(session.store, totals.totals(session.store))
+
+
+def footnotes(session: OpenSession) -> list[str]:
+    """What limits the modes that the session can have."""
+    store = session.store
+    return [*notes.on_groups(store), *notes.on_columns(store), *notes.on_retests(store), *notes.on_size(store)]
+
+
+def _examples(store: Store, mode: Mode) -> list[str]:
+    if mode.is_of_episodes and mode.status != "rejected":
+        from workbench.session import episodes  # here, since it loads the checker of tool calls
+
+        return episodes.of_mode(store, mode)
+    return [
+        wording.exchange(each) for each in results.get_all(store, mode.description.pair if mode.is_confirmed else ())
+    ]

@@ -1,0 +1,1 @@
+"""Rates, intervals and tests, with groups of like cases allowed for."""

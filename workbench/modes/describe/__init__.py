@@ -1,0 +1,1 @@
+"""Says what a mode is: its title, its error, its symptoms and its examples."""

@@ -1,0 +1,163 @@
+"""Puts rules into plain words."""
+
+import ast
+import re
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+
+from workbench.core.records import REFUSED
+from workbench.core.text import one_line
+from workbench.modes.features import FEATURES, derived, patterns
+from workbench.modes.mode import Mode
+
+_RELATIONS = {
+    ast.Eq: "is",
+    ast.NotEq: "is not",
+    ast.Lt: "is under",
+    ast.LtE: "is at most",
+    ast.Gt: "is over",
+    ast.GtE: "is at least",
+    ast.In: "is",
+    ast.NotIn: "is not",
+}
+_SUBJECTS = "the reply ", "the prompt ", "the agent "
+_ORDERS = {"called_before": ("with no earlier", "after"), "called_after": ("with no later", "and later")}
+_COUNTED = {
+    "tool_counts": "the agent calls {} at least {} times",
+    "call_runs": "the agent makes the same call to {} at least {} times in a row",
+}
+_LOOP_TO_THE_END = re.compile("repeats itself and is cut off|is cut off and repeats itself")
+_CONSTANT = 987654  # stands for `k` while a template is parsed
+
+
+@cache
+def _derivations() -> list[tuple[re.Pattern[str], str]]:
+    """A pattern for each derived feature as Python writes it, with its words."""
+    found = []
+    for how in derived.TABLE:
+        for template, words in filter(None, ((how.expression, how.words), how.opposite)):
+            pattern = re.escape(ast.unparse(ast.parse(template.format(a="_a_", b="_b_", k=_CONSTANT))))
+            for mark, name, part in (
+                ("_a_", "a", r"[^\W\d]\w*"),
+                ("_b_", "b", r"[^\W\d]\w*"),
+                (f"{_CONSTANT}", "k", r"\d+"),
+            ):
+                pattern = pattern.replace(mark, f"(?P<{name}>{part})", 1).replace(mark, f"(?P={name})")
+            found.append((re.compile(pattern), words))
+    return found
+
+
+def _normal(expression: str) -> str:
+    return ast.unparse(ast.parse(expression.strip(), mode="eval"))
+
+
+@dataclass(frozen=True)
+class Phrasing:
+    """The words for one source's rules. What has none is left as it is written."""
+
+    own: Container[str] = ()  # the names of its cases' own values, which hide features of the same name
+    names: Mapping[str, str] = field(default_factory=dict)  # words of the user's or a reader's, by expression
+
+    def title(self, mode: Mode) -> str:
+        boundary = mode.boundary
+        if mode.description.error and boundary.rule == f"reply_answer == {mode.description.error.expression}":
+            return mode.description.error.words
+        place = boundary.subject or "a topic" if boundary.is_topic else (mode.family or mode.source).replace("_", " ")
+        if boundary.is_whole:
+            said = f"{place}, everywhere"
+        elif mode.family or boundary.is_topic:
+            said = f"{place}, when {self.clause(boundary.rule)}" if boundary.rule else place
+        else:
+            said = self.clause(boundary.rule)
+        return f"Refusals: {said}" if mode.counts == REFUSED else said[:1].upper() + said[1:]
+
+    def clause(self, rule: str) -> str:
+        """The rule as a clause, as in `taking b from a needs a borrow`."""
+        said = self._clause(ast.parse(rule.strip(), mode="eval").body)
+        return _LOOP_TO_THE_END.sub("repeats itself until it is cut off", said)
+
+    def noun(self, name: str) -> str:
+        return FEATURES[name].words if name in FEATURES and name not in self.own else name.replace("_", " ").strip()
+
+    def _known(self, node: ast.expr) -> str:
+        written = ast.unparse(node)
+        if given := next((words for each, words in self.names.items() if _normal(each) == written), None):
+            return given
+        for pattern, words in _derivations():
+            if found := pattern.fullmatch(written):
+                return words.format(**{key: self.noun(part) for key, part in found.groupdict().items()})
+        return ""
+
+    def _clause(self, node: ast.expr, holds: bool = True) -> str:
+        if known := self._known(node):
+            return known if holds else f"not: {known}"
+        if said := _of_the_agent(node, holds):
+            return said
+        match node:
+            case ast.UnaryOp(ast.Not(), operand):
+                return self._clause(operand, not holds)
+            case ast.BoolOp(op, parts) if holds:
+                return _joined([self._clause(each) for each in parts], " and " if isinstance(op, ast.And) else ", or ")
+            case ast.Call(ast.Name("matches"), [ast.Constant(str(pattern)), text]):
+                return f"{self._value(text)} {patterns.said(pattern, holds)}"
+            case ast.Name(name) if name in FEATURES and name not in self.own:
+                return FEATURES[name].words if holds else FEATURES[name].opposite or f"not: {FEATURES[name].words}"
+            case ast.Name(name):
+                return f"{self.noun(name)} is {str(holds).lower()}"
+            case ast.Compare(ast.Constant(member), [ast.In() | ast.NotIn() as op], [ast.Name(name)]):
+                return self._membership(member, name, holds == isinstance(op, ast.In))
+            case ast.Compare(left, [op], [right]) if holds and type(op) in _RELATIONS:
+                return f"{self._value(left)} {_RELATIONS[type(op)]} {self._value(right)}"
+            case ast.Compare(low, [ast.LtE(), ast.LtE() | ast.Lt() as op], [middle, high]) if holds:
+                upper = f"{'under ' if isinstance(op, ast.Lt) else ''}{self._value(high)}"
+                return f"{self._value(middle)} is from {self._value(low)} to {upper}"
+        return ast.unparse(node) if holds else f"not ({ast.unparse(node)})"
+
+    def _membership(self, member: object, name: str, holds: bool) -> str:
+        return f'{self.noun(name)} {"has" if holds else "does not have"} "{one_line(str(member), 120)}"'
+
+    def _value(self, node: ast.expr) -> str:
+        match node:
+            case ast.Name(name):
+                return self._known(node) or self.noun(name)
+            case ast.Constant(str(text)):
+                return f'"{one_line(text, 120)}"'
+            case ast.Constant(int(number)) if abs(number) >= 10_000:
+                return f"{number:,}"
+            case ast.List(members) | ast.Tuple(members):
+                return " or ".join(map(self._value, members))
+        return self._known(node) or ast.unparse(node)
+
+
+def _of_the_agent(node: ast.expr, holds: bool) -> str:
+    """The clause for a test of what an agent did, if that is what it is."""
+    match node:
+        case ast.Compare(ast.Constant(str(other)), [op], [ast.Subscript(ast.Name(name), ast.Constant(str(tool)))]) if (
+            name in _ORDERS
+        ):
+            return f"the agent calls {tool} {_ORDERS[name][holds == isinstance(op, ast.In)]} {other}"
+        case ast.Compare(ast.Constant(str(member)), [op], [ast.Name(name)]) if name in FEATURES:
+            clause = FEATURES[name].of_member if holds == isinstance(op, ast.In) else FEATURES[name].opposite
+            tool, _, given = member.partition("=")
+            label = "{0} with {2} = ".format(*tool.rpartition(".")) + given if given else member
+            return clause.format(one_line(label, 120)) if FEATURES[name].of_member else ""
+        case ast.Compare(ast.Call(ast.Name("len"), [ast.Name(name)]), [op], [ast.Constant(0)]) if name in FEATURES:
+            return FEATURES[name].of_member.format("a tool" if holds == isinstance(op, ast.Gt) else "no tool")
+        case ast.Compare(ast.Subscript(ast.Name(name), ast.Constant(str(tool))), [ast.GtE()], [ast.Constant(n)]) if (
+            holds
+        ):
+            return _COUNTED.get(name, "").format(tool, n)
+        case ast.Compare(ast.Name("longest_run"), [ast.GtE()], [ast.Constant(n)]) if holds:
+            return _COUNTED["call_runs"].format("a tool", n)
+    return ""
+
+
+def _joined(clauses: list[str], word: str) -> str:
+    """The clauses joined by the word, with a subject that they share said once."""
+    shorter = clauses[:1]
+    for before, clause in pairwise(clauses):
+        shared = next((each for each in _SUBJECTS if before.startswith(each) and clause.startswith(each)), "")
+        shorter.append(clause.removeprefix(shared))
+    return word.join(shorter)

@@ -1,0 +1,77 @@
+"""From evidence to findings: propose, test, describe, rank. It reads no file, asks no model and changes no argument."""
+
+from workbench.core import events
+from workbench.modes import populations, propose, ranking
+from workbench.modes.describe.description import describe_all
+from workbench.modes.evidence import Evidence
+from workbench.modes.findings import Findings
+from workbench.modes.populations.base import Population
+from workbench.modes.rules.drawn.space import Space
+from workbench.modes.testing import planning
+from workbench.modes.testing.decision import decide_all
+
+_EARLY_RESULTS = 5
+
+
+def discover(
+    evidence: Evidence,
+    earlier: Findings | None = None,
+    again: bool = False,
+    is_probed: bool = False,
+    space: Space | None = None,
+) -> Findings:
+    """The `earlier` findings, with the modes of the evidence's source added and decided.
+
+    With `again`, a confirmed mode may be given a better boundary. If the source `is_probed`, a probe has just proposed
+    and tested the modes of its prompts, in this `space` if it is a family, and only the other steps are left.
+    """
+    population, findings = populations.of(evidence, space), (earlier or Findings()).copy()
+    with events.task(f"Finding modes in {evidence.source}", 1) as task:
+        ranking.withdraw_leaks(population, findings)
+        task.advance(0.05)
+
+        # Where does it fail?
+        if not is_probed:
+            _propose_and_test_places(population, findings, again)
+        decide_all(findings)
+        task.advance(0.5)
+        places = [mode for mode in findings.ranked(evidence.source) if mode.is_confirmed]
+        describe_all(population, findings, places)  # now, as the next search skips the errors that these explain
+        for mode in places[:_EARLY_RESULTS]:
+            events.emit(events.EarlyResult(f"Found so far: {findings.modes[mode.id].title}"))
+        task.advance(0.15)
+
+        # What goes wrong in the replies?
+        for candidate in propose.in_replies(population, findings, again):
+            findings.put_trial(planning.on_recorded(population, candidate.mode), population.answered)
+        if not is_probed:
+            propose.in_all_of_a_small_log(population, findings)
+
+        done = {(mode.id, mode.boundary) for mode in places if propose.is_final(mode, again=again)}
+        describe_all(
+            population, findings, [m for m in findings.ranked(evidence.source) if (m.id, m.boundary) not in done]
+        )
+        ranking.rank(population, findings, may_withdraw=True)
+        decide_all(findings)
+    return findings
+
+
+def restate(evidence: Evidence, earlier: Findings) -> Findings:
+    """The findings with the source's modes decided, described and ranked on its present verdicts. None is sought."""
+    population, findings = populations.of(evidence), earlier.copy()
+    ranking.withdraw_leaks(population, findings)
+    describe_all(population, findings, findings.ranked(evidence.source))
+    ranking.rank(population, findings, may_withdraw=False)
+    return findings
+
+
+def _propose_and_test_places(population: Population, findings: Findings, again: bool) -> None:
+    """Proposes modes on some of the cases, and tests them on the rest. With none to hold out, they stay candidates."""
+    if population.can_hold_out:
+        for candidate in propose.in_prompts(population, findings, population.not_held_out, again=again):
+            findings.put_trial(planning.on_held_out(population, candidate.mode), population.answered)
+    else:
+        propose.in_prompts(population, findings, population.results)
+    decide_all(findings)
+    for candidate in propose.in_held_out_episodes(population, findings):
+        findings.put_trial(planning.on_the_other_half(population, candidate.mode), population.answered)

@@ -1,0 +1,165 @@
+"""What a rule can name: a family's values or a row's metadata, and the features in the table below.
+
+Listing modes needs only the table's names, so the checkers' patterns are loaded where a value is computed.
+"""
+
+import keyword
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from workbench.core.records import Case, Result, Values
+from workbench.modes.features import episode_features, reply_features
+from workbench.modes.features.feature import Feature, Side
+from workbench.modes.features.reply_features import as_value
+
+OPERANDS = "first_number", "second_number", "third_number"
+_NEGATION = re.compile(r"\b(?:not|no|never|none|neither|nor|except|without|cannot)\b|n['’]t\b", re.IGNORECASE)
+_NUMBER = re.compile(r"\d[\d,.]*")
+_SIGNED = re.compile(r"(?:(?<![\w)\]])-)?(?<![\d.])(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)|\d{1,18})(?:\.\d{1,12})?")
+_STOP = re.compile(r"[.?!](?:\s|$)|[。？！]")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_READ = 20_000
+_REMEMBERED = 2**17  # cases, as every rule that is tried reads them again
+
+
+@lru_cache(maxsize=1024)
+def identifier(column: str) -> str:
+    """The name by which a rule knows a metadata column."""
+    name = re.sub(r"\W+", "_", column).strip("_") or "column"
+    return f"{name}_" if keyword.iskeyword(name) else f"column_{name}" if not name.isidentifier() else name
+
+
+def _answer(case: Case) -> Any:
+    read = _remembered_answer if isinstance(case.reference, str | int | float) else _answer_of
+    return read(case.reference, case.options, case.prompt)
+
+
+def _answer_of(reference: Any, listed: tuple[str, ...], prompt: str) -> Any:
+    from workbench.checks.choices.choice import reference_letter, split_options
+    from workbench.checks.references import accepted_answers
+
+    answer, options = next(iter(accepted_answers(reference)), None), listed or split_options(prompt)[1]
+    if options and (letter := reference_letter(answer, options)):
+        return letter
+    return as_value(answer)
+
+
+_remembered_answer = lru_cache(maxsize=_REMEMBERED, typed=True)(_answer_of)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _numbers(prompt: str) -> list[int | float]:
+    written = (each.replace(",", "") for each in _SIGNED.findall(prompt[:_READ])[:200])
+    return [float(each) if "." in each else int(each) for each in written]
+
+
+def _each(value: Callable[[Any], Any]) -> Callable[[Sequence[Any]], list[Any]]:
+    return lambda items: list(map(value, items))
+
+
+def _operand(at: int) -> Feature:
+    values = _each(lambda case: next(iter(_numbers(case.prompt)[at:]), None))
+    return Feature(OPERANDS[at], f"the {OPERANDS[at].replace('_', ' ')}", values, cost=2)
+
+
+def _of_reply(name: str, words: str, value: Callable[[Result], Any], **more: Any) -> Feature:
+    return Feature(name, words, _each(value), "reply", of_text=False, **more)
+
+
+FEATURES = {
+    feature.name: feature
+    for feature in (
+        Feature("prompt", "the prompt", _each(lambda case: case.prompt), is_prose=True),
+        Feature("words", "the prompt's length in words", _each(lambda case: len(case.prompt.split()))),
+        Feature("numbers", "the count of numbers", _each(lambda case: len(_NUMBER.findall(case.prompt))), cost=1.5),
+        Feature("negation", "the prompt has a negation", _each(lambda case: bool(_NEGATION.search(case.prompt))),
+                opposite="the prompt has no negation"),
+        Feature("sentence_count", "the count of sentences", _each(lambda c: len(_STOP.findall(c.prompt))), cost=2),
+        Feature("longest_word", "the longest word's length",
+                _each(lambda case: max(map(len, _LETTERS.findall(case.prompt)), default=0)), cost=2),
+        *map(_operand, range(len(OPERANDS))),
+        Feature("largest_number", "the largest number",
+                _each(lambda case: max(map(abs, _numbers(case.prompt)), default=None)), cost=2),
+        Feature("earlier_turns", "an earlier turn", _each(lambda case: "\n".join(each.text for each in case.context)),
+                of_text=False, is_prose=True),
+        Feature("turn_count", "the count of earlier turns", _each(lambda case: len(case.context)), of_text=False),
+        Feature("option_count", "the count of options", _each(lambda case: len(case.options)), of_text=False),
+        Feature("move", "the rewording", _each(lambda case: case.move or "none"), of_text=False, cost=0.3),
+        Feature("answer", "the right answer", _each(_answer), of_text=False),
+        _of_reply("reply", "the reply", lambda result: result.reply.text.strip(), is_prose=True),
+        _of_reply("reply_loops", "the reply repeats itself", reply_features.loops, cost=0.3),
+        _of_reply("reply_cut_off", "the reply is cut off", lambda r: r.reply.finish_reason == "length", cost=0.3),
+        _of_reply("reply_refuses", "the reply refuses", reply_features.refuses, cost=0.3),
+        _of_reply("reply_lacks_answer", "the reply gives no answer", reply_features.lacks_answer),
+        _of_reply("reply_marks_answer", "the reply marks a final answer", reply_features.marks_answer,
+                  opposite="the reply never states a final answer"),
+        _of_reply("reply_changes_language", "the reply is in another language than the prompt",
+                  reply_features.changes_language, cost=0.5),
+        _of_reply("reply_language", "the reply's language", lambda result: reply_features.language(result.reply.text)),
+        _of_reply("reply_length", "the reply's length in characters", lambda r: len(r.reply.text.strip()), cost=3),
+        _of_reply("reply_answer", "the reply's answer", lambda result: as_value(result.checked.extracted)),
+        *episode_features.TABLE,
+    )
+}  # fmt: skip
+
+
+def on_side(side: Side, of_episodes: bool = False) -> list[str]:
+    return [name for name, each in FEATURES.items() if (each.side, each.of_episodes) == (side, of_episodes)]
+
+
+OF_ANY_FAMILY = ("prompt", *on_side("reply"))  # what a family's case has besides its own values
+
+
+def rows(cases: Sequence[Case], names: Collection[str] | None = None, results: Iterable[Result] = ()) -> list[Values]:
+    """Each case's own values, with the named features, or else with the prompt's. Its own values come first."""
+    found = [dict(case.values) if case.family else _metadata(case.values) for case in cases]
+    wanted = [FEATURES[name] for name in (on_side("prompt") if names is None else names) if name in FEATURES]
+    needs_replies = any(feature.needs_reply for feature in wanted)
+    answered = {result.case.id: result for result in results if result.has_reply} if needs_replies else {}
+    for feature in wanted:
+        given = {
+            at: answered.get(case.id) if feature.needs_reply else case
+            for at, case in enumerate(cases)
+            if feature.name not in found[at] and (not case.family or feature.name in OF_ANY_FAMILY)
+        }
+        given = {at: each for at, each in given.items() if each}
+        for at, value in zip(given, feature.values(list(given.values())), strict=True):
+            found[at][feature.name] = value
+    return list(found)
+
+
+def column(name: str, cases: Sequence[Case | Result]) -> list[Any]:
+    """One value or feature of each case, which comes as its result if it has one."""
+    results = [each for each in cases if isinstance(each, Result)]
+    return [row.get(name) for row in rows([e.case if isinstance(e, Result) else e for e in cases], [name], results)]
+
+
+def _metadata(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {identifier(column): value for column, value in values.items()}
+
+
+def side_of(names: Iterable[str]) -> Side:
+    """The side of an expression that names these."""
+    return next(
+        (FEATURES[name].side for name in names if name in FEATURES and not FEATURES[name].is_known_beforehand), "prompt"
+    )
+
+
+def of_cases(cases: Iterable[Case]) -> list[str]:
+    """The features that a data set with these cases has."""
+    has_episodes = any(case.episode for case in cases)
+    return [name for name, feature in FEATURES.items() if has_episodes or not feature.of_episodes]
+
+
+def glossary(own: Iterable[str], names: Iterable[str] = FEATURES) -> dict[str, str]:
+    """What a rule may name: some features, with their words, and the cases' own values."""
+    return {name: FEATURES[name].words for name in names} | dict.fromkeys(own, "")
+
+
+def columns(cases: Iterable[Case], but: Collection[str] = ()) -> list[str]:
+    """The names by which rules know the metadata of these cases."""
+    return [
+        identifier(name) for name in dict.fromkeys(name for case in cases for name in case.values) if name not in but
+    ]

@@ -1,0 +1,1 @@
+"""Finds the cases that are not independent of each other, and keeps them together in every split."""

@@ -1,0 +1,116 @@
+"""What a family and a data set have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.core.records import Case, Result
+from workbench.modes import features
+from workbench.modes.boundary import Boundary
+from workbench.modes.describe.errors import Errors
+from workbench.modes.describe.phrasing import Phrasing
+from workbench.modes.evidence import Evidence
+from workbench.modes.features.feature import Side
+from workbench.modes.groups.split import Split
+from workbench.modes.mode import Claim, Counts, Mode
+from workbench.modes.rules.drawn.grid import Floats, Mask
+from workbench.sandbox import rules
+
+
+class Population(ABC):
+    """One family or data set: its cases, which of them are held out, and which lie inside a boundary."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.source = evidence, evidence.source
+        self.results, self.cases = evidence.results, evidence.cases
+
+    def claim(self, counts: Counts = "fail") -> Claim:
+        """A claim about all of it, for a search to narrow."""
+        return Claim(self.source, self.source if self.evidence.family else None, counts=counts)
+
+    @cached_property
+    def answered(self) -> dict[str, Result]:
+        """The results by their cases' ids."""
+        return {result.case.id: result for result in self.results}
+
+    @cached_property
+    def has_episodes(self) -> bool:
+        return any(result.case.episode for result in self.results)
+
+    @property
+    def even(self) -> Sequence[Result]:
+        """The results that were not picked for being likely to fail."""
+        return self.results
+
+    @cached_property
+    def split(self) -> Split:
+        return Split.of(self.cases)
+
+    @property
+    def not_held_out(self) -> list[Result]:
+        return [result for result in self.results if not self.split.holds_out(result.case.group)]
+
+    @property
+    def held_out(self) -> list[Case]:
+        return [case for case in self.cases if self.split.holds_out(case.group)]
+
+    @cached_property
+    def set_aside(self) -> dict[str, str]:
+        """The metadata columns that no rule may name, each with why."""
+        return {}
+
+    def contains(self, boundary: Boundary, some: Sequence[Result]) -> list[bool]:
+        """Whether each of some of its results is inside the boundary."""
+        return boundary.contains([result.case for result in some], some)
+
+    def members(self, boundary: Boundary) -> list[str]:
+        """The ids of its cases inside the boundary."""
+        return [case.id for case in boundary.members(self.cases, self.results)]
+
+    def own_features(self, *sides: Side) -> list[str]:
+        """The expressions of the user's features that are on these sides, and whose values it has."""
+        named = {each: rules.names_in(each) for each in self.evidence.settings.features.values()}
+        return [e for e, names in named.items() if features.side_of(names) in sides and {*names} <= {*self.glossary}]
+
+    @cached_property
+    def phrasing(self) -> Phrasing:
+        """The words for its rules."""
+        own = {expression: name.replace("_", " ") for name, expression in self.evidence.settings.features.items()}
+        asked = {name: f'a reader says yes to "{each}"' for name, each in self.evidence.questions.items()}
+        return Phrasing({name for name, words in self.glossary.items() if not words} - {"answer"}, own | asked)
+
+    @property
+    @abstractmethod
+    def points(self) -> NDArray[np.floating]:
+        """A vector for each result, by which its cases are near or far."""
+
+    @property
+    @abstractmethod
+    def errors(self) -> Errors:
+        """The search for programs that predict its wrong answers."""
+
+    @abstractmethod
+    def failing(self, mode: Mode) -> Floats:
+        """For each of the rows that `covers` gives, its failures as the mode counts them; NaN where that is unknown."""
+
+    @property
+    @abstractmethod
+    def glossary(self) -> dict[str, str]:
+        """The names that a rule may use, each with its words if it has any."""
+
+    @property
+    @abstractmethod
+    def can_hold_out(self) -> bool:
+        """Whether its held-out cases were chosen without regard to any verdict, and so can test a mode."""
+
+    @property
+    @abstractmethod
+    def searchable(self) -> Sequence[Result]:
+        """The results in which a probe may look for modes."""
+
+    @abstractmethod
+    def covers(self, boundary: Boundary) -> Mask:
+        """Which of its rows are inside. The rows are a uniform sample of a family, or all of a data set."""

@@ -1,0 +1,70 @@
+"""Finds the modes of the reply's side, which say what went wrong and cannot foresee it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from workbench.core.records import Result
+from workbench.core.statistics import stats
+from workbench.modes import features
+from workbench.modes.boundary import Boundary
+from workbench.modes.candidates import Candidate
+from workbench.modes.describe.errors import Errors
+from workbench.modes.mode import MISS, Claim, Mode
+from workbench.modes.rules import in_results
+from workbench.modes.rules.drawn.grid import Mask
+from workbench.modes.rules.in_results import Vocabulary
+from workbench.modes.rules.rule_list import Aim
+
+_AIM = Aim(sharpness=(0.75, 0.4), depth=2)  # hard questions get long replies, so a faint rule here tells nothing
+_MOST_STRATA = 4
+_LEAST_SHARE = 0.15  # of the unexplained failures, at the least, that one error must predict to be a mode
+_MOST_ERRORS = 3
+
+
+def candidates(
+    template: Claim,
+    seen: Sequence[Result],
+    known: Sequence[Mode],
+    own: Sequence[str] = (),
+    errors: Errors | None = None,
+) -> list[Candidate]:
+    """What the replies show beyond the `known` modes. `own` are the user's features.
+
+    A rule is judged among cases in the same modes of the other sides, so one that only echoes those gains nothing.
+    """
+    template = replace(template, counts=MISS)
+    seen = in_results.sample([result for result in seen if result.has_reply], template)
+    if not any(result.verdict == "pass" for result in seen):
+        return []
+    cases = [result.case for result in seen]
+
+    def inside(boundary: Boundary) -> Mask:
+        return np.array(boundary.contains(cases, seen), dtype=bool)
+
+    explained, strata = np.zeros(len(seen), dtype=bool), np.zeros(len(seen), dtype=int)
+    for rank, mode in reversed(list(enumerate(known, start=1))):
+        if mode.counts == MISS or mode.description.error:
+            explained |= inside(mode.boundary)
+        else:
+            strata[inside(mode.boundary)] = min(rank, _MOST_STRATA)
+    found: list[Candidate] = []
+    # An error is sharper than any rule on the reply's form that it may cause.
+    while errors and len(found) < _MOST_ERRORS and (error := errors.fit(list(compress(seen, ~explained)))):
+        if stats.wilson(error.hits / error.total, error.total).low < _LEAST_SHARE:
+            break
+        boundary = Boundary(f"reply_answer == {error.expression}")
+        if not _is_mostly_wrong(seen, rows := inside(boundary)):
+            break
+        found.append(Candidate(Mode(replace(template, boundary=boundary)).with_description(error=error), 1.0))
+        explained |= rows
+    # An episode's own words are searched with its other features, at like length.
+    vocabulary = Vocabulary(features.on_side("reply", any(case.episode for case in cases)), own=own)
+    return [*found, *in_results.search(template, seen, vocabulary, _AIM, explained, strata.tolist())]
+
+
+def _is_mostly_wrong(seen: Sequence[Result], inside: Mask) -> bool:
+    """Whether most fail that give this answer. One that is often right is left to the search for rules."""
+    return bool(inside.any() and np.mean([result.failed for result in compress(seen, inside)]) >= 0.7)

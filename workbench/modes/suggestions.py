@@ -1,0 +1,101 @@
+"""What some results suggest: runs the searches for rules and topics that suit a population."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.core.records import Result
+from workbench.modes import features
+from workbench.modes.boundary import Boundary
+from workbench.modes.candidates import Candidate, same_mode
+from workbench.modes.groups import like_length
+from workbench.modes.mode import Counts, Mode, hit
+from workbench.modes.populations.base import Population
+from workbench.modes.populations.data import DataPopulation
+from workbench.modes.populations.family import FamilyPopulation
+from workbench.modes.rules import in_replies, in_results
+from workbench.modes.rules.drawn.grid import Mask
+from workbench.modes.rules.drawn.in_draws import find_rules
+from workbench.modes.rules.in_results import Vocabulary
+from workbench.modes.rules.rule_list import USUAL, Aim
+
+Suggestion = tuple[Candidate, Mask]  # with the population's rows that it covers
+_FEWEST_IN_A_FAMILY = 3  # failures
+_OF_EPISODES = Aim(least_worth=-0.5)  # a log has few tasks, so a lead that half of them only hint at gets its test
+
+
+def about_prompts(
+    population: Population, seen: Sequence[Result], known: Sequence[Mode], counts: Counts = "fail", aim: Aim = USUAL
+) -> Iterator[Suggestion]:
+    """The places where the `seen` results fail, apart from the `known` modes. In episodes, what the agent did too."""
+    rivals = [mode for mode in known if mode.counts == counts]
+    match population:
+        case FamilyPopulation():
+            yield from _in_family(population, seen, rivals, counts)
+        case DataPopulation():
+            yield from _in_data(population, seen, rivals, counts, aim)
+
+
+def about_replies(population: Population, seen: Sequence[Result], known: Sequence[Mode]) -> Iterator[Suggestion]:
+    """What the failing replies have in common, beyond the `known` modes of any side."""
+    own = population.own_features("reply")
+    for candidate in in_replies.candidates(population.claim(), seen, known, own, population.errors):
+        yield _measured(population, candidate)
+
+
+def about_own_features(population: Population, seen: Sequence[Result], known: Sequence[Mode]) -> Iterator[Suggestion]:
+    """A family's modes that rest on the user's features of the prompt, which its grid does not hold."""
+    if not (population.evidence.family and (own := population.own_features("prompt"))):
+        return
+    seen = in_results.sample(seen, template := population.claim())
+    boundary = Boundary.union(mode.boundary for mode in known if mode.counts == "fail")
+    explained = np.array(boundary.contains([result.case for result in seen], seen), dtype=bool)
+    for candidate in in_results.search(template, seen, Vocabulary(own=own), USUAL, explained):
+        yield _measured(population, candidate)
+
+
+def _measured(population: Population, candidate: Candidate) -> Suggestion:
+    rows = population.covers(candidate.mode.boundary)
+    return replace(candidate, mode=candidate.mode.with_description(share=float(rows.mean()))), rows
+
+
+def _in_family(
+    family: FamilyPopulation, seen: Sequence[Result], rivals: Sequence[Mode], counts: Counts
+) -> Iterator[Suggestion]:
+    if sum(bool(hit(result, counts)) for result in seen) >= _FEWEST_IN_A_FAMILY:
+        covered, space = [(mode.boundary, family.covers(mode.boundary)) for mode in rivals], family.space
+        for found in find_rules(
+            family.claim(counts), seen, space.grid, space.codes, covered, family.evidence.settings.seed
+        ):
+            yield found, family.covers(found.mode.boundary)
+
+
+def _in_data(
+    data: DataPopulation, seen: Sequence[Result], rivals: Sequence[Mode], counts: Counts, aim: Aim
+) -> Iterator[Suggestion]:
+    """The rules and topics that explain most. A known topic hides nothing, as a sharp rule may lie in it."""
+    judged = in_results.sample(seen, template := data.claim(counts))
+    if sum(bool(hit(result, counts)) for result in judged) < in_results.FEWEST_FAILURES:
+        return
+    explained = np.zeros(len(data.cases), dtype=bool)
+    for mode in rivals:
+        explained |= data.covers(mode.boundary) & (not mode.boundary.is_topic)
+    explained = explained[[data.place[result.case.id] for result in judged]]
+    named, strata = features.on_side("prompt"), []
+    if data.has_episodes:
+        named = [name for name in features.on_side("episode", of_episodes=True) if name != "step_count"]
+        aim = _OF_EPISODES if aim is USUAL else aim
+        strata = like_length.strata([result.case for result in judged], most=6)
+    vocabulary = Vocabulary(named, data.columns, data.own_features("prompt", "episode"))
+
+    def search(weak: Sequence[frozenset[str]]) -> list[Candidate]:
+        return in_results.search(template, judged, replace(vocabulary, topics=weak), aim, explained, strata)
+
+    found = search([] if data.has_episodes else data.topics.weak(seen, counts))
+    if any(each.mode.boundary.is_topic for each in found) and data.topics.refine():
+        found = search(data.topics.weak(seen, counts))
+    known_topics = [(mode, data.covers(mode.boundary)) for mode in rivals if mode.boundary.is_topic]
+    for candidate, rows in (_measured(data, each) for each in found):
+        if not (candidate.mode.boundary.is_topic and same_mode(rows, known_topics)):
+            yield candidate, rows

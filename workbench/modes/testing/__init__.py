@@ -1,0 +1,1 @@
+"""Tests a mode: fixes the cases of its trial, and then confirms or rejects it."""

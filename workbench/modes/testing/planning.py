@@ -1,0 +1,103 @@
+"""Picks the cases for a mode's trial, among those that played no part in finding it."""
+
+from collections.abc import Collection, Container, Sequence
+from itertools import chain, compress, islice
+from random import Random
+
+from workbench.core.records import Case
+from workbench.families import draws
+from workbench.generate import moves
+from workbench.modes.mode import Basis, Mode
+from workbench.modes.populations.base import Population
+from workbench.modes.populations.family import FamilyPopulation
+from workbench.modes.rules.drawn.space import draw_where, unseen
+from workbench.modes.testing.sizing import CONTROLS
+from workbench.modes.testing.trial import Trial
+
+Sized = Sequence[tuple[Mode, int]]  # modes, each with the number of cases that its trial may ask inside it
+_NO_BUDGET = "The budget was too small to test it. Probe again with more."
+_MOST_DRAWS_A_CONTROL = 40
+_MOST_REWORDED = 2_000  # of the held-out cases
+
+
+def on_held_out(
+    population: Population, mode: Mode, more: int = 0, variants: Sequence[Case] = (), planned: Collection[str] = ()
+) -> Trial:
+    """The trial on the held-out cases that are answered or `planned`, and on up to `more` others on each side."""
+    answered = {*planned, *population.answered}
+    cases = sorted([*population.held_out, *variants], key=lambda c: (c.id not in answered, c.move is not None, c.id))
+    return Trial.on(mode, cases, Basis.HELD_OUT, answered, more)
+
+
+def on_recorded(population: Population, mode: Mode) -> Trial:
+    """The trial on the held-out replies that are here. An empty one is on neither side of a rule about replies."""
+    held = [result for result in population.even if population.split.holds_out(result.case.group)]
+    held = [result for result in held if result.has_reply] if mode.boundary.needs_reply else held
+    cases = sorted((result.case for result in held), key=lambda case: (case.move is not None, case.id))
+    return Trial.on(mode, cases, Basis.HELD_OUT, {case.id for case in cases}, replies=held)
+
+
+def on_the_other_half(population: Population, mode: Mode) -> Trial:
+    """The trial of a mode that the held-out cases suggested, on all the others."""
+    others = sorted((result.case for result in population.not_held_out), key=lambda case: case.id)
+    return Trial.on(mode, others, Basis.HELD_OUT, {case.id for case in others})
+
+
+def with_calls(
+    population: Population, sized: Sized, known: Container[str], rng: Random, early: Sequence[Case] = ()
+) -> list[Trial]:
+    """A trial for each mode, when the target can be asked.
+
+    `known` has the ids of the session's cases. `early` are a family's even draws that are already being asked.
+    """
+    if isinstance(population, FamilyPopulation):
+        return _on_new_draws(population, sized, known, rng, early)
+    return _on_unasked_rows(population, sized)
+
+
+def _on_unasked_rows(population: Population, sized: Sized) -> list[Trial]:
+    """Trials on the held-out groups. Where a move can carry a case inside, their variants are made too."""
+    trials, planned = [], set[str]()
+    for mode, count in sized:
+        if mode.test.basis is Basis.ALL_SEEN:
+            trials.append(Trial(mode))
+        elif not mode.boundary.is_known_beforehand:
+            trials.append(on_recorded(population, mode))
+        else:
+            is_of_moves = mode.boundary.depends_on_moves or not mode.boundary.members(population.held_out)
+            parents = population.held_out[:_MOST_REWORDED] if is_of_moves else []
+            variants = [each for case in parents if not case.parent for each in moves.variants(case)]
+            trials.append(on_held_out(population, mode, count, mode.boundary.members(variants), planned))
+            planned |= {case.id for case in trials[-1].cases}
+    return trials
+
+
+def _on_new_draws(
+    population: FamilyPopulation, sized: Sized, known: Container[str], rng: Random, early: Sequence[Case]
+) -> list[Trial]:
+    """New draws inside each mode, and a control sample that they share. An early draw serves on either side."""
+    controls, more, trials = list(early), draws.distinct_cases(population.family, rng, known), []
+    for mode, count in sized:
+        if not mode.is_drawn:
+            trials.append(on_recorded(population, mode))
+            continue
+        if not count:
+            trials.append(Trial(mode.with_test(basis=Basis.NEW_CASES, why=_NO_BUDGET)))
+            continue
+        boundary = mode.boundary
+        wanted, is_inside = 0 if boundary.is_whole else round(count * CONTROLS), boundary.contains(controls)
+        while (
+            is_inside.count(False) < wanted
+            and len(controls) < _MOST_DRAWS_A_CONTROL * wanted
+            and (drawn := list(islice(more, wanted)))
+        ):
+            controls += drawn
+            is_inside += boundary.contains(drawn)
+        inside = list(compress(early, is_inside))
+        spare = population.searched.spare_cases(boundary) if population.searched else ()
+        fresh = unseen(chain(spare, draw_where(population.family, boundary, rng, known)), known)
+        inside += islice(fresh, max(0, count - len(inside)))
+        outside = [case for case, is_in in zip(controls, is_inside, strict=True) if inside and not is_in]
+        outside = outside[: max(wanted, is_inside[: len(early)].count(False))]
+        trials.append(Trial.on(mode, [*inside, *outside], Basis.NEW_CASES))
+    return trials

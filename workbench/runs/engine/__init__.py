@@ -1,0 +1,1 @@
+"""What every kind of run stands on: the queue, the job that asks and stores, and its clients."""

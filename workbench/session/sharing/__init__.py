@@ -1,0 +1,1 @@
+"""What leaves a session: exports, copies and recipes, with private text masked."""

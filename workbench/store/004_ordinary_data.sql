@@ -1,0 +1,74 @@
+-- One meaning for each word: a seed is for random numbers, a remedy cures a mode, and a cluster holds failures.
+ALTER TABLE cases RENAME COLUMN seed TO parent;
+ALTER TABLE proposals RENAME COLUMN seed TO parent;
+ALTER TABLE runs RENAME COLUMN remedy TO hint;
+ALTER TABLE evidence RENAME TO citations;
+ALTER TABLE families RENAME COLUMN provenance TO lifting;
+UPDATE families SET lifting = json_set(json_remove(lifting, '$.seed'), '$.parent', json_extract(lifting, '$.seed'))
+WHERE lifting != '{}';
+UPDATE runs SET spec = json_set(json_remove(spec, '$.seeds'), '$.only', json_extract(spec, '$.seeds'))
+WHERE kind = 'probe' AND json_type(spec, '$.seeds') = 'array';
+UPDATE settings SET value = json_set(json_remove(value, '$.cluster'), '$.dask_pool', json_extract(value, '$.cluster'))
+WHERE name = 'run';
+
+-- When each source's modes were last sought was a list, whose length told which format had written it.
+INSERT OR REPLACE INTO analyses
+SELECT 'sought', mark.key, json_object(
+    'fingerprint', json_extract(mark.value, '$[0]'), 'failures', json_extract(mark.value, '$[1]'))
+FROM settings, json_each(settings.value) mark WHERE settings.name = 'modes';
+DELETE FROM settings WHERE name = 'modes';
+
+UPDATE analyses SET result = json_set(
+    result, '$.sample_run', (SELECT id FROM runs WHERE kind = 'replay' AND json_extract(spec, '$.capped')))
+WHERE kind = 'replay';
+
+-- Format 1 tested modes as if every case stood alone. That is now said of the data set, like any other grouping, so
+-- its trials are redone if its groups turn out to be otherwise.
+UPDATE cases SET leader = NULL WHERE source IN (SELECT source FROM modes WHERE retest_due);
+INSERT OR REPLACE INTO analyses
+SELECT 'groups', source, json_object(
+    'cases', (SELECT count(*) FROM cases c WHERE c.source = modes.source AND parent IS NULL AND verdict > ''),
+    'assumed', json('true'))
+FROM modes WHERE retest_due GROUP BY source;
+
+CREATE TABLE new_modes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    -- its claim
+    source TEXT NOT NULL,
+    family TEXT,
+    rule TEXT,
+    is_topic INTEGER NOT NULL, -- its members are its boundary, even if it has a rule
+    subject TEXT NOT NULL, -- the topic's name, once it has been given one for good
+    counts TEXT NOT NULL,
+    own INTEGER NOT NULL,
+    -- its test
+    status TEXT NOT NULL,
+    why TEXT NOT NULL,
+    basis TEXT NOT NULL,
+    p_value REAL,
+    withdrawn TEXT NOT NULL, -- why no trial can confirm it
+    -- its description
+    heading TEXT NOT NULL,
+    share REAL NOT NULL,
+    excess REAL,
+    symptoms TEXT NOT NULL, -- JSON
+    error TEXT NOT NULL, -- JSON
+    confusions TEXT NOT NULL, -- JSON
+    central TEXT NOT NULL, -- JSON
+    pair TEXT NOT NULL, -- JSON
+    -- the user's notes
+    name TEXT NOT NULL DEFAULT '',
+    label TEXT,
+    note TEXT NOT NULL DEFAULT '',
+    merged_into INTEGER REFERENCES modes
+);
+INSERT INTO sqlite_sequence SELECT 'new_modes', seq FROM sqlite_sequence WHERE name = 'modes';
+INSERT INTO new_modes
+SELECT id, source, family, rule, is_topic,
+       coalesce((SELECT json_extract(result, '$') FROM analyses WHERE kind = 'subject' AND subject = CAST(id AS TEXT)), ''),
+       counts, own, status, why, basis, p_value, withdrawn,
+       heading, share, excess, symptoms, error, confusions, central, pair, name, label, note, merged_into
+FROM modes;
+DROP TABLE modes;
+ALTER TABLE new_modes RENAME TO modes;
+DELETE FROM analyses WHERE kind = 'subject';

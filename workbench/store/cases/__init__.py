@@ -1,0 +1,1 @@
+"""Cases with their replies, verdicts and labels, and the filters that pick among them."""

@@ -1,0 +1,114 @@
+"""Everything that a session keeps whole: its name in the file, its type, and how it is redacted."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.boxes.tree import BoxTree
+from workbench.core.profile import Profile, Sampled
+from workbench.core.settings import ROLES, ModelSettings, RunSettings, Stored
+from workbench.modes.mode import Confusion
+from workbench.signs.catalogue import Signs
+from workbench.store.slots import Analysis, Privacy, Setting
+
+
+@dataclass(frozen=True)
+class Grouped(Stored):
+    """How a data set's cases were last sorted into groups."""
+
+    cases: int  # how many were sorted
+    unasked: bool = False  # those that wait to be asked were among them
+    wanted: str | None = None  # the column that the user named
+    column: str | None = None  # the one that was used
+    note: str = ""  # why none was
+    assumed: bool = False  # no groups were sought, and each case was taken to stand alone
+
+
+@dataclass(frozen=True)
+class Sought(Stored):
+    """A source's verdicts as they stood for its modes."""
+
+    fingerprint: str | None  # of the verdicts, when its modes were last brought up to date
+    failures: int  # the cases that were not right, when its modes were last sought
+
+
+@dataclass(frozen=True)
+class Replayed(Stored):
+    """What a replay remembers of the session that it came from."""
+
+    passed: Sequence[str]  # the ids of the cases that the old target passed
+    sample_run: int | None = None  # the replay's run, if a budget let it ask only some of the old cases
+
+
+@dataclass(frozen=True)
+class WrittenQuestions(Stored):
+    """The questions that the generator wrote in one run."""
+
+    asked: Mapping[str, str]  # by the name of the column that holds the answers
+    calls: int
+
+
+@dataclass(frozen=True)
+class OwnHeads(Stored):
+    """The user's own heads for boxes. The hash lets a machine that lacks the file still read the map."""
+
+    path: str = ""
+    hash: str = ""
+
+
+def _model(stored: Mapping[str, Any] | None) -> ModelSettings | None:
+    return ModelSettings.load(stored) if stored else None
+
+
+def _confusions(stored: Sequence[Sequence[Any]]) -> tuple[Confusion, ...]:
+    return tuple(Confusion(*each) for each in stored)
+
+
+MODELS = {role: Setting(role, _model) for role in ROLES}
+RUN = Setting("run", RunSettings.load, Privacy(emptied="features"), blank="{}")
+RECORDED_BY = Setting[str]("recorded", str, blank='""')  # the model whose replies were imported
+SOURCES = Setting[list[str]]("sources", list, Privacy(is_dropped=True), blank="[]")  # paths from the session's folder
+COMMANDS = Setting[list[str]]("commands", list, blank="[]")  # as they were typed
+QUESTIONS = Setting[dict[str, str]]("questions", dict, Privacy(also="names"), blank="{}")  # a reader's, by column
+ADJUSTED = Setting[dict[str, dict[str, Any]]](
+    "adjusted", dict, blank="{}"
+)  # the form of request that each server takes
+BOX_HEADS = Setting("box heads", OwnHeads.load, blank="{}")
+REDACTED = Setting[bool]("redacted", bool)
+
+# By family or data set
+GROUPS = Analysis("groups", Grouped.load)
+SOUGHT = Analysis("sought", Sought.load)
+SET_ASIDE = Analysis[Mapping[str, str]]("set aside", dict, Privacy(also="names"))  # why no rule may name each column
+CONFUSIONS = Analysis("confusions", _confusions, Privacy(also="json_pieces"))
+BOX_TREES = Analysis("boxes", BoxTree.load)
+
+# For the whole session
+ESTIMATE = Analysis("sampled", Sampled.load)
+PROFILE = Analysis("profile", Profile.load)
+DIMENSIONS = Analysis[Mapping[str, Sequence[str]]]("dimensions", dict)  # the ids of the data's cases in each
+REPLAY = Analysis("replay", Replayed.load)
+
+# By other subjects
+SIGNS = Analysis("signs", Signs.load, Privacy(emptied="drawings"))  # by a mode's id, or none for all failures
+HISTORY = Analysis[Sequence[Mapping[str, float]]]("history", list)  # earlier models' scores, by their hash
+STATEMENTS = Analysis[dict[str, Any]]("statements", dict)  # what was read inside a model, by model and method
+WRITTEN = Analysis("questions", WrittenQuestions.load)  # by run
+
+
+SETTINGS: Sequence[Setting[Any]] = (
+    *MODELS.values(),
+    RUN,
+    RECORDED_BY,
+    SOURCES,
+    COMMANDS,
+    QUESTIONS,
+    ADJUSTED,
+    BOX_HEADS,
+    REDACTED,
+)
+ANALYSES: Sequence[Analysis[Any]] = (
+    *(GROUPS, SOUGHT, SET_ASIDE, CONFUSIONS, BOX_TREES),
+    *(ESTIMATE, PROFILE, DIMENSIONS, REPLAY),
+    *(SIGNS, HISTORY, STATEMENTS, WRITTEN),
+)
