@@ -7,9 +7,10 @@ from pathlib import Path
 
 
 def benchmarks():
-    """Gives each benchmark's docstring by name. They are not imported, so listing needs nothing installed."""
-    files = (each for each in sorted(Path(__file__).parent.glob("*.py")) if not each.name.startswith(("_", "test_")))
-    return {each.stem: ast.get_docstring(ast.parse(each.read_bytes())) for each in files if each.stem != "harness"}
+    """Gives each benchmark's file by name. They are not imported, so listing needs nothing installed."""
+    here = Path(__file__).parent
+    files = sorted([*here.glob("*.py"), *here.glob("timing/*.py")], key=lambda each: each.stem)
+    return {each.stem: each for each in files if not each.name.startswith(("_", "test_", "harness"))}
 
 
 def summary(doc):
@@ -23,9 +24,11 @@ def main():
     known, name = benchmarks(), sys.argv[1] if sys.argv[1:] else "--help"
     if name in known:
         del sys.argv[1]
-        runpy.run_module(f"{__package__}.{name}", run_name="__main__", alter_sys=True)
+        module = known[name].relative_to(Path(__file__).parent).with_suffix("")
+        runpy.run_module(".".join([__package__, *module.parts]), run_name="__main__", alter_sys=True)
     elif name in ("-h", "--help"):
-        for each, doc in known.items():
+        for each, path in known.items():
+            doc = ast.get_docstring(ast.parse(path.read_bytes()))
             print(each.ljust(max(map(len, known)) + 1), summary(doc))
         print('\nRun one with: make bench NAME=planted ARGS="--help"')
     else:

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from workbench.core.records import Case, Reply, Result, Verdict
+from workbench.core.records import Case, Label, Reply, Result, Verdict
 
 
 def test_a_case_id_depends_on_content_alone():
@@ -15,6 +15,8 @@ def test_options_are_lettered():
     assert Case("Which?", "B", options=("cat", "dog")).text == "Which?\n(A) cat\n(B) dog"
 
 
-@pytest.mark.parametrize(("label", "verdict"), [(None, "unverified"), ("confirmed", "fail"), ("rejected", "pass")])
+@pytest.mark.parametrize(
+    ("label", "verdict"), [(None, "unverified"), (Label.UPHELD, "fail"), (Label.OVERRULED, "pass")]
+)
 def test_a_label_overrides_the_check(label, verdict):
     assert Result(Case("?"), Reply("!"), Verdict("unverified", "doubtful"), label).verdict == verdict

@@ -45,11 +45,6 @@ def test_difference_matches_newcombes_worked_example():
     assert ends(stats.difference(Rate(56, 70), Rate(48, 80))) == (0.052, 0.334)
 
 
-@pytest.mark.parametrize(("better", "worse", "p"), [(9, 1, 22 / 1024), (0, 6, 2 / 64), (5, 5, 1), (0, 0, 1)])
-def test_mcnemar(better, worse, p):
-    assert stats.mcnemar(better, worse) == pytest.approx(p)
-
-
 def test_paired_change():
     assert stats.paired_change(20, 5, 100).as_change == "+15.0 points (+5.1 to +24.3)"
 

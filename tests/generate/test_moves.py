@@ -20,7 +20,7 @@ def test_every_move_keeps_the_facts_and_names_its_seed():
     made = {variant.move: variant for variant in moves.variants(STORY)}
     assert set(made) == set(moves.MOVES) - {"reorder options"}
     for variant in made.values():
-        assert (variant.reference, variant.seed) == ("12003", STORY.id)
+        assert (variant.reference, variant.parent) == ("12003", STORY.id)
         assert "12000" in variant.prompt.replace(",", "") and "3." in variant.prompt
     assert "12,000" in made["number format"].prompt
     assert "Janet" not in made["rename people"].prompt

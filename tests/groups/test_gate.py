@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from tests.groups.logs import answered, near_copies, question
-from workbench.cli import diff as command
+from workbench.app import comparing
 
 
 def sampled(seed, share):
@@ -64,6 +64,6 @@ def test_too_few_groups_are_no_pass(cli, imported):
 
 
 def test_a_crash_is_not_a_regression(cli, imported, monkeypatch):
-    monkeypatch.setattr(command, "compare", lambda a, b: 1 / 0)
+    monkeypatch.setattr(comparing, "compare", lambda a, b: 1 / 0)
     session = imported("a", answered("pf"))
     assert "ZeroDivisionError" in cli("diff", session, session, "--check", status=70).stderr

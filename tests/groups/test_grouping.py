@@ -1,11 +1,12 @@
-import sqlite3
-from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from tests.groups.logs import ENDINGS, answered, near_copies, question
 from workbench.core.statistics import groups
 from workbench.modes.groups.near_copies import labels
+from workbench.store import kept
+from workbench.store.file import Store
 
 INSTRUCTION = " ".join(question(-at) for at in range(1, 20))
 COUNTRIES = ["Peru", "Kenya", "Japan", "Norway", "Cuba", "Ghana", "Nepal", "New Zealand"]
@@ -85,16 +86,18 @@ def test_too_few_groups_says_how_many_more_are_needed(cli, imported, confirmed):
 def test_a_mode_that_was_confirmed_without_groups_stands_until_it_is_tested_again(cli, imported, prompted_by):
     rows = near_copies(0, 120, lambda group: group % 10 == 3)
     session = imported("s", rows)
-    before = cli.json("modes", session)
-    with closing(sqlite3.connect(session)) as db, db:
-        db.execute("UPDATE modes SET retest_due = 1")
+    (before,) = cli.json("modes", session)
+    with Store.open(Path(session)) as store:
+        store.change("UPDATE cases SET leader = NULL")
+        kept.GROUPS.put(store, kept.Grouped(len(rows), assumed=True), "s")
     (due,) = cli.json("modes", session)
-    assert due["retest_due"] and all(due[key] == before[0][key] for key in ("id", "status", "p_value", "label", "note"))
-    assert all(due[side]["total"] == before[0][side]["total"] for side in ("inside", "outside"))
+    assert all(due[key] == before[key] for key in ("id", "status", "p_value", "label", "note"))
+    assert all(due[side]["total"] == due[side]["groups"] == before[side]["total"] for side in ("inside", "outside"))
     assert "due for another test: mode 1" in cli("status", session).stdout
     if prompted_by == "asking":
         cli("modes", session, "--retest")
     else:
         imported("s", [*rows, {"prompt": question(-1), "score": 1, "team": "t0"}])
     (mode,) = cli.json("modes", session)
-    assert (mode["id"], mode["status"], mode["retest_due"]) == (1, "confirmed", False)
+    assert (mode["id"], mode["status"]) == (1, "confirmed") and mode["inside"]["groups"] < mode["inside"]["total"]
+    assert "due for another test" not in cli("status", session).stdout

@@ -72,7 +72,7 @@ def test_a_secret_that_an_earlier_release_stored_still_works_and_is_not_shown(cl
     cli("baseline", "s.db", server.flags(), "--data", data, "--limit", 1)
     with Store.open(Path("s.db")) as store:
         url = f"{server.url}/v1?sig=open-sesame"
-        settings.put(store, "target", settings.get(store, "target") | {"base_urls": [url]})
+        kept.MODELS["target"].put(store, settings.model(store).updated({"base_urls": [url]}))
         kept.COMMANDS.put(store, [f"workbench baseline s.db --base-url '{url}'"])
     cli("baseline", "s.db", "--data", data, "--limit", 2)
     cli("report", "s.db", "-o", "report.md")

@@ -6,10 +6,11 @@ import pytest
 from workbench.core.statistics.stats import Rate
 from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate
-from workbench.modes.mode import Mode
+from workbench.modes.mode import Claim, Mode, ModeTest
 from workbench.modes.rules.drawn.fit import Observed, fit_rules
 from workbench.modes.rules.drawn.grid import Grid, overlap, roundest, within
 from workbench.modes.testing import sizing, trial
+from workbench.modes.testing.decision import decide
 from workbench.modes.topics import clusters
 from workbench.sandbox import rules
 
@@ -60,15 +61,20 @@ def test_failures_in_one_place_cluster_by_symptom():
 
 
 def test_false_discoveries_are_controlled_over_all_modes():
-    borderline = Mode("f", "f", Boundary("a > 1"), id=1, inside=Rate(6, 10), outside=Rate(2, 14))
-    null = [Mode("f", "f", Boundary("a > 2"), id=n, inside=Rate(1, 10), outside=Rate(2, 14)) for n in range(2, 10)]
-    assert trial.decide([borderline])[0].status == "confirmed"
-    assert trial.decide([borderline, *null])[0].status == "rejected"
+    borderline = Mode(Claim("f", "f", Boundary("a > 1")), 1, ModeTest(inside=Rate(6, 10), outside=Rate(2, 14)))
+    null = [
+        Mode(Claim("f", "f", Boundary("a > 2")), n, ModeTest(inside=Rate(1, 10), outside=Rate(2, 14)))
+        for n in range(2, 10)
+    ]
+    assert decide([borderline])[0].status == "confirmed"
+    assert decide([borderline, *null])[0].status == "rejected"
 
 
 @pytest.mark.parametrize("calls", [0, 15, 40, 100, 1000])
 def test_trials_fit_the_calls_that_are_left(calls):
-    candidates = [Candidate(Mode(name, name, Boundary("a > 1"), share=0.1), 0.9, 0.05) for name in "fgh"]
+    candidates = [
+        Candidate(Mode(Claim(name, name, Boundary("a > 1"))).with_description(share=0.1), 0.9, 0.05) for name in "fgh"
+    ]
     sizes = sizing.sizes(candidates, calls)
     assert sum(size + round(size * 1.5) + 2 for size in sizes if size) <= calls
     assert all(size == 0 or size >= trial.FEWEST for size in sizes)

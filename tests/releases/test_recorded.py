@@ -18,6 +18,7 @@ from workbench.core.settings import ModelSettings
 ARCHIVES = sorted(Path(__file__).parent.glob("format-*.tar.xz"))
 PAUSED = [name for name, scene in SCENES.items() if scene.pause]
 WITH_ENCODER = ("assess", "paused-assess", "paused-generator")
+REMOVED = {"retest_due"}
 # These cases hold near-copies, so their intervals and tests were too sure. Only such figures may differ.
 CORRECTED = {("topics", "diff old.db s.db"): {"low", "high", "p_value", "p_worse", "regressions"}}
 
@@ -59,6 +60,13 @@ def as_recorded(value, recorded):
     return recorded if isinstance(value, float) and value == pytest.approx(recorded, rel=1e-4) else value
 
 
+def less_removed(value):
+    """The value without the keys that the changelog says are gone."""
+    if isinstance(value, dict):
+        return {key: less_removed(each) for key, each in value.items() if key not in REMOVED}
+    return list(map(less_removed, value)) if isinstance(value, list) else value
+
+
 def without(value, keys):
     """The value with these keys kept, and their values blanked."""
     if isinstance(value, dict):
@@ -77,7 +85,7 @@ def test_every_kind_of_run_is_recorded(release, monkeypatch):
 
 @each_of(SCENES)
 def test_a_recorded_session_gives_the_same_json(name, expected, server):
-    for command, recorded in expected["json"].items():
+    for command, recorded in less_removed(expected["json"]).items():
         now = as_recorded(json.loads(scenes.play(command, server, "--json").stdout), recorded)
         corrected = CORRECTED.get((name, command), ())
         assert without(now, corrected) == without(recorded, corrected), command
@@ -87,8 +95,9 @@ def test_a_recorded_session_gives_the_same_json(name, expected, server):
 @each_of(["topics"])
 def test_a_mode_of_a_data_set_is_due_for_another_test(name, expected, cli):
     predates_groups = query("PRAGMA user_version") == [(1,)]
-    confirmed = [mode for mode in cli.json("modes", "old.db") if mode["status"] == "confirmed"]
-    assert {mode["retest_due"] for mode in confirmed} == {predates_groups}
+    assert ("due for another test: mode 1" in cli("status", "old.db").stdout) == predates_groups
+    cli("modes", "old.db", "--retest")
+    assert "due for another test" not in cli("status", "old.db").stdout
 
 
 @each_of(PAUSED)
@@ -151,3 +160,12 @@ def test_a_paused_run_at_the_address_in_a_variable_keeps_its_replies(name, expec
     monkeypatch.setenv("OPENAI_API_KEY", "made-up")
     scenes.play("resume s.db", server)
     assert len(server.calls) == len(expected["remaining"]) > 0
+
+
+@each_of(["baseline"])
+def test_the_files_that_a_command_named_are_never_overwritten(name, expected, cli):
+    with contextlib.closing(sqlite3.connect("s.db")) as session, session:
+        typed = json.dumps(["workbench baseline s.db --system @system.md"])
+        session.execute("INSERT OR REPLACE INTO settings VALUES ('commands', ?)", [typed])
+    Path("system.md").write_text("Be brief.")
+    assert "never overwritten" in cli("report", "s.db", "-o", "system.md", status=2).stderr

@@ -1,5 +1,6 @@
 """Searches for remedies, through the command line and a server."""
 
+import itertools
 import json
 import re
 from itertools import count
@@ -147,8 +148,8 @@ def test_training_data_keeps_its_test_part_apart(cli, target):
 
 
 def test_diagnose_ends_in_three_sentences_within_its_budget_after_a_pause(cli, serve, family):
-    cured = model(steps)
-    server = serve(lambda call: refusal(402, "No money.") if len(server.calls) in (150, 400) else cured(call))
+    cured, turns = model(steps), itertools.count(1)
+    server = serve(lambda call: refusal(402, "No money.") if next(turns) in (150, 400) else cured(call))
     command = "diagnose", "s.db", server.flags(), "--family", family, "--budget", 600
     assert "up to 600 calls" in cli(*command, status=3).stderr
     cli(*command, status=3)

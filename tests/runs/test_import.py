@@ -12,7 +12,7 @@ import pytest
 
 from tests.groups.logs import answered
 from workbench.runs.engine import checking
-from workbench.store.cases import results
+from workbench.store.cases import rows
 from workbench.store.file import explain
 
 
@@ -27,14 +27,14 @@ def stop_at_row_25(monkeypatch):
     """Has the import's 25th row do something first."""
 
     def arrange(event):
-        add, rows = results._reply_row, iter(range(1, 999))
+        add, counted = rows.of_reply, iter(range(1, 999))
 
         def adding(*given, **named):
-            if next(rows) == 25:
+            if next(counted) == 25:
                 event()
             return add(*given, **named)
 
-        monkeypatch.setattr(results, "_reply_row", adding)
+        monkeypatch.setattr(rows, "of_reply", adding)
 
     return arrange
 

@@ -58,7 +58,7 @@ def test_a_stored_run_that_makes_no_sense_fails_with_its_cause(cli, store, name,
 def test_a_baseline_loads_no_other_kind():
     code = """import sys
 from workbench.core.investigation import Run
-from workbench.runs.kind import spec_of
+from workbench.runs.engine.kind import spec_of
 spec_of(Run(1, "baseline", {"cases": ""}))
 print(sorted({"numpy", "scipy", "workbench.runs.probe"} & sys.modules.keys()))"""
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"

@@ -34,7 +34,7 @@ def test_a_failure_whose_neighbours_pass_is_dropped_as_noise_after_two(state, pr
 def test_a_failure_whose_neighbour_fails_opens_a_region(state, promoted):
     (neighbour,) = follow(leads_of(state, promoted, (900, 200)), failed=True)
     assert [(case.values["a"], case.values["b"]) for case in promoted] == [(900, 200)]
-    assert (neighbour.seed, neighbour.move) == (promoted[0].id, "neighbour")
+    assert (neighbour.parent, neighbour.move) == (promoted[0].id, "neighbour")
 
 
 def test_a_neighbour_differs_in_one_parameter_by_a_small_step(state, promoted):
@@ -62,4 +62,4 @@ def test_only_a_few_leads_are_followed_at_once(state, promoted):
     leads, in_flight = leads_of(state, promoted, *((800 + 20 * n, 200) for n in range(6))), []
     while leads.promise() is not None:
         in_flight.append(leads.propose())
-    assert len({case.seed for case in in_flight}) == len(in_flight) == 3
+    assert len({case.parent for case in in_flight}) == len(in_flight) == 3

@@ -8,6 +8,7 @@ import pytest
 
 from tests.server import arithmetic, flawless
 from workbench.app.cases import triage
+from workbench.app.handle import OpenSession
 from workbench.app.modes import mode_edits
 from workbench.runs.retest import Retest
 from workbench.sandbox import rules
@@ -56,8 +57,8 @@ def test_probing_again_grows_the_same_tree_and_keeps_the_mode(cli, server, famil
     cli("probe", "s.db", server.flags(), "--family", family, "--budget", 250)
     with Store.open(Path("s.db")) as store:
         (mode,), visits = modes.every(store), tree.nodes(store)[0].visits
-        triage.annotate(store, mode, "name", "Negative results")
-        triage.annotate(store, mode, "note", "Seen in production.")
+        triage.annotate(OpenSession(store), mode, "name", "Negative results")
+        triage.annotate(OpenSession(store), mode, "note", "Seen in production.")
     before = len(server.calls)
 
     cli("probe", "s.db", "--budget", 100)
@@ -75,9 +76,9 @@ def test_an_edited_rule_must_be_tested_again_and_a_false_one_stays_rejected(cli,
     cli("probe", "s.db", server.flags(), "--family", family, "--budget", 250)
     with Store.open(Path("s.db")) as store:
         (mode,) = modes.every(store)
-        mode_edits.redraw(store, mode, "a > 900").undo(store)
+        mode_edits.redraw(OpenSession(store), mode, "a > 900").undo(OpenSession(store))
         assert modes.every(store) == [mode]
-        mode_edits.redraw(store, mode, "a > 900")
+        mode_edits.redraw(OpenSession(store), mode, "a > 900")
         assert modes.every(store)[0].status == "candidate"
         Retest.plan(store, mode, budget=64)
     cli("resume", "s.db")

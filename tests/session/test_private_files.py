@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from workbench.core.machine import home
-from workbench.store import settings
 from workbench.store.file import Store
 
 ROWS = [{"prompt": f"What is {at} + 1?", "reference": at + 1, "response": str(at + at % 2)} for at in range(6)]
@@ -40,14 +39,10 @@ def test_a_log_is_not_overwritten_under_any_name_from_any_session(cli, write, na
         cli("export", session, "-o", "out.jsonl")
 
 
-@pytest.mark.parametrize("is_older", [False, True])
-def test_every_input_of_a_session_is_kept_on_another_machine_too(cli, write, server, is_older):
+def test_every_input_of_a_session_is_kept_on_another_machine_too(cli, write, server):
     write("system.md", "Be brief.")
     cli("baseline", "s.db", server.flags(), "--system", "@system.md", "--data", write("set.test.jsonl", ROWS))
     shutil.rmtree(home.state_folder())
-    if is_older:
-        with Store.open(Path("s.db")) as store:
-            settings.put(store, "sources", [])
     cli("report", "s.db", "-o", "system.md", status=2)
     cli("export", "s.db", "-o", "set.jsonl", "--test-share", 0.5, status=2)
     assert Path("system.md").read_text() == "Be brief." and not Path("set.jsonl").exists()

@@ -11,8 +11,8 @@ from workbench.core.records import Case
 from workbench.core.settings import ModelSettings
 from workbench.runs.baseline import Baseline
 from workbench.session import trust
-from workbench.store import settings
 from workbench.store.file import Store
+from workbench.store.slots import Setting
 
 
 @pytest.fixture(autouse=True)
@@ -36,7 +36,7 @@ def receive(check=None, **stored):
     """Someone else's session, with a run that waits to be resumed."""
     with Store.create(Path("theirs.db")) as store:
         for name, value in stored.items():
-            settings.put(store, name, value)
+            Setting(name, dict).put(store, value)
         Baseline.queue(store, [Case("What is 5 - 2?", 3, check)])
 
 

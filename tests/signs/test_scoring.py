@@ -39,8 +39,8 @@ def test_only_signs_that_beat_length_and_are_not_circular_are_telling():
     assert [sign.name for sign in signs.telling] == ["token confidence"]
 
 
-def result(prompt, verdict, source="a", seed=None):
-    return Result(Case(prompt, 1, source=source, seed=seed), Reply(""), Verdict(verdict, ""))
+def result(prompt, verdict, source="a", parent=None):
+    return Result(Case(prompt, 1, source=source, parent=parent), Reply(""), Verdict(verdict, ""))
 
 
 def test_a_failure_is_matched_with_the_nearest_pass_of_its_own_source():
@@ -50,5 +50,5 @@ def test_a_failure_is_matched_with_the_nearest_pass_of_its_own_source():
 
 
 def test_variants_of_one_seed_make_one_pair():
-    failures = [result(f"Variant {n}", "fail", seed="one") for n in range(4)]
+    failures = [result(f"Variant {n}", "fail", parent="one") for n in range(4)]
     assert len(matched(failures, [result(f"Other {n}", "pass") for n in range(4)], 5, 0)) == 1

@@ -7,9 +7,12 @@ import pytest
 
 from tests.server import flawless
 from workbench.core.errors import WorkbenchError
-from workbench.store import migrations, settings
+from workbench.store import migrations, tables
 from workbench.store.disk import connections, locks
 from workbench.store.file import Store
+from workbench.store.slots import Setting
+
+COUNT = Setting("count", int, blank="0")
 
 
 def sql(path, statement):
@@ -72,8 +75,8 @@ def test_a_read_only_session_can_be_read_but_not_run(cli, filled, data, what):
     assert cli.json("status", filled)["failed"] == 10
     assert "is read-only" in cli("baseline", filled, "--data", data, status=2).stderr
     with Store.open(filled).scratch() as scratch:
-        settings.put(scratch, "computed", 1)
-        assert settings.get(scratch, "computed") == 1
+        COUNT.put(scratch, 1)
+        assert COUNT.get(scratch) == 1
     assert (filled.read_bytes(), sorted(filled.parent.iterdir())) == before
     locked.chmod(0o755)
 
@@ -86,7 +89,7 @@ def test_a_reader_without_the_right_to_write_sees_all_that_the_owner_writes(path
     count, before = "SELECT count(*) FROM tags_of_a_test", reader.revision
     with reader, Store.open(path) as owner:
         owner.change("CREATE TABLE tags_of_a_test (x)")
-        owner.insert_all("tags_of_a_test", [["x" * 200]] * 5_050)
+        tables.insert_many(owner, "tags_of_a_test", [{"x": "x" * 200}] * 5_050)
         if has_left:
             owner.close()
         assert reader.value(count) == reader.in_memory_copy().value(count) == 5_050 and reader.revision != before
@@ -125,9 +128,9 @@ def test_a_network_file_system_gets_a_plain_journal(cli, path, server, data, mon
 def test_a_failed_transaction_leaves_nothing(path):
     with Store.open(path) as store:
         with pytest.raises(KeyError), store.writing():
-            settings.put(store, "half", 1)
+            COUNT.put(store, 1)
             raise KeyError
-        assert settings.get(store, "half") is None
+        assert COUNT.get(store) == 0
 
 
 def test_writers_take_turns(path):
@@ -135,12 +138,12 @@ def test_writers_take_turns(path):
         with Store.open(path) as store:
             for _ in range(50):
                 with store.writing():
-                    settings.put(store, "count", settings.get(store, "count", 0) + 1)
+                    COUNT.put(store, COUNT.get(store) + 1)
 
     with Store.open(path) as watcher, ThreadPoolExecutor(4) as threads:
         before = watcher.revision
         list(threads.map(count, range(4)))
-        assert settings.get(watcher, "count") == 200
+        assert COUNT.get(watcher) == 200
         assert watcher.revision != before
 
 
@@ -155,7 +158,7 @@ def next_release(write, monkeypatch):
     """Adds a step to the format, and gives the new format's number."""
 
     def release(script):
-        monkeypatch.setattr(migrations, "STEPS", [*migrations.STEPS, write("900_next.sql", script)])
+        monkeypatch.setattr(migrations, "STEPS", [*migrations.STEPS, migrations.script(write("900_next.sql", script))])
         return len(migrations.STEPS)
 
     return release
@@ -165,7 +168,7 @@ def test_an_older_session_is_migrated_once_and_keeps_its_rows(filled, next_relea
     version = next_release("ALTER TABLE cases ADD COLUMN note TEXT DEFAULT 'a;b';\nCREATE TABLE more (x);\n")
     for _ in range(2):
         with Store.open(filled) as store:
-            settings.put(store, "written", 1)
+            COUNT.put(store, 1)
     assert sql(filled, "SELECT note, count(*) FROM cases") == [("a;b", 40)]
     assert sql(filled, "PRAGMA user_version") == [(version,)]
 
@@ -184,8 +187,8 @@ def test_a_reader_of_an_older_session_sees_what_is_written_after_its_migration(p
     next_release("CREATE TABLE more (x);\n")
     with Store.open(path, read_only=True) as reader, Store.open(path) as writer:
         before = reader.revision
-        settings.put(writer, "written", 1)
-        assert reader.revision != before and settings.get(reader, "written") == 1
+        COUNT.put(writer, 1)
+        assert reader.revision != before and COUNT.get(reader) == 1
 
 
 def test_a_migration_that_fails_changes_nothing(path, next_release):

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Case, Leaf, Reply, Verdict
+from workbench.core.records import Case, Label, Leaf, Reply, Verdict
 from workbench.store.cases import filters, labels, results
 from workbench.store.file import Store
 
@@ -24,7 +24,7 @@ def store(path):
             results.add_reply(store, seq, Reply(text), Verdict(verdict, ""), None)
         results.add_case(store, Case("Never asked?"), "pool")
         results.add_reply(store, 1, Reply("No"), Verdict("pass", ""), None, repeat=1)
-        labels.set_label(store, 3, "confirmed")
+        labels.set_label(store, 3, Label.UPHELD)
         labels.set_tag(store, 1, "seen", True)
         yield store
 

@@ -4,6 +4,7 @@ import pytest
 
 from workbench.modes.boundary import Boundary
 from workbench.modes.describe import heat
+from workbench.modes.mode import Mode
 from workbench.store import modes
 from workbench.store.file import Store
 
@@ -37,7 +38,7 @@ async def test_a_name_label_and_note_are_kept(drive, probed, cli):
         await user.press("4")
         await user.type("r[b]Signs", ["enter"])
         await user.type("cNhalf writ")
-        assert modes.every(user.store)[0].note == "half writ", "a note is saved as it is typed"
+        assert modes.every(user.store)[0].notes.note == "half writ", "a note is saved as it is typed"
         await user.press("escape")
         assert "c [b]Signs" in user.row and "rule answer < 0" in user.screen and "half writ" in user.screen
         await user.press("u")
@@ -67,7 +68,7 @@ async def test_an_edited_rule_is_a_candidate_until_it_is_tested_again(drive, pro
 async def test_marked_modes_merge_and_come_apart_again(drive, probed):
     with Store.open(probed) as store:
         large = Boundary.parse("a > 900")
-        modes.save(store, replace(modes.every(store)[0], id=0, boundary=large, heading="large", status="candidate"))
+        modes.add(store, Mode(replace(modes.every(store)[0].claim, boundary=large)).with_description(heading="large"))
     async with drive(probed) as user:
         await user.press("4", "m")
         assert "two or more modes" in user.prose

@@ -17,7 +17,7 @@ from workbench.core.text import one_line, visible
 if TYPE_CHECKING:
     import rich.progress
 
-_PATIENCE, _TICK, _LINE_EVERY = 1.5, 0.25, 10.0  # seconds; the last is for a log, where nothing can be redrawn
+_PATIENCE, _TICK, _LINE_EVERY = 2.0, 0.25, 10.0  # seconds; the last is for a log, where nothing can be redrawn
 
 
 class _Display:

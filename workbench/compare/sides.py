@@ -36,9 +36,10 @@ class DiffSide:
         """Brings stale groups and modes up to date, in memory."""
         from workbench.findings import groups, upkeep
 
-        if groups.stale(self.store):
+        if ungrouped := groups.stale(self.store):
             self.store = self.store.scratch()
-            groups.refresh(self.store)
+            # Modes that are current are compared as `modes` lists them.
+            groups.refresh(self.store, standing={*ungrouped} - {*totals.stale_sources(self.store)})
         counts, stale = totals.totals(self.store), totals.stale_sources(self.store)
         sizes = {name: sum(t[name].total for t in (counts.baseline, counts.searched) if name in t) for name in stale}
         drawn = {*settings.families(self.store), *episodes.sources(self.store)}

@@ -1,6 +1,6 @@
 """Keeps the groups of a session's data sets, and redoes the trials that were fixed on other groups."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -56,8 +56,14 @@ def found_meanwhile(store: Store, cases: Sequence[Case]) -> Iterator[GroupSearch
         yield found._replace(leaders=leaders.result)
 
 
-def refresh(store: Store, unasked: bool = False, ready: GroupSearch | None = None) -> None:
-    """Groups the cases of each stale data set. Cases that only wait to be asked are left out, unless `unasked`."""
+def refresh(
+    store: Store, unasked: bool = False, ready: GroupSearch | None = None, standing: Container[str] = ()
+) -> None:
+    """Groups the cases of each stale data set, and redoes its trials if its groups have changed.
+
+    Cases that only wait to be asked are left out, unless `unasked`. `ready` has groups that were found meanwhile. The
+    trials of the data sets in `standing` are left as they are.
+    """
     wanted = settings.running(store).group
     for source in stale(store, unasked):
         before = kept.GROUPS.get(store, source)
@@ -74,7 +80,7 @@ def refresh(store: Store, unasked: bool = False, ready: GroupSearch | None = Non
             kept.GROUPS.put(
                 store, kept.Grouped(len(old), is_whole, wanted, found.grouping.column, found.grouping.note), source
             )
-            if is_regrouped:
+            if is_regrouped and source not in standing:
                 _redo(store, [m for m in modes.every(store, merged=True) if m.source == source and m.test.inside.total])
 
 

@@ -97,7 +97,7 @@ def test_a_cluster_that_is_not_there_pauses_the_run(cli, data, monkeypatch, serv
 
     assert "Dask cluster" in cli("baseline", "s.db", flags, status=3).stderr
     with Store.open(Path("s.db")) as store:
-        assert settings.running(store).cluster == address
+        assert settings.running(store).dask_pool == address
 
 
 @pytest.mark.slow

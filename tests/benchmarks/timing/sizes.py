@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from tests.benchmarks.harness import StandIn, compile_package, existing, options, print_table
-from tests.benchmarks.speed import distinct_cases, timed
+from tests.benchmarks.timing.speed import distinct_cases, timed
 
 QUICK = "modes again", "status", "--help"  # each gets the median of five runs
 BARE = """
