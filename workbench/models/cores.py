@@ -36,8 +36,12 @@ def _start() -> None:
 
 
 @contextmanager
-def _launching() -> Iterator[None]:
-    """Helpers that start in this block leave Ctrl-C to this process, and do not run its main script again."""
+def _without_the_main_script() -> Iterator[None]:
+    """Helpers that start in this block do not run this process's main script again, and leave Ctrl-C to this process.
+
+    Python starts a helper by importing `__main__`, and has no option not to. That may be a user's script with no guard,
+    which would then run once in each helper. So an empty module stands in for it while they are started.
+    """
     main, blocked = sys.modules["__main__"], signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     sys.modules["__main__"] = ModuleType("__main__")
     try:
@@ -53,7 +57,7 @@ def started(calls: Sequence[Callable[[], R]]) -> Iterator[list[Future[R]]]:
     # A forked process would share the session's locks, so each starts afresh.
     context, others = multiprocessing.get_context("spawn"), set(multiprocessing.active_children())
     with ProcessPoolExecutor(min(_count(), len(calls)), context, _start) as pool:
-        with _launching():
+        with _without_the_main_script():
             results = [pool.submit(call) for call in calls]
         helpers = set(multiprocessing.active_children()) - others
         try:

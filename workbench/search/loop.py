@@ -10,7 +10,6 @@ from workbench.modes.testing import sizing
 from workbench.search.tree import Branch, Tree
 
 Preparing = Callable[[], Collection[asyncio.Future[Any]]]
-_TURNS = 8
 _SLOW = 0.2  # seconds for a call
 _A_NEW_REGION = 20  # a failure found with fewer calls left than this could not be followed up
 
@@ -26,15 +25,6 @@ class Budget(Protocol):
 
     @property
     def left(self) -> int: ...
-
-
-async def _let_calls_move() -> None:
-    """Yields to the event loop for the many turns that a call takes to go out or come back.
-
-    The first turn also counts a new call against the budget.
-    """
-    for _ in range(_TURNS):
-        await asyncio.sleep(0)
 
 
 async def search(
@@ -84,7 +74,7 @@ async def search(
         while True:
             pending = preparing() if spare()[0] > 0 else ()
             while has_room() and launch():
-                await _let_calls_move()
+                await asyncio.sleep(0)  # lets the call start, which counts it against the budget
             if flying:
                 task = await arrived.get()
                 leaf = flying.pop(task)
@@ -93,7 +83,7 @@ async def search(
                 is_slow = result.reply.seconds >= _SLOW
                 if leaf.arm:
                     leaf.arm.observe(result)
-                await _let_calls_move()
+                await asyncio.sleep(0)  # a backlog of replies must not hold up the calls in flight
             elif pending:
                 await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
             else:

@@ -1,4 +1,8 @@
-"""Lays out a model's weights for fast inference on a CPU."""
+"""Lays out a model's weights for fast inference on a CPU. `pack` is its one entry.
+
+PyTorch offers this only through its compiler, which needs a C++ toolchain and minutes to start. So this module, and no
+other, calls the two private oneDNN operators that the compiler would.
+"""
 
 import platform
 

@@ -32,11 +32,6 @@ def with_symptoms(vectors: NDArray[np.floating], symptoms: Sequence[str]) -> Flo
     )
 
 
-def preload() -> None:
-    """Imports HDBSCAN. That takes over a second, which a probe had better spend while it waits for replies."""
-    import hdbscan  # noqa: F401
-
-
 def cluster(vectors: Floats, smallest: int = 3) -> list[Indices]:
     """The members of each cluster, most central first, and the largest cluster first. Noise is left out."""
     if len(vectors) < 2 * smallest:

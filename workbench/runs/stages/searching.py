@@ -1,6 +1,5 @@
 """A run's search: builds the tree from the session, keeps it stored, and obeys the user's steering."""
 
-import asyncio
 import contextlib
 from collections.abc import Container, Mapping, Sequence
 
@@ -10,7 +9,6 @@ from workbench.families.family import Family
 from workbench.findings import families
 from workbench.modes import propose
 from workbench.modes.rules.drawn.space import Space, pool_size
-from workbench.modes.topics import clusters
 from workbench.runs.engine.job import Job, OutOfBudget
 from workbench.search.data_source import DataSource
 from workbench.search.family_source import FamilySource, Past
@@ -20,7 +18,6 @@ from workbench.store import modes, notebook, settings, tree
 from workbench.store.cases import results
 
 AROUND = "around"  # the command to look around a case
-_LATE = 0.65  # of the budget
 
 
 class Search:
@@ -39,7 +36,6 @@ class Search:
         spaces: Mapping[str, Space] = {},
     ) -> None:
         self._job, self._store, self._tree = job, job.store, Tree()
-        self._loading: asyncio.Future[None] | None = None
         self._saved = {node.key: node for node in tree.nodes(job.store)}
         declared, pool = families.declared(job.store), pool_size(job.total / max(1, len(family_names) + len(parents)))
         self.families = {
@@ -96,11 +92,6 @@ class Search:
             tree.save(self._store, changed)
             self._saved |= {node.key: node for node in changed}
 
-    def _get_ready(self) -> None:
-        """Loads what finding modes will need, late in the search, when most regions are mapped and the CPU is free."""
-        if not self._loading and self._job.used > _LATE * self._job.total:
-            self._loading = asyncio.get_running_loop().run_in_executor(None, clusters.preload)
-
     async def run(self, kept_back: float = 0.0, preparing: Preparing = tuple, around: str | None = None) -> None:
         """Spends the job's budget, but for what confirmation needs. It starts `around` a case, if one is named."""
         job = self._job
@@ -108,7 +99,7 @@ class Search:
         if around:
             self._look_around(around)
         job.on_command[AROUND] = self._look_around
-        job.on_tick += [self._save, self._get_ready]
+        job.on_tick.append(self._save)
         job.phase("searching", Stage.SEARCHING)
         self._save()
         # A few calls wait their turn, so that one goes out the moment that another comes back.
@@ -119,7 +110,6 @@ class Search:
                 await search(self._tree, sources.values(), job.ask, job, lanes, kept_back, preparing)
         finally:
             job.on_tick.remove(self._save)
-            job.on_tick.remove(self._get_ready)
             self._save()
 
 
