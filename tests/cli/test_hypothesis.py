@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.server import arithmetic, drops_minus, flawless, refusal
+from tests.server import Said, arithmetic, drops_minus, flawless, refusal
 
 NEGATIVE = ["--in", "difference", "--rule", "answer < 0"]
 
@@ -216,3 +216,17 @@ def test_a_claim_is_written_first_then_tested_twice_and_annotated(cli, server, s
     assert (len(held["findings"]), held["notes"], held["outcome"]) == (2, "Seen *twice*.", "open")
     assert "Marked hypothesis 1 as open" in cli("notebook", session, "--timeline").stdout
     assert "no hypothesis 2" in cli("notebook", session, "--on", 2, "--note", "x", status=2).stderr
+
+
+@pytest.mark.slow
+def test_a_change_that_mostly_gets_replies_cut_off_is_not_credited_with_the_few_that_it_fixes(cli, server, session):
+    def mostly_cut_off(call):
+        if not call.system:
+            return drops_minus(call)
+        return flawless(call) if arithmetic(call.prompt) % 4 == 0 else Said("Let me think", cut=True)
+
+    server.script = mostly_cut_off
+    whole = "--in", "difference", "--with-system", "Think.", "--budget", 160
+    found = cli.json("hypothesis", session, "Thinking helps", *whole)
+    assert found["outcome"] == "refuted" and found["here"]["lost"] > found["here"]["fixed"] > 0
+    assert "share right" in found["summary"] and "counts as not right" in found["summary"]

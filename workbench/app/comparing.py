@@ -26,14 +26,14 @@ class DiffRequest:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class DiffResult:
     diff: Diff
     summary: Sequence[Block]
     with_warnings: Sequence[Block]  # the same, for a reader who does not see standard error
     shortfall: WorkbenchError | None  # why the gate cannot pass it, even with no regression
 
 
-def diff_sessions(request: DiffRequest) -> Comparison:
+def diff_sessions(request: DiffRequest) -> DiffResult:
     a, b = request.a, request.b or request.a
     if not request.b and not request.runs:
         raise WorkbenchError("There is only one session to compare.", "Give a second, or two of its runs: --runs 1 2.")
@@ -50,7 +50,7 @@ def diff_sessions(request: DiffRequest) -> Comparison:
     if request.output:
         with Store.open(a, read_only=True) as first, Store.open(b, read_only=True) as second:
             files.write(warned, request.output, first, second)
-    return Comparison(diff, blocks, warned, shortfall)
+    return DiffResult(diff, blocks, warned, shortfall)
 
 
 def open_diff(a: Path, b: Path, runs: tuple[int, int] | None = None) -> Diff:

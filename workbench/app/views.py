@@ -52,6 +52,8 @@ class Group:
 
 @dataclass(frozen=True)
 class Overview:
+    """What the first screen says."""
+
     totals: Totals
     groups: Sequence[Group]
     is_whole: bool = True  # if not, the rest has yet to be read
@@ -64,6 +66,8 @@ class Overview:
 
 @dataclass(frozen=True)
 class ModeCard:
+    """A mode with its examples, its signs and its remedy."""
+
     mode: Mode
     pair: list[Result]
     central: list[Result]

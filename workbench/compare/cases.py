@@ -13,15 +13,17 @@ from workbench.core.statistics.paired import GATE_LEVEL, Moves, PairedChange, sh
 from workbench.core.statistics.stats import Rate
 from workbench.store.counts import episodes
 
-Pair = tuple[str, str]
+VerdictPair = tuple[str, str]
 MOVES = {("pass", "fail"): "regressed", ("pass", "unverified"): "lost", ("fail", "pass"): "fixed"}
 
 
 @dataclass(frozen=True)
 class Shared:
+    """The cases that both sides have answered, paired up."""
+
     a: DiffSide
     b: DiffSide
-    verdicts: dict[str, Pair]  # on each side; over repeats, the ones that tell what became of the case
+    verdicts: dict[str, VerdictPair]  # on each side; over repeats, the ones that tell what became of the case
     right: dict[str, tuple[Rate, Rate]]  # the share of each side's replies that passed
     flaky: set[str]  # the cases whose repeats disagree, and do not show a change
     unlike: set[str]  # the cases that were checked in different ways, whose verdicts cannot be compared
@@ -55,7 +57,7 @@ class Shared:
                 found[MOVES[pair]].append(case_id)
         return found
 
-    def table(self) -> Counter[Pair]:
+    def table(self) -> Counter[VerdictPair]:
         """How many cases went from each verdict to each, leaving out the flaky ones."""
         return Counter(pair for case_id, pair in self.verdicts.items() if case_id not in self.flaky)
 
@@ -94,7 +96,7 @@ def _same_reply(a: DiffSide, b: DiffSide, case_id: str) -> bool:
     return a.result(case_id).reply.text == b.result(case_id).reply.text
 
 
-def _became(before: tuple[str, ...], after: tuple[str, ...]) -> Pair | None:
+def _became(before: tuple[str, ...], after: tuple[str, ...]) -> VerdictPair | None:
     """What became of a case with these verdicts. None if a side both passes and misses it, and no change is shown."""
     if len(before) == len(after) == 1:
         return before[0], after[0]

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from workbench.compare import mode_changes, overlays, regressions
-from workbench.compare.cases import Pair, Shared
+from workbench.compare.cases import Shared, VerdictPair
 from workbench.compare.mode_changes import ModeChange
 from workbench.compare.sides import DiffSide
 from workbench.core.profile import Dimension
@@ -19,6 +19,8 @@ VERDICTS = "pass", "fail", "unverified"
 
 @dataclass(frozen=True)
 class Diff:
+    """All that changed from side A to side B."""
+
     a: DiffSide
     b: DiffSide
     settings: Sequence[tuple[str, Any, Any]]
@@ -27,7 +29,7 @@ class Diff:
     pairs: dict[
         str, tuple[Moves, PairedChange]
     ]  # the same two as pairs of verdicts, with the change among the verified
-    table: Mapping[Pair, int]  # the cases that went from each verdict to each
+    table: Mapping[VerdictPair, int]  # the cases that went from each verdict to each
     flaky: Sequence[str]
     moved: dict[str, list[str]]  # the ids of the cases that are `regressed`, `lost` to unverified, or `fixed`
     shared: int
@@ -89,6 +91,7 @@ class Diff:
 
 
 def compare(a: DiffSide, b: DiffSide) -> Diff:
+    """Pairs the two sides' cases, and tests the change in all of them, in each known mode and among the regressions."""
     shared = Shared.of(a, b)
     baseline = {each for each in shared.verdicts if shared.is_baseline(each)}
     parts = {"baseline": baseline, "searched": shared.verdicts.keys() - baseline}

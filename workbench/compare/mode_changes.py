@@ -24,6 +24,8 @@ _ORDER = ("new", "worse", "fixed", "improved", "unchanged")
 
 @dataclass(frozen=True)
 class ModeChange:
+    """One mode's rates on the two sides, and the test of their difference."""
+
     overlay: Overlay
     before: Rate
     after: Rate

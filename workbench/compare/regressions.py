@@ -26,6 +26,7 @@ _ON_A_SAMPLE = "Its rates are those of a sample that is rich in changed cases."
 
 def new_modes(shared: Shared, both: BothSides, known: Sequence[Overlay]) -> Iterator[Overlay]:
     # A mode of replies says what went wrong and not where, so the prompts of its cases are still searched.
+    """Overlays for the modes that are found among the fallen cases outside the `known` ones."""
     explained = frozenset().union(*(each.inside for each in known if not each.shown))
     of_replies = [each.mode for each in known if each.shown]
     by_source: dict[str, list[str]] = defaultdict(list)

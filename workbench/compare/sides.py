@@ -21,6 +21,8 @@ _MOST_OF_A_FAMILY, _MOST_OF_A_DATA_SET = 5_000, 500
 
 
 class DiffSide:
+    """A session, or one of its runs, opened for reading."""
+
     def __init__(self, store: Store, run: int | None = None, name: str = "") -> None:
         self.store, self.run = store, run
         self.name = name or (f"run {run}" if run else store.path.name)

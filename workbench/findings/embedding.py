@@ -20,6 +20,7 @@ _ROUGH_WEIGHT = 0.8
 
 
 def embed(store: Store, texts: Sequence[str]) -> Vectors:
+    """The encoder's vector for each text. Those that the session lacks are computed, and kept if it can be written."""
     run = settings.running(store)
     encoder, address = Encoder(run.encoder), agreements.pool_if_agreed(run.dask_pool)
     keys = [digest(encoder.name, text) for text in texts]

@@ -56,6 +56,7 @@ def checked(names: Iterable[str]) -> list[Family]:
 
 
 def edit(store: Store, toml: str) -> Family:
+    """Checks a family that the user has rewritten, and stores it."""
     family = family_files.parse(toml, "The edited family")[0]
     draws.try_out(family)
     add(store, [family])

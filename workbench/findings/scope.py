@@ -24,6 +24,8 @@ _SAMPLED = 2_000  # the cases of a data set whose columns a rule may name
 
 
 class Scope(Spec):
+    """Where an experiment looks: in a mode, or where a rule holds in a family or in the data."""
+
     family: str | None = None
     rule: str | None = None  # a boundary's expression
     mode: int | None = None

@@ -1,4 +1,4 @@
-"""Runs batches of heavy work: here, or on an existing Dask cluster."""
+"""Runs batches of heavy work: here, or in a pool of Dask workers that the user has started."""
 
 import logging
 import operator

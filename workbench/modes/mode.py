@@ -43,6 +43,8 @@ class Error:
 
 
 class Confusion(NamedTuple):
+    """How many cases gave one choice or label where another was right."""
+
     expected: str
     got: str
     cases: int
@@ -192,6 +194,8 @@ class Mode:
 
 
 class Judged(Protocol):
+    """Anything that has a verdict and a symptom, such as a result."""
+
     @property
     def verdict(self) -> str: ...
 

@@ -39,7 +39,10 @@ def excesses(rows: Mapping[int, tuple[Mask, Floats]]) -> dict[int, float]:
 def absorber(
     mode: Mode, inside: Sequence[Result], outside: Sequence[Result], others: Sequence[Mode], contains: Contains
 ) -> Mode | None:
-    """The sharper mode that accounts for this one: without the sharper ones' cases, its trial shows no gap."""
+    """The sharper mode that accounts for this one, if there is one.
+
+    It does so if, once the sharper modes' cases are taken out of this one's trial, no gap is left.
+    """
     sharper = [
         each for each in others if each.counts == mode.counts and each.test.inside.value > mode.test.inside.value
     ]
@@ -62,7 +65,10 @@ def absorber(
 
 
 def place_of_error(mode: Mode, others: Sequence[Mode], members: Mapping[int, set[str]]) -> Mode | None:
-    """The mode that says where a mode of replies happens: with those that have the same error, it holds its cases."""
+    """The mode of prompts that already says what this mode of replies says, if there is one.
+
+    That is so when the modes that have the same error hold most of its cases. The one that holds most is given.
+    """
     error = mode.description.error and mode.description.error.expression
     places = [
         e

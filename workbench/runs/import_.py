@@ -147,9 +147,9 @@ def _add(store: Store, rows: list[tuple[Case, Reply, Verdict]], known: set[str],
     """Stores checked rows. It keeps up the ids that are `known`, and the `repeats` that each case has."""
     new: list[tuple[Case, Reply, Verdict]] = []
     again: list[tuple[Case, Reply, Verdict]] = []
-    for row in rows:
-        (again if row[0].id in known else new).append(row)
-        known.add(row[0].id)
+    for case, reply, verdict in rows:
+        (again if case.id in known else new).append((case, reply, verdict))
+        known.add(case.id)
     repeats.update(case.id for case, _, _ in new)
     with store.writing():
         results.add_recorded(store, new)

@@ -1,4 +1,4 @@
-"""Looks inside a local model. Each public function takes plain data, so that a cluster can run it."""
+"""Looks inside a local model. Each public function takes plain data, so that a Dask pool can run it."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Reads statements inside a local model. Each public function takes plain data, so that a cluster can run it."""
+"""Reads statements inside a local model. Each public function takes plain data, so that a Dask pool can run it."""
 
 from collections.abc import Callable, Sequence
 from itertools import groupby

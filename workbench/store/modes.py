@@ -16,8 +16,8 @@ from workbench.modes.mode import MISS, MISSED, Basis, Claim, Confusion, Descript
 from workbench.store import tables
 from workbench.store.file import Store, to_json
 
-Part = Literal["member", "inside", "outside"]
-PARTS: tuple[Part, ...] = ("member", "inside", "outside")
+Membership = Literal["member", "inside", "outside"]
+MEMBERSHIPS: tuple[Membership, ...] = ("member", "inside", "outside")
 
 
 def _columns(mode: Mode) -> dict[str, Any]:
@@ -96,7 +96,7 @@ def drop_if_untouched(store: Store, mode_id: int) -> None:
     )
 
 
-def set_cases(store: Store, mode_id: int, role: Part, case_ids: Iterable[str]) -> None:
+def set_cases(store: Store, mode_id: int, role: Membership, case_ids: Iterable[str]) -> None:
     with store.writing():
         tables.delete(store, "mode_cases", mode=mode_id, role=role)
         store.change(
@@ -105,7 +105,7 @@ def set_cases(store: Store, mode_id: int, role: Part, case_ids: Iterable[str]) -
         )
 
 
-def case_ids(store: Store, mode_id: int, role: Part = "member", asked: bool = False) -> list[str]:
+def case_ids(store: Store, mode_id: int, role: Membership = "member", asked: bool = False) -> list[str]:
     return store.column(
         """SELECT c.id FROM mode_cases m JOIN cases c ON c.seq = m.case_seq
            WHERE mode = ? AND role = ? AND (NOT ? OR c.verdict IS NOT NULL) ORDER BY c.seq""",

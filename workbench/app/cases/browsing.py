@@ -24,6 +24,8 @@ FILTER_HELP = (
 
 @dataclass(frozen=True)
 class CaseCard:
+    """All that is known of one case."""
+
     result: Result
     replies: Sequence[results.StoredReply]
     tags: Sequence[str]
@@ -33,6 +35,7 @@ class CaseCard:
 
 
 def card(session: OpenSession, result: Result) -> CaseCard:
+    """Gathers a case's other replies, tags, modes and provenance."""
     store, case = session.store, result.case
     seq, origin = results.seq_of(store, case.id) or 0, settings.lifting(store, case.family)
     replies, tags = results.every_reply(store, case.id), labels.tags(store, seq)

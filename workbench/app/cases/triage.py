@@ -16,6 +16,8 @@ from workbench.store.file import Store
 
 @dataclass(frozen=True)
 class Decision:
+    """Something that the user has decided, in words, with the way to take it back."""
+
     summary: str
     revert: Callable[[Store], object]
 
@@ -38,6 +40,7 @@ def _named(store: Store, seqs: Sequence[int]) -> str:
 
 
 def label(session: OpenSession, seqs: Sequence[int], value: Label) -> Decision:
+    """Upholds or overrules the failures of the cases at these places."""
     store = session.store
     with store.writing():
         before = {seq: labels.set_label(store, seq, value) for seq in seqs}
@@ -58,6 +61,7 @@ def tag(session: OpenSession, seqs: Sequence[int], name: str) -> Decision:
 
 
 def annotate(session: OpenSession, mode: Mode, field: Literal["name", "label", "note"], value: Any) -> Decision:
+    """Sets one of the user's notes on a mode."""
     store = session.store
     modes.annotate(store, mode.id, field, value)
     summary = f"Set the {field} of mode {mode.id}: {value}"
@@ -73,6 +77,7 @@ def steer(session: OpenSession, node: Node, value: Steer) -> Decision:
 
 
 def attach(session: OpenSession, hypothesis: int, evidence: Sequence[Citation]) -> Decision:
+    """Cites this evidence for a hypothesis."""
     store = session.store
     attached = {(each.kind, each.ref) for h in notebook.hypotheses(store) if h.id == hypothesis for each in h.evidence}
     new = [each for each in evidence if (each.kind, each.ref) not in attached]
@@ -88,6 +93,7 @@ def attach(session: OpenSession, hypothesis: int, evidence: Sequence[Citation]) 
 
 
 def conclude(session: OpenSession, hypothesis: int, before: str, outcome: str) -> Decision:
+    """Sets a hypothesis's outcome by hand."""
     store = session.store
     notebook.edit(store, hypothesis, "outcome", outcome)
     summary = f"Marked hypothesis {hypothesis} as {outcome}"

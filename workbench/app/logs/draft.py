@@ -22,6 +22,8 @@ _PREVIEWED = 500  # rows, so that the preview follows a key at once
 
 @dataclass(frozen=True)
 class Shown:
+    """What the screen says of a draft: the file's fields, and the verdicts that this reading gives."""
+
     rows: int
     fields: list[FieldSample]
     question: str = ""  # what the file leaves open, or what stops it from being read
@@ -33,6 +35,8 @@ class Shown:
 
 @dataclass(frozen=True)
 class Draft:
+    """The user's choices so far about a log that has not been imported."""
+
     path: Path
     roles: tuple[tuple[str, str, str], ...] = ()  # each field that the user changed, with its old and its new role
     pass_when: str | None = None

@@ -49,6 +49,7 @@ def in_session(given: Given, session: Path, changes: Mapping[str, Any]) -> Given
 
 
 def require_replies(found: DataSet) -> None:
+    """Refuses a file in which no replies were found, with a question about the likeliest field."""
     if all(reply is None for _, reply in found.rows):
         texts = [each.field for each in found.fields if each.looks_like == "text" and not each.role]
         cause = f"{found.name}: no field stands out as the reply or its score."

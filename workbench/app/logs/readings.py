@@ -29,6 +29,7 @@ class Readings:
 
 
 def review(request: ReadingsRequest) -> Readings:
+    """The session's readings, after accepting or saving them if that is asked for."""
     with Store.open(request.session, read_only=not request.accepts) as store:
         if request.accepts:
             events.note(f"Accepted: {', '.join(accept(store)) or 'nothing, as no reading is in doubt'}.")

@@ -33,6 +33,7 @@ def are_stale(session: OpenSession) -> bool:
 
 
 def listed(session: OpenSession) -> ModeList:
+    """The modes as the `modes` command prints them."""
     store = session.store
     cures = remedies.best(store)
     found = [ListedMode(ModeFinding(mode, cures.get(mode.id)), _examples(store, mode)) for mode in modes.every(store)]

@@ -49,7 +49,7 @@ def merge(session: OpenSession, chosen: Sequence[Mode]) -> Decision:
 
 def _replace(store: Store, population: Population, old: Sequence[Mode], new: Mode, summary: str) -> Decision:
     original = next(mode for mode in old if mode.id == new.id)
-    cases = {role: modes.case_ids(store, new.id, role) for role in modes.PARTS}
+    cases = {role: modes.case_ids(store, new.id, role) for role in modes.MEMBERSHIPS}
     absorbed = [mode.id for mode in old if mode.id != new.id]
     why, share = "Its boundary was changed, so it needs a new test.", float(population.covers(new.boundary).mean())
     new = replace(new, test=ModeTest(why=why)).with_claim(own=True).with_description(share=share, excess=None)

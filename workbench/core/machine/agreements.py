@@ -46,6 +46,7 @@ def allows_cpython(session: Path) -> bool:
 
 
 def set_cpython(session: Path, is_allowed: bool) -> None:
+    """Records whether this session's code may run in CPython on this machine."""
     key = str(session.resolve())
     _in_cpython[key] = is_allowed
     others = [each for each in home.strings("cpython") if each != key]

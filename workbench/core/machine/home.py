@@ -20,6 +20,7 @@ def state_folder() -> Path:
 
 
 def read(name: str, default: Any) -> Any:
+    """A value from the state folder, or the default if it is missing, damaged or of another type."""
     try:
         value = json.loads((state_folder() / f"{name}.json").read_text())
     except (OSError, ValueError):

@@ -29,6 +29,8 @@ _TOPIC: weak.Weakness = "weak topic"
 
 @dataclass(frozen=True)
 class BoxNode:
+    """A node of a map: some prompts that nest together, with their rate of failure."""
+
     source: str
     at: int
     parent: int | None
@@ -55,6 +57,8 @@ class BoxNode:
 
 @dataclass(frozen=True)
 class BoxMap:
+    """The map of one family or data set."""
+
     source: str
     is_family: bool
     nodes: Sequence[BoxNode]
@@ -122,6 +126,7 @@ def outcomes(store: Store, ids: Sequence[str], failed: Failed) -> weak.Outcomes:
 
 
 def read(store: Store, other: Failed | None = None) -> list[BoxMap]:
+    """The map of each source that has a tree. With `other`, another session's verdicts, each node has its rates too."""
     failed, families, maps = failures(store), settings.families(store), []
     for source in storage.sources(store):
         if tree := kept.BOX_TREES.get(store, source):

@@ -39,6 +39,7 @@ def mark(store: Store, source: str) -> str:
 
 
 def stale(store: Store) -> list[str]:
+    """The sources that have no tree, or one that was made from other cases or modes."""
     return [
         each
         for each in sources(store)

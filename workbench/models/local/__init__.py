@@ -1,1 +1,1 @@
-"""Language models that run on this machine, or on the workers of a cluster."""
+"""Language models that run on this machine, or in a Dask pool."""

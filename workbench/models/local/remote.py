@@ -1,4 +1,4 @@
-"""A local model that runs on the workers of a Dask cluster."""
+"""A local model that runs in a Dask pool."""
 
 import asyncio
 import threading
@@ -31,7 +31,7 @@ def generate(settings: ModelSettings, seed: int, requests: Sequence[Request]) ->
 class ClusterModel:
     def __init__(self, settings: ModelSettings, seed: int, address: str) -> None:
         self._send = partial(dask_pool.in_batches, address, partial(generate, settings, seed), size=_BATCH)
-        self._threads = ThreadPoolExecutor(256, thread_name_prefix="cluster")
+        self._threads = ThreadPoolExecutor(256, thread_name_prefix="dask")
         self._waiting: list[Request] = []
         self._batches: list[asyncio.Task[list[Reply]]] = []  # the last one answers those that are waiting
 

@@ -56,7 +56,10 @@ def choose_column(cases: Sequence[Case], wanted: str | None) -> Grouping:
 
 
 def search_for_leaders(cases: Sequence[Case], column: str | None) -> Callable[[], dict[str, str]]:
-    """A call that another process can make. For each case that shares a group, it gives that group's first case."""
+    """Prepares the search for groups, as a call that another process can make.
+
+    The call gives, for each case that shares a group, the id of that group's first case.
+    """
     first: dict[str, int] = {}
     by_column = [
         first.setdefault(as_text(case.values[column]), at) if column and column in case.values else at
@@ -80,7 +83,10 @@ def _leaders(ids: Sequence[str], places: Sequence[int], texts: Sequence[str]) ->
 
 
 def thinned(cases: Sequence[Case], alike: float) -> set[str]:
-    """The ids of as many cases of each group as it is worth independent ones. Earlier cases are preferred."""
+    """The ids of the cases to keep so that they count as about independent.
+
+    The more `alike` a group's verdicts are, the fewer of its cases are kept. Earlier cases are preferred.
+    """
     members = defaultdict(list)
     for case in cases:
         members[case.group].append(case.id)

@@ -26,6 +26,8 @@ _MOST_IN_ERRORS = 12
 
 
 class DataPopulation(Population):
+    """Its modes are rules or topics, and are tested on the groups that were held out."""
+
     def __init__(self, evidence: Evidence) -> None:
         super().__init__(evidence)
         self._covered, self._column = cache(self._find_covered), cache(self._compute_column)

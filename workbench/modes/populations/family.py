@@ -21,6 +21,8 @@ _COUNTS_AS = 1_000  # cases, when its modes are ranked beside others
 
 
 class FamilyPopulation(Population):
+    """Its modes are rules over its values, and are tested on new draws."""
+
     def __init__(self, evidence: Evidence, family: Family, searched: Space | None = None) -> None:
         super().__init__(evidence)
         self.family, self.searched = family, searched
@@ -56,6 +58,7 @@ class FamilyPopulation(Population):
         return self.space.covers(boundary)
 
     def failing(self, mode: Mode) -> Floats:
+        """No row has been asked, so each has the rate that the mode's trial found on its side."""
         rows = self.covers(mode.boundary)
         weight = _COUNTS_AS / max(1, len(rows))
         return np.where(rows, weight * mode.test.inside.value, weight * mode.test.outside.value)

@@ -15,7 +15,7 @@ _LOW_BACKGROUND = 0.2
 
 
 def hardness(failing: stats.Rate) -> float:
-    """How many times the usual number of cases a mode's test needs, in a family that fails this often all over."""
+    """How many times the usual number of cases a test needs, in a family that is `failing` this often everywhere."""
     usual = stats.cases_needed(0.8, _LOW_BACKGROUND)
     return min(3, max(1, stats.cases_needed(0.8, min(0.7, failing.count / (failing.total + 5))) / usual))
 

@@ -39,9 +39,10 @@ class Trial:
         most: float = math.inf,
         replies: Iterable[Result] = (),
     ) -> Trial:
-        """The trial on these cases, with at most `most` unanswered ones on a side, each from a group that is new to it.
+        """The trial on these cases.
 
-        Only the first of a case and its variants serves. If they lie on both sides, the one that has fewer gets it.
+        Every `answered` case serves. At most `most` others join on each side, each from a group that is new to that side. Of a
+        case and its variants only one serves: if they lie on both sides, the side that has fewer cases gets it.
         """
         variants: dict[str, dict[bool, Case]] = {}
         for case, is_inside in zip(cases, mode.boundary.contains(cases, replies), strict=True):

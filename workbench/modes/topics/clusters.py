@@ -25,6 +25,7 @@ def coordinates(grid: Grid, codes: Codes) -> Floats:
 
 
 def with_symptoms(vectors: NDArray[np.floating], symptoms: Sequence[str]) -> Floats:
+    """The vectors with a column for each symptom, so that failures cluster by what went wrong too."""
     kinds, codes = np.unique(symptoms, return_inverse=True)
     spread = math.sqrt(float(vectors.var(axis=0).sum())) or 1.0
     return np.hstack(

@@ -20,7 +20,7 @@ _MOST_UNASKED = 10_000  # of the cases that wait to be asked, those that are wor
 
 
 class Topics:
-    """Its vectors are rough until `refine` is called."""
+    """A data set's prompts as vectors, which are rough until `refine` is called."""
 
     def __init__(self, cases: Sequence[Case], answered: Collection[str], embedder: Embedder) -> None:
         self._answered, self._embedder, self._is_final = answered, embedder, False
@@ -50,7 +50,7 @@ class Topics:
     def weak(self, seen: Sequence[Result], counts: Counts) -> list[frozenset[str]]:
         """The ids of each weak topic's cases.
 
-        Only as many of a group's cases are looked at as it is worth. Any other goes with the first of these.
+        Alike cases of one group would look like a topic, so only a few of each are looked at. The rest go with its first.
         """
         by_id = {r.case.id: r for r in seen if r.case.id in self._place and hit(r, counts) is not None}
         alike = groups.likeness(groups.shapes_of((each.case.group, bool(hit(each, counts))) for each in by_id.values()))

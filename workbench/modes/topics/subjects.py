@@ -68,6 +68,7 @@ def _which(texts: Sequence[str], inside: Mask, sentence: str) -> str:
 
 
 def subject(texts: Sequence[str], inside: Mask, example: str = "") -> str:
+    """A few words that say what the prompts inside have in common."""
     if sentence := shared_sentence(texts, inside):
         return f'{_which(texts, inside, sentence)}prompts that say "{one_line(sentence, _WIDTH)}"'
     if len(found := contrasting_words(texts, inside)) > 1:

@@ -20,6 +20,8 @@ class _Arrival(NamedTuple):
 
 
 class Arrivals:
+    """The replies that have come back and are not yet committed."""
+
     def __init__(self, store: Store, checking: Checking) -> None:
         self._store, self._checking = store, checking
         self._waiting: list[_Arrival] = []

@@ -19,6 +19,8 @@ from workbench.store.file import Store
 
 
 class Clients:
+    """One client for each model, made on first use and shared by all of a worker's runs."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self.stopped: Paused | None = None

@@ -36,6 +36,8 @@ class OutOfBudget(Exception):
 
 
 class Job:
+    """What a run works with: its session, its budget, and `ask`, which buys, checks and stores a reply."""
+
     def __init__(
         self, store: Store, run: Run, clients: Clients, task: events.Task, file_read: DataSet | None = None
     ) -> None:

@@ -134,13 +134,16 @@ def _side(store: Store, place: Scope, count: int, rng: Random, inside: bool, but
     return fresh if len(fresh) == count else fresh + [case for case in cases if case.id in asked]
 
 
+def _varied(target: ModelSettings | None, change: Change) -> ModelSettings | None:
+    """The target with the user's change. Request fields that were typed are all of the variant's, and add to none."""
+    if not target:
+        return setup.changed(None, change.settings)
+    return change.applied(target.updated({"extra_body": {}}) if "extra_body" in change.settings else target)
+
+
 def _intervention(store: Store, experiment: Experiment, place: Scope, rng: Random) -> ExperimentPlan:
     target = settings.model(store)
-    variant = (
-        Change(experiment.about, experiment.change).applied(target)
-        if target
-        else setup.changed(None, experiment.change)
-    )
+    variant = _varied(target, Change(experiment.about, experiment.change))
     if not variant or not (experiment.change or experiment.step_by_step or experiment.examples):
         raise WorkbenchError(
             "An intervention needs a target, and a change to it.",

@@ -144,5 +144,5 @@ def _carry_mode(old: Store, new: Store, mode: Mode) -> None:
     untested = replace(mode, test=ModeTest(basis=mode.test.basis, withdrawn=mode.test.withdrawn))
     modes.add(new, untested.with_claim(own=True).with_description(error=None, excess=None))
     if not mode.family and not mode.boundary.needs_reply:
-        for role in modes.PARTS:
+        for role in modes.MEMBERSHIPS:
             modes.set_cases(new, mode.id, role, modes.case_ids(old, mode.id, role))

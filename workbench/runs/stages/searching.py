@@ -61,6 +61,7 @@ class Search:
         return {name: source.space for name, source in self.families.items()}
 
     def _past(self, family: str, leads: Container[str] | None) -> Past:
+        """What earlier runs have learnt of a family, for its search to go on from."""
         known = [
             m for m in modes.every(self._store, merged=True) if m.family == family and m.counts == "fail" and m.is_drawn
         ]

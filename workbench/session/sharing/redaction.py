@@ -79,6 +79,7 @@ class Redactor:
 
 
 def mask_of(patterns: Sequence[str]) -> Redactor | None:
+    """The redactor for these regular expressions, or None if there are none."""
     compiled = []
     for pattern in patterns:
         try:
@@ -112,6 +113,7 @@ def _masked(value: Any, mask: Callable[[str], str], is_the_users: bool) -> Any:
 
 
 def masked_row(row: Mapping[str, Any], mask: Redactor) -> dict[str, Any]:
+    """An exported row with its private text masked."""
     masked = {
         name: value if name in _OURS else _masked(value, mask, name not in _HOLDING_TURNS)
         for name, value in row.items()

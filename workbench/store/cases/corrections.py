@@ -21,6 +21,7 @@ def set_reference(store: Store, old_id: str, case: Case) -> None:
 
 
 def set_score(store: Store, seq: int, variant: str, repeat: int, reply: Reply, verdict: Verdict) -> None:
+    """Gives a stored reply the file's corrected score, and the verdict that follows from it."""
     store.change(
         "UPDATE replies SET score = ?, logged = ? WHERE case_seq = ? AND variant = ? AND repeat = ?",
         [reply.score, rows.logged_json(reply), seq, variant, repeat],

@@ -34,6 +34,7 @@ def tags(store: Store, seq: int) -> list[str]:
 
 
 def all_tags(store: Store) -> dict[str, list[str]]:
+    """The tags of each case that has any, by its id."""
     found: dict[str, list[str]] = {}
     for case_id, tag in store.rows("SELECT c.id, t.tag FROM tags t JOIN cases c ON c.seq = t.case_seq ORDER BY 2"):
         found.setdefault(case_id, []).append(tag)

@@ -100,6 +100,7 @@ def add_reply(
     store: Store, seq: int, reply: Reply, verdict: Verdict, run: int | None, variant: str = TARGET, repeat: int = 0,
     logprobs: bool = False,
 ) -> None:  # fmt: skip
+    """Stores a reply to the case at this place, unless it has that one already, and then its verdict."""
     place = {"case_seq": seq, "variant": variant, "repeat": repeat, "run": run}
     with store.writing():
         tables.insert_new(store, "replies", place | rows.of_reply(reply, logprobs))
@@ -107,6 +108,7 @@ def add_reply(
 
 
 def set_verdict(store: Store, seq: int, verdict: Verdict, variant: str = TARGET, repeat: int = 0) -> None:
+    """Replaces the verdict on a stored reply."""
     with store.writing():
         sql = "SELECT id FROM replies WHERE case_seq = ? AND variant = ? AND repeat = ?"
         if reply := store.value(sql, [seq, variant, repeat]):
@@ -129,7 +131,7 @@ def put_in_force(store: Store, seq: int) -> None:
 
 
 def stored(store: Store, case_id: str, variant: str = TARGET, repeat: int = 0) -> tuple[Result, bool] | None:
-    """The result, and whether logprobs were asked for with it."""
+    """A stored reply as a result, with whether logprobs were asked for. None if the session lacks it."""
     where, key = "WHERE c.id = ? AND r.variant = ? AND r.repeat = ?", [case_id, variant, repeat]
     # Before a call there is seldom one, and a narrow query is quicker to say so.
     if not store.value(f"SELECT 1 FROM cases c JOIN replies r ON r.case_seq = c.seq {where}", key):
@@ -139,6 +141,7 @@ def stored(store: Store, case_id: str, variant: str = TARGET, repeat: int = 0) -
 
 
 def get(store: Store, case_id: str) -> Result | None:
+    """A case's result with the target's first reply, if it has one."""
     found = stored(store, case_id)
     return found and found[0]
 
@@ -148,6 +151,7 @@ def get_all(store: Store, case_ids: Iterable[str]) -> list[Result]:
 
 
 def at(store: Store, seqs: Sequence[int]) -> dict[int, Result]:
+    """The first results of the cases at these places, by place."""
     found = store.records(
         f"{rows.RESULT} WHERE {_FIRST} AND c.seq IN (SELECT value FROM json_each(?))", [to_json(list(seqs))]
     )
@@ -232,6 +236,7 @@ def has_replies(store: Store) -> bool:
 
 
 def plan(store: Store, run: int, planned: Sequence[Case], origin: Origin) -> None:
+    """Adds the cases to the session, and records that this run has set out to ask them."""
     with store.writing():
         add_cases(store, planned, origin)
         store.change(

@@ -85,6 +85,7 @@ def result(row: Columns) -> Result:
 
 
 def of_case(case: Case, origin: Origin, leaf: Leaf | None = None) -> dict[str, Any]:
+    """A case's columns in `cases`. The fields that most cases lack share one column, `extras`."""
     parts = {
         "options": case.options,
         "tools": case.tools,
@@ -112,6 +113,7 @@ def of_case(case: Case, origin: Origin, leaf: Leaf | None = None) -> dict[str, A
 
 
 def of_reply(reply: Reply, logprobs: bool = False) -> dict[str, Any]:
+    """A reply's columns in `replies`. Its tokens are kept only if `logprobs` were asked for."""
     return {
         "finish_reason": reply.finish_reason,
         "input_tokens": min(reply.input_tokens, _MOST_TOKENS),

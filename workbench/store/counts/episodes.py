@@ -17,6 +17,8 @@ _MOST_TRIALS = 8
 
 @dataclass(frozen=True)
 class Reliability:
+    """How often an agent passes each of its tasks, over that task's trials."""
+
     episodes: int
     tasks: Mapping[str, Rate]  # the share of each task's verified trials that passed
 
@@ -68,6 +70,7 @@ def tasks(store: Store) -> dict[str, tuple[str, str]]:
 
 
 def reliability(store: Store) -> Reliability | None:
+    """The reliability of the session's agent, or None if it holds no episodes."""
     verdicts: dict[str, list[str]] = {}
     for task, verdict in (listed := tasks(store).values()):
         if verdict in ("pass", "fail"):

@@ -16,6 +16,7 @@ class Size(NamedTuple):
 
 
 def size(store: Store, source: str) -> Size:
+    """How many cases a data set has, how many are answered, and in how many groups those lie."""
     sql = """SELECT count(*), count(verdict),
                     count(iif(leader IS NULL, verdict, NULL)) + count(DISTINCT iif(verdict > '', leader, NULL))
              FROM cases WHERE source = ? AND parent IS NULL AND origin != 'aside'"""

@@ -13,6 +13,8 @@ _COLUMNS = """c.id, v.symptom, c.origin, c.source, c.family, coalesce(c.checker,
 
 
 class CaseSummary(NamedTuple):
+    """One case's verdicts on one side of a comparison, with what is needed to group and pair it."""
+
     verdict: str
     symptom: str | None
     origin: str

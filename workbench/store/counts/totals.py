@@ -16,6 +16,8 @@ _MOST_SETS = 60
 
 @dataclass(frozen=True)
 class Usage:
+    """What the calls of one role have taken."""
+
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -33,6 +35,8 @@ class Usage:
 
 @dataclass(frozen=True)
 class Totals:
+    """The session's verdicts. The baseline is kept apart, as a search picks its cases for being hard."""
+
     baseline: dict[str, Tally]  # by source
     searched: dict[str, Tally]
     unverified: dict[str, int]  # by cause
@@ -72,6 +76,7 @@ def _with_groups(tallies: dict[Any, Tally], shapes: dict[Any, groups.Shapes]) ->
 
 
 def totals(store: Store) -> Totals:
+    """Counts every answered case once, by the target's first reply."""
     rows = store.rows(
         "SELECT verdict, origin, source, symptom, count(*) FROM cases WHERE verdict > '' GROUP BY 1, 2, 3, 4"
     )
@@ -168,6 +173,7 @@ def proposals(store: Store) -> dict[str, int]:
 
 
 def describe_proposals(counts: dict[str, int]) -> str:
+    """A sentence on how many of the generator's offers were rejected, and why."""
     total, reasons = sum(counts.values()), {why: count for why, count in counts.items() if why != "accepted"}
     listed = ", ".join(f"{count} {why}" for why, count in reasons.items())
     share = sum(reasons.values()) / total
@@ -183,6 +189,7 @@ class Disputes(NamedTuple):
 
 
 def disputes(store: Store) -> Disputes:
+    """Counts the cases on which code and the log's own grader disagree."""
     (row,) = store.rows(
         """SELECT total(v.checker != 'score' AND v.verdict = 'pass'),
                   total(v.checker != 'score' AND v.verdict = 'fail'), total(v.checker = 'score')

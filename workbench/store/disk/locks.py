@@ -38,6 +38,7 @@ def _try(descriptor: int, kind: int) -> bool:
 
 
 def has_worker(session: Path) -> bool:
+    """Whether any process holds the session's worker lock."""
     try:
         with sidecar(session, "worker").open() as lock:
             return not _try(lock.fileno(), fcntl.LOCK_SH)
@@ -46,6 +47,7 @@ def has_worker(session: Path) -> bool:
 
 
 def second_worker(session: Path) -> WorkbenchError:
+    """The error for someone who would start a worker beside the one that is running."""
     return WorkbenchError(
         f"A worker is already running on {session}.",
         f"Watch it with `workbench open {session}`, or stop it with `workbench pause {session}`.",
@@ -54,6 +56,7 @@ def second_worker(session: Path) -> WorkbenchError:
 
 @contextmanager
 def as_worker(session: Path) -> Iterator[None]:
+    """Holds the session's worker lock, or raises `second_worker`."""
     descriptor = open_lock(session, "worker")
     try:
         # `has_worker` holds the lock for an instant, and a worker that is leaving holds it for a moment.
