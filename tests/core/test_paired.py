@@ -2,7 +2,7 @@
 
 import pytest
 
-from workbench.core.statistics.paired import Moves, PairedChange, is_cured
+from workbench.core.statistics.paired import PairedChange, Transitions, is_cured
 from workbench.core.statistics.stats import Rate
 
 
@@ -18,7 +18,7 @@ def test_an_unverified_reply_counts_as_a_failure_would_on_either_side():
     change = PairedChange.of_verdicts(unverified)
     assert change == PairedChange.of_verdicts(failed)
     assert change.right == (Rate(8, 12), Rate(1, 12)) and change.p_worse < 0.05
-    assert Moves.of(unverified) == Moves(lost=8, regained=1, total=12)
+    assert Transitions.of(unverified) == Transitions(lost=8, regained=1, total=12)
 
 
 @pytest.mark.parametrize(("after", "cured"), [(Rate(3, 50), True), (Rate(20, 50), False)])

@@ -12,7 +12,9 @@ from workbench.core.records import Case, Reply, Result, Verdict
 from workbench.findings import loading, saving, upkeep
 from workbench.modes.discover import discover, restate
 from workbench.modes.evidence import Evidence
-from workbench.store import modes, notebook
+from workbench.store import modes, notebook, settings
+from workbench.store.counts import totals
+from workbench.store.disk import locks
 from workbench.store.file import Store
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("spelling_for_topics")]
@@ -79,3 +81,12 @@ def test_what_the_user_does_meanwhile_is_not_overwritten(imported):
         saving.revise(store, slowly)
         mine = modes.get(store, 1)
     assert (mine.boundary.rule, mine.notes.note, len(rounds)) == ("team in ('c', 'd')", "Seen in production.", 2)
+
+
+def test_a_feature_that_is_added_while_a_worker_runs_is_kept(cli, imported):
+    path = Path(imported("s", [*rows()]))
+    cli("modes", path)
+    with locks.as_worker(path):
+        cli("modes", path, "--feature", "late = team > 'b'")
+    with Store.open(path) as store:
+        assert settings.running(store).features == {"late": "team > 'b'"} and totals.stale_sources(store) == ["s"]

@@ -10,10 +10,15 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.server import drops_minus
+from workbench.core.profile import MeasuredCase, Profile, Weights
+from workbench.core.statistics.stats import Rate
 from workbench.report import markdown
 from workbench.report.blocks import Heading, Items, Paragraph, Table, Verbatim, Versus
 from workbench.sandbox import rules
 from workbench.session.sharing import redaction
+from workbench.store import profiles
+from workbench.store.cases import results
+from workbench.store.file import Store
 
 HOSTILE = "<script>alert(1)</script> <img src=x onerror=alert(1)> ![a](//x.invalid) ``` | *b* @team \x1b[2J"
 AWKWARD = [
@@ -140,3 +145,16 @@ def test_bad_requests_write_nothing(cli, write, tmp_path, arguments, said):
 
     assert said in cli(arguments[0], "a.db", *arguments[1:], status=2).stderr
     assert not [*tmp_path.glob("*x.csv*"), *tmp_path.glob("*.pdf")]
+
+
+def test_a_redacted_copy_hides_the_names_of_a_profiles_dimensions(cli, imported):
+    rows = [{"prompt": f"Question {n}", "score": n % 2, "customer": "acme"} for n in range(4)]
+    with Store.open(Path(imported("s", rows))) as store:
+        probes = [MeasuredCase(case.id, "acme", 1, {}) for case in results.cases(store)]
+        profiles.save(
+            store, Profile(probes, {"acme": ["s"]}, Weights({}), False, Rate()), {"acme": results.cases(store)}
+        )
+    cli("export", "s.db", "-o", "copy.db", "--redact", "acme")
+    assert b"acme" not in Path("copy.db").read_bytes()
+    with Store.open(Path("copy.db")) as copy:
+        assert [(each.name, len(each.probes)) for each in profiles.read(copy).dimensions] == [("[redacted]", 4)]

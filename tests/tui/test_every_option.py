@@ -8,6 +8,8 @@ import pytest
 from workbench.cli.forms import ACTIONS
 from workbench.core.errors import WorkbenchError
 from workbench.store import kept, runs
+from workbench.store.disk import locks
+from workbench.store.file import Store
 
 
 @pytest.mark.slow
@@ -34,3 +36,11 @@ async def test_a_form_starts_a_run_without_running_the_command_line(drive, probe
         await user.finish()
         assert (runs.every(user.store)[-1].kind, runs.every(user.store)[-1].state) == ("signs", "done")
         assert kept.COMMANDS.get(user.store)[-1].startswith("workbench signs --budget=40")
+
+
+@pytest.mark.slow
+def test_a_form_queues_its_run_behind_a_worker(probed):
+    with locks.as_worker(Path(probed)):
+        ACTIONS.parse("probe", ["--budget=50", "--", str(probed)])()
+    with Store.open(Path(probed)) as store:
+        assert [(run.kind, run.budget) for run in runs.queued(store)] == [("probe", 50)]

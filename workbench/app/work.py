@@ -14,6 +14,7 @@ from workbench.logs.data_set import DataSet
 from workbench.runs.engine import control
 from workbench.session import setup
 from workbench.store import kept, runs
+from workbench.store.disk import sources
 from workbench.store.file import Store
 from workbench.worker.main import work
 
@@ -23,7 +24,7 @@ class Where(Enum):
 
     HERE = auto()  # in this process, and the action returns once it has ended
     DETACHED = auto()  # by a worker of its own, once any log has been imported here
-    BACKGROUND = auto()  # all of it by a worker, behind whatever that is doing: the terminal app runs no job itself
+    BACKGROUND = auto()  # all of it by a detached worker, after any run in hand: the terminal app does no work itself
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +44,9 @@ class Worked:
 
 def prepare(request: RunRequest, needs: Collection[Role] = ROLES[:1]) -> Store:
     """The session, created if need be, with the request's changes stored. The models in `needs` must be set."""
-    if request.where is Where.BACKGROUND and request.changes.is_empty and request.session.exists():
-        return Store.open(request.session)
+    if request.where is Where.BACKGROUND and request.session.exists() and not request.changes.has_settings:
+        sources.add(store := Store.open(request.session), request.changes.files)  # a worker may go on meanwhile
+        return store
     return setup.prepare(request.session, request.changes, needs)
 
 
@@ -55,7 +57,7 @@ def prepare_existing(request: RunRequest) -> Store:
 
 
 def execute(store: Store, request: RunRequest) -> Worked | None:
-    """Has the queued runs done where the request says."""
+    """Does the queued runs here, or else starts a detached worker and gives None."""
     if request.where is Where.HERE:
         return execute_here(store, request)
     _remember(store, request.typed)

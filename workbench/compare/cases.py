@@ -9,7 +9,7 @@ from functools import cache
 
 from workbench.compare.sides import DiffSide
 from workbench.core.statistics import stats
-from workbench.core.statistics.paired import GATE_LEVEL, Moves, PairedChange, share_right
+from workbench.core.statistics.paired import GATE_LEVEL, PairedChange, Transitions, share_right
 from workbench.core.statistics.stats import Rate
 from workbench.store.counts import episodes
 
@@ -73,8 +73,8 @@ class Shared:
         """The change in the share right on these cases, from every reply to them."""
         return PairedChange.of((self.group(each), *self.right[each]) for each in sorted(case_ids) if each in self.right)
 
-    def moves(self, case_ids: Iterable[str]) -> Moves:
-        return Moves.of(self.verdicts[each] for each in case_ids if each in self.verdicts)
+    def transitions(self, case_ids: Iterable[str]) -> Transitions:
+        return Transitions.of(self.verdicts[each] for each in case_ids if each in self.verdicts)
 
     def among_verified(self, case_ids: Iterable[str]) -> PairedChange:
         """The change in the pass rate, on those of these cases that both sides verified. It decides nothing."""

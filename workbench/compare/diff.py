@@ -10,7 +10,7 @@ from workbench.compare.mode_changes import ModeChange
 from workbench.compare.sides import DiffSide
 from workbench.core.profile import Dimension
 from workbench.core.statistics import stats
-from workbench.core.statistics.paired import GATE_LEVEL, Moves, PairedChange
+from workbench.core.statistics.paired import GATE_LEVEL, PairedChange, Transitions
 from workbench.core.text import counted
 from workbench.store import notebook, profiles
 
@@ -27,7 +27,7 @@ class Diff:
     right: dict[str, PairedChange]  # on the `baseline` cases and the `searched` ones
     fallen: Sequence[str]  # those of the two on which it fell significantly
     pairs: dict[
-        str, tuple[Moves, PairedChange]
+        str, tuple[Transitions, PairedChange]
     ]  # the same two as pairs of verdicts, with the change among the verified
     table: Mapping[VerdictPair, int]  # the cases that went from each verdict to each
     flaky: Sequence[str]
@@ -69,9 +69,9 @@ class Diff:
         return next((paired.detectable for paired in self.right.values() if paired.cases), 1.0)
 
     def as_json(self) -> dict[str, Any]:
-        def counts(moves: Moves, verified: PairedChange) -> dict[str, Any]:
+        def counts(transitions: Transitions, verified: PairedChange) -> dict[str, Any]:
             change = verified.change if verified.groups < verified.cases else verified.change_of_pairs
-            return asdict(moves) | {"change": asdict(change), "p_value": verified.p_value}
+            return asdict(transitions) | {"change": asdict(change), "p_value": verified.p_value}
 
         return {
             **{name: len(ids) for name, ids in self.moved.items()},
@@ -109,7 +109,7 @@ def compare(a: DiffSide, b: DiffSide) -> Diff:
         [(name, a.settings.get(name), b.settings.get(name)) for name in _differing(a, b)],
         right,
         list(fallen),
-        {name: (shared.moves(case_ids), shared.among_verified(case_ids)) for name, case_ids in parts.items()},
+        {name: (shared.transitions(case_ids), shared.among_verified(case_ids)) for name, case_ids in parts.items()},
         shared.table(),
         sorted(shared.flaky),
         shared.moved(),

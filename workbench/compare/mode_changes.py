@@ -12,7 +12,7 @@ from workbench.compare.overlays import BothSides, Overlay
 from workbench.compare.sides import DiffSide
 from workbench.core.records import REFUSED
 from workbench.core.statistics import groups, stats
-from workbench.core.statistics.paired import GATE_LEVEL, Moves, has_vanished, is_cured
+from workbench.core.statistics.paired import GATE_LEVEL, Transitions, has_vanished, is_cured
 from workbench.core.statistics.stats import Rate
 from workbench.modes.mode import VERBS, Mode, hit
 from workbench.modes.testing.trial import FEWEST, FEWEST_GROUPS
@@ -32,7 +32,7 @@ class ModeChange:
     misses: tuple[Rate, Rate]  # on each side, the cases that are not right, whether wrong or unverified
     signs: tuple[Rate, Rate]  # and those that show the mode to be still there
     shares: tuple[float | None, float | None]  # the share right, from every reply
-    moves: Moves  # on every shared case inside
+    transitions: Transitions  # on every shared case inside
     p_better: float
     p_worse: float
     change: ModeOutcome = "unchanged"
@@ -123,8 +123,8 @@ def measured(shared: Shared, overlay: Overlay) -> ModeChange:
         better, worse = better if overlay.mode.counts == REFUSED else paired.p_better, paired.p_worse
     counted = rates(partial(hit, counts=overlay.mode.counts))
     shares = _share_right(shared.a, judged[0]), _share_right(shared.b, judged[1])
-    moves = shared.moves(overlay.inside)
-    return ModeChange(overlay, *counted, misses, signs, shares, moves, better, worse, note=overlay.note)
+    transitions = shared.transitions(overlay.inside)
+    return ModeChange(overlay, *counted, misses, signs, shares, transitions, better, worse, note=overlay.note)
 
 
 def _of_replies(shared: Shared, overlay: Overlay) -> ModeChange:
@@ -134,7 +134,7 @@ def _of_replies(shared: Shared, overlay: Overlay) -> ModeChange:
     before, after = (groups.rates(groups.shapes_of(side))[0] for side in sides)
     rates, shares = (before, after), (_share_right(shared.a, judged), _share_right(shared.b, judged))
     better, worse = stats.p_greater(before, after), max(stats.p_greater(after, before), shared.change(judged).p_worse)
-    return ModeChange(overlay, before, after, rates, rates, shares, shared.moves(overlay.inside), better, worse)
+    return ModeChange(overlay, before, after, rates, rates, shares, shared.transitions(overlay.inside), better, worse)
 
 
 def decided(changes: Sequence[ModeChange], shared: Shared, both: BothSides) -> list[ModeChange]:
@@ -176,7 +176,7 @@ def _without_echoes(changes: Sequence[ModeChange]) -> list[ModeChange]:
     def is_echo(whole: ModeChange) -> bool:
         mode = whole.overlay.mode
         others = [each for each in narrow if each is not whole and each.overlay.mode.source == mode.source]
-        held = sum(each.moves.regressed + each.moves.lost for each in others)
-        return whole.overlay.is_source and 2 * held >= whole.moves.regressed + whole.moves.lost
+        held = sum(each.transitions.regressed + each.transitions.lost for each in others)
+        return whole.overlay.is_source and 2 * held >= whole.transitions.regressed + whole.transitions.lost
 
     return [each for each in changes if not is_echo(each)]

@@ -77,7 +77,7 @@ class Citation:
 
 
 @dataclass(frozen=True)
-class Finding:
+class ExperimentResult:
     """What an experiment found: an outcome, a sentence, and a table to back it."""
 
     outcome: HypothesisOutcome
@@ -95,7 +95,7 @@ class Hypothesis:
     notes: str = ""
     evidence: tuple[Citation, ...] = ()
     experiment: Mapping[str, Any] | None = None  # how it is tested, so that it can be run again
-    findings: tuple[Finding, ...] = ()  # oldest first
+    findings: tuple[ExperimentResult, ...] = ()  # oldest first
 
 
 @dataclass(frozen=True)

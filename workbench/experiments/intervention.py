@@ -5,17 +5,17 @@ from dataclasses import asdict
 from typing import Any
 
 from workbench.core.asking import Ask, each
-from workbench.core.investigation import Finding
+from workbench.core.investigation import ExperimentResult
 from workbench.core.records import REFUSED, Case, Result
 from workbench.core.settings import LEVEL, ModelSettings
-from workbench.core.statistics.paired import Moves, PairedChange
+from workbench.core.statistics.paired import PairedChange, Transitions
 from workbench.experiments.outcomes import needed, outcome, telling
 from workbench.modes.mode import Counts, hit
 
 
 async def intervene(
     ask: Ask, variant: ModelSettings, inside: Sequence[Case], elsewhere: Sequence[Case], counts: Counts = "fail"
-) -> Finding:
+) -> ExperimentResult:
     """Asks each case with and without the change. In a mode of refusals, one that is no longer refused is fixed."""
 
     async def both(case: Case) -> tuple[Result, Result]:
@@ -29,13 +29,15 @@ async def intervene(
     return _finding(here, [(before.verdict, after.verdict) for before, after in pairs[len(inside) :]], counts)
 
 
-def _finding(inside: Sequence[tuple[str, str]], elsewhere: Sequence[tuple[str, str]], counts: Counts) -> Finding:
+def _finding(
+    inside: Sequence[tuple[str, str]], elsewhere: Sequence[tuple[str, str]], counts: Counts
+) -> ExperimentResult:
     """What the pairs of verdicts show, on the cases that the change is meant for and on others."""
     here, there = PairedChange.of_verdicts(inside), PairedChange.of_verdicts(elsewhere)
-    moves = {"here": Moves.of(inside), "elsewhere": Moves.of(elsewhere)}
+    transitions = {"here": Transitions.of(inside), "elsewhere": Transitions.of(elsewhere)}
     found = outcome(here.p_better, here.change_of_pairs, telling(inside))
-    figures: dict[str, Any] = {**{name: asdict(each) for name, each in moves.items()}, "p_value": here.p_better}
-    unverified = here.cases - moves["here"].verified
+    figures: dict[str, Any] = {**{name: asdict(each) for name, each in transitions.items()}, "p_value": here.p_better}
+    unverified = here.cases - transitions["here"].verified
     measure = "share not refused" if counts == REFUSED else "share right" if unverified else "pass rate"
     before, after = here.right
     said = [
@@ -52,11 +54,13 @@ def _finding(inside: Sequence[tuple[str, str]], elsewhere: Sequence[tuple[str, s
     if there.cases:
         harm = "It does harm" if there.p_worse <= LEVEL else "No harm was shown"
         said.append(f"{harm} elsewhere: {there.change_of_pairs.as_change}.")
-        if lost := moves["elsewhere"].lost:
+        if lost := transitions["elsewhere"].lost:
             said.append(f"Passes there that became unverified: {lost}.")
     rows = [
         (name, str(each.cases), *(f"{rate.value:.0%}" for rate in each.right), str(each.rose), str(each.fell))
         for name, each in (("here", here), ("elsewhere", there))
         if each.cases
     ]
-    return Finding(found, " ".join(said), (("cases", "pairs", "before", "after", "fixed", "regressed"), *rows), figures)
+    return ExperimentResult(
+        found, " ".join(said), (("cases", "pairs", "before", "after", "fixed", "regressed"), *rows), figures
+    )

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from workbench.core.asking import Ask, each
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Finding
+from workbench.core.investigation import ExperimentResult
 from workbench.core.records import Case, as_text
 from workbench.core.statistics.paired import PairedChange
 from workbench.core.text import counted, one_line
@@ -90,7 +90,7 @@ async def written_needs(generator: Generator, case: Case) -> list[Need]:
     return await generator.obtain(_WRITE.format(count=MOST_WRITTEN, question=case.text), accept)
 
 
-async def examine_needs(ask: Ask, failures: Sequence[tuple[Case, Sequence[Need]]]) -> Finding:
+async def examine_needs(ask: Ask, failures: Sequence[tuple[Case, Sequence[Need]]]) -> ExperimentResult:
     async def supplied(case: Case, fact: str) -> str:
         return (
             await ask(replace(case, prompt=f"{fact}\n{case.prompt}", parent=case.id, move="fact supplied"), "aside")
@@ -107,7 +107,9 @@ async def examine_needs(ask: Ask, failures: Sequence[tuple[Case, Sequence[Need]]
     for name, alone, control, helped in (row for rows in await each(failures, examine) for row in rows):
         by_name[name].append((alone, control, helped))
     if not by_name:
-        return Finding("inconclusive", f"No failure with a prerequisite was found here. At least {FEWEST} are needed.")
+        return ExperimentResult(
+            "inconclusive", f"No failure with a prerequisite was found here. At least {FEWEST} are needed."
+        )
     counts = {name: _sorted(rows) for name, rows in by_name.items()}
     pairs = {name: [(control, helped) for _, control, helped in rows] for name, rows in by_name.items()}
     helps = {name: PairedChange.of_verdicts(each) for name, each in pairs.items()}
@@ -131,7 +133,9 @@ async def examine_needs(ask: Ask, failures: Sequence[tuple[Case, Sequence[Need]]
     rows = [
         (one_line(name, 40), *map(str, counts[name].values()), f"{helps[name].right[1].value:.0%}") for name in by_name
     ]
-    return Finding(found, summary, (("prerequisite", "lacks it", "has it, unused", "has it", "fixes"), *rows), figures)
+    return ExperimentResult(
+        found, summary, (("prerequisite", "lacks it", "has it, unused", "has it", "fixes"), *rows), figures
+    )
 
 
 def _sorted(rows: Sequence[tuple[str, str, str]]) -> dict[str, int]:

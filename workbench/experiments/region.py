@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.core.investigation import Finding
+from workbench.core.investigation import ExperimentResult
 from workbench.core.records import Result
 from workbench.core.statistics import groups, stats
 from workbench.core.statistics.stats import Estimate
@@ -11,7 +11,7 @@ from workbench.modes.mode import VERBS, Counts, hit
 from workbench.modes.testing.trial import FEWEST
 
 
-def compare(inside: Sequence[Result], outside: Sequence[Result], counts: Counts = "fail") -> Finding:
+def compare(inside: Sequence[Result], outside: Sequence[Result], counts: Counts = "fail") -> ExperimentResult:
     """Tests that more fail inside than outside. With no outside, the claim is that most cases fail."""
     hits = ([(result.case.group, hit(result, counts)) for result in side] for side in (inside, outside))
     here, there = groups.rates(
@@ -38,4 +38,4 @@ def compare(inside: Sequence[Result], outside: Sequence[Result], counts: Counts 
         kind = "groups" if here.groups or there.groups else "verified cases"
         summary += f" About {enough} {kind}{' on each side' if outside else ''} are needed to settle it."
         figures["cases_needed"] = enough * (2 if outside else 1)
-    return Finding(found, summary, figures=figures)
+    return ExperimentResult(found, summary, figures=figures)

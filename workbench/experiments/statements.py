@@ -9,7 +9,7 @@ from statistics import NormalDist, fmean
 
 from workbench.checks.choices.yesno import as_truth
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Finding
+from workbench.core.investigation import ExperimentResult
 from workbench.core.settings import LEVEL
 from workbench.core.statistics import stats
 from workbench.core.statistics.stats import Estimate, Rate
@@ -86,7 +86,7 @@ def _available(measured: MeasuredTwins, names: Sequence[str]) -> list[str]:
     return [name for name in names if name in measured[0][0]]
 
 
-def _separation(measured: MeasuredTwins, names: Sequence[str], higher: bool) -> Finding:
+def _separation(measured: MeasuredTwins, names: Sequence[str], higher: bool) -> ExperimentResult:
     """Tests that the signals tell false statements from true ones, and with `higher` that the false are higher."""
     scored = {
         name: stats.auroc([false[name] for _, false in measured], [true[name] for true, _ in measured])
@@ -106,7 +106,9 @@ def _separation(measured: MeasuredTwins, names: Sequence[str], higher: bool) -> 
         summary += f" About {max(_pairs_needed(len(names)), len(measured) + 1)} pairs are needed to settle it."
     rows = [(name, _area(each), "yes" if q * len(names) <= LEVEL else "no") for name, (each, q) in scored.items()]
     figures = {name: asdict(each) for name, (each, _) in scored.items()}
-    return Finding("inconclusive" if confounded else found, summary, (("signal", "AUROC", "separates"), *rows), figures)
+    return ExperimentResult(
+        "inconclusive" if confounded else found, summary, (("signal", "AUROC", "separates"), *rows), figures
+    )
 
 
 def _pairs_needed(signals: int) -> int:
@@ -119,7 +121,7 @@ def _area(area: Estimate) -> str:
     return f"{area.value:.2f} ({area.low:.2f}-{area.high:.2f})"
 
 
-def _mostly(shares: Mapping[str, Rate], header: str, summary: str) -> Finding:
+def _mostly(shares: Mapping[str, Rate], header: str, summary: str) -> ExperimentResult:
     """Tests that every one of the shares is above a half."""
     weakest = min(shares.values(), key=lambda rate: rate.value)
     margin = Estimate(*(2 * (each - 0.5) for each in asdict(weakest.estimate).values()))
@@ -130,7 +132,7 @@ def _mostly(shares: Mapping[str, Rate], header: str, summary: str) -> Finding:
     figures = {name: asdict(rate.estimate) for name, rate in shares.items()}
     if (found := outcome(stats.p_above(weakest, 0.5), margin, weakest.total)) == "inconclusive":
         summary += f" About {needed(0.5, weakest.value - 0.5, weakest.total)} pairs are needed to settle it."
-    return Finding(found, summary, (("measure", header, "interval"), *rows), figures)
+    return ExperimentResult(found, summary, (("measure", header, "interval"), *rows), figures)
 
 
 def to_read(name: str, twins: Twins) -> list[tuple[str, str]]:
@@ -140,7 +142,7 @@ def to_read(name: str, twins: Twins) -> list[tuple[str, str]]:
     return [*((each, shared_start(twins)) for each in twins), *((pair[0], shared_start(pair)) for pair in reworded)]
 
 
-def conclude(name: str, measured: MeasuredTwins) -> Finding:
+def conclude(name: str, measured: MeasuredTwins) -> ExperimentResult:
     if name in _COMPARED:
         return _separation(measured, _available(measured, _COMPARED[name]), higher=name == "cascade")
     if name == "probability":

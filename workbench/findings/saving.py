@@ -10,10 +10,11 @@ from workbench.store import kept, modes, notebook, readings
 from workbench.store.file import Store
 
 
-def revise(store: Store, change: Callable[[Findings], Findings], also: Callable[[], object] = object) -> Findings:
-    """Saves what `change` makes of the session's findings, and gives that. `also` writes in the same transaction.
+def revise(store: Store, change: Callable[[Findings], Findings], also: Callable[[], object] = lambda: None) -> Findings:
+    """Loads the findings, applies `change` with no lock held, saves the difference, and gives the new findings.
 
-    The file is not held meanwhile. If someone has added, redrawn or merged a mode by the end, the work is done again.
+    If someone has meanwhile added, removed, redrawn or merged a mode, it starts again, so `change` may run twice. `also`
+    runs in the transaction that saves.
     """
     while True:
         after = change(before := _load(store))

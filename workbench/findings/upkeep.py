@@ -61,9 +61,14 @@ def up_to_date(store: Store, changes: Mapping[str, Any] = {}, retest: bool = Fal
     has changed. With `again`, all its modes are sought afresh.
     """
     if totals.stale_sources(store) or changes or retest or again:
-        if store.read_only or locks.has_worker(store.path):
+        if store.read_only:
+            events.warn(*([f"{store.path} is read-only, so the new settings are not kept."] if changes else []))
             store = store.scratch()
         if changes:
             settings.set_running(store, settings.running(store).updated(changes))
+        if not store.in_memory and locks.has_worker(store.path):
+            for source in kept.SOUGHT.every(store) if "features" in changes else ():
+                settings.forget_modes(store, source)  # so that the file's own modes come to use the feature too
+            store = store.scratch()
         refresh(store, again=again or "features" in changes)
     return store

@@ -1,4 +1,7 @@
-"""From evidence to findings: propose, test, describe, rank. It reads no file, asks no model and changes no argument."""
+"""From evidence to findings: propose, test, describe, rank.
+
+It calls no target, saves nothing and changes no argument. Only the evidence's embedder may reach outside, to a cache.
+"""
 
 from workbench.core import events
 from workbench.modes import populations, propose, ranking
@@ -22,8 +25,8 @@ def discover(
 ) -> Findings:
     """The `earlier` findings, with the modes of the evidence's source added and decided.
 
-    With `again`, a confirmed mode may be given a better boundary. If the source `is_probed`, a probe has just proposed
-    and tested the modes of its prompts, in this `space` if it is a family, and only the other steps are left.
+    `again` lets a confirmed mode be refitted. `is_probed` skips proposing and testing the modes of prompts, which a probe
+    has just done. `space` is the sample of the family that it searched.
     """
     population, findings = populations.of(evidence, space), (earlier or Findings()).copy()
     with events.task(f"Finding modes in {evidence.source}", 1) as task:
@@ -35,9 +38,9 @@ def discover(
             _propose_and_test_places(population, findings, again)
         decide_all(findings)
         task.advance(0.5)
-        places = [mode for mode in findings.ranked(evidence.source) if mode.is_confirmed]
-        describe_all(population, findings, places)  # now, as the next search skips the errors that these explain
-        for mode in places[:_EARLY_RESULTS]:
+        confirmed = [mode for mode in findings.ranked(evidence.source) if mode.is_confirmed]
+        describe_all(population, findings, confirmed)  # now, as the next search skips the errors that these explain
+        for mode in confirmed[:_EARLY_RESULTS]:
             events.emit(events.EarlyResult(f"Found so far: {findings.modes[mode.id].title}"))
         task.advance(0.15)
 
@@ -47,7 +50,7 @@ def discover(
         if not is_probed:
             propose.in_all_of_a_small_log(population, findings)
 
-        done = {(mode.id, mode.boundary) for mode in places if propose.is_final(mode, again=again)}
+        done = {(mode.id, mode.boundary) for mode in confirmed if propose.is_final(mode, again=again)}
         describe_all(
             population, findings, [m for m in findings.ranked(evidence.source) if (m.id, m.boundary) not in done]
         )

@@ -21,9 +21,10 @@ _OF_A_SMALL_LOG = Aim(least_worth=2)
 
 
 def is_final(mode: Mode, probing: bool = False, again: bool = False) -> bool:
-    """Whether a mode's boundary must stay as it is.
+    """Whether a mode's boundary must stay as it is: the user or a replay gave it, it was merged, or it is confirmed.
 
-    A confirmed one usually must. But if no new draws tested it, a probe or a search made `again` may better it.
+    A confirmed mode that was not tested on new cases may still be refitted: by a search made `again`, or by a probe if
+    cases can be drawn inside it.
     """
     is_rough = ((probing and mode.is_drawn) or again) and mode.test.basis is not Basis.NEW_CASES
     return bool(mode.claim.own or mode.notes.merged_into or (mode.is_confirmed and not is_rough))
@@ -37,7 +38,10 @@ def in_prompts(
     probing: bool = False,
     again: bool = False,
 ) -> list[Candidate]:
-    """Proposes the regions that a probe has `mapped`, and wherever else the `seen` results fail or are refused."""
+    """Adds a candidate for each rule or topic where the `seen` results fail, or are refused, more often.
+
+    The regions that a probe has `mapped` become candidates too, unless the whole source fails.
+    """
     earlier = [mode for mode in findings.ranked(population.source, merged=True) if not mode.boundary.needs_reply]
     known = [*(mode for mode in earlier if is_final(mode, probing, again)), *(each.mode for each in mapped)]
     found = [
@@ -49,7 +53,10 @@ def in_prompts(
 
 
 def in_held_out_episodes(population: Population, findings: Findings) -> list[Candidate]:
-    """Proposes what the held-out episodes suggest, for the others to test. A log has too few tasks to waste half."""
+    """Swaps the halves: searches the held-out episodes, so that the others can test what is found.
+
+    An agent's log has too few tasks to search only half of them, unless it is very large.
+    """
     if not population.has_episodes or len({result.case.group for result in population.results}) > _MANY_TASKS:
         return []
     seen = [result for result in population.results if population.split.holds_out(result.case.group)]
@@ -63,7 +70,7 @@ def in_held_out_episodes(population: Population, findings: Findings) -> list[Can
 
 
 def in_replies(population: Population, findings: Findings, again: bool = False) -> list[Candidate]:
-    """Proposes the modes that no probe seeks: those of the replies, and a family's on the user's features."""
+    """Adds candidates that no probe seeks: rules about replies, and a family's rules on the user's own features."""
     seen = [result for result in population.even if not population.split.holds_out(result.case.group)]
     earlier = findings.ranked(population.source, merged=True)
     loose = [mode for mode in earlier if mode.counts == MISS and not is_final(mode, again=again)]
@@ -98,8 +105,8 @@ def _adopt(
 ) -> list[Candidate]:
     """Adds the suggestions to the findings as untested modes.
 
-    One that covers much the same cases as a `loose` mode takes its id and its place. With `drop`, the loose modes that
-    nothing suggests any more, and that were never tested, are forgotten.
+    `loose` are the earlier modes whose boundaries may change. A suggestion that covers much the same cases as one of them
+    takes its id and its place. With `drop`, the others are forgotten, unless they have been tested.
     """
     left, candidates = [(mode, population.covers(mode.boundary)) for mode in loose], []
     for candidate, rows in list(found):

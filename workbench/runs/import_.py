@@ -95,7 +95,9 @@ def _held(store: Store) -> list[HeldReply]:
 
 def _require_no_variants(store: Store, data: DataSet) -> None:
     """Refuses a corrected reference that a search has already copied into other cases."""
-    if (seeds := corrections.parents(store)) and (copied := seeds & changes.of(data, _held(store)).references.keys()):
+    if (parents := corrections.parents(store)) and (
+        copied := parents & changes.of(data, _held(store)).references.keys()
+    ):
         raise WorkbenchError(
             f"{data.name} changes the reference of {counted(len(copied), 'case')} that a search has made others from.",
             "Import it into a new session.",

@@ -35,8 +35,8 @@ class Changes:
     files: tuple[Path, ...] = ()  # that the command reads
 
     @property
-    def is_empty(self) -> bool:
-        return not (any(self.models.values()) or self.run or self.files) and self.cpython is None
+    def has_settings(self) -> bool:
+        return bool(any(self.models.values()) or self.run or self.cpython is not None)
 
 
 def changed(model: ModelSettings | None, changes: Mapping[str, Any]) -> ModelSettings | None:

@@ -11,7 +11,7 @@ WHERE kind = 'probe' AND json_type(spec, '$.seeds') = 'array';
 UPDATE settings SET value = json_set(json_remove(value, '$.cluster'), '$.dask_pool', json_extract(value, '$.cluster'))
 WHERE name = 'run';
 
--- When each source's modes were last sought was a list, whose length told which format had written it.
+-- Each source's list of [fingerprint, failures] moves from the setting `modes` to a record of its own.
 INSERT OR REPLACE INTO analyses
 SELECT 'sought', mark.key, json_object(
     'fingerprint', json_extract(mark.value, '$[0]'), 'failures', json_extract(mark.value, '$[1]'))
@@ -22,8 +22,8 @@ UPDATE analyses SET result = json_set(
     result, '$.sample_run', (SELECT id FROM runs WHERE kind = 'replay' AND json_extract(spec, '$.capped')))
 WHERE kind = 'replay';
 
--- Format 1 tested modes as if every case stood alone. That is now said of the data set, like any other grouping, so
--- its trials are redone if its groups turn out to be otherwise.
+-- Format 1 tested modes as if every case stood alone. Those data sets' groups are marked `assumed`, so that they are
+-- sought at the next chance, and the trials are redone if the groups differ.
 UPDATE cases SET leader = NULL WHERE source IN (SELECT source FROM modes WHERE retest_due);
 INSERT OR REPLACE INTO analyses
 SELECT 'groups', source, json_object(

@@ -26,7 +26,7 @@ class Grouped(Stored):
 
 @dataclass(frozen=True)
 class Sought(Stored):
-    """A source's verdicts as they stood for its modes."""
+    """What a source's verdicts were when its modes were last updated, which tells whether those are stale."""
 
     fingerprint: str | None  # of the verdicts, when its modes were last brought up to date
     failures: int  # the cases that were not right, when its modes were last sought
@@ -67,12 +67,15 @@ def _confusions(stored: Sequence[Sequence[Any]]) -> tuple[Confusion, ...]:
 MODELS = {role: Setting(role, _model) for role in ROLES}
 RUN = Setting("run", RunSettings.load, Privacy(emptied="features"), blank="{}")
 RECORDED_BY = Setting[str]("recorded", str, blank='""')  # the model whose replies were imported
-SOURCES = Setting[list[str]]("sources", list, Privacy(is_dropped=True), blank="[]")  # paths from the session's folder
+INPUT_FILES = Setting[list[str]](
+    "sources", list, Privacy(is_dropped=True), blank="[]"
+)  # paths from the session's folder
 COMMANDS = Setting[list[str]]("commands", list, blank="[]")  # as they were typed
-QUESTIONS = Setting[dict[str, str]]("questions", dict, Privacy(also="names"), blank="{}")  # a reader's, by column
-ADJUSTED = Setting[dict[str, dict[str, Any]]](
-    "adjusted", dict, blank="{}"
-)  # the form of request that each server takes
+QUESTIONS = Setting[dict[str, str]](
+    "questions", dict, Privacy(also="names"), blank="{}"
+)  # those of `modes --read`, by column
+# The form of request that each server takes
+ADJUSTED = Setting[dict[str, dict[str, Any]]]("adjusted", dict, blank="{}")
 BOX_HEADS = Setting("box heads", OwnHeads.load, blank="{}")
 REDACTED = Setting[bool]("redacted", bool)
 
@@ -85,8 +88,9 @@ BOX_TREES = Analysis("boxes", BoxTree.load)
 
 # For the whole session
 ESTIMATE = Analysis("sampled", Sampled.load)
-PROFILE = Analysis("profile", Profile.load)
-DIMENSIONS = Analysis[Mapping[str, Sequence[str]]]("dimensions", dict)  # the ids of the data's cases in each
+PROFILE = Analysis("profile", Profile.load, Privacy(also="names", within="sources"))
+# The ids of the data's cases in each dimension of the profile
+DIMENSIONS = Analysis[Mapping[str, Sequence[str]]]("dimensions", dict, Privacy(also="names"))
 REPLAY = Analysis("replay", Replayed.load)
 
 # By other subjects
@@ -100,7 +104,7 @@ SETTINGS: Sequence[Setting[Any]] = (
     *MODELS.values(),
     RUN,
     RECORDED_BY,
-    SOURCES,
+    INPUT_FILES,
     COMMANDS,
     QUESTIONS,
     ADJUSTED,

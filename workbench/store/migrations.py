@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.core.errors import WorkbenchError
 from workbench.store import migration_004, tables
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ def migrate(connection: sqlite3.Connection, session: Path, last: int | None = No
     from sqlite_utils import Migrations
 
     lacking, taken, last = Migrations("workbench"), version(connection), last or len(STEPS)
+    if taken > last:  # another program has migrated the file since it was opened here
+        raise WorkbenchError(f"{session} was written by a newer release (format {taken}).", "Upgrade workbench.")
     for number, step in enumerate(STEPS[taken:last], start=taken + 1):
         lacking(name=f"format {number}")(partial(step, session=session))  # type: ignore[type-var]
     # A step may rebuild a table, and dropping the old one must not cascade to the rows that refer to it.

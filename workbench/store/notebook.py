@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Literal
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Citation, Finding, Hypothesis, TimelineEntry
+from workbench.core.investigation import Citation, ExperimentResult, Hypothesis, TimelineEntry
 from workbench.store import tables
 from workbench.store.file import Store, to_json
 
@@ -53,16 +53,16 @@ def detach(store: Store, hypothesis_id: int, evidence: Citation) -> None:
     tables.delete(store, "citations", hypothesis=hypothesis_id, kind=evidence.kind, ref=evidence.ref)
 
 
-def conclude(store: Store, hypothesis_id: int, run: int, finding: Finding) -> None:
+def conclude(store: Store, hypothesis_id: int, run: int, finding: ExperimentResult) -> None:
     with store.writing():
         row = asdict(finding) | {"table": to_json(finding.table), "figures": to_json(finding.figures)}
         tables.put(store, "findings", {"run": run, "hypothesis": hypothesis_id, **row})
         edit(store, hypothesis_id, "outcome", finding.outcome)
 
 
-def _finding(row: sqlite3.Row) -> Finding:
+def _finding(row: sqlite3.Row) -> ExperimentResult:
     table = tuple(map(tuple, json.loads(row["table"])))
-    return Finding(row["outcome"], row["summary"], table, json.loads(row["figures"]))
+    return ExperimentResult(row["outcome"], row["summary"], table, json.loads(row["figures"]))
 
 
 def hypotheses(store: Store) -> list[Hypothesis]:

@@ -104,4 +104,6 @@ def _rewrite_kept(store: Store) -> None:
             emptied = f"json_set({column}, '$.{privacy.emptied}', json('{{}}'))"
             store.change(f"UPDATE {table} SET {column} = {emptied} WHERE {key} = ?", [name])
         if privacy.also:
-            store.change(f"UPDATE {table} SET {column} = as_{privacy.also}({column}) WHERE {key} = ?", [name])
+            path = f"'$.{privacy.within}'" if privacy.within else "'$'"
+            masked = f"json_set({column}, {path}, json(as_{privacy.also}(json_extract({column}, {path}))))"
+            store.change(f"UPDATE {table} SET {column} = {masked} WHERE {key} = ?", [name])

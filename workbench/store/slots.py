@@ -11,8 +11,10 @@ from workbench.store import tables
 from workbench.store.file import Store, to_json
 
 T = TypeVar("T")
-# How redaction reads a text. In `data` the numbers are the user's too, and in `names` an object's keys are. `pieces`
-# may quote single words of a longer secret.
+# How redaction treats a text:
+# - `text`: masks each match. `json` and `toml` do so in the strings inside, and `rule` so that it still parses.
+# - `data`: as `json`, and its keys and numbers too. `names`: only an object's own keys.
+# - `pieces` and `json_pieces`: also masks each single word of anything that has been masked so far.
 Masking = Literal["text", "data", "json", "toml", "names", "pieces", "json_pieces", "rule"]
 
 
@@ -21,7 +23,8 @@ class Privacy:
     """What redaction does to a value, besides masking every string in it."""
 
     also: Masking | None = None
-    emptied: str = ""  # a field whose text no pattern could find
+    within: str = ""  # the one field that `also` is for; by default, the whole value
+    emptied: str = ""  # a field that is replaced by `{}`, since no pattern could find the text in it
     is_dropped: bool = False
 
 

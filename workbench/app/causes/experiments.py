@@ -9,7 +9,7 @@ from workbench.app.handle import OpenSession
 from workbench.app.work import RunRequest, Where, Worked
 from workbench.core import events
 from workbench.core.errors import WorkbenchError
-from workbench.core.investigation import Finding, Hypothesis
+from workbench.core.investigation import ExperimentResult, Hypothesis
 from workbench.experiments.statements import CLAIMS
 from workbench.findings.scope import Scope
 from workbench.modes.mode import Mode
@@ -46,7 +46,7 @@ class InternalsRequest(RunRequest):
 
 @dataclass(frozen=True)
 class Internals(Worked):
-    findings: Sequence[tuple[str, Finding]]  # each with its claim
+    findings: Sequence[tuple[str, ExperimentResult]]  # each with its claim
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,11 @@ def share_right(verdicts: Sequence[str]) -> Rate:
 
 
 @dataclass(frozen=True)
-class Moves:
-    """How many cases went from each verdict to each. It describes a change, and tests nothing."""
+class Transitions:
+    """How many cases changed their verdict, and how. It describes a change, and tests nothing.
+
+    A case that is unverified on one side and fails on the other, or is unverified on both, counts only in `total`.
+    """
 
     both_pass: int = 0
     both_fail: int = 0
@@ -45,7 +48,7 @@ class Moves:
     total: int = 0
 
     @classmethod
-    def of(cls, verdicts: Iterable[tuple[str, str]]) -> Moves:
+    def of(cls, verdicts: Iterable[tuple[str, str]]) -> Transitions:
         counts = Counter(verdicts)
         return cls(
             both_pass=counts["pass", "pass"],
@@ -152,7 +155,10 @@ class PairedChange:
 
 
 def is_cured(before: Rate, after: Rate, elsewhere: Rate, usual: float) -> bool:
-    """Whether a mode that fails less than it did now fails about as rarely as is `usual` elsewhere."""
+    """Whether a mode now fails about as rarely as is `usual` elsewhere.
+
+    At most a third of its excess over that rate may remain, or an eighth if what remains is more than chance.
+    """
     remains = stats.p_greater(after, elsewhere) if elsewhere.total else stats.p_above(after, NOISE)
     return after.value - usual <= (_REMNANT if remains > _STILL_THERE else _TRACE) * max(0, before.value - usual)
 

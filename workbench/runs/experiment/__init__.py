@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from workbench.core.investigation import Citation, Finding, Hypothesis
+from workbench.core.investigation import Citation, ExperimentResult, Hypothesis
 from workbench.core.machine import agreements
 from workbench.core.records import Case, digest
 from workbench.core.settings import ModelSettings
@@ -85,12 +85,12 @@ class RunExperiment(RunKind):
             finding = await self._test(job)
         except OutOfBudget:
             summary = f"The budget was too small for even one comparison. About {USUAL_BUDGET} calls are needed."
-            finding = Finding("inconclusive", summary)
+            finding = ExperimentResult("inconclusive", summary)
         finding = replace(finding, summary=f"{finding.summary} {self.caveat}".strip())
         notebook.conclude(job.store, self.hypothesis, job.run.id, finding)
         return f"Hypothesis {self.hypothesis} is {finding.outcome}. {finding.summary}"
 
-    async def _test(self, job: Job) -> Finding:
+    async def _test(self, job: Job) -> ExperimentResult:
         experiment, planned = self.experiment, {case.id: case for case in results.planned(job.store, job.run.id)}
         inside, outside = ([planned[each] for each in side] for side in (self.inside, self.outside))
         match experiment.kind:
@@ -118,7 +118,7 @@ async def _needs(job: Job, typed: Sequence[str], case: Case) -> list[Need]:
         return []
 
 
-async def _on_statements(job: Job, experiment: Experiment) -> Finding:
+async def _on_statements(job: Job, experiment: Experiment) -> ExperimentResult:
     from workbench.signs.statements import continue_statements, read_statements
 
     job.phase("reading statements")

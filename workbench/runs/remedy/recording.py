@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from workbench.core.investigation import Citation, Finding, Hypothesis, HypothesisOutcome
+from workbench.core.investigation import Citation, ExperimentResult, Hypothesis, HypothesisOutcome
 from workbench.core.text import counted
 from workbench.modes.mode import Mode
 from workbench.remedies.race import Runner
@@ -93,5 +93,7 @@ def record(
         verdict: HypothesisOutcome = (
             "supported" if remedy.works else "refuted" if outcome == "harms" else "inconclusive"
         )
-        notebook.conclude(store, number, run, Finding(verdict, summary, (_HEADER, *table), {"remedy": remedy.id}))
+        notebook.conclude(
+            store, number, run, ExperimentResult(verdict, summary, (_HEADER, *table), {"remedy": remedy.id})
+        )
     return found

@@ -22,7 +22,7 @@ from workbench.store.slots import Masking
 MASK = "[redacted]"
 _OURS = (EXPORTED_ID, "id", "check", "finish_reason", "verdict", "score")  # these columns hold nothing private
 _HOLDING_TURNS = "messages", "context", "input", "images"
-_HOLDING_DATA = "properties", "extra_body", "metadata"  # within our own records, these hold the user's names
+_HOLDING_DATA = "properties", "extra_body", "metadata", "dimensions"  # in our own records, these hold the user's names
 _OUR_NAME = re.compile(r"[a-z_ ]+|[0-9a-f]{16}|\d{1,3}")
 _ID = re.compile(r"[0-9a-f]{16}")
 _WORD = re.compile(r"[^\W_]+")

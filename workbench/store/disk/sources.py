@@ -26,8 +26,8 @@ def add(store: Store, files: Iterable[Path]) -> None:
     except OSError:
         cause = f"{store.path} can be read by people who cannot read its input, and only its owner can change that."
         raise WorkbenchError(cause, "Use a session of your own.") from None
-    known = [*kept.SOURCES.get(store), *(os.path.relpath(each, session.parent) for each in added)]
-    kept.SOURCES.put(store, list(dict.fromkeys(known)))
+    known = [*kept.INPUT_FILES.get(store), *(os.path.relpath(each, session.parent) for each in added)]
+    kept.INPUT_FILES.put(store, list(dict.fromkeys(known)))
     remembered = home.read("sources", {}) | {str(each): str(session) for each in added}
     home.write("sources", dict(list(remembered.items())[-_MOST:]))
 
@@ -46,5 +46,5 @@ def session_made_from(path: Path, stores: Sequence[Store] = ()) -> Path | None:
 
 
 def _was_made_from(store: Store, path: Path) -> bool:
-    listed = (store.path.resolve().parent / each for each in kept.SOURCES.get(store))
+    listed = (store.path.resolve().parent / each for each in kept.INPUT_FILES.get(store))
     return any(os.path.exists(each) and path.samefile(each) for each in listed)  # noqa: PTH110 - it never raises

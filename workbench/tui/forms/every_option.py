@@ -8,7 +8,7 @@ from functools import partial
 from workbench.app.handle import OpenSession
 from workbench.core import events
 from workbench.core.errors import WorkbenchError
-from workbench.tui import draw
+from workbench.tui import draw, slow
 from workbench.tui.forms.fields import complete_path, typed_path
 from workbench.tui.messages import Field, Form, Message, Pager, Picker, Say, Work
 
@@ -46,7 +46,7 @@ class Actions:
 
 
 def said_by(action: Callable[[], object]) -> list[str]:
-    """Does an action, and gives the notes and warnings that it had on the way."""
+    """Does an action, and gives the notes and warnings that it had on the way, and then its summaries."""
     lines: list[str] = []
 
     def hear(event: events.Event) -> None:
@@ -54,8 +54,8 @@ def said_by(action: Callable[[], object]) -> list[str]:
             lines.append(f"Warning: {event.text}" if isinstance(event, events.Caution) else event.text)
 
     with events.heard_by(hear):
-        action()
-    return lines
+        result = action()
+    return [*lines, *(result.summaries if isinstance(result, slow.work.Worked) else ())]
 
 
 def _form(actions: Actions, name: str, session: OpenSession) -> Message:

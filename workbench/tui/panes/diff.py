@@ -98,7 +98,7 @@ class DiffPane(View[Row]):
         sides = ("before", mode.before), ("after", mode.after)
         rates = [draw.rate_line(name, rate, width - 43, "fail", f"fail, of {rate.total:,}") for name, rate in sides]
         tested = f"Tested on cases that played no part in finding it: p = {min(mode.p_better, mode.p_worse):.2g}."
-        moved = f"{mode.moves.fixed:,} were fixed and {mode.moves.regressed:,} regressed"
+        moved = f"{mode.transitions.fixed:,} were fixed and {mode.transitions.regressed:,} regressed"
         shared = draw.muted(f"Of the shared cases inside, {moved}. Enter lists them.")
         heading = draw.line(draw.badge(mode.change), "  ", (mode.title, "heading"))
         return [heading, *rates, draw.line(mode.note or tested), shared]
