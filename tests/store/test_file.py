@@ -202,6 +202,7 @@ def test_a_migration_that_fails_changes_nothing(path, next_release):
 def test_a_file_that_a_newer_release_has_migrated_meanwhile_is_left_as_it_is(path, next_release):
     version = next_release("CREATE TABLE more (x);\n")
     with Store.open(path) as store:
+        sql(path, "CREATE TABLE more (x)")
         sql(path, f"PRAGMA user_version = {version + 1}")
         with pytest.raises(WorkbenchError, match="newer release"):
             COUNT.put(store, 1)

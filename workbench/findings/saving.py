@@ -13,8 +13,8 @@ from workbench.store.file import Store
 def revise(store: Store, change: Callable[[Findings], Findings], also: Callable[[], object] = lambda: None) -> Findings:
     """Loads the findings, applies `change` with no lock held, saves the difference, and gives the new findings.
 
-    If someone has meanwhile added, removed, redrawn or merged a mode, it starts again, so `change` may run twice. `also`
-    runs in the transaction that saves.
+    If someone has meanwhile added, removed, redrawn or merged a mode, it starts again, so `change` may run twice.
+    `also` runs in the transaction that saves.
     """
     while True:
         after = change(before := _load(store))

@@ -25,8 +25,8 @@ def discover(
 ) -> Findings:
     """The `earlier` findings, with the modes of the evidence's source added and decided.
 
-    `again` lets a confirmed mode be refitted. `is_probed` skips proposing and testing the modes of prompts, which a probe
-    has just done. `space` is the sample of the family that it searched.
+    `again` lets a confirmed mode be refitted. `is_probed` skips proposing and testing the modes of prompts, which a
+    probe has just done. `space` is the sample of the family that it searched.
     """
     population, findings = populations.of(evidence, space), (earlier or Findings()).copy()
     with events.task(f"Finding modes in {evidence.source}", 1) as task:

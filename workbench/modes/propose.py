@@ -105,8 +105,8 @@ def _adopt(
 ) -> list[Candidate]:
     """Adds the suggestions to the findings as untested modes.
 
-    `loose` are the earlier modes whose boundaries may change. A suggestion that covers much the same cases as one of them
-    takes its id and its place. With `drop`, the others are forgotten, unless they have been tested.
+    `loose` are the earlier modes whose boundaries may change. A suggestion that covers much the same cases as one of
+    them takes its id and its place. With `drop`, the others are forgotten, unless they have been tested.
     """
     left, candidates = [(mode, population.covers(mode.boundary)) for mode in loose], []
     for candidate, rows in list(found):

@@ -41,8 +41,8 @@ class Trial:
     ) -> Trial:
         """The trial on these cases.
 
-        Every `answered` case serves. At most `most` others join on each side, each from a group that is new to that side. Of a
-        case and its variants only one serves: if they lie on both sides, the side that has fewer cases gets it.
+        Every `answered` case serves. At most `most` others join on each side, each from a group that is new to that
+        side. Of a case and its variants only one serves: if they lie on both sides, the side with fewer cases gets it.
         """
         variants: dict[str, dict[bool, Case]] = {}
         for case, is_inside in zip(cases, mode.boundary.contains(cases, replies), strict=True):

@@ -50,7 +50,8 @@ class Topics:
     def weak(self, seen: Sequence[Result], counts: Counts) -> list[frozenset[str]]:
         """The ids of each weak topic's cases.
 
-        Alike cases of one group would look like a topic, so only a few of each are looked at. The rest go with its first.
+        The alike cases of one group would look like a topic, so only a few of each are looked at. The rest go
+        wherever the group's first case does.
         """
         by_id = {r.case.id: r for r in seen if r.case.id in self._place and hit(r, counts) is not None}
         alike = groups.likeness(groups.shapes_of((each.case.group, bool(hit(each, counts))) for each in by_id.values()))
