@@ -50,7 +50,7 @@ class Session:
         from workbench.app.comparing import DiffRequest, diff_sessions
 
         request = DiffRequest(a=self.path, b=other.path if isinstance(other, Session) else Path(other), examples=0)
-        return dict(_plain(diff_sessions(request).diff.as_json()))
+        return dict(_plain(diff_sessions(request).as_json()))
 
     def close(self) -> None:
         self._session.close()

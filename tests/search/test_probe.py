@@ -140,3 +140,13 @@ def test_moves_find_a_weakness_in_a_data_set(cli, serve, write):
     assert len(server.calls) <= 400
     seeds = [case["seed"] or case["id"] for case in cli.json("cases", "s.db", "--filter", f"trial:{mode['id']}")]
     assert len(seeds) == len(set(seeds))
+
+
+@pytest.mark.slow
+def test_noise_that_is_wrong_in_many_ways_has_no_mode(cli, serve, family):
+    def noisy(call):
+        rng, right = Random(call.prompt), arithmetic(call.prompt)
+        return str(rng.choice([right + 1, right - 1, right * 2, right + 10, -right]) if rng.random() < 0.15 else right)
+
+    cli("probe", "s.db", serve(noisy).flags(), "--family", family, "--budget", 900, "--concurrency", 1)
+    assert not confirmed(cli)

@@ -186,7 +186,7 @@ reading = together(
 )
 columns = together(
     click.option(
-        "--group", "run_group", metavar="COLUMN", help="Rows with one value here count once. `none` for no column."
+        "--group", "run_group", metavar="COLUMN", help="Rows with one value here count once. `none` for no groups."
     ),
     click.option(
         "--use", "run_use", multiple=True, metavar="COLUMN", help="Let rules name a column that was set aside."

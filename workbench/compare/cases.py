@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
+from workbench.checks import attempt
 from workbench.compare.sides import DiffSide
 from workbench.core.statistics import stats
 from workbench.core.statistics.paired import GATE_LEVEL, PairedChange, Transitions, share_right
@@ -14,6 +15,8 @@ from workbench.core.statistics.stats import Rate
 from workbench.store.counts import episodes
 
 VerdictPair = tuple[str, str]
+# No checker could have passed a reply with one of these symptoms, so it compares with any verdict.
+_NO_ANSWER = {attempt.EMPTY, attempt.CUT_OFF, attempt.UNFINISHED, attempt.REJECTED}
 MOVES = {("pass", "fail"): "regressed", ("pass", "unverified"): "lost", ("fail", "pass"): "fixed"}
 
 
@@ -37,7 +40,10 @@ class Shared:
         for case_id, first in a.outcomes.items():
             if not (second := b.outcomes.get(case_id)):
                 continue
-            if _checked_otherwise(a.checking(first), b.checking(second), first.checked_by != second.checked_by):
+            has_answers = not {first.symptom, second.symptom} & _NO_ANSWER
+            if has_answers and _checked_otherwise(
+                a.checking(first), b.checking(second), first.checked_by != second.checked_by
+            ):
                 shared.unlike.add(case_id)
                 continue
             if (first.overridden or second.overridden) and _same_reply(a, b, case_id):
@@ -65,9 +71,15 @@ class Shared:
         return self.a.outcomes[case_id].origin == self.b.outcomes[case_id].origin == "baseline"
 
     def group(self, case_id: str) -> str:
-        """The case's group, by the side that has the more cases to find groups among."""
-        fuller = self.a if len(self.a.outcomes) >= len(self.b.outcomes) else self.b
-        return (fuller.outcomes.get(case_id) or self.a.outcomes.get(case_id) or self.b.outcomes[case_id]).group
+        """The case's group, by the side that knows the groups better."""
+        return (self._grouped.outcomes.get(case_id) or self.a.outcomes.get(case_id) or self.b.outcomes[case_id]).group
+
+    @cached_property
+    def _grouped(self) -> DiffSide:
+        """The side with more cases to find groups among, or else the one that found more of its cases to belong together."""
+        return max(
+            (self.a, self.b), key=lambda s: (len(s.outcomes), -len({each.group for each in s.outcomes.values()}))
+        )
 
     def change(self, case_ids: Iterable[str]) -> PairedChange:
         """The change in the share right on these cases, from every reply to them."""

@@ -4,16 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from workbench.compare import mode_changes, overlays, regressions
+from workbench.compare import mode_changes, overlays, regressions, slices
 from workbench.compare.cases import Shared, VerdictPair
 from workbench.compare.mode_changes import ModeChange
 from workbench.compare.sides import DiffSide
+from workbench.compare.slices import Slice
 from workbench.core.profile import Dimension
 from workbench.core.statistics import stats
 from workbench.core.statistics.paired import GATE_LEVEL, PairedChange, Transitions
 from workbench.core.text import counted
 from workbench.store import notebook, profiles
 
+LARGE_FALL = 0.1  # nobody would ship a fall of this size unexamined, proved or not
 VERDICTS = "pass", "fail", "unverified"
 
 
@@ -38,6 +40,7 @@ class Diff:
     regressions: Sequence[str]  # the significant ones, each as a sentence
     warnings: Sequence[str]
     profiles: Sequence[tuple[Dimension, Dimension]]  # each dimension that both sides have
+    slices: Sequence[Slice]  # those that fell significantly, beyond what the total and the modes say
 
     @property
     def is_empty(self) -> bool:
@@ -49,7 +52,8 @@ class Diff:
         if not (name := next((name for name, paired in self.right.items() if paired.cases), None)):
             return ""
         paired, kind = self.right[name], "of searched cases, over" if name == "searched" else "of all"
-        word = "Worse" if name in self.fallen else "Better" if paired.p_better <= GATE_LEVEL else "No change is shown"
+        word = "Better" if paired.p_better <= GATE_LEVEL else "No change is shown"
+        word = "Worse" if name in self.fallen else "It may be worse" if self.unproved_fall else word
         size = paired.size.replace("case", "task") if self.a.tasks else paired.size
         return f"Right: {paired.shares} {kind} {size}, {paired.change.as_change}. {word}."
 
@@ -59,9 +63,23 @@ class Diff:
             return "There is nothing to compare."
         if self.regressions:
             return f"{counted(len(self.regressions), 'significant regression')}."
+        if self.unproved_fall:
+            return f"Cannot tell. {self.unproved_fall}"
         if self.detectable >= 1:
             return "No significant regression, but so few independent cases could hardly show one."
         return f"No significant regression. A drop of under {self.detectable * 100:.1f} points could have been missed."
+
+    @property
+    def unproved_fall(self) -> str:
+        """A sentence on a large fall in the headline's share that could be chance, and on what would settle it."""
+        name, paired = next(((name, each) for name, each in self.right.items() if each.cases), ("", PairedChange()))
+        if name in self.fallen or round(paired.change.value, 9) > -LARGE_FALL:
+            return ""
+        kind = "groups" if paired.groups < paired.cases else "cases"
+        return (
+            f"The share right fell by {-100 * paired.change.value:.0f} points, which {paired.size} can neither prove nor "
+            f"rule out (p = {paired.p_worse:.2g}). About {paired.groups_needed:,} {kind} in all would settle it."
+        )
 
     @property
     def detectable(self) -> float:
@@ -79,6 +97,8 @@ class Diff:
             "right": {name: paired.as_json() for name, paired in self.right.items()},
             "detectable": self.detectable,
             "table": {was: {now: self.table.get((was, now), 0) for now in VERDICTS} for was in VERDICTS},
+            "slices": [each.as_json() for each in self.slices],
+            "cannot_tell": None if self.regressions else self.unproved_fall or None,
             "flaky": len(self.flaky),
             "tasks": {name: [self.a.tasks[e] for e in ids if e in self.a.tasks] for name, ids in self.moved.items()},
             "modes": [each.as_json() for each in self.modes],
@@ -101,8 +121,13 @@ def compare(a: DiffSide, b: DiffSide) -> Diff:
     both = overlays.BothSides(shared)
     known = overlays.matched(both)
     tried = [*known, *regressions.new_modes(shared, both, known), *overlays.whole_sources(shared)]
-    changes = mode_changes.decided([mode_changes.measured(shared, each) for each in tried], shared, both)
-    worse = [f"{each}. {each.note}".strip() for each in changes if each.significant and each.change in ("new", "worse")]
+    tested = slices.listed(shared)
+    level = GATE_LEVEL / 2 if tested and tried else GATE_LEVEL  # the modes and the slices share their half
+    changes = mode_changes.decided([mode_changes.measured(shared, each) for each in tried], shared, both, level)
+    worse = [each for each in changes if each.significant and each.change in ("new", "worse")]
+    explained = (case_id for each in worse if not each.overlay.shown for case_id in each.overlay.inside)
+    named = slices.worth_naming(shared, slices.fallen(shared, tested, level), explained, bool(fallen))
+    said = [*(_fall(name, each) for name, each in fallen.items()), *(f"{e}. {e.note}".strip() for e in worse)]
     return Diff(
         a,
         b,
@@ -116,9 +141,10 @@ def compare(a: DiffSide, b: DiffSide) -> Diff:
         len(shared.verdicts),
         changes,
         list(_notebook(a, b)),
-        [*(_fall(name, paired) for name, paired in fallen.items()), *worse],
+        [*said, *map(str, named)],
         list(dict.fromkeys([*a.warnings, *b.warnings, *_warnings(shared)])),
         _profiles(a, b),
+        named,
     )
 
 

@@ -48,6 +48,16 @@ class ModeChange:
         return min(rate.group_count for rate in self.misses) >= FEWEST_GROUPS
 
     @property
+    def is_unclear(self) -> bool:
+        """Whether it shows no change only because a side has too few cases to show one."""
+        return self.change == "unchanged" and not self.is_testable
+
+    @property
+    def outcome(self) -> str:
+        """What became of it, for a reader."""
+        return "too few to tell" if self.is_unclear else self.change
+
+    @property
     def rates(self) -> str:
         verb = "shows in" if self.overlay.shown else VERBS[self.overlay.mode.counts]
         return f"{verb} {self.before} of {self.before.total:,} before, {self.after} of {self.after.total:,} after"
@@ -62,7 +72,7 @@ class ModeChange:
         is_plain = bool(self.overlay.shown) or all(
             share is None or math.isclose(share + rate.value, 1) for share, rate in pairs
         )
-        return f"{self.title}: {self.change}; {'' if is_plain else f'right {self.right}; '}{self.rates}"
+        return f"{self.title}: {self.outcome}; {'' if is_plain else f'right {self.right}; '}{self.rates}"
 
     def as_json(self) -> dict[str, Any]:
         mode, sides = self.overlay.mode, {"before": self.before, "after": self.after}
@@ -73,6 +83,7 @@ class ModeChange:
             "error": mode.description.error and mode.description.error.expression,
             **{name: getattr(self, name) for name in ("change", "significant", "p_better", "p_worse", "note")},
             **{name: r.as_failures() | asdict(r.estimate) for name, r in sides.items()},
+            "too_few_to_tell": self.is_unclear,
             "right": list(self.shares),
             "ids": list(self.overlay.ids),
         }
@@ -137,9 +148,9 @@ def _of_replies(shared: Shared, overlay: Overlay) -> ModeChange:
     return ModeChange(overlay, before, after, rates, rates, shares, shared.transitions(overlay.inside), better, worse)
 
 
-def decided(changes: Sequence[ModeChange], shared: Shared, both: BothSides) -> list[ModeChange]:
+def decided(changes: Sequence[ModeChange], shared: Shared, both: BothSides, level: float) -> list[ModeChange]:
     """The changes, each with its name. One that is no confirmed mode on either side is listed only if it got worse."""
-    cut = stats.cut_off([each.p_worse for each in changes if each.p_worse < 1], GATE_LEVEL)
+    cut = stats.cut_off([each.p_worse for each in changes if each.p_worse < 1], level)
     better = stats.cut_off([each.p_better for each in changes if each.overlay.ids[0]])
     covered = frozenset().union(*(e.overlay.inside for e in changes if any(e.overlay.ids) and not e.overlay.shown))
     found = []

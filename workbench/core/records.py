@@ -12,6 +12,7 @@ from typing import Any, Final, Literal, Self
 from workbench.core.episodes import Episode
 from workbench.core.messages import Image, Message, ToolCall, ToolResult, as_chat, image_keys
 from workbench.core.provenance import NO_PROVENANCE, Provenance
+from workbench.core.text import canonical
 
 Outcome = Literal["pass", "fail", "unverified"]
 Values = Mapping[str, Any]
@@ -19,6 +20,7 @@ Values = Mapping[str, Any]
 # Why a case is in the session. `pool` cases wait to be chosen; `aside` ones serve a measurement and count nowhere.
 Origin = Literal["baseline", "search", "confirmation", "experiment", "pool", "aside"]
 
+TASK_COLUMNS = "task_id", "task"
 REFUSED: Final = "refused"  # the symptom of a refusal, which can form modes of its own
 LOW_SCORE = "low score"  # the symptom of a failure that is known only by another tool's verdict
 
@@ -101,6 +103,12 @@ class Case:
     def group(self) -> str:
         """The id of its group: the cases that are not independent of it."""
         return self.leader or self.original
+
+    def is_same_task(self, other: "Case") -> bool:
+        """Whether two episodes are trials of one task. Near-copies, and one user's tasks, share only a group."""
+        names = [name for name in self.values if canonical(name) in TASK_COLUMNS]
+        is_named_alike = bool(names) and all(self.values[name] == other.values.get(name) for name in names)
+        return self.group == other.group and (is_named_alike or self.prompt == other.prompt)
 
     @property
     def text(self) -> str:

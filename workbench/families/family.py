@@ -159,6 +159,15 @@ class Family(Strict):
     def opaque(self) -> set[str]:
         return {name for name, each in self.params.items() if isinstance(each, Range) and each.opaque}
 
+    @property
+    def known_from_the_prompt(self) -> set[str]:
+        """The names that code could work out from a prompt alone: those that it shows, and features of only those."""
+        known = {"prompt", *(name for _, name, _, _ in Formatter().parse(self.prompt) if name)}
+        for name, expression in self.steps().items():
+            if name in self.features and (_free_names(name, expression) & {*self.names, ANSWER}) <= known:
+                known.add(name)
+        return known
+
     def escalated(self, level: int) -> Family:
         raised = {name: each.escalated(level) for name, each in self.difficulty.items()}
         return self.model_copy(update={"params": self.params | raised})

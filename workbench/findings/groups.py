@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import NamedTuple
 
 from workbench.core.records import Case, originals
+from workbench.core.text import canonical
+from workbench.logs.mapping.mapping import NONE
 from workbench.models import cores
 from workbench.modes.groups import grouping
 from workbench.modes.groups.grouping import Grouping
@@ -12,7 +15,7 @@ from workbench.modes.mode import Mode
 from workbench.modes.testing.trial import FEWEST_GROUPS
 from workbench.store import kept, modes, notebook, settings
 from workbench.store.cases import results
-from workbench.store.counts import groups
+from workbench.store.counts import groups, outcomes
 from workbench.store.file import Store
 
 _REGROUPED = 0.02  # once this share of the cases have changed groups, the trials on them no longer stand
@@ -22,11 +25,14 @@ _CONTAMINATED = "It was found on cases from the very groups that tested it, and 
 
 def stale(store: Store, unasked: bool = False) -> list[str]:
     """The data sets with cases that have not been grouped: answered ones, or with `unasked` any."""
-    column, found = settings.running(store).group, []
+    run, found = settings.running(store), []
     for source in results.data_sets(store):
         size, stored = groups.size(store, source), kept.GROUPS.get(store, source)
         counts = (size.cases,) if unasked else (size.cases, size.answered)
-        is_current = stored and not stored.assumed and stored.wanted == column and stored.cases in counts
+        is_freed = stored and stored.by_content and canonical(stored.column) in map(canonical, run.use)
+        is_current = (
+            stored and not (stored.assumed or is_freed) and stored.wanted == run.group and stored.cases in counts
+        )
         if not is_current and (size.answered or unasked):
             found.append(source)
     return found
@@ -35,14 +41,24 @@ def stale(store: Store, unasked: bool = False) -> list[str]:
 class GroupSearch(NamedTuple):
     """The groups of some cases."""
 
-    ids: list[str]
+    cases: Sequence[Case]
     grouping: Grouping
     leaders: Callable[[], dict[str, str]]
 
 
-def _found(cases: Sequence[Case], wanted: str | None) -> GroupSearch:
-    chosen = grouping.choose_column(cases, wanted)
-    return GroupSearch([case.id for case in cases], chosen, grouping.search_for_leaders(cases, chosen.column))
+def _prepared(store: Store, cases: Sequence[Case], ready: GroupSearch | None = None) -> GroupSearch:
+    """The search for these cases' groups. It is the one that is `ready`, unless the verdicts point to another column."""
+    run = settings.running(store)
+    if run.group == NONE:
+        return GroupSearch(cases, Grouping(), dict)
+    has_columns = any(case.values for case in cases)
+    passed = {each: verdict == "pass" for each, verdict in outcomes.verdicts(store).items()} if has_columns else {}
+    chosen = grouping.choose_column(
+        cases, run.group, passed, [grouping.find_column(cases, each) or "" for each in run.use]
+    )
+    if ready and ready.cases is cases and ready.grouping == chosen:
+        return ready
+    return GroupSearch(cases, chosen, grouping.search_for_leaders(cases, chosen))
 
 
 @contextmanager
@@ -51,7 +67,7 @@ def found_meanwhile(store: Store, cases: Sequence[Case]) -> Iterator[GroupSearch
     if len(cases) < _WORTH_A_PROCESS or any(case.family or case.source != cases[0].source for case in cases):
         yield None
         return
-    found = _found(cases, settings.running(store).group)
+    found = _prepared(store, cases)
     with cores.started([found.leaders]) as (leaders,):
         yield found._replace(leaders=leaders.result)
 
@@ -69,17 +85,15 @@ def refresh(
         before = kept.GROUPS.get(store, source)
         is_whole = unasked or bool(before and before.unasked)
         old = groups.by_case(store, source, is_whole)
-        if ready and ready.ids == list(old):
-            found = ready
+        if ready and [case.id for case in ready.cases] == list(old):
+            found = _prepared(store, ready.cases, ready)
         else:
-            found = _found([case for case in results.cases(store, source) if case.id in old], wanted)
+            found = _prepared(store, [case for case in results.cases(store, source) if case.id in old])
         leaders = found.leaders()
         is_regrouped = before and _moved(list(old.items())[: before.cases], leaders) > _REGROUPED
         with store.writing():
             groups.set_leaders(store, source, leaders)
-            kept.GROUPS.put(
-                store, kept.Grouped(len(old), is_whole, wanted, found.grouping.column, found.grouping.note), source
-            )
+            kept.GROUPS.put(store, kept.Grouped(len(old), is_whole, wanted, **asdict(found.grouping)), source)
             if is_regrouped and source not in standing:
                 _redo(store, [m for m in modes.every(store, merged=True) if m.source == source and m.test.inside.total])
 

@@ -75,6 +75,11 @@ class Boundary:
         return self.side == "episode"
 
     @property
+    def implies_failure(self) -> bool:
+        """Whether its rule gives the reply's answer from the case's values, as in `reply_answer == answer + 1`."""
+        return self.rule.startswith("reply_answer == ") and len(self.names) > 1 and " and " not in self.rule
+
+    @property
     def is_in_text(self) -> bool:
         """Whether a prompt's text alone decides if it is inside."""
         return all(name in FEATURES and FEATURES[name].of_text for name in self.names)

@@ -15,6 +15,7 @@ ModeStatus = Literal["candidate", "confirmed", "rejected"]
 Counts = Literal["fail", "refused", "miss"]
 MISS: Final = "miss"  # a failure, or a reply that is unverified through the target's own fault
 MISSED = attempt.CUT_OFF, attempt.UNFINISHED, attempt.NO_ANSWER, REFUSED  # the symptoms of such a reply
+LARGE_PART = 1 / 3  # of the failures. A way of being wrong that holds fewer is no account of what the target does.
 VERBS = {"fail": "fails", REFUSED: "refuses", MISS: "fails or gives no answer in"}
 
 _GOES_WITH = "This goes with failure in the log, which does not prove that it causes it."

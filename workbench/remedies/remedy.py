@@ -52,7 +52,8 @@ class Remedy:
     route_of: int | None = None  # the remedy that this one applies only where the mode's rule holds
     run: int | None = None
     id: int = 0
+    obstacle: str = ""  # why nobody could deploy it
 
     @property
     def works(self) -> bool:
-        return self.outcome in ("fixed", "improved")
+        return self.outcome in ("fixed", "improved") and not self.obstacle

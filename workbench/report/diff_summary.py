@@ -50,7 +50,7 @@ def overview(diff: Diff) -> Iterator[Block]:
 def _modes(diff: Diff) -> Iterator[Block]:
     if diff.modes:
         rows = [
-            (each.change, each.right, *(f"{rate} of {rate.total:,}" for rate in (each.before, each.after)), each.title)
+            (each.outcome, each.right, *(f"{rate} of {rate.total:,}" for rate in (each.before, each.after)), each.title)
             for each in diff.modes
         ]
         yield Heading("Modes")

@@ -60,7 +60,7 @@ def card(store: Store, result: Result) -> EpisodeCard:
 def where_they_part(pair: Sequence[Result]) -> list[tuple[int, Step]]:
     """For two trials of one task, the number of the step at which each goes its own way, with that step."""
     steps = [result.case.episode.steps for result in pair if result.case.episode]
-    if len(steps) != 2 or pair[0].case.group != pair[1].case.group:
+    if len(steps) != 2 or not pair[0].case.is_same_task(pair[1].case):
         return []
     return [(at + 1, each[at]) for at, each in zip(parting(*steps), steps, strict=True)]
 

@@ -108,7 +108,10 @@ def on_groups(store: Store) -> list[str]:
         _, cases, count = groups.size(store, source)
         if count < cases:
             means = f"the column {stored.column}" if stored.column else "near-copies or shared passages"
-            said.append(f"{source} has {counted(cases, 'case')} in {counted(count, 'group')}, going by {means}.")
+            why = (
+                f", whose rows fail together (`--use {stored.column}` lets rules name it)" if stored.by_content else ""
+            )
+            said.append(f"{source} has {counted(cases, 'case')} in {counted(count, 'group')}, going by {means}{why}.")
             if count < _TO_TEST_A_MODE:
                 said.append(f"No mode can be tested with {too_few(count, _TO_TEST_A_MODE)}.")
         said += [f"{source}: {stored.note}"] if stored.note else []

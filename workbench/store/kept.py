@@ -21,6 +21,7 @@ class Grouped(Stored):
     wanted: str | None = None  # the column that the user named
     column: str | None = None  # the one that was used
     note: str = ""  # why none was
+    by_content: bool = False  # nobody named that column: it holds ids whose rows fail together
     assumed: bool = False  # no groups were sought, and each case was taken to stand alone
 
 

@@ -1,10 +1,13 @@
 """Remedies: the outcome of each search for a cure."""
 
 import json
+from dataclasses import replace
 
 from workbench.core.errors import WorkbenchError
+from workbench.modes.boundary import Boundary
+from workbench.remedies import routes
 from workbench.remedies.remedy import Change, Remedy
-from workbench.store import tables
+from workbench.store import settings, tables
 from workbench.store.file import Store, to_json
 
 _ORDER = "fixed", "improved", "harms", "none"
@@ -18,7 +21,7 @@ def add(store: Store, remedy: Remedy) -> int:
 
 
 def every(store: Store) -> list[Remedy]:
-    return [
+    stored = [
         Remedy(
             tuple(json.loads(row["modes"])),
             Change(row["words"], json.loads(row["change"])),
@@ -27,6 +30,19 @@ def every(store: Store) -> list[Remedy]:
         )
         for row in store.rows("SELECT * FROM remedies ORDER BY id")
     ]
+    return [_with_obstacle(store, each) for each in stored]
+
+
+def _with_obstacle(store: Store, remedy: Remedy) -> Remedy:
+    """The remedy, marked if it routes by something that is not known before the model is asked."""
+    for route in remedy.change.settings.get("routes", ()):
+        from workbench.families import family_files  # here, since it loads pydantic
+
+        stored = settings.families(store).get(route["source"])
+        family = family_files.parse(stored.toml, "The session")[0] if stored else None
+        if why := routes.obstacle(Boundary.parse(route["rule"]), family):
+            return replace(remedy, obstacle=why, summary=f"Not deployable. {why} {remedy.summary}")
+    return remedy
 
 
 def get(store: Store, number: int) -> Remedy:
@@ -43,6 +59,9 @@ def change_of(store: Store, number: int) -> Change:
 
 
 def best(store: Store) -> dict[int, Remedy]:
-    """For each mode, the latest of its remedies with the best outcome."""
-    ranked = sorted(every(store), key=lambda each: (-_ORDER.index(each.outcome), not each.route_of, each.id))
+    """For each mode, the latest of its deployable remedies with the best outcome."""
+    ranked = sorted(
+        (each for each in every(store) if not each.obstacle),
+        key=lambda each: (-_ORDER.index(each.outcome), not each.route_of, each.id),
+    )
     return {each.modes[0]: each for each in ranked if len(each.modes) == 1}

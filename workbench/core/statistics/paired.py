@@ -137,6 +137,13 @@ class PairedChange:
         return stats.paired_change(self.rose, self.fell, self.cases)
 
     @property
+    def groups_needed(self) -> int:
+        """About how many groups like these would show a change of this size four times in five."""
+        error = max(self.change.high - self.change.value, self.change.value - self.change.low) / stats.Z
+        growth = ((stats.Z + stats.Z_POWER) * error / max(abs(self.change.value), 1e-9)) ** 2
+        return max(2 * FEWEST_TO_FALL, math.ceil(self.groups * max(2, growth)))
+
+    @property
     def p_value(self) -> float:
         """The two-sided p-value."""
         return min(1.0, 2 * min(self.p_better, self.p_worse))

@@ -1,8 +1,9 @@
 """The steps that put an episode inside a rule, and the two trials of a task that show a mode best."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from workbench.core.episodes import Episode, parting
 from workbench.core.records import Case, Result
@@ -53,7 +54,14 @@ def steps(rule: str, case: Case) -> list[int]:
 
 def trial_pair(failures: Sequence[Result], passes: Sequence[Result]) -> tuple[str, ...]:
     """A failing and a passing trial of one task that agree for longest, if there are any."""
-    by_task = {result.case.group: result.case for result in passes}
-    pairs = [(each.case, by_task[each.case.group]) for each in failures if each.case.group in by_task][:_MOST_PAIRS]
+    by_group = defaultdict(list)
+    for result in passes:
+        by_group[result.case.group].append(result.case)
+    twins = (
+        (r.case, next(filter(r.case.is_same_task, by_group[r.case.group][::-1]), None))
+        for r in failures
+        if r.case.episode
+    )
+    pairs = list(islice(((failed, passed) for failed, passed in twins if passed), _MOST_PAIRS))
     agree = {(a.id, b.id): parting(a.episode.steps, b.episode.steps)[0] for a, b in pairs if a.episode and b.episode}
     return max(agree, key=agree.__getitem__, default=())

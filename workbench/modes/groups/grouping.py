@@ -1,18 +1,18 @@
 """Sorts a data set's cases into groups, by a column and by their text, and thins groups to what they are worth."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.records import Case, as_text
+from workbench.core.records import TASK_COLUMNS, Case, as_text
 from workbench.core.statistics import groups
 from workbench.core.text import canonical
 from workbench.logs.mapping.mapping import NONE
+from workbench.modes.groups import id_columns
 
-_USUAL = "task_id", "task"
 _FEW_SETS, _LARGE_SET, _HUGE_SET = 30, 20, 100  # a `task` like this names the parts of a benchmark suite
 
 
@@ -20,6 +20,7 @@ _FEW_SETS, _LARGE_SET, _HUGE_SET = 30, 20, 100  # a `task` like this names the p
 class Grouping:
     column: str | None = None  # the one that names the groups, if one is trusted to
     note: str = ""  # why one is not
+    by_content: bool = False  # nobody named the column: it holds ids whose rows fail together
 
 
 def find_column(cases: Sequence[Case], name: str) -> str | None:
@@ -37,9 +38,14 @@ def require_columns(cases: Sequence[Case], settings: Mapping[str, Any]) -> None:
             raise WorkbenchError(f"--{flag} names {name!r}, which is no metadata column.", f"The data has {known}.")
 
 
-def choose_column(cases: Sequence[Case], wanted: str | None) -> Grouping:
-    """The column that the user named, or else a usual one, unless its values cannot be groups."""
-    names = () if wanted == NONE else [wanted] if wanted else _USUAL
+def choose_column(
+    cases: Sequence[Case], wanted: str | None, passed: Mapping[str, bool] = {}, kept: Container[str] = ()
+) -> Grouping:
+    """The column that names the groups: the user's, or else a usual one, or else one of ids whose rows fail together.
+
+    `passed` has the verdicts so far, by case. The user wants the columns in `kept` for rules, so those are no groups.
+    """
+    names = () if wanted == NONE else [wanted] if wanted else TASK_COLUMNS
     note = ""
     for column in filter(None, (find_column(cases, name) for name in names)):
         sizes = Counter(as_text(case.values[column]) for case in cases if column in case.values)
@@ -52,21 +58,23 @@ def choose_column(cases: Sequence[Case], wanted: str | None) -> Grouping:
             note = f"The column {column} names a few large sets, and not groups. `--group {column}` says otherwise."
         else:
             return Grouping(column)
+    if not wanted and (of_ids := id_columns.find(cases, passed, kept)):
+        return Grouping(of_ids, by_content=True)
     return Grouping(None, note)
 
 
-def search_for_leaders(cases: Sequence[Case], column: str | None) -> Callable[[], dict[str, str]]:
+def search_for_leaders(cases: Sequence[Case], chosen: Grouping) -> Callable[[], dict[str, str]]:
     """Prepares the search for groups, as a call that another process can make.
 
     The call gives, for each case that shares a group, the id of that group's first case.
     """
-    first: dict[str, int] = {}
+    column, first = chosen.column, dict[str, int]()
     by_column = [
         first.setdefault(as_text(case.values[column]), at) if column and column in case.values else at
         for at, case in enumerate(cases)
     ]
     # An agent's tasks share their system prompt and much of their wording, so where they are named, the name decides.
-    is_named = column and any(case.episode for case in cases)
+    is_named = column and not chosen.by_content and any(case.episode for case in cases)
     return partial(_leaders, [case.id for case in cases], by_column, [] if is_named else list(map(_text, cases)))
 
 

@@ -12,7 +12,7 @@ from workbench.modes import features
 from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate
 from workbench.modes.describe.errors import Errors
-from workbench.modes.mode import MISS, Claim, Mode
+from workbench.modes.mode import LARGE_PART, MISS, Claim, Mode
 from workbench.modes.rules import in_results
 from workbench.modes.rules.drawn.grid import Mask
 from workbench.modes.rules.in_results import Vocabulary
@@ -56,6 +56,8 @@ def candidates(
         if stats.wilson(error.hits / error.total, error.total).low < _LEAST_SHARE:
             break
         boundary = Boundary(f"reply_answer == {error.expression}")
+        if boundary.implies_failure and error.hits < LARGE_PART * error.total:
+            break
         if not _is_mostly_wrong(seen, rows := inside(boundary)):
             break
         found.append(Candidate(Mode(replace(template, boundary=boundary)).with_description(error=error), 1.0))

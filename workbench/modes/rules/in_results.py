@@ -69,7 +69,8 @@ def search(
     return [
         Candidate(Mode(replace(template, boundary=boundary)), float(failed[rows].mean()), float(failed[~rows].mean()))
         for boundary, rows in rule_list.find(_conditions(seen, vocabulary, failed), verdicts, aim)
-        if not rows.all()
+        # A rule is fitted among the cases that others leave, where even a category that does well can stand out.
+        if not rows.all() and failed[rows].mean() > failed[~rows].mean()
     ]
 
 

@@ -4,8 +4,9 @@ from collections.abc import Container, Sequence
 
 from workbench.core.settings import LEVEL
 from workbench.core.statistics import groups, stats
+from workbench.core.statistics.stats import Rate
 from workbench.modes.findings import Findings
-from workbench.modes.mode import MISS, Basis, Mode, ModeStatus, ModeTest
+from workbench.modes.mode import LARGE_PART, MISS, Basis, Mode, ModeStatus, ModeTest
 from workbench.modes.testing.trial import FEWEST, FEWEST_GROUPS
 
 _IN_DOUBT = "It is not tested while the reading of its data set is in doubt."
@@ -45,11 +46,22 @@ def decide(modes: Sequence[Mode], doubted: Container[str] = ()) -> list[Mode]:
 
 
 def _p_value(mode: Mode) -> float | None:
-    """The p-value of a mode's trial. One that covers its whole family has no outside, and claims that most fail."""
+    """The p-value of a mode's trial, for the claim that it makes.
+
+    Most claim that more fail inside than outside. One that covers its whole family claims that most cases fail. One
+    whose rule implies failure claims to hold a large part of the failures.
+    """
     test = mode.test
     if not test.inside.total or test.withdrawn:
         return None
+    if mode.boundary.implies_failure:
+        return stats.p_above(_share_of_failures(test), LARGE_PART)
     return stats.p_above(test.inside, 0.5) if mode.boundary.is_whole else stats.p_greater(test.inside, test.outside)
+
+
+def _share_of_failures(test: ModeTest) -> Rate:
+    """The share of a trial's failures that lie inside."""
+    return Rate(test.inside.count, test.inside.count + test.outside.count, effect=test.inside.effect)
 
 
 def _untested(test: ModeTest, is_doubted: bool) -> tuple[ModeStatus, str]:
@@ -69,6 +81,10 @@ def _outcome(mode: Mode, p_value: float, stands: bool, rivals: int) -> tuple[Mod
     # A few lone cases can show a large gap, but a few groups cannot show how alike their cases are.
     if thinnest.group_count < FEWEST_GROUPS and (thinnest.groups or not stands):
         return "candidate", f"Its trial has {groups.too_few(thinnest.group_count, FEWEST_GROUPS, where)}."
+    if mode.boundary.implies_failure and not stands:
+        share = _share_of_failures(test)
+        held = f"Such a reply is wrong by definition, and it is only {share.count:,} of {share.total:,} failures"
+        return "candidate" if share.value >= 2 * LARGE_PART else "rejected", f"{held}: {figures}."
     if stands:
         return "confirmed", f"It held on {test.basis}: {figures}."
     is_thin = test.basis is Basis.HELD_OUT and thinnest.group_count < 2 * FEWEST

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from workbench.core.investigation import Citation, ExperimentResult, Hypothesis, HypothesisOutcome
 from workbench.core.text import counted
+from workbench.findings import families
 from workbench.modes.mode import Mode
+from workbench.remedies import routes
 from workbench.remedies.race import Runner
 from workbench.remedies.remedy import Change, Remedy
 from workbench.remedies.verdict import Tested
@@ -37,7 +39,8 @@ def _summary(runners: Sequence[Runner], tests: Mapping[Runner, Tested], best: Ru
 
 def _route(store: Store, remedy: Remedy, mode: Mode, tested: Tested) -> Remedy | None:
     """The remedy applied only where the mode's rule holds, if that can be told before the call."""
-    if mode.boundary.is_topic or not mode.boundary.is_known_beforehand or not (target := settings.model(store)):
+    family = families.current(store, mode.family) if mode.family else None
+    if routes.obstacle(mode.boundary, family) or not (target := settings.model(store)):
         return None
     after, before = remedy.change.applied(target).dump(), target.dump()
     route = {
@@ -46,12 +49,7 @@ def _route(store: Store, remedy: Remedy, mode: Mode, tested: Tested) -> Remedy |
         "change": {n: v for n, v in after.items() if v != before[n]},
     }
     words = f"{remedy.change.words}, only where {mode.boundary.rule} in {mode.source}"
-    needs = (
-        " Its rule names the right answer, so your code must find another way to tell."
-        if "answer" in mode.boundary.names
-        else ""
-    )
-    summary = f"{_sentence(words)}: {tested.on_inside} Other cases are asked as before.{needs}"
+    summary = f"{_sentence(words)}: {tested.on_inside} Other cases are asked as before."
     return replace(
         remedy,
         change=Change(words, {"routes": [route]}),

@@ -59,6 +59,7 @@ def record(store: Store, remedy: Remedy) -> dict[str, Any]:
     return {
         **{name: getattr(remedy, name) for name in ("id", "outcome", "modes", "summary")},
         "change": remedy.change.words,
+        "deployable": not remedy.obstacle,
         **remedy.figures,
         "use": None if remedy.outcome == "none" else recipe(store, remedy),
         "route": route and record(store, route),

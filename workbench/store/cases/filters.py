@@ -10,6 +10,7 @@ from typing import Any
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import storable
+from workbench.store.counts.episodes import SAME_TASK
 from workbench.store.file import Store, to_json
 
 _TERM = re.compile(r'(-?)(?:([\w.]+):(?=\S))?(?:"((?:[^"]|"")*)"?|(\S+))')
@@ -19,8 +20,7 @@ _ANY_REPLY = (
     "EXISTS (SELECT 1 FROM replies r JOIN verdicts v ON v.reply = r.id WHERE r.case_seq = c.seq AND r.variant = ''"
 )
 _STEPS = "FROM episodes, json_each(steps, '$.steps') WHERE case_seq = c.seq"
-_A_TRIAL = """(c.verdict = '{0}' OR EXISTS (SELECT 1 FROM cases t
-              WHERE (t.source, t.leader, t.verdict) = (c.source, c.leader, '{0}')))"""
+_A_TRIAL = f"(c.verdict = '{{0}}' OR EXISTS (SELECT 1 FROM cases t WHERE t.verdict = '{{0}}' AND {SAME_TASK}))"
 _VALUE = (
     """EXISTS (SELECT 1 FROM json_each(c."values") WHERE key = :k AND (CAST(atom AS TEXT) = :x OR type = lower(:x)))"""
 )

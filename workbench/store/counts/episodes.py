@@ -13,6 +13,10 @@ from workbench.store import kept
 from workbench.store.file import Store
 
 _MOST_TRIALS = 8
+# Whether the episode `t` is a trial of the task of `c`. A group holds several tasks, unless a column of tasks made it.
+SAME_TASK = """(t.source, t.leader) = (c.source, c.leader) AND (t.prompt = c.prompt OR c.source IN (
+    SELECT subject FROM analyses WHERE kind = 'groups' AND json_extract(result, '$.column') > ''
+       AND NOT coalesce(json_extract(result, '$.by_content'), 0)))"""
 
 
 @dataclass(frozen=True)
@@ -54,12 +58,12 @@ def sources(store: Store) -> list[str]:
 
 
 def tasks(store: Store) -> dict[str, tuple[str, str]]:
-    """Each episode's task and verdict. A task goes by its column, or else by the request of its first trial."""
-    columns = {source: found.column for source, found in kept.GROUPS.every(store).items()}
+    """Each episode's task and verdict. A task goes by its column, or else by its first request."""
+    columns = {source: found.column for source, found in kept.GROUPS.every(store).items() if not found.by_content}
     rows = store.rows(
-        """SELECT c.id, c.source, c.verdict, substr(coalesce(l.prompt, c.prompt), 1, 2000),
+        """SELECT c.id, c.source, c.verdict, c.prompt,
                   (SELECT json_group_object(key, atom) FROM json_each(c."values"))
-           FROM episodes CROSS JOIN cases c ON c.seq = case_seq LEFT JOIN cases l ON l.id = c.leader ORDER BY c.seq"""
+           FROM episodes CROSS JOIN cases c ON c.seq = case_seq ORDER BY c.seq"""
     )
     found = {}
     for case_id, source, verdict, request, values in rows:
@@ -81,7 +85,7 @@ def reliability(store: Store) -> Reliability | None:
 
 def trials_of(store: Store, case_id: str) -> list[tuple[str, str]]:
     """The id and verdict of each trial of an episode's task, itself included."""
-    sql = """SELECT t.id, t.verdict FROM cases c
-             JOIN cases t ON t.id = c.id OR (t.source, t.leader) = (c.source, c.leader)
+    sql = f"""SELECT t.id, t.verdict FROM cases c
+             JOIN cases t ON t.id = c.id OR ({SAME_TASK})
              WHERE c.id = ? ORDER BY t.seq"""
     return list(map(tuple, store.rows(sql, [case_id])))

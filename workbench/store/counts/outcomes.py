@@ -1,7 +1,8 @@
 """Just enough of each case to compare two sets of replies, without loading any text."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from workbench.core.statistics.paired import share_right
 from workbench.core.statistics.stats import Rate
@@ -78,3 +79,9 @@ def verdicts(store: Store, case_ids: Sequence[str] | None = None) -> dict[str, s
     among = "" if case_ids is None else "AND id IN (SELECT value FROM json_each(:ids))"
     rows = store.rows(f"SELECT id, verdict FROM cases WHERE verdict > '' {among}", {"ids": to_json(case_ids)})
     return dict(map(tuple, rows))
+
+
+def metadata(store: Store) -> Iterator[tuple[str, dict[str, Any], Any]]:
+    """The id, the columns and the reference of each answered row of the data sets."""
+    sql = """SELECT id, "values", reference FROM cases WHERE verdict > '' AND family IS NULL AND parent IS NULL"""
+    return ((case_id, json.loads(values), json.loads(reference)) for case_id, values, reference in store.rows(sql))
