@@ -76,7 +76,7 @@ class Shared:
 
     @cached_property
     def _grouped(self) -> DiffSide:
-        """The side with more cases to find groups among, or else the one that found more of its cases to belong together."""
+        """The side with more cases to find groups among, or else the one that found fewer groups in them."""
         return max(
             (self.a, self.b), key=lambda s: (len(s.outcomes), -len({each.group for each in s.outcomes.values()}))
         )

@@ -77,8 +77,9 @@ class Diff:
             return ""
         kind = "groups" if paired.groups < paired.cases else "cases"
         return (
-            f"The share right fell by {-100 * paired.change.value:.0f} points, which {paired.size} can neither prove nor "
-            f"rule out (p = {paired.p_worse:.2g}). About {paired.groups_needed:,} {kind} in all would settle it."
+            f"The share right fell by {-100 * paired.change.value:.0f} points, which {paired.size} can neither "
+            f"prove nor rule out (p = {paired.p_worse:.2g}). "
+            f"About {paired.groups_needed:,} {kind} in all would settle it."
         )
 
     @property

@@ -102,7 +102,8 @@ def _must_pass(diff: Diff, wanted: str) -> str:
         )
     asked = found & diff.b.outcomes.keys()
     if missed := sorted(each for each in asked if diff.b.outcomes[each].right.value < 1):
-        return f"--must-pass {wanted!r}: {len(missed):,} of its {counted(len(found), 'case')} did not pass, such as {missed[0]}."
+        share = f"{len(missed):,} of its {counted(len(found), 'case')}"
+        return f"--must-pass {wanted!r}: {share} did not pass, such as {missed[0]}."
     if found - asked:
         cause = (
             f"--must-pass {wanted!r} matches {counted(len(found - asked), 'case')} that {diff.b.name} has not answered."

@@ -59,7 +59,7 @@ def listed(shared: Shared) -> dict[Key, list[str]]:
     found = {
         (column, value): ids
         for (column, value), ids in sorted(members.items())
-        if FEWEST_TO_FALL <= len(changed.intersection(ids)) and len(ids) < len(shared.right)
+        if len(changed.intersection(ids)) >= FEWEST_TO_FALL and len(ids) < len(shared.right)
         if differing[column] <= _UNSTABLE * met[column]
     }
     # A column that was written from one side's verdicts would fall by chance alone, as luck evens out.

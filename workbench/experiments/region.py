@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from workbench.core.investigation import ExperimentResult
 from workbench.core.records import Result
+from workbench.core.settings import LEVEL
 from workbench.core.statistics import groups, stats
 from workbench.core.statistics.stats import Estimate
 from workbench.experiments.outcomes import needed, outcome
@@ -11,8 +12,13 @@ from workbench.modes.mode import VERBS, Counts, hit
 from workbench.modes.testing.trial import FEWEST
 
 
-def compare(inside: Sequence[Result], outside: Sequence[Result], counts: Counts = "fail") -> ExperimentResult:
-    """Tests that more fail inside than outside. With no outside, the claim is that most cases fail."""
+def compare(
+    inside: Sequence[Result], outside: Sequence[Result], counts: Counts = "fail", looks: float = 1
+) -> ExperimentResult:
+    """Tests that more fail inside than outside. With no outside, the claim is that most cases fail.
+
+    `looks` is how many claims could have been picked in its place, if these cases may have suggested it.
+    """
     hits = ([(result.case.group, hit(result, counts)) for result in side] for side in (inside, outside))
     here, there = groups.rates(
         *(groups.shapes_of((g, is_hit) for g, is_hit in side if is_hit is not None) for side in hits)
@@ -20,7 +26,7 @@ def compare(inside: Sequence[Result], outside: Sequence[Result], counts: Counts 
     size = here.cases("case" if here.total == 1 else "cases")
     summary = f"It {VERBS[counts]} {here} of {size} inside"
     if outside:
-        p, gap, base = stats.p_greater(here, there), stats.difference(here, there), there.value
+        p, gap, base = min(1.0, looks * stats.p_greater(here, there)), stats.difference(here, there), there.value
         fewest = min(here.group_count, there.group_count)
         summary += f", against {there} of {there.total} outside: {gap.as_change}, p = {p:.2g}."
     else:
@@ -32,7 +38,13 @@ def compare(inside: Sequence[Result], outside: Sequence[Result], counts: Counts 
     figures = {"inside": here.as_failures(), "outside": there.as_failures(), "p_value": p}
     if unverified := len(inside) + len(outside) - here.total - there.total:
         summary += f" Left out as unverified: {unverified}."
-    if (found := outcome(p, gap, fewest)) == "inconclusive":
+    found = outcome(p, gap, fewest)
+    if found != "supported" and looks > 1 and stats.p_greater(here, there) <= LEVEL:
+        found, summary = (
+            "inconclusive",
+            f"{summary} About {looks:,.0f} rules like it could have been picked; new cases would tell.",
+        )
+    elif found == "inconclusive":
         enough = needed(base, gap.value, fewest)
         summary += f" It has {groups.too_few(fewest, FEWEST)}." if 0 < fewest < FEWEST else ""
         kind = "groups" if here.groups or there.groups else "verified cases"

@@ -47,7 +47,7 @@ class GroupSearch(NamedTuple):
 
 
 def _prepared(store: Store, cases: Sequence[Case], ready: GroupSearch | None = None) -> GroupSearch:
-    """The search for these cases' groups. It is the one that is `ready`, unless the verdicts point to another column."""
+    """The search for these cases' groups. It is the `ready` one, unless the verdicts point to another column."""
     run = settings.running(store)
     if run.group == NONE:
         return GroupSearch(cases, Grouping(), dict)

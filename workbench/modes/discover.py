@@ -46,7 +46,8 @@ def discover(
 
         # What goes wrong in the replies?
         for candidate in propose.in_replies(population, findings, again):
-            findings.put_trial(planning.on_recorded(population, candidate.mode), population.answered)
+            trial = planning.on_recorded(population, candidate.mode)
+            findings.put_trial(planning.charged_if_the_users(population, trial), population.answered)
         if not is_probed:
             propose.in_all_of_a_small_log(population, findings)
 
@@ -69,12 +70,20 @@ def restate(evidence: Evidence, earlier: Findings) -> Findings:
 
 
 def _propose_and_test_places(population: Population, findings: Findings, again: bool) -> None:
-    """Proposes modes on some of the cases, and tests them on the rest. With none to hold out, they stay candidates."""
+    """Searches some of the cases and tests on the rest, and then tests each value of each column on all of them.
+
+    With no cases to hold out, what the search finds stays a candidate.
+    """
     if population.can_hold_out:
         for candidate in propose.in_prompts(population, findings, population.not_held_out, again=again):
-            findings.put_trial(planning.on_held_out(population, candidate.mode), population.answered)
+            trial = planning.on_held_out(population, candidate.mode)
+            findings.put_trial(planning.charged_if_the_users(population, trial), population.answered)
     else:
         propose.in_prompts(population, findings, population.results)
     decide_all(findings)
     for candidate in propose.in_held_out_episodes(population, findings):
-        findings.put_trial(planning.on_the_other_half(population, candidate.mode), population.answered)
+        trial = planning.on_the_other_half(population, candidate.mode)
+        findings.put_trial(planning.charged_if_the_users(population, trial), population.answered)
+    decide_all(findings)
+    for mode, looks in propose.in_each_column(population, findings):
+        findings.put_trial(planning.on_every_row(population, mode, looks), population.answered)

@@ -30,6 +30,7 @@ class Basis(StrEnum):
     UNTESTED = ""
     NEW_CASES = "new cases"
     HELD_OUT = "held-out cases"
+    EVERY_ROW = "rows"  # they may have suggested it too, so its test is charged for its `looks`
     ALL_SEEN = "the cases that found it"  # so only other cases could test it
 
 
@@ -67,7 +68,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class ModeTest:
-    """How a claim fared on cases that played no part in finding it."""
+    """How a claim fared on its trial."""
 
     status: ModeStatus = "candidate"
     why: str = ""
@@ -76,6 +77,7 @@ class ModeTest:
     outside: Rate = field(default_factory=Rate)
     p_value: float | None = None
     withdrawn: str = ""  # why no trial can confirm it
+    looks: float = 1  # how many claims could have been picked in its place, on the cases that test it
 
 
 @dataclass(frozen=True)

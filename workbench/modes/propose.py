@@ -3,12 +3,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from workbench.core.records import REFUSED, Result
 from workbench.modes import suggestions
+from workbench.modes.boundary import Boundary
 from workbench.modes.candidates import Candidate, same_mode
 from workbench.modes.findings import Findings
 from workbench.modes.mode import MISS, Basis, Mode, hit
 from workbench.modes.populations.base import Population
+from workbench.modes.populations.data import DataPopulation
+from workbench.modes.rules import listed
 from workbench.modes.rules.drawn.grid import overlap
 from workbench.modes.rules.rule_list import Aim
 from workbench.modes.suggestions import Suggestion
@@ -50,6 +55,31 @@ def in_prompts(
     if not any(each.mode.boundary.is_whole for each, _ in found):
         found = [*((each, population.covers(each.mode.boundary)) for each in mapped), *found]
     return _adopt(population, findings, found, [mode for mode in earlier if not is_final(mode, probing, again)])
+
+
+def in_each_column(population: Population, findings: Findings) -> list[tuple[Mode, float]]:
+    """Adds each value of a data set's columns that fails more on all its rows, beyond what confirmed modes explain.
+
+    Each mode comes with the number of looks that its test must allow for.
+    """
+    if not isinstance(population, DataPopulation) or not population.columns:
+        return []
+    earlier, found = (
+        [m for m in findings.ranked(population.source, merged=True) if m.counts == "fail"],
+        list[tuple[Mode, float]](),
+    )
+    explained = np.zeros(len(population.results), dtype=bool)
+    for mode in (mode for mode in earlier if mode.is_confirmed):
+        explained |= np.array(population.contains(mode.boundary, population.results), dtype=bool)
+    for each in listed.weak(population.results, population.columns, "fail", explained):
+        rows = population.covers(boundary := Boundary(each.rule))
+        if same_mode(rows, [(m, population.covers(m.boundary)) for m in earlier if is_final(m) or m.test.withdrawn]):
+            continue
+        mode = Mode(replace(population.claim(), boundary=boundary)).with_description(share=float(rows.mean()))
+        loose = [m for m in earlier if not is_final(m) and m.id not in {taken.id for taken, _ in found}]
+        (candidate,) = _adopt(population, findings, [(Candidate(mode), rows)], loose, drop=False)
+        found.append((candidate.mode, each.looks))
+    return found
 
 
 def in_held_out_episodes(population: Population, findings: Findings) -> list[Candidate]:

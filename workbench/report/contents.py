@@ -27,7 +27,8 @@ _METHOD = (
     "The baseline holds cases that nobody picked for being hard. A search seeks failures, so its share of them is "
     "not the target's error rate.",
     "A mode's boundary was frozen before it was tested, on cases that played no part in finding it. The test is "
-    f"Fisher's, against cases outside, with false discoveries held to {LEVEL:.0%} over all modes (Benjamini-Hochberg).",
+    f"Fisher's, against cases outside, with false discoveries held to {LEVEL:.0%} over all modes (Benjamini-Hochberg). "
+    "A mode that was tested on every row says so, and allows for each claim that could have been picked in its place.",
     "Ranges in brackets are 95% Wilson intervals. They and the tests allow for groups of like cases.",
 )
 _MOST_SETS, _MOST_STEPS = 40, 120

@@ -134,3 +134,12 @@ def _run(program: str, rows: list[list[Any]], subject: str) -> list[Any]:
         if error.kind == "TimeoutError" or "backtrack" in str(error).lower():
             raise WorkbenchError(f"{subject} is too slow, and was stopped.", "Simplify it, or its pattern.") from None
         raise WorkbenchError(f"{subject} fails with {error}.", "Correct it.") from None
+
+
+def tests_in(rule: str) -> list[ast.expr]:
+    """The rule's tests: its parts, once it is split at each `and` and `or`."""
+
+    def split(node: ast.expr) -> list[ast.expr]:
+        return [each for part in node.values for each in split(part)] if isinstance(node, ast.BoolOp) else [node]
+
+    return split(ast.parse(rule.strip(), mode="eval").body)

@@ -2,16 +2,19 @@
 
 from workbench.checks import attempt
 from workbench.core.records import REFUSED
+from workbench.core.statistics import stats
 from workbench.core.statistics.groups import too_few
-from workbench.core.text import counted
+from workbench.core.text import counted, one_line
+from workbench.modes.features import leaks
 from workbench.modes.testing.trial import FEWEST, FEWEST_GROUPS
-from workbench.store import kept, modes, readings, runs
+from workbench.store import kept, modes, readings, runs, settings
 from workbench.store.counts import episodes, groups, totals
 from workbench.store.counts.totals import Totals
 from workbench.store.file import Store
 
 _TO_TEST_A_MODE = 4 * FEWEST_GROUPS  # half are held out, and each side of a trial needs its own
-_ENOUGH_FOR_MOST = 400
+_ENOUGH_FOR_MOST, _ENOUGH_FOR_ANY = 400, 5_000
+_A_VALUE, _USUAL_CLAIMS = 5, 20  # the weakness that is imagined is one of five values, in one of four such columns
 _FEW_DISPUTES, _MANY_DISPUTES = 3, 0.05
 _RETEST = "`modes --retest` does that, and calls no target."
 _JUDGE = "`recheck --judge MODEL` has a judge decide them."
@@ -95,7 +98,11 @@ def on_columns(store: Store) -> list[str]:
     said, read = [], readings.every(store)
     for source, reasons in kept.SET_ASIDE.every(store).items():
         ruled = read[source].mapping.leaking(reasons, used=reasons) if source in read else []
-        for name, why in reasons.items():
+        skipped = [name for name, why in reasons.items() if why == leaks.PAST_THE_LIMIT]
+        if skipped:
+            named, count = one_line(", ".join(skipped), 200), counted(len(skipped), "column")
+            said.append(f"{source}: {count} skipped, as {leaks.PAST_THE_LIMIT}: {named}. `--use NAME` adds one.")
+        for name, why in (each for each in reasons.items() if each[0] not in skipped):
             way_out = "--pass-when names it." if name in ruled else f"`--use {name}` lets rules name it."
             said.append(f"{source}: the column {name} is set aside, as {why}. {way_out}")
     return said
@@ -131,6 +138,27 @@ def on_size(store: Store) -> list[str]:
         for source, size in sizes.items()
         if _TO_TEST_A_MODE <= size < _ENOUGH_FOR_MOST
     ]
+
+
+def on_what_could_be_missed(store: Store) -> list[str]:
+    """For each small data set with failures and no confirmed mode, how large a weakness it could be hiding."""
+    said = []
+    for source, tally in totals.totals(store).baseline.items():
+        rate, is_data = tally.pass_rate.independent, source not in settings.families(store)
+        if is_data and tally.failed and rate.total < _ENOUGH_FOR_ANY and not modes.confirmed_in(store, [source]):
+            base = 1 - rate.value
+            least = stats.least_detectable(
+                rate.total // _A_VALUE, rate.total - rate.total // _A_VALUE, base, _USUAL_CLAIMS
+            )
+            reach = (
+                f"it failed over {least:.0%} of the time, against {base:.0%}"
+                if least < 1
+                else "it always failed, or even then"
+            )
+            said.append(
+                f"In {source}, a weakness that held a fifth of the cases could have been missed unless {reach}."
+            )
+    return said
 
 
 def on_failures(store: Store) -> list[str]:

@@ -46,6 +46,7 @@ CREATE TABLE new_modes (
     why TEXT NOT NULL,
     basis TEXT NOT NULL,
     p_value REAL,
+    looks REAL NOT NULL, -- how many claims could have been picked in its place, on the cases that test it
     withdrawn TEXT NOT NULL, -- why no trial can confirm it
     -- its description
     heading TEXT NOT NULL,
@@ -66,7 +67,7 @@ INSERT INTO sqlite_sequence SELECT 'new_modes', seq FROM sqlite_sequence WHERE n
 INSERT INTO new_modes
 SELECT id, source, family, rule, is_topic,
        coalesce((SELECT json_extract(result, '$') FROM analyses WHERE kind = 'subject' AND subject = CAST(id AS TEXT)), ''),
-       counts, own, status, why, basis, p_value, withdrawn,
+       counts, own, status, why, basis, p_value, 1, withdrawn,
        heading, share, excess, symptoms, error, confusions, central, pair, name, label, note, merged_into
 FROM modes;
 DROP TABLE modes;

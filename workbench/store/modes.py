@@ -28,7 +28,7 @@ def _columns(mode: Mode) -> dict[str, Any]:
         "rule": claim.boundary.expression,
         "is_topic": claim.boundary.is_topic,
         "subject": claim.boundary.subject,
-        **{name: getattr(test, name) for name in ("status", "why", "basis", "p_value", "withdrawn")},
+        **{name: getattr(test, name) for name in ("status", "why", "basis", "p_value", "withdrawn", "looks")},
         **{name: getattr(found, name) for name in ("heading", "share", "excess")},
         **{name: to_json(getattr(found, name)) for name in ("symptoms", "confusions", "central", "pair")},
         "error": to_json(found.error and asdict(found.error)),
@@ -44,7 +44,16 @@ def _mode(store: Store, row: sqlite3.Row, rates: Sequence[Rate], size: int) -> M
     return Mode(
         Claim(row["source"], row["family"], boundary, row["counts"], bool(row["own"])),
         row["id"],
-        ModeTest(row["status"], row["why"], Basis(row["basis"]), inside, outside, row["p_value"], row["withdrawn"]),
+        ModeTest(
+            row["status"],
+            row["why"],
+            Basis(row["basis"]),
+            inside,
+            outside,
+            row["p_value"],
+            row["withdrawn"],
+            row["looks"],
+        ),
         Description(
             heading=row["heading"],
             share=row["share"],

@@ -53,7 +53,13 @@ def cautions(session: OpenSession) -> list[str]:
 def footnotes(session: OpenSession) -> list[str]:
     """What limits the modes that the session can have."""
     store = session.store
-    return [*notes.on_groups(store), *notes.on_columns(store), *notes.on_retests(store), *notes.on_size(store)]
+    return [
+        *notes.on_groups(store),
+        *notes.on_columns(store),
+        *notes.on_retests(store),
+        *notes.on_size(store),
+        *notes.on_what_could_be_missed(store),
+    ]
 
 
 def _examples(store: Store, mode: Mode) -> list[str]:

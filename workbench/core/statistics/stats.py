@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 from workbench.core.settings import LEVEL
 from workbench.core.text import counted
@@ -195,6 +196,18 @@ def cases_needed(high: float, low: float) -> int:
 def detectable(each: int, base: float) -> float:
     """The smallest rise over `base` that `each` cases on a side would show; 1 when there is none."""
     return next((gap / 100 for gap in range(2, 100) if cases_needed(min(1, base + gap / 100), base) <= each), 1.0)
+
+
+def least_detectable(inside: int, outside: int, base: float, claims: int) -> float:
+    """The lowest rate inside that would be told from `base` four times in five, as one of so many claims; 1 if none."""
+    z = NormalDist().inv_cdf(1 - LEVEL / claims)
+
+    def is_told(rate: float) -> bool:
+        pooled = (rate * inside + base * outside) / (inside + outside)
+        by_chance = z * math.sqrt(pooled * (1 - pooled) * (1 / inside + 1 / outside)) + 0.5 / inside
+        return rate - base >= by_chance + Z_POWER * math.sqrt(rate * (1 - rate) / inside + base * (1 - base) / outside)
+
+    return next((rate / 100 for rate in range(1, 100) if inside and is_told(rate / 100)), 1.0)
 
 
 def entropy(weights: Iterable[float]) -> float:

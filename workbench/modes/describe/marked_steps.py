@@ -15,10 +15,6 @@ _TEXTS = {"agent_text": "agent", "user_text": "user", "result_text": "call"}
 _MOST_PAIRS = 200
 
 
-def _tests(node: ast.expr) -> list[ast.expr]:
-    return [each for part in node.values for each in _tests(part)] if isinstance(node, ast.BoolOp) else [node]
-
-
 def _shown_by(test: ast.expr, name: str, episode: Episode) -> list[int]:
     """The steps on which one test of a feature rests. What never happened is shown by the last step."""
     done, last = behaviours.of(episode), [len(episode.steps) - 1]
@@ -45,7 +41,7 @@ def _shown_by(test: ast.expr, name: str, episode: Episode) -> list[int]:
 def steps(rule: str, case: Case) -> list[int]:
     """The places of the steps that put an episode inside the rule."""
     found = set[int]()
-    for test in _tests(ast.parse(rule.strip(), mode="eval").body) if rule and case.episode else ():
+    for test in rules.tests_in(rule) if rule and case.episode else ():
         for name in rules.names_in(ast.unparse(test)):
             if case.episode and name in FEATURES and FEATURES[name].of_episodes:
                 found.update(_shown_by(test, name, case.episode))

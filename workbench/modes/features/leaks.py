@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from statistics import fmean
 from typing import Any
@@ -16,7 +17,10 @@ from workbench.core.text import canonical
 from workbench.modes.features import FEATURES
 
 OF_THE_VERDICT = "it was written with the file's own verdict"
-_SAMPLED, _MOST_COLUMNS, _FEWEST = 2_000, 60, 5
+MOST_COLUMNS = 300
+PAST_THE_LIMIT = f"only the first {MOST_COLUMNS} columns are searched"
+_SAMPLED, _FEWEST = 2_000, 5
+_NEAR = 30  # columns on each side; an answer is written near its reference
 _EXACT, _CLOSE, _ROUGH = 0.98, 0.9, 0.75  # how well a column must agree with the verdicts, the less else points to it
 _ECHOED, _CLEARLY = 0.6, 0.1
 _ENDING = 300  # characters of a reply, at each end
@@ -43,7 +47,7 @@ class _Column:
     values: Sequence[Any]  # None where a case has none
     results: Sequence[Result]
 
-    @property
+    @cached_property
     def texts(self) -> list[str]:
         return list(map(_plain, self.values))
 
@@ -85,7 +89,8 @@ def _answers(column: _Column, others: Sequence[_Column]) -> bool:
     texts, cases = column.texts, [result.case for result in column.results]
     references = [[case.reference for case in cases], FEATURES["answer"].values(cases)]
     if not any(case.reference is not None for case in cases):
-        references = [list(other.values) for other in others if other is not column]
+        at = next(at for at, other in enumerate(others) if other is column)
+        references = [list(other.values) for other in others[max(0, at - _NEAR) : at + _NEAR] if other is not column]
     equal = ([bool(a) and a == _plain(b) for a, b in zip(texts, each, strict=True)] for each in references)
     return any(column.agreement(flags) >= _CLOSE for flags in equal)
 
@@ -139,8 +144,10 @@ def _numbers_rows(column: _Column) -> bool:
 def set_aside(results: Sequence[Result]) -> dict[str, str]:
     """Each column that no rule should name, with what it holds. One whose values stand in the prompt is a cause."""
     sample = results[:: len(results) // _SAMPLED + 1]
-    names = list(dict.fromkeys(name for result in sample for name in result.case.values))[:_MOST_COLUMNS]
-    columns = [_Column(name, [result.case.values.get(name) for result in sample], sample) for name in names]
+    names = list(dict.fromkeys(name for result in sample for name in result.case.values))
+    columns = [
+        _Column(name, [result.case.values.get(name) for result in sample], sample) for name in names[:MOST_COLUMNS]
+    ]
     tests: dict[str, Callable[[_Column], bool]] = {
         "it holds the answer that was graded": lambda column: _answers(column, columns),
         "it holds a score or a verdict": _scores,
@@ -149,4 +156,5 @@ def set_aside(results: Sequence[Result]) -> dict[str, str]:
         "it numbers the rows": _numbers_rows,
     }
     found = ((column, next((why for why, test in tests.items() if test(column)), None)) for column in columns)
-    return {column.name: why for column, why in found if why and not column.is_in_prompt}
+    skipped = dict.fromkeys(names[MOST_COLUMNS:], PAST_THE_LIMIT)
+    return {column.name: why for column, why in found if why and not column.is_in_prompt} | skipped

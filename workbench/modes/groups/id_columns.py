@@ -4,8 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
-from itertools import pairwise
-from os.path import commonprefix
+from itertools import pairwise, takewhile
 from statistics import fmean
 
 from workbench.core.records import Case
@@ -32,11 +31,14 @@ def find(cases: Sequence[Case], passed: Mapping[str, bool], but: Container[str] 
 
 
 def _are_ids(rows: Mapping[str | int, Sequence[bool]]) -> bool:
-    """Whether the values only tell things apart: they are many, they recur, and they neither say nor measure anything."""
+    """Whether the values only tell things apart: many of them recur, and they neither say nor measure anything."""
     if sum(len(each) > 1 for each in rows.values()) < _FEWEST_IDS:
         return False
     texts = list(map(str, rows))
-    stem = re.sub(r"(?<![^\W\d_])[0-9a-f]+$|\d+$", "", commonprefix(texts))
+    shared = "".join(
+        first for first, _ in takewhile(lambda pair: pair[0] == pair[1], zip(min(texts), max(texts), strict=False))
+    )
+    stem = re.sub(r"(?<![^\W\d_])[0-9a-f]+$|\d+$", "", shared)  # such as `user_`, without the start of a serial
     serials = [text.removeprefix(stem) for text in texts]
     if all(each.isdecimal() for each in serials):
         return not _has_trend([verdicts for _, verdicts in sorted(zip(map(int, serials), rows.values(), strict=True))])

@@ -22,7 +22,7 @@ from workbench.sandbox import rules
 
 _MOST_CASES, _MOST_FAILURES = 12_000, 5_000
 _MOST_OF_A_GROUP = 8
-_MOST_COLUMNS = 60
+_MOST_IN_ARITHMETIC = 60  # columns, since their pairs are tried
 _OWN_COST, _COLUMN_COST, _FEATURE_COST, _TOPIC_COST = 0.5, 1.0, 3.0, 5.0
 _INNER_REPLY_COST = 8.0  # a reply's words mostly echo the topic of its prompt
 FEWEST_FAILURES = 4
@@ -75,7 +75,7 @@ def search(
 
 
 def _conditions(seen: Sequence[Result], vocabulary: Vocabulary, failed: Mask) -> Iterator[Held]:
-    cases, columns = [result.case for result in seen], vocabulary.columns[:_MOST_COLUMNS]
+    cases, columns = [result.case for result in seen], vocabulary.columns
     named = [name for each in vocabulary.own for name in rules.names_in(each)]
     rows = features.rows(cases, dict.fromkeys([*vocabulary.features, *named]), seen)
     for expression in vocabulary.own:
@@ -94,7 +94,9 @@ def _conditions(seen: Sequence[Result], vocabulary: Vocabulary, failed: Mask) ->
             yield from of_text(feature.name, texts, extra, inner, shapes=not feature.of_episodes)
         else:
             yield from of_values.of_column(feature.name, values, failed, _FEATURE_COST + extra)
-    numbers = _numbers(rows, [*columns, *(name for name in (*OPERANDS, "answer") if name in vocabulary.features)])
+    numbers = _numbers(
+        rows, [*columns[:_MOST_IN_ARITHMETIC], *(name for name in (*OPERANDS, "answer") if name in vocabulary.features)]
+    )
     yield from of_values.of_numbers(rows, numbers, {*numbers} - {"answer"}, _COLUMN_COST)
     for topic in vocabulary.topics:
         yield Condition("", _TOPIC_COST, topic=topic), np.array(Boundary(topic=topic).contains(cases))

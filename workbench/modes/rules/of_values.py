@@ -22,28 +22,41 @@ _VERDICTS = {"true", "false", "pass", "fail", "passed", "failed", "correct", "in
 
 
 def of_column(name: str, values: Sequence[Any], failed: Mask, cost: float) -> Iterator[Held]:
+    """The conditions on one column: its thresholds, its single values, and sets of those that fail most."""
     present = [value for value in values if value is not None]
-    if not present:
-        return
-    if all(isinstance(value, list) or (isinstance(value, str) and _LISTED.fullmatch(value)) for value in present):
-        yield from _members(name, values, cost)
-        return
-    is_numeric = sum(map(is_number, present)) >= 0.9 * len(present)
-    if is_numeric:
+    if _is_numeric(present):
         numbers = np.array([value if is_number(value) else np.nan for value in values], dtype=float)
         yield from _thresholds(name, numbers, cost, _CUTS)
-    places = _places([value] if isinstance(value, Hashable) else [] for value in values)
+    yield from of_categories(name, values, cost)
+    if not _is_numeric(present) and not _are_lists(present):
+        yield from _sets(name, _places_of_values(values), failed, cost)
+
+
+def of_categories(name: str, values: Sequence[Any], cost: float) -> Iterator[tuple[Condition, Indices]]:
+    """A condition for each value that recurs, or for each member if the values are lists. No verdict plays a part."""
+    present = [value for value in values if value is not None]
+    if _are_lists(present):
+        yield from _members(name, values, cost)
+        return
+    places, is_numeric = _places_of_values(values), _is_numeric(present)
     for value, rows in places.items():
-        price = cost + math.log(len(places)) + is_numeric
         if isinstance(value, bool):
             yield Condition(name if value else f"not {name}", cost + 0.5), rows
         else:
-            yield (
-                Condition(f"{name} == {value!r}", price, f"{name} != {value!r}" if len(present) == len(values) else ""),
-                rows,
-            )
-    if not is_numeric:
-        yield from _sets(name, places, failed, cost)
+            opposite = f"{name} != {value!r}" if len(present) == len(values) else ""
+            yield Condition(f"{name} == {value!r}", cost + math.log(len(places)) + is_numeric, opposite), rows
+
+
+def _is_numeric(present: Sequence[Any]) -> bool:
+    return sum(map(is_number, present)) >= 0.9 * len(present) > 0
+
+
+def _are_lists(present: Sequence[Any]) -> bool:
+    return all(isinstance(value, list) or (isinstance(value, str) and _LISTED.fullmatch(value)) for value in present)
+
+
+def _places_of_values(values: Sequence[Any]) -> dict[Any, Indices]:
+    return _places([value] if isinstance(value, Hashable) else [] for value in values)
 
 
 def _places(members: Iterable[Iterable[Any]]) -> dict[Any, Indices]:
@@ -63,7 +76,7 @@ def _is_label(value: Any) -> bool:
     return isinstance(value, str) and 0 < len(value) <= _LONGEST_VALUE
 
 
-def _members(name: str, values: Sequence[Any], cost: float) -> Iterator[Held]:
+def _members(name: str, values: Sequence[Any], cost: float) -> Iterator[tuple[Condition, Indices]]:
     def labels(value: Any) -> Iterable[str]:
         listed = (
             [each for _, each in re.findall(r"""(["'])(.*?)\1""", value)] if isinstance(value, str) else value or ()

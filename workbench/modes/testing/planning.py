@@ -1,6 +1,7 @@
 """Picks the cases for a mode's trial, among those that played no part in finding it."""
 
 from collections.abc import Collection, Container, Sequence
+from dataclasses import replace
 from itertools import chain, compress, islice
 from random import Random
 
@@ -11,6 +12,7 @@ from workbench.modes.mode import Basis, Mode
 from workbench.modes.populations.base import Population
 from workbench.modes.populations.family import FamilyPopulation
 from workbench.modes.rules.drawn.space import draw_where, unseen
+from workbench.modes.testing import looks
 from workbench.modes.testing.sizing import CONTROLS
 from workbench.modes.testing.trial import Trial
 
@@ -37,6 +39,28 @@ def on_recorded(population: Population, mode: Mode) -> Trial:
     return Trial.on(mode, cases, Basis.HELD_OUT, {case.id for case in cases}, replies=held)
 
 
+def on_every_row(population: Population, mode: Mode, count: float) -> Trial:
+    """The trial on all the replies that are here. They may have suggested the mode, so it is charged `count` looks."""
+    here = [result for result in population.even if result.has_reply or not mode.boundary.needs_reply]
+    cases = sorted((result.case for result in here), key=lambda case: (case.move is not None, case.id))
+    trial = Trial.on(mode, cases, Basis.EVERY_ROW, population.answered, replies=here)
+    return replace(trial, mode=trial.mode.with_test(looks=count))
+
+
+def _is_the_users(population: Population, mode: Mode) -> bool:
+    """Whether a person wrote the mode's rule, or a feature in it. No row is held out from a person."""
+    typed = population.evidence.settings.features.values()
+    is_typed = mode.claim.own or any(f"({each})" in mode.boundary.rule for each in typed)
+    return is_typed and bool(mode.boundary.rule) and not mode.boundary.is_topic
+
+
+def charged_if_the_users(population: Population, trial: Trial) -> Trial:
+    """The trial as it is, unless it rests on replies that the rule's author may have read. Then it takes every row."""
+    if _is_the_users(population, trial.mode) and all(case.id in population.answered for case in trial.cases):
+        return on_every_row(population, trial.mode, looks.of_rule(trial.mode.boundary.rule, population.even))
+    return trial
+
+
 def on_the_other_half(population: Population, mode: Mode) -> Trial:
     """The trial of a mode that the held-out cases suggested, on all the others."""
     others = sorted((result.case for result in population.not_held_out), key=lambda case: case.id)
@@ -52,7 +76,7 @@ def with_calls(
     """
     if isinstance(population, FamilyPopulation):
         return _on_new_draws(population, sized, known, rng, early)
-    return _on_unasked_rows(population, sized)
+    return [charged_if_the_users(population, trial) for trial in _on_unasked_rows(population, sized)]
 
 
 def _on_unasked_rows(population: Population, sized: Sized) -> list[Trial]:
@@ -61,6 +85,8 @@ def _on_unasked_rows(population: Population, sized: Sized) -> list[Trial]:
     for mode, count in sized:
         if mode.test.basis is Basis.ALL_SEEN:
             trials.append(Trial(mode))
+        elif mode.test.basis is Basis.EVERY_ROW and len(population.cases) == len(population.results):
+            trials.append(on_every_row(population, mode, mode.test.looks))  # no row is left that has not seen it
         elif not mode.boundary.is_known_beforehand:
             trials.append(on_recorded(population, mode))
         else:

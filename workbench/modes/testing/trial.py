@@ -66,7 +66,7 @@ class Trial:
         else:
             sides[False] = _first_groups(sides[False], max(_AMPLE, 2 * len(sides[True])))
         why = "" if sides[True] else _NO_REPLY if mode.boundary.needs_reply else _NONE_INSIDE[basis]
-        return cls(mode.with_test(basis=basis, why=why), sides[True], sides[False])
+        return cls(mode.with_test(basis=basis, why=why, looks=1), sides[True], sides[False])
 
     def rates(self, answered: Mapping[str, Result]) -> list[Rate]:
         """The rates of failure inside and outside, among those of its cases that are `answered`."""

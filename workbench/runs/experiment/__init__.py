@@ -36,6 +36,7 @@ class RunExperiment(RunKind):
     outside: tuple[str, ...]
     variant: dict[str, Any] | None  # as it was given, since a reply's key tells a temperature of 0 from one of 0.0
     caveat: str
+    looks: float = 1
 
     @classmethod
     def plan(cls, store: Store, made: ExperimentPlan, hypothesis: Hypothesis) -> int:
@@ -62,6 +63,7 @@ class RunExperiment(RunKind):
                 outside=tuple(case.id for case in made.outside),
                 variant=variant.dump() if variant else None,
                 caveat=made.caveat,
+                looks=made.looks,
             )
             if variant:
                 settings.add_variant(store, variant)
@@ -96,7 +98,9 @@ class RunExperiment(RunKind):
         match experiment.kind:
             case "region":
                 answered = await job.each([*inside, *outside], lambda case: job.ask(case, "experiment"))
-                return region.compare(answered[: len(inside)], answered[len(inside) :], experiment.scope.counts)
+                return region.compare(
+                    answered[: len(inside)], answered[len(inside) :], experiment.scope.counts, self.looks
+                )
             case "intervention":
                 variant = ModelSettings.load(self.variant or {})
                 return await intervention.intervene(job.ask, variant, inside, outside, experiment.scope.counts)

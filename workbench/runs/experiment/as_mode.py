@@ -29,7 +29,7 @@ def _test_of(store: Store, number: int) -> tuple[int, RunExperiment]:
 
 
 def as_mode(store: Store, number: int) -> Mode:
-    """The mode, whose trial is the hypothesis's test if that was on new cases, and else the held-out ones."""
+    """The mode. Its trial is the hypothesis's test if that was on new cases, and else every row, at a charge."""
     if (outcome := notebook.get(store, number).outcome) != "supported":
         raise WorkbenchError(f"Hypothesis {number} is {outcome}.", "Only a supported one can become a mode.")
     run, test = _test_of(store, number)
@@ -43,9 +43,10 @@ def as_mode(store: Store, number: int) -> Mode:
     mode = Mode(Claim(source, scope.family, boundary, scope.counts, own=True))
     mode = modes.add(store, mode.with_description(share=share, heading=population.phrasing.title(mode)))
     fresh = [case for case in cases if case.source == source]
-    saving.save_trial(
-        store, planning.on_recorded(population, mode) if test.caveat else Trial.on(mode, fresh, Basis.NEW_CASES)
-    )
+    if test.caveat:
+        saving.save_trial(store, planning.charged_if_the_users(population, planning.on_recorded(population, mode)))
+    else:
+        saving.save_trial(store, Trial.on(mode, fresh, Basis.NEW_CASES))
     saving.revise(store, partial(restate, population.evidence))
     notebook.attach(store, number, Citation("mode", str(mode.id), (mode := modes.get(store, mode.id)).title))
     return mode

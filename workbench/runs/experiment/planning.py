@@ -16,6 +16,7 @@ from workbench.findings import families, groups
 from workbench.findings.scope import Scope
 from workbench.models import connect
 from workbench.modes.mode import MISS
+from workbench.modes.testing import looks
 from workbench.modes.testing.trial import FEWEST
 from workbench.remedies import candidates
 from workbench.remedies.calling import most_calls
@@ -41,6 +42,7 @@ class ExperimentPlan:
     calls: int = 0
     variant: ModelSettings | None = None
     caveat: str = ""
+    looks: float = 1  # how many rules could have been picked in its place, on cases that were asked before
 
     def describe(self, store: Store) -> str:
         if self.experiment.kind == "internals":
@@ -119,10 +121,16 @@ def _region(store: Store, experiment: Experiment, place: Scope, rng: Random) -> 
     caveat = (
         "It uses cases that were asked before, so it is not fresh evidence for the mode."
         if place.mode
-        else "It uses cases that were asked before; if they suggested the rule, the result flatters it."
+        else "It uses cases that may have suggested the rule, so its p-value allows for all such rules."
     )
     reused = calls < len(inside) + len(outside)
-    return ExperimentPlan(experiment, inside, outside, min(calls, experiment.budget), caveat=caveat if reused else "")
+    if not reused:
+        return ExperimentPlan(experiment, inside, outside, min(calls, experiment.budget))
+    seen = (
+        [] if place.mode else [r for r in results.first_results(store, place.family) if r.case.family == place.family]
+    )
+    rivals = looks.of_rule(boundary.rule, seen) if seen and boundary.rule else 1
+    return ExperimentPlan(experiment, inside, outside, min(calls, experiment.budget), caveat=caveat, looks=rivals)
 
 
 def _side(store: Store, place: Scope, count: int, rng: Random, inside: bool, but: Collection[str]) -> list[Case]:
