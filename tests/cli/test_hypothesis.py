@@ -110,7 +110,7 @@ def test_a_rule_over_recorded_replies_needs_no_model_and_warns_of_reuse(cli, wri
     rows = [{"prompt": f"What is 19 - {b}?", "reference": 19 - b, "response": str(abs(19 - b))} for b in range(40)]
     cli("import", "s.db", write("log.jsonl", rows))
     found = cli.json("hypothesis", "s.db", "Minus", "--rule", "answer < 0")
-    assert found["outcome"] == "supported" and "asked before" in found["summary"]
+    assert found["outcome"] == "supported" and "may have suggested" in found["summary"]
 
 
 @pytest.mark.slow

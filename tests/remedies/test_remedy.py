@@ -10,7 +10,12 @@ from random import Random
 import pytest
 
 from tests.server import Raw, Said, arithmetic, refusal
+from workbench.app.handle import OpenSession
+from workbench.app.modes import mode_edits
 from workbench.remedies.remedy import Change
+from workbench.runs.retest import Retest
+from workbench.store import modes
+from workbench.store.file import Store
 
 pytestmark = pytest.mark.slow
 
@@ -60,7 +65,17 @@ def test_a_cure_is_tested_on_new_cases_can_be_pasted_and_shows_in_a_replay(cli, 
     assert "solved examples" in cli("modes", "s.db").stdout
 
 
+def test_no_route_is_offered_by_a_rule_that_needs_the_right_answer(cli, target):
+    target.script = model(steps, steps)
+    found = remedy(cli)
+    assert found["outcome"] == "harms" and not found["route"]
+
+
 def test_a_change_that_harms_is_offered_as_a_route(cli, target):
+    with Store.open(Path("s.db")) as store:
+        mode_edits.redraw(OpenSession(store), modes.every(store)[0], "a < b")
+        Retest.plan(store, modes.every(store)[0], budget=64)
+    cli("resume", "s.db")
     target.script = model(steps, steps)
     found = remedy(cli)
     assert (found["outcome"], found["route"]["outcome"]) == ("harms", "fixed")

@@ -46,19 +46,22 @@ class GroupSearch(NamedTuple):
     leaders: Callable[[], dict[str, str]]
 
 
-def _prepared(store: Store, cases: Sequence[Case], ready: GroupSearch | None = None) -> GroupSearch:
-    """The search for these cases' groups. It is the `ready` one, unless the verdicts point to another column."""
-    run = settings.running(store)
-    if run.group == NONE:
+def _prepared(cases: Sequence[Case], wanted: str | None) -> GroupSearch:
+    if wanted == NONE:
         return GroupSearch(cases, Grouping(), dict)
-    has_columns = any(case.values for case in cases)
-    passed = {each: verdict == "pass" for each, verdict in outcomes.verdicts(store).items()} if has_columns else {}
-    chosen = grouping.choose_column(
-        cases, run.group, passed, [grouping.find_column(cases, each) or "" for each in run.use]
-    )
-    if ready and ready.cases is cases and ready.grouping == chosen:
-        return ready
-    return GroupSearch(cases, chosen, grouping.search_for_leaders(cases, chosen))
+    chosen = grouping.choose_column(cases, wanted)
+    return GroupSearch(cases, chosen, grouping.search_for_leaders(cases, chosen.column))
+
+
+def _finished(store: Store, search: GroupSearch) -> tuple[Grouping, dict[str, str]]:
+    """The groups that the search finds. If no column names them, the verdicts may show one that does."""
+    run, leaders = settings.running(store), search.leaders()
+    if not (run.group or search.grouping.column) and any(case.values for case in search.cases):
+        passed = {each: verdict == "pass" for each, verdict in outcomes.verdicts(store).items()}
+        used = [grouping.find_column(search.cases, name) or "" for name in run.use]
+        if found := grouping.with_ids(search.cases, leaders, passed, used):
+            return Grouping(found[0], by_content=True), found[1]
+    return search.grouping, leaders
 
 
 @contextmanager
@@ -67,7 +70,7 @@ def found_meanwhile(store: Store, cases: Sequence[Case]) -> Iterator[GroupSearch
     if len(cases) < _WORTH_A_PROCESS or any(case.family or case.source != cases[0].source for case in cases):
         yield None
         return
-    found = _prepared(store, cases)
+    found = _prepared(cases, settings.running(store).group)
     with cores.started([found.leaders]) as (leaders,):
         yield found._replace(leaders=leaders.result)
 
@@ -86,14 +89,14 @@ def refresh(
         is_whole = unasked or bool(before and before.unasked)
         old = groups.by_case(store, source, is_whole)
         if ready and [case.id for case in ready.cases] == list(old):
-            found = _prepared(store, ready.cases, ready)
+            found = ready
         else:
-            found = _prepared(store, [case for case in results.cases(store, source) if case.id in old])
-        leaders = found.leaders()
+            found = _prepared([case for case in results.cases(store, source) if case.id in old], wanted)
+        chosen, leaders = _finished(store, found)
         is_regrouped = before and _moved(list(old.items())[: before.cases], leaders) > _REGROUPED
         with store.writing():
             groups.set_leaders(store, source, leaders)
-            kept.GROUPS.put(store, kept.Grouped(len(old), is_whole, wanted, **asdict(found.grouping)), source)
+            kept.GROUPS.put(store, kept.Grouped(len(old), is_whole, wanted, **asdict(chosen)), source)
             if is_regrouped and source not in standing:
                 _redo(store, [m for m in modes.every(store, merged=True) if m.source == source and m.test.inside.total])
 

@@ -16,7 +16,7 @@ from workbench.models import connect, prices
 from workbench.models.function import load_function
 from workbench.sandbox import cpython
 from workbench.session import trust
-from workbench.store import kept, notebook, settings
+from workbench.store import kept, notebook, rewriting, settings
 from workbench.store.cases import results
 from workbench.store.disk import locks, sources
 from workbench.store.file import Store
@@ -59,6 +59,8 @@ def prepare(path: Path, changes: Changes, needs: Collection[Role] = ROLES[:1], i
     """The session with the changes stored. The models in `needs` must be set; with `idle`, no worker may be running."""
     store = Store.open(path) if path.exists() and path.stat().st_size else None
     try:
+        if store:
+            rewriting.require_unredacted(store)  # its settings may be masked too, and then make no sense
         if idle and locks.has_worker(path):
             raise locks.second_worker(path)
         models, run = _settled(store, changes, needs)

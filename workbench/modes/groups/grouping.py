@@ -38,13 +38,8 @@ def require_columns(cases: Sequence[Case], settings: Mapping[str, Any]) -> None:
             raise WorkbenchError(f"--{flag} names {name!r}, which is no metadata column.", f"The data has {known}.")
 
 
-def choose_column(
-    cases: Sequence[Case], wanted: str | None, passed: Mapping[str, bool] = {}, kept: Container[str] = ()
-) -> Grouping:
-    """The column that names the groups: the user's, or else a usual one, or else one of ids whose rows fail together.
-
-    `passed` has the verdicts so far, by case. The user wants the columns in `kept` for rules, so those are no groups.
-    """
+def choose_column(cases: Sequence[Case], wanted: str | None) -> Grouping:
+    """The column that the user named, or else a usual one, unless its values cannot be groups."""
     names = () if wanted == NONE else [wanted] if wanted else TASK_COLUMNS
     note = ""
     for column in filter(None, (find_column(cases, name) for name in names)):
@@ -58,24 +53,46 @@ def choose_column(
             note = f"The column {column} names a few large sets, and not groups. `--group {column}` says otherwise."
         else:
             return Grouping(column)
-    if not wanted and (of_ids := id_columns.find(cases, passed, kept)):
-        return Grouping(of_ids, by_content=True)
     return Grouping(None, note)
 
 
-def search_for_leaders(cases: Sequence[Case], chosen: Grouping) -> Callable[[], dict[str, str]]:
+def search_for_leaders(cases: Sequence[Case], column: str | None) -> Callable[[], dict[str, str]]:
     """Prepares the search for groups, as a call that another process can make.
 
     The call gives, for each case that shares a group, the id of that group's first case.
     """
-    column, first = chosen.column, dict[str, int]()
-    by_column = [
+    by_column = _by_column(cases, column)
+    # An agent's tasks share their system prompt and much of their wording, so where they are named, the name decides.
+    is_named = column and any(case.episode for case in cases)
+    return partial(_leaders, [case.id for case in cases], by_column, [] if is_named else list(map(_text, cases)))
+
+
+def with_ids(
+    cases: Sequence[Case], leaders: Mapping[str, str], passed: Mapping[str, bool], kept: Container[str]
+) -> tuple[str, dict[str, str]] | None:
+    """A column of ids whose rows fail together, if there is one, with the `leaders` once its groups have joined them.
+
+    `passed` has the verdicts so far, by case. The user wants the columns in `kept` for rules, so those make no groups.
+    """
+    # Near-copies fail together whatever their columns say, so one of each is looked at.
+    if not (
+        column := id_columns.find([case for case in cases if leaders.get(case.id, case.id) == case.id], passed, kept)
+    ):
+        return None
+    from workbench.modes.groups import near_copies
+
+    ids, place = [case.id for case in cases], {case.id: at for at, case in enumerate(cases)}
+    by_text = [place[leaders.get(each, each)] for each in ids]
+    return column, _leaders(ids, near_copies.joined(_by_column(cases, column), by_text), [])
+
+
+def _by_column(cases: Sequence[Case], column: str | None) -> list[int]:
+    """For each case, the place of the first that has its value."""
+    first: dict[str, int] = {}
+    return [
         first.setdefault(as_text(case.values[column]), at) if column and column in case.values else at
         for at, case in enumerate(cases)
     ]
-    # An agent's tasks share their system prompt and much of their wording, so where they are named, the name decides.
-    is_named = column and not chosen.by_content and any(case.episode for case in cases)
-    return partial(_leaders, [case.id for case in cases], by_column, [] if is_named else list(map(_text, cases)))
 
 
 def _text(case: Case) -> str:

@@ -1,6 +1,6 @@
 """Finds the modes of the reply's side, which say what went wrong and cannot foresee it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -64,7 +64,20 @@ def candidates(
         explained |= rows
     # An episode's own words are searched with its other features, at like length.
     vocabulary = Vocabulary(features.on_side("reply", any(case.episode for case in cases)), own=own)
-    return [*found, *in_results.search(template, seen, vocabulary, _AIM, explained, strata.tolist())]
+    ruled = in_results.search(template, seen, vocabulary, _AIM, explained, strata.tolist())
+    failed = np.array([result.failed for result in seen])
+    return [*found, *(each for each in ruled if not _is_a_stray_range(each.mode.boundary, inside, failed))]
+
+
+def _is_a_stray_range(boundary: Boundary, inside: Callable[[Boundary], Mask], failed: Mask) -> bool:
+    """Whether a rule only marks off a range of answers that are never right, and holds few of the failures.
+
+    Wrong answers spread wider than right ones, so any target that errs at all has such a range.
+    """
+    if boundary.names != ["reply_answer"] or not {"<", ">"} & set(boundary.rule):
+        return False
+    rows = inside(boundary)
+    return bool(failed[rows].all() and rows.sum() < LARGE_PART * failed.sum())
 
 
 def _is_mostly_wrong(seen: Sequence[Result], inside: Mask) -> bool:
