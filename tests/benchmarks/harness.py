@@ -71,7 +71,7 @@ class StandIn:
 
     @contextlib.contextmanager
     def serve(self, seed, *flags):
-        """Runs `serve.py`, which takes `--latency` and `--noisy`."""
+        """Runs `serve.py`, which takes `--latency`, `--noisy` and `--rates`."""
         with subprocess.Popen(self.script("serve.py", seed, *flags), stdout=subprocess.PIPE, text=True) as server:
             try:
                 if not (address := server.stdout.readline().strip()):

@@ -15,7 +15,8 @@ from tests.benchmarks.harness import existing, for_each_seed, print_table, stand
 def probe(args, strategy, budget, seed):
     """Gives the score of one probe, with the calls that the server counted."""
     shapes = ("--shapes", args.shapes) if args.shapes else ()
-    with tempfile.TemporaryDirectory() as scratch, args.stand_in.serve(seed, *shapes) as server:
+    rates = ("--rates", *args.rates) if args.rates else ()
+    with tempfile.TemporaryDirectory() as scratch, args.stand_in.serve(seed, *shapes, *rates) as server:
         session = Path(args.keep or scratch) / f"{args.model}-{strategy}-{budget}-{seed}.db"
         if session.exists():
             raise SystemExit(f"{session} exists, and probing it again would add to its budget.")
@@ -47,6 +48,7 @@ def main():
     parser.add_argument("--strategies", nargs="+", choices=("mcts", "random"), default=["mcts"], help="a row for each")
     parser.add_argument("--model", choices=("planted", "patched", "flat"), default="planted")
     parser.add_argument("--shapes", type=existing, help="weaknesses that are no thresholds, if the stand-in takes them")
+    parser.add_argument("--rates", nargs=2, help="how often it fails inside a weakness, and outside all of them")
     parser.add_argument("--keep", type=existing, help="a folder in which to leave the sessions")
     parser.add_argument("--jobs", type=int, default=1, help="how many seeds run at once")
     args = parser.parse_args()

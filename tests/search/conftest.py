@@ -4,6 +4,7 @@ from tests.conftest import DIFFERENCE
 from workbench.core.records import Leaf, Reply, Result, Verdict
 from workbench.families import draws, family_files
 from workbench.modes.rules.drawn.space import Space
+from workbench.search.sharpness import Sharpness
 from workbench.search.state import FamilyState
 
 
@@ -24,7 +25,7 @@ def space():
 @pytest.fixture
 def state(space):
     """A search of subtraction in which forty even draws, all with `a` under 700, have passed."""
-    state = FamilyState(space, set(), [], seed=0)
+    state = FamilyState(space, set(), [], seed=0, sharpness=Sharpness())
     state.record(
         answered(state.claim(row), False, uniform=True) for row in [r for r in space.pool if r["a"] < 700][:40]
     )

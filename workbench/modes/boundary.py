@@ -75,9 +75,15 @@ class Boundary:
         return self.side == "episode"
 
     @property
-    def implies_failure(self) -> bool:
-        """Whether its rule gives the reply's answer from the case's values, as in `reply_answer == answer + 1`."""
-        return self.rule.startswith("reply_answer == ") and len(self.names) > 1 and " and " not in self.rule
+    def names_wrong_answers(self) -> bool:
+        """Whether its rule picks out answers that are wrong as such, so that their failing proves nothing.
+
+        It may give them from the case's values, as `reply_answer == answer + 1` does. Or it may mark off a range:
+        wrong answers spread wider than right ones, so any target that errs has a range where nearly all fail.
+        """
+        if self.names == ["reply_answer"]:
+            return any(sign in self.rule for sign in (" < ", " <= ", " > ", " >= "))
+        return self.rule.startswith("reply_answer == ") and " and " not in self.rule
 
     @property
     def is_in_text(self) -> bool:

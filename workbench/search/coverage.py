@@ -16,12 +16,12 @@ from workbench.core.records import Values
 from workbench.families import draws
 from workbench.modes.rules.drawn.grid import Codes, Comparison, Mask, Scale
 from workbench.modes.rules.drawn.space import Space
+from workbench.search import priors
 
 _IMAGINED = 3_000
 _CANDIDATES = 600
 _PICKS_A_ROUND = 40
-_SURVIVES = 0.2  # the chance that a draw inside a weakness passes all the same
-_WIDEST, _RAREST = 0.1, 0.003
+
 SATURATED = 700  # after this many draws, plain ones do as well
 
 
@@ -37,9 +37,10 @@ class Coverage:
     def spent(self) -> bool:
         return self._left <= 0
 
-    def renew(self, asked: Codes) -> None:
+    def renew(self, asked: Codes, inside_rate: float) -> None:
         """Draws fresh candidates and weaknesses, so that picks do not fit the accidents of one sample."""
         space = self._space
+        self._survives = 1 - inside_rate  # the chance that a draw inside a weakness passes all the same
 
         def toward_ends() -> float:
             return math.sin(space.rng.random() * math.pi / 2) ** 2
@@ -50,7 +51,7 @@ class Coverage:
         self.codes = space.grid.encode(self.candidates)
         inside = self._imagine(np.hstack([self.codes, asked]))
         self._inside = inside[:, : len(self.candidates)]
-        self._weights = (_SURVIVES ** inside[:, len(self.candidates) :].sum(axis=1) / _IMAGINED).astype(np.float32)
+        self._weights = (self._survives ** inside[:, len(self.candidates) :].sum(axis=1) / _IMAGINED).astype(np.float32)
         self._chances = self._weights @ self._inside
         self._open = np.ones(len(self.candidates), dtype=bool)
         self._left = _PICKS_A_ROUND
@@ -66,8 +67,8 @@ class Coverage:
             return None
         best = int(np.where(allowed, self._chances, -1).argmax())
         chance, holding = float(self._chances[best]), np.flatnonzero(self._inside[:, best])
-        self._chances -= (self._weights[holding] * (1 - _SURVIVES)) @ self._inside[holding]
-        self._weights[holding] *= _SURVIVES
+        self._chances -= (self._weights[holding] * (1 - self._survives)) @ self._inside[holding]
+        self._weights[holding] *= self._survives
         self._open[best] = False
         self._left -= 1
         return best, max(0.0, chance)
@@ -80,7 +81,7 @@ class Coverage:
         if not len(usable):
             return inside
         conditions = np.minimum(len(usable), rng.choice([1, 2, 2, 3], _IMAGINED))
-        width = np.exp(rng.uniform(math.log(_RAREST), math.log(_WIDEST), _IMAGINED)) ** (1 / conditions)
+        width = np.exp(rng.uniform(math.log(priors.RAREST), math.log(priors.WIDEST), _IMAGINED)) ** (1 / conditions)
         chosen = usable[rng.random((_IMAGINED, len(usable))).argsort(axis=1)]
         numeric = np.array([isinstance(axis, Scale) for axis in axes])
         for slot in range(conditions.max()):

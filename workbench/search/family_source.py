@@ -18,6 +18,7 @@ from workbench.modes.testing import sizing
 from workbench.search.coverage import SATURATED, Coverage
 from workbench.search.leads import Leads
 from workbench.search.regions import Region
+from workbench.search.sharpness import Sharpness
 from workbench.search.state import FamilyState
 from workbench.search.tree import Branch
 
@@ -26,6 +27,7 @@ _EASY_AFTER = 14  # verdicts at one level of difficulty, nearly all passes, befo
 _MAPPING_CALLS = 36  # what a new region needs before its rule is worth testing
 _OPEN_AT_ONCE = 2
 _GAUGED = 60
+_OFTEN = 0.25
 _MOST_REPEATS = 400  # draws in a row that were all asked or explained, after which a family counts as used up
 
 
@@ -51,12 +53,14 @@ class FamilySource:
         *,
         pool: int,
         seed: int,
+        sharpness: Sharpness,
         space: Space | None = None,
         guided: bool = True,
         on_escalate: Callable[[Family, int], None] = lambda family, level: None,
     ) -> None:
         self.family, self.level = family, past.level
         self._past, self._pool, self._seed, self._guided, self._on_escalate = past, pool, seed, guided, on_escalate
+        self._sharpness = sharpness
         self._asked = {result.case.id for result in past.results}
         self._easy: list[Result] = []
         self.on_draw: Callable[[Result], None] = lambda result: None
@@ -90,20 +94,21 @@ class FamilySource:
     def owed(self) -> tuple[float, int]:
         """The modes that will need confirming, and the calls that open regions still need."""
         unmapped = [region.branch.visits for region in self._regions if region.doubt > 0.22]
+        failing = Rate.of(self._first)
         # A family that fails often will give a candidate even if no region has opened by the end.
-        modes = max(len(self._regions), self._hardness > 1 and not self.branch.closed)
-        return modes * self._hardness, sum(max(4, _MAPPING_CALLS - visits) for visits in unmapped)
+        modes = max(len(self._regions), failing.count > _OFTEN * (failing.total + 5) and not self.branch.closed)
+        hardness = sizing.hardness(self._sharpness.rate(self.family.name), failing)
+        return modes * hardness, sum(max(4, _MAPPING_CALLS - visits) for visits in unmapped)
 
     def _gauge(self, results: Sequence[Result]) -> None:
         """Estimates how often the family fails, from its first draws: later ones avoid what is explained."""
         if len(self._first) < _GAUGED:
             self._first += [result.failed for result in results if result.verified and result.is_uniform]
-            self._hardness = sizing.hardness(Rate.of(self._first))
 
     def _prepare(self, results: Sequence[Result], space: Space | None = None) -> None:
         """Builds the space at the current level of difficulty, and all that depends on it."""
         space = space or Space(self.family.escalated(self.level), self._pool, self._seed + len(self._asked))
-        self._state = FamilyState(space, self._asked, self._past.confirmed, self._seed)
+        self._state = FamilyState(space, self._asked, self._past.confirmed, self._seed, self._sharpness)
         self._state.record(results)
         self._coverage = Coverage(space, self._state.rng)
         self._uniform = draws.stream(space.family, space.rng)
@@ -181,7 +186,7 @@ class FamilySource:
     def _least_covered(self) -> Case | None:
         state, coverage = self._state, self._coverage
         if coverage.spent:
-            coverage.renew(state.asked_codes())
+            coverage.renew(state.asked_codes(), inside_rate=state.rates()[0])
             coverage.exclude(state.in_confirmed(coverage.candidates))
         while picked := coverage.pick(state.in_settled(coverage.codes)):
             at, chance = picked

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from workbench.core.records import Case, Result, Values
 from workbench.families import draws
 from workbench.families.family import Range
+from workbench.search import priors
 from workbench.search.state import FamilyState
 
-USUAL_RATE = 0.8  # how often a weakness is expected to fail, before it is measured
-_PROMOTE, _DROP = 2.5, -2.4  # log-odds of "a weakness" against "noise", from the neighbours' verdicts
-_MOST_NEIGHBOURS = 8
+_MOST_NEIGHBOURS = 12
 _MOST_LEADS = 30
 _AT_ONCE = 3  # leads in one family often share a weakness, and following more together would prove it many times
 
@@ -49,7 +48,7 @@ class Leads:
         claims = {key: self._is_claimed(lead.case) for key, lead in self._leads.items() if not lead.waiting}
         self._leads = {key: lead for key, lead in self._leads.items() if not claims.get(key)}
         self._ready = [self._leads[key] for key, claimed in claims.items() if claimed is False]
-        if proven := next((lead for lead in self._ready if lead.odds >= _PROMOTE), None):
+        if proven := next((lead for lead in self._ready if lead.odds >= priors.PROMOTE), None):
             del self._leads[proven.case.id]
             self.promoted += 1
             self._on_promote(proven.case)
@@ -90,11 +89,11 @@ class Leads:
             lead.waiting = False
             lead.tries += 1
             if result.verified:
-                background = min(0.5, self._state.unexplained().background())
-                odds = USUAL_RATE / background if result.failed else (1 - USUAL_RATE) / (1 - background)
-                # One weakness tends to give one symptom, so a failure of another kind is weaker evidence.
-                lead.odds += math.log(odds) * (0.6 if result.failed and result.symptom != lead.symptom else 1)
-            if lead.odds <= _DROP or (lead.tries == _MOST_NEIGHBOURS and lead.odds < _PROMOTE):
+                inside, outside = self._state.rates()
+                odds = inside / outside if result.failed else (1 - inside) / (1 - outside)
+                same, other = self._state.likeness(lead.symptom)
+                lead.odds += math.log(odds) + result.failed * (same if result.symptom == lead.symptom else other)
+            if lead.odds <= priors.DROP or (lead.tries == _MOST_NEIGHBOURS and lead.odds < priors.PROMOTE):
                 del self._leads[lead.case.id]
                 self.dropped += 1
         self.review()

@@ -1,6 +1,7 @@
 """The second micro move in a family: mapping the edges of a weakness."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from workbench.families import draws
 from workbench.modes.rules.drawn.committee import Committee, evidence, shares
 from workbench.modes.rules.drawn.fit import Fitted, Observed, conclude, most_typical, plainer
 from workbench.modes.rules.drawn.grid import Bounds, Floats, Mask
-from workbench.search.leads import USUAL_RATE
+from workbench.search import priors
+from workbench.search.sharpness import shrunk
 from workbench.search.state import FamilyState
 from workbench.search.tree import Branch
 
@@ -20,7 +22,7 @@ _MAPPED = 0.04
 _MOST_CALLS = 120
 _AT_ONCE = 4
 _NEIGHBOURS = 200
-_STRAY = 0.1  # a failure outside may belong to another weakness, so it must not pull this region out to it
+_SURE = 0.9  # with this chance of being inside, a case tells how sharp the weakness is
 _INTERIOR = 4  # every so many calls test the middle, where the members may all be wrong together
 
 
@@ -35,8 +37,7 @@ class Region:
         self._near_codes = state.space.grid.encode(near)
         self._since = state.count if not branch.visits else 0
         self._untried = np.append(~state.space.is_spare, np.ones(len(near), dtype=bool))
-        self._inside_rate = USUAL_RATE
-        self._outside_rate = min(0.5, state.unexplained().background())
+        self._inside_rate, self._outside_rate = state.rates()
         self._bounds: Bounds | None = None
         self.doubt = 1.0
         self.alive = True
@@ -64,8 +65,12 @@ class Region:
         return float(self._committee.votes(self._state.codes_of(case)).mean())
 
     def _evidence(self) -> tuple[Observed, Floats]:
-        seen = self._state.unexplained(but=self._bounds, since=self._since)
-        return seen, evidence(seen.failed, self._inside_rate, max(_STRAY, self._outside_rate))
+        symptom = self._state.symptom_of(self._anchor)
+        seen = self._state.unexplained(but=self._bounds, since=self._since, symptom=symptom)
+        weights = evidence(seen.failed, self._inside_rate, max(priors.STRAY_RATE, self._outside_rate))
+        if seen.alike is not None:
+            weights += seen.failed * np.where(seen.alike, *self._state.likeness(symptom))
+        return seen, weights
 
     def refit(self, sweeps: int = 1) -> None:
         space, visits = self._state.space, self.branch.visits
@@ -75,7 +80,9 @@ class Region:
         inside = shares(self._committee.votes(seen.codes)) > 0.5
         failures = int(seen.failed[inside].sum())
         self._outside_rate = min(0.5, seen.background(~inside))
-        self._inside_rate = min(0.93, max(0.7, (failures + 12 * USUAL_RATE) / (inside.sum() + 12)))
+        usual = self._state.sharpness.rate(space.family.name)
+        measured = shrunk(failures, int(inside.sum()), usual, priors.REGION_WEIGHT)
+        self._inside_rate = max(measured, self._outside_rate + priors.LEAST_GAP)
         votes = self._committee.votes(space.codes)
         self._chances: Floats = shares(votes)
         typical, agreement = most_typical(votes)
@@ -102,7 +109,9 @@ class Region:
         seen, weights = self._evidence()
         space = self._state.space
         fitted = conclude(self._committee, space.grid, seen, space.codes, weights)
-        return plainer(fitted, space.grid, seen, space.codes, self._state.rng) if fitted else []
+        fits = plainer(fitted, space.grid, seen, space.codes, weights, self._state.rng) if fitted else []
+        # A fit flatters its own rate, and a test that was sized for that rate would be too small.
+        return [replace(fit, inside_rate=min(fit.inside_rate, self._inside_rate)) for fit in fits]
 
     def promise(self) -> float | None:
         branch = self.branch
@@ -133,5 +142,7 @@ class Region:
     def observe(self, result: Result) -> None:
         self._state.record([result])
         if self.alive:
+            if result.verified and self.settled and self.chance(result.case) >= _SURE:
+                self._state.sharpness.record(self._state.space.family.name, result.failed)
             self.refit()
             self._on_change()

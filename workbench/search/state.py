@@ -1,5 +1,7 @@
 """What the search knows about one family: its space, every verdict in it, and what is already explained."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -10,22 +12,46 @@ from workbench.modes.boundary import Boundary
 from workbench.modes.rules.drawn.fit import Observed
 from workbench.modes.rules.drawn.grid import Bounds, Codes, Mask, within
 from workbench.modes.rules.drawn.space import Space
+from workbench.search import priors
+from workbench.search.sharpness import Sharpness
 
 _RECENT = 900  # older draws say little about a region that they all missed
 
 
 class FamilyState:
-    def __init__(self, space: Space, asked: set[str], confirmed: Sequence[Boundary], seed: int) -> None:
-        self.space = space
+    def __init__(
+        self, space: Space, asked: set[str], confirmed: Sequence[Boundary], seed: int, sharpness: Sharpness
+    ) -> None:
+        self.space, self.sharpness = space, sharpness
         self.asked = asked  # the id of every case that was asked or is in flight
         self._confirmed = Boundary.union(confirmed) if confirmed else None
         self.settled: list[Bounds] = []  # the regions that are mapped well enough to skip
         self.rng = np.random.default_rng([seed, space.rng.getrandbits(32)])
         self._codes = np.zeros((len(space.grid.every), 256), dtype=np.int16)
         self._flags = np.zeros((3, 256), dtype=bool)  # failed, uniform, inside a confirmed mode
+        self._symptoms: list[str] = []  # of each verdict; a pass has none
+        self._stray = Counter[str]()  # the symptoms of the even draws that failed
         self._place: dict[str, int] = {}
         self._foreseen: dict[str, Codes] = {}  # of the cases in flight, where they are known
         self.count = 0
+
+    def rates(self) -> tuple[float, float]:
+        """How often the family fails inside a weakness and outside all of them, as far as is known."""
+        outside = min(0.5, self.unexplained().background())
+        return max(self.sharpness.rate(self.space.family.name), outside + priors.LEAST_GAP), outside
+
+    def symptom_of(self, case: Case) -> str:
+        at = self._place.get(case.id)
+        return "" if at is None else self._symptoms[at]
+
+    def likeness(self, symptom: str) -> tuple[float, float]:
+        """How a failure's symptom favours a weakness that shows `symptom`, as log-odds: if it is the same, and if not.
+
+        A symptom that most of the family's failures have says little.
+        """
+        by_chance = (self._stray[symptom] + 1) / (self._stray.total() + 3)
+        other = 1 - priors.SAME_SYMPTOM
+        return math.log(priors.SAME_SYMPTOM / by_chance + other), math.log(other)
 
     def codes_of(self, case: Case) -> Codes:
         at = self._place.get(case.id)
@@ -42,6 +68,8 @@ class FamilyState:
         self._place |= {result.case.id: at for at, result in enumerate(verified, self.count)}
         flags = [[r.failed for r in verified], [r.is_uniform for r in verified], self.in_confirmed(values)]
         self._flags[:, self.count : end] = flags
+        self._symptoms += [result.symptom if result.failed else "" for result in verified]
+        self._stray.update(result.symptom for result in verified if result.failed and result.is_uniform)
         self.count = end
 
     def in_confirmed(self, rows: Sequence[Values]) -> Mask:
@@ -59,12 +87,13 @@ class FamilyState:
     def asked_codes(self) -> Codes:
         return self._codes[:, max(0, self.count - _RECENT) : self.count]
 
-    def unexplained(self, but: Bounds | None = None, since: int | None = None) -> Observed:
-        """The recent verdicts outside every known region, except the region `but`."""
+    def unexplained(self, but: Bounds | None = None, since: int | None = None, symptom: str = "") -> Observed:
+        """The recent verdicts outside every known region, except the region `but`. Those that have `symptom` are marked."""
         start = max(0, min(self.count if since is None else since, self.count) - _RECENT)
         rows = np.arange(start, self.count)[: 3 * _RECENT]
         codes, (failed, uniform, confirmed) = self._codes[:, rows], self._flags[:, rows]
-        return Observed(codes, failed, uniform).only(~confirmed & ~self.in_settled(codes, but))
+        alike = np.array([self._symptoms[at] == symptom for at in rows.tolist()], dtype=bool) if symptom else None
+        return Observed(codes, failed, uniform, alike).only(~confirmed & ~self.in_settled(codes, but))
 
     def claim(
         self, values: Values, parent: str | None = None, move: str | None = None, codes: Codes | None = None

@@ -112,7 +112,8 @@ class Answer:
 class World:
     """The families, and the weaknesses of each model. The seed decides the rules and which cases fail."""
 
-    def __init__(self, families, seed):
+    def __init__(self, families, seed, rates=None):
+        self._fails_inside, self._fails_outside = rates or (FAILS_INSIDE, FAILS_OUTSIDE)
         tables = tomllib.loads(Path(families).read_text())["family"]
         self.families = {t["name"]: Family(t["name"], t["prompt"], t["answer"], t["params"]) for t in tables}
         self.seed, rng = seed, Random(seed)
@@ -142,4 +143,4 @@ class World:
         if model == "flat":
             return FAILS_FLAT
         weak = any(each.family == family.name and evaluate(each.rule, point) for each in self.models[model])
-        return FAILS_INSIDE if weak else FAILS_OUTSIDE
+        return self._fails_inside if weak else self._fails_outside

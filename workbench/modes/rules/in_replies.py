@@ -1,6 +1,6 @@
 """Finds the modes of the reply's side, which say what went wrong and cannot foresee it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -56,7 +56,7 @@ def candidates(
         if stats.wilson(error.hits / error.total, error.total).low < _LEAST_SHARE:
             break
         boundary = Boundary(f"reply_answer == {error.expression}")
-        if boundary.implies_failure and error.hits < LARGE_PART * error.total:
+        if boundary.names_wrong_answers and error.hits < LARGE_PART * error.total:
             break
         if not _is_mostly_wrong(seen, rows := inside(boundary)):
             break
@@ -66,18 +66,11 @@ def candidates(
     vocabulary = Vocabulary(features.on_side("reply", any(case.episode for case in cases)), own=own)
     ruled = in_results.search(template, seen, vocabulary, _AIM, explained, strata.tolist())
     failed = np.array([result.failed for result in seen])
-    return [*found, *(each for each in ruled if not _is_a_stray_range(each.mode.boundary, inside, failed))]
 
+    def is_stray(boundary: Boundary) -> bool:
+        return boundary.names_wrong_answers and failed[inside(boundary)].sum() < LARGE_PART * failed.sum()
 
-def _is_a_stray_range(boundary: Boundary, inside: Callable[[Boundary], Mask], failed: Mask) -> bool:
-    """Whether a rule only marks off a range of answers that are never right, and holds few of the failures.
-
-    Wrong answers spread wider than right ones, so any target that errs at all has such a range.
-    """
-    if boundary.names != ["reply_answer"] or not {"<", ">"} & set(boundary.rule):
-        return False
-    rows = inside(boundary)
-    return bool(failed[rows].all() and rows.sum() < LARGE_PART * failed.sum())
+    return [*found, *(each for each in ruled if not is_stray(each.mode.boundary))]
 
 
 def _is_mostly_wrong(seen: Sequence[Result], inside: Mask) -> bool:

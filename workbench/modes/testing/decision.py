@@ -53,13 +53,13 @@ def _p_value(mode: Mode) -> float | None:
     """The p-value of a mode's trial, for the claim that it makes.
 
     Most claim that more fail inside than outside. One that covers its whole family claims that most cases fail. One
-    whose rule implies failure claims to hold a large part of the failures.
+    whose rule names wrong answers also claims to hold a large part of the failures.
     """
     test = mode.test
     if not test.inside.total or test.withdrawn:
         return None
-    if mode.boundary.implies_failure:
-        return stats.p_above(_share_of_failures(test), LARGE_PART)
+    if mode.boundary.names_wrong_answers:
+        return max(stats.p_above(_share_of_failures(test), LARGE_PART), stats.p_greater(test.inside, test.outside))
     return stats.p_above(test.inside, 0.5) if mode.boundary.is_whole else stats.p_greater(test.inside, test.outside)
 
 
@@ -87,9 +87,9 @@ def _outcome(mode: Mode, p_value: float, stands: bool, rivals: int) -> tuple[Mod
     # A few lone cases can show a large gap, but a few groups cannot show how alike their cases are.
     if thinnest.group_count < FEWEST_GROUPS and (thinnest.groups or not stands):
         return "candidate", f"Its trial has {groups.too_few(thinnest.group_count, FEWEST_GROUPS, where)}."
-    if mode.boundary.implies_failure and not stands:
+    if mode.boundary.names_wrong_answers and not stands:
         share = _share_of_failures(test)
-        held = f"Such a reply is wrong by definition, and it is only {share.count:,} of {share.total:,} failures"
+        held = f"Any model that errs gives some such answers, and these are {share.count:,} of {share.total:,} failures"
         return "candidate" if share.value >= 2 * LARGE_PART else "rejected", f"{held}: {figures}."
     if stands:
         return "confirmed", f"It held on {'all the rows' if test.basis is Basis.EVERY_ROW else test.basis}: {figures}."

@@ -11,13 +11,13 @@ PAIR_CALLS = 2  # for seeking a mode's closest failing and passing pair
 CONTROLS = 1.5  # the control cases for each case inside; one family's modes share them
 _ENOUGH = 24
 _MOST = 60
-_LOW_BACKGROUND = 0.2
+_USUAL_RATES = 0.8, 0.2  # inside and outside a mode for which a test of the usual size is enough
 
 
-def hardness(failing: stats.Rate) -> float:
+def hardness(inside_rate: float, failing: stats.Rate) -> float:
     """How many times the usual number of cases a test needs, in a family that is `failing` this often everywhere."""
-    usual = stats.cases_needed(0.8, _LOW_BACKGROUND)
-    return min(3, max(1, stats.cases_needed(0.8, min(0.7, failing.count / (failing.total + 5))) / usual))
+    outside_rate = min(inside_rate - 0.1, failing.count / (failing.total + 5))
+    return min(3, max(1, stats.cases_needed(inside_rate, outside_rate) / stats.cases_needed(*_USUAL_RATES)))
 
 
 def _usual_size(budget: int) -> int:

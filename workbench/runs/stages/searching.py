@@ -13,6 +13,7 @@ from workbench.runs.engine.job import Job, OutOfBudget
 from workbench.search.data_source import DataSource
 from workbench.search.family_source import FamilySource, Past
 from workbench.search.loop import Preparing, search
+from workbench.search.sharpness import Sharpness
 from workbench.search.tree import Tree
 from workbench.store import modes, notebook, settings, tree
 from workbench.store.cases import results
@@ -38,6 +39,7 @@ class Search:
         self._job, self._store, self._tree = job, job.store, Tree()
         self._saved = {node.key: node for node in tree.nodes(job.store)}
         declared, pool = families.declared(job.store), pool_size(job.total / max(1, len(family_names) + len(parents)))
+        sharpness = Sharpness()
         self.families = {
             name: FamilySource(
                 self._tree.root,
@@ -45,6 +47,7 @@ class Search:
                 self._past(name, leads),
                 pool=pool,
                 space=spaces.get(name),
+                sharpness=sharpness,
                 seed=job.settings.seed,
                 guided=guided,
                 on_escalate=self._escalated,

@@ -17,7 +17,6 @@ _SIMPLICITY = 0.04  # a condition is dropped unless it is worth this share of th
 _EVERYWHERE = 0.6  # a family that fails this often outside all its regions just fails
 _MOST_RULES = 8
 _MOST_MISSES, _PLAIN_TRIES = 5, 3
-_SHARP = 0.85
 _SETTLING_SWEEPS, _SAMPLED_SWEEPS = 7, 10
 
 
@@ -26,9 +25,11 @@ class Observed:
     codes: Codes
     failed: Mask
     uniform: Mask  # drawn without regard to other verdicts, so fit for estimating a background rate
+    alike: Mask | None = None  # the failures with the symptom of the weakness that is being mapped, if it has one
 
     def only(self, kept: Mask) -> Observed:
-        return Observed(self.codes[:, kept], self.failed[kept], self.uniform[kept])
+        alike = None if self.alike is None else self.alike[kept]
+        return Observed(self.codes[:, kept], self.failed[kept], self.uniform[kept], alike)
 
     def background(self, outside: Mask | bool = True) -> float:
         """The failure rate of the even draws, pulled a little toward one in ten."""
@@ -162,12 +163,13 @@ def fit_rules(
     return rules
 
 
-def plainer(fitted: Fitted, grid: Grid, seen: Observed, pool: Codes, rng: Generator) -> list[Fitted]:
+def plainer(fitted: Fitted, grid: Grid, seen: Observed, pool: Codes, weights: Floats, rng: Generator) -> list[Fitted]:
     """The fit, or in its place one or two plain rules that explain its verdicts better.
 
-    A derived condition, such as `max(a, b) >= 28`, can join two weaknesses that lie side by side.
+    A derived condition, such as `max(a, b) >= 28`, can join two weaknesses that lie side by side. `weights` is each
+    verdict's evidence of lying inside a weakness.
     """
-    count, weights = len(grid.axes), evidence(seen.failed, _SHARP, min(0.5, max(0.03, fitted.outside_rate)))
+    count = len(grid.axes)
     if all(axis < count for axis in fitted.bounds):
         return [fitted]
 
