@@ -88,7 +88,7 @@ class FamilyState:
         return self._codes[:, max(0, self.count - _RECENT) : self.count]
 
     def unexplained(self, but: Bounds | None = None, since: int | None = None, symptom: str = "") -> Observed:
-        """The recent verdicts outside every known region, except the region `but`. Those that have `symptom` are marked."""
+        """The recent verdicts outside every known region, except `but`, with those that have `symptom` marked."""
         start = max(0, min(self.count if since is None else since, self.count) - _RECENT)
         rows = np.arange(start, self.count)[: 3 * _RECENT]
         codes, (failed, uniform, confirmed) = self._codes[:, rows], self._flags[:, rows]
