@@ -27,7 +27,7 @@ _EASY_AFTER = 14  # verdicts at one level of difficulty, nearly all passes, befo
 _MAPPING_CALLS = 36  # what a new region needs before its rule is worth testing
 _OPEN_AT_ONCE = 2
 _GAUGED = 60
-_OFTEN = 0.25
+_OFTEN = 0.25  # a family that fails more than this has failures enough to fit some rule to
 _MOST_REPEATS = 400  # draws in a row that were all asked or explained, after which a family counts as used up
 
 
@@ -94,7 +94,7 @@ class FamilySource:
     def owed(self) -> tuple[float, int]:
         """The modes that will need confirming, and the calls that open regions still need."""
         unmapped = [region.branch.visits for region in self._regions if region.doubt > 0.22]
-        failing = Rate.of(self._first)
+        failing = self._failing
         # A family that fails often will give a candidate even if no region has opened by the end.
         modes = max(len(self._regions), failing.count > _OFTEN * (failing.total + 5) and not self.branch.closed)
         hardness = sizing.hardness(self._sharpness.rate(self.family.name), failing)
@@ -104,6 +104,7 @@ class FamilySource:
         """Estimates how often the family fails, from its first draws: later ones avoid what is explained."""
         if len(self._first) < _GAUGED:
             self._first += [result.failed for result in results if result.verified and result.is_uniform]
+            self._failing = Rate.of(self._first)
 
     def _prepare(self, results: Sequence[Result], space: Space | None = None) -> None:
         """Builds the space at the current level of difficulty, and all that depends on it."""

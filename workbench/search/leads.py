@@ -1,12 +1,14 @@
 """The first micro move in a family: telling a weakness from noise."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
+
+import numpy as np
 
 from workbench.core.records import Case, Result, Values
 from workbench.families import draws
 from workbench.families.family import Range
+from workbench.modes.rules.drawn.committee import evidence
 from workbench.search import priors
 from workbench.search.state import FamilyState
 
@@ -89,10 +91,9 @@ class Leads:
             lead.waiting = False
             lead.tries += 1
             if result.verified:
-                inside, outside = self._state.rates()
-                odds = inside / outside if result.failed else (1 - inside) / (1 - outside)
+                lead.odds += float(evidence(np.array(result.failed), *self._state.rates()))
                 same, other = self._state.likeness(lead.symptom)
-                lead.odds += math.log(odds) + result.failed * (same if result.symptom == lead.symptom else other)
+                lead.odds += result.failed * (same if result.symptom == lead.symptom else other)
             if lead.odds <= priors.DROP or (lead.tries == _MOST_NEIGHBOURS and lead.odds < priors.PROMOTE):
                 del self._leads[lead.case.id]
                 self.dropped += 1

@@ -75,9 +75,8 @@ def with_ids(
     `passed` has the verdicts so far, by case. The user wants the columns in `kept` for rules, so those make no groups.
     """
     # Near-copies fail together whatever their columns say, so one of each is looked at.
-    if not (
-        column := id_columns.find([case for case in cases if leaders.get(case.id, case.id) == case.id], passed, kept)
-    ):
+    one_of_each = [case for case in cases if leaders.get(case.id, case.id) == case.id]
+    if not (column := id_columns.find(one_of_each, passed, kept)):
         return None
     from workbench.modes.groups import near_copies
 

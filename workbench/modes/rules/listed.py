@@ -61,10 +61,8 @@ def weak(results: Sequence[Result], columns: Sequence[str], counts: Counts, expl
     measured = {rule: rates(rows) for rule, rows in every.items() if _is_clear(failed[rows], failed[~rows])}
     p_values = {rule: stats.p_greater(*sides) for rule, sides in measured.items()}
     cut = stats.cut_off([p_values.get(rule, 1.0) for rule in every])
-    standing, found = (
-        sorted((rule for rule, p in p_values.items() if p <= cut), key=p_values.__getitem__),
-        list[Listed](),
-    )
+    standing = sorted((rule for rule, p in p_values.items() if p <= cut), key=p_values.__getitem__)
+    found: list[Listed] = []
     for rule in standing:
         if len(found) < _MOST and stats.p_greater(*rates(every[rule], left)) <= LEVEL / 5:
             inside, outside = measured[rule]

@@ -7,7 +7,7 @@ of its whole class, which is Bonferroni's correction.
 import ast
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -27,23 +27,31 @@ def of_rule(rule: str, results: Sequence[Result]) -> float:
     """The size of the rule's class: the choices for each of its tests, multiplied."""
     results = evenly(results, _READ)
     rows = features.rows([result.case for result in results], None, results)
-    choices = [_choices(test, results, rows) for test in rules.tests_in(rule)]
+    columns = features.columns([result.case for result in results])
+    values = len(listed.claims(rows, columns))
+    on_numbers = _CUTS * len({name for row in rows for name, value in row.items() if is_number(value)})
+    choices = [
+        max(2, values) if _picks_a_category(test, columns, rows) else values + on_numbers + _in_text(test, results)
+        for test in rules.tests_in(rule)
+    ]
     return max(1.0, math.prod(choices) / math.factorial(len(choices)))  # their order makes no other rule
 
 
-def _choices(test: ast.expr, results: Sequence[Result], rows: Sequence[Values]) -> int:
-    """How many tests of this one's kind there are."""
-    names, nodes = rules.names_in(ast.unparse(test)), list(ast.walk(test))
-    quotes = any(isinstance(node, ast.Constant) and isinstance(node.value, str) for node in nodes)
-    columns = features.columns([result.case for result in results])
-    values = len(listed.claims(rows, columns))
+def _picks_a_category(test: ast.expr, columns: Container[str], rows: Sequence[Values]) -> bool:
+    """Whether the test only picks one value of a column whose values recur."""
     match test:
-        case ast.Name() | ast.Compare(ast.Name(), [ast.Eq() | ast.NotEq()], [ast.Constant()]) if names[0] in columns:
-            if len({as_text(row.get(names[0])) for row in rows}) <= len(rows) / _FEWEST_ROWS:
-                return max(2, values)
-    on_numbers = _CUTS * len({name for row in rows for name, value in row.items() if is_number(value)})
-    in_text = sum(_phrases(features.column(name, results)) for name in names) if quotes else 0
-    return values + on_numbers + in_text
+        case ast.Name(name) | ast.Compare(ast.Name(name), [ast.Eq() | ast.NotEq()], [ast.Constant()]) if (
+            name in columns
+        ):
+            return len({as_text(row.get(name)) for row in rows}) <= len(rows) / _FEWEST_ROWS
+    return False
+
+
+def _in_text(test: ast.expr, results: Sequence[Result]) -> int:
+    """How many phrases the test could have quoted instead. It is 0 if it quotes none."""
+    if not any(isinstance(node, ast.Constant) and isinstance(node.value, str) for node in ast.walk(test)):
+        return 0
+    return sum(_phrases(features.column(name, results)) for name in rules.names_in(ast.unparse(test)))
 
 
 def _phrases(texts: Sequence[Any]) -> int:
