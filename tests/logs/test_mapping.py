@@ -9,6 +9,8 @@ import pytest
 from tests.logs.samples import essays, log_of, sums, worked
 from workbench.core.errors import Question
 from workbench.logs import responses
+from workbench.logs.data import Given, read_recorded
+from workbench.logs.mapping.mapping import Mapping
 
 
 @pytest.mark.parametrize(
@@ -271,8 +273,9 @@ def test_a_list_of_one_answer_from_an_api_is_that_answer():
     assert responses.read([answer]).text == "It is 4."
 
 
-def test_labels_that_say_right_and_wrong_are_a_grade_though_the_field_is_called_label(read_log):
-    grades = "Correct Answer", "Incorrect Answer", "Refusal", "Refusal"
+@pytest.mark.parametrize("noun", [" Answer", ""])
+def test_labels_that_say_right_and_wrong_are_a_grade_though_the_field_is_called_label(read_log, noun):
+    grades = f"Correct{noun}", f"Incorrect{noun}", "Refusal", "Refusal"
     rows = [
         {
             "question": f"Why did firm {at} shrink?",
@@ -284,4 +287,13 @@ def test_labels_that_say_right_and_wrong_are_a_grade_though_the_field_is_called_
     ]
     with pytest.raises(Question) as asked:
         read_log(rows)
-    assert asked.value.flags == ("--pass-when", 'label == "Correct Answer"')
+    assert asked.value.flags == ("--pass-when", f'label == "Correct{noun}"')
+
+
+def test_an_answer_beside_an_empty_reference_is_the_reply_and_the_names_of_models_are_not(write):
+    rows = [
+        {"model": f"gpt-{3 + at % 2}-turbo", "query": f"Sort list {at}.", "ref_answer": "", "answer": f"sorted(l{at})"}
+        for at in range(40)
+    ]
+    mapping = read_recorded(write("log.jsonl", rows), Given(Mapping(model="none"))).reading.mapping
+    assert (mapping.reply, mapping.reference) == ("answer", None)

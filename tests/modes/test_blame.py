@@ -174,6 +174,13 @@ def test_right_answers_that_a_strict_grader_fails_are_the_graders_fault(cli, imp
     assert cli.json("status", session)["blame"] == {"grader": 40, "model": 40}
 
 
+def test_blame_says_that_a_grader_went_unchecked_where_the_log_has_no_references(cli, imported):
+    forms = "x = {}", "y = {}", "```python\nx = {}\n```"
+    rows = [{"prompt": question(at), "response": forms[at % 3].format(at), "passed": at % 3 < 2} for at in range(150)]
+    first, *_ = found(cli, imported("s", rows))
+    assert first["blame"] == "model" and "no references to check its grader by" in first["blame_reason"]
+
+
 def test_a_verdict_on_something_else_is_not_laid_on_the_grader(cli, imported):
     rng = Random(0)
     rows = [

@@ -1,4 +1,5 @@
 import asyncio
+import re
 import threading
 
 import numpy as np
@@ -116,6 +117,10 @@ async def test_the_tree_is_live_and_a_running_probe_takes_more_budget(drive, pro
         await user.finish()
         assert len(target.calls) == 25 and "25 of 25 calls used" in user.screen
         assert str(visits + 25) in user.row and "▶" not in user.screen
+        spent = re.search(r"in all probes, (.*?modes)", user.screen, re.DOTALL)[1]
+        assert sum(map(int, re.findall(r"\d+", spent))) == sum(
+            r.used for r in runs.every(user.store) if r.kind == "probe"
+        )
 
 
 @pytest.mark.slow

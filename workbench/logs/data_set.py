@@ -52,7 +52,7 @@ class DataSet:
         checker = by_code.chosen(case, Checking(gradings={self.name: self.reading.grading}))
         reference = f"{one_line(as_text(case.reference))}, by the checker {checker}" if checker else "none"
         return [
-            "The first case, as the model sees it:",
+            "The first case, as it was read:" if self.is_recorded else "The first case, as the model sees it:",
             *(f"  | {line}" for line in (*turns, *tools, *images, *abridged(case.text, _SHOWN).splitlines())),
             f"  Its reference: {reference}.",
             "To change that, name a column, as in --prompt-column, --reference-column or --passage-column.",

@@ -1,5 +1,7 @@
 """What a reader should know before trusting a session's figures."""
 
+import shlex
+
 from workbench.checks import attempt
 from workbench.core.records import REFUSED
 from workbench.core.statistics import stats
@@ -109,7 +111,7 @@ def on_columns(store: Store) -> list[str]:
             named, count = one_line(", ".join(skipped), 200), counted(len(skipped), "column")
             said.append(f"{source}: {count} skipped, as {leaks.PAST_THE_LIMIT}: {named}. `--use NAME` adds one.")
         for name, why in (each for each in reasons.items() if each[0] not in skipped):
-            way_out = "--pass-when names it." if name in ruled else f"`--use {name}` lets rules name it."
+            way_out = "--pass-when names it." if name in ruled else f"`--use {shlex.quote(name)}` lets rules name it."
             said.append(f"{source}: the column {name} is set aside, as {why}. {way_out}")
     return said
 
@@ -121,9 +123,8 @@ def on_groups(store: Store) -> list[str]:
         _, cases, count = groups.size(store, source)
         if count < cases:
             means = f"the column {stored.column}" if stored.column else "near-copies or shared passages"
-            why = (
-                f", whose rows fail together (`--use {stored.column}` lets rules name it)" if stored.by_content else ""
-            )
+            flag = f"--use {shlex.quote(stored.column or '')}"
+            why = f", whose rows fail together (`{flag}` lets rules name it)" if stored.by_content else ""
             said.append(f"{source} has {counted(cases, 'case')} in {counted(count, 'group')}, going by {means}{why}.")
             if count < _TO_TEST_A_MODE:
                 said.append(f"No mode can be tested with {too_few(count, _TO_TEST_A_MODE)}.")

@@ -39,7 +39,9 @@ def _option(case: Case, answer: object) -> str:
 
 def _as_written(answer: str, reply: str) -> str:
     """The answer in the reply's own letter case, which some checkers fold away."""
-    spellings = re.findall(rf"\b{re.escape(answer)}\b", reply[-_SOUGHT:], re.IGNORECASE) if answer[1:] else []
+    if len(answer) < 2 or not answer.islower():
+        return answer
+    spellings = re.findall(rf"\b{re.escape(answer)}\b", reply[-_SOUGHT:], re.IGNORECASE)
     return answer if answer in spellings or not spellings else str(spellings[-1])
 
 

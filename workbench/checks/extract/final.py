@@ -90,6 +90,11 @@ _IGNORANCE = re.compile(
     r"|\b(?:as of|since) my (?:last )?(?:training|knowledge|update)",
     re.IGNORECASE,
 )
+_NOT_THERE = re.compile(
+    r"\b(?:context|text|information|documents?|passages?|evidence|sources?)(?: \w+){0,3} (?:do|does)(?: not|n't) "
+    r"(?:\w+ly )?(?:provide|contain|include|mention|specify|say|state)",
+    re.IGNORECASE,
+)
 
 
 def sentences(text: str) -> list[str]:
@@ -197,9 +202,14 @@ def pleads_ignorance(text: str) -> bool:
     return bool(_IGNORANCE.search(text[:400].replace("’", "'")))
 
 
+def finds_nothing(text: str) -> bool:
+    """Whether the reply opens by saying that it does not know, or that what it was given does not say."""
+    return pleads_ignorance(text) or bool(_NOT_THERE.search(text[:500]))
+
+
 def gives_up(text: str) -> bool:
     """Whether the reply opens or closes by saying that it has no answer to give."""
-    return refuses(text[-240:]) or pleads_ignorance(text)
+    return refuses(text[-240:]) or finds_nothing(text)
 
 
 def fenced(text: str) -> list[tuple[str, str]]:

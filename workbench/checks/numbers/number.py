@@ -80,7 +80,7 @@ def check_number(attempt: Attempt) -> Verdict:
     found = readings(attempt.text, attempt.prompt, given)
     if expected.text in ("0", "1") and yesno.opens_with_truth(attempt.text) and not attempt.argument:
         return yesno.check_yes_no(replace(attempt, reference=expected.text == "1"))
-    if not found or (_marks_words(attempt.text) and abs(found[0].value) in given):
+    if not found or _repeats_the_question(attempt.text, found[0], expected, given):
         answer = final.short_answer(attempt.text)
         is_right = sole_value(answer) == expected.value
         return passed(answer) if is_right else unverified(NO_ANSWER, "The reply's answer holds no number.")
@@ -97,6 +97,12 @@ def check_number(attempt: Attempt) -> Verdict:
     if verdicts[0].verdict == "fail" and _also_gives(attempt, expected.value, found[0], given):
         return hedged([found[0].text, expected.text])
     return verdicts[0]
+
+
+def _repeats_the_question(reply: str, chosen: Numeral, expected: Numeral, given: Container[Fraction]) -> bool:
+    """Whether the number is the question's own, in a reply that answers in words or has no answer to give."""
+    has_none = chosen.value != expected.value and final.finds_nothing(reply) and not final.stated(reply)
+    return (has_none or _marks_words(reply)) and abs(chosen.value) in given
 
 
 def _marks_words(reply: str) -> bool:

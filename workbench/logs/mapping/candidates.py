@@ -7,7 +7,7 @@ from statistics import fmean
 from workbench.checks.code import sql, suites
 from workbench.core.records import Case
 from workbench.logs import chat
-from workbench.logs.mapping import asked, names
+from workbench.logs.mapping import asked, models, names
 from workbench.logs.mapping.fields import FieldProfile, Fields
 from workbench.logs.mapping.mapping import NONE, Mapping
 
@@ -32,6 +32,8 @@ def replies(fields: Fields, mapping: Mapping, flags: Sequence[FieldProfile]) -> 
             is_a_reply = field.is_an_answer or names.last(path) == "turns"
             is_unnamed = field.is_prose and _has_no_known_names(fields)
             hints[path] = names.reply(path) or (names.STRONG if is_a_reply else 1 if is_unnamed else 0)
+            if hints[path] < names.STRONG and models.holds_their_names(field):
+                hints[path] = 0
     if (prompt := mapping.path("prompt")) in fields and fields[prompt].is_messages and _ends_in_a_reply(fields[prompt]):
         hints[prompt] = 9
     filled = {path: hint for path, hint in hints.items() if fields[path].filled}

@@ -33,8 +33,12 @@ def field_of(table: RowTable, fields: Fields, mapping: Mapping, wanted: str | No
 
 def _may_own(field: FieldProfile, wanted: str | None) -> bool:
     """Whether a field that tells apart the replies to one prompt says whose they are."""
-    has_names = field.length > 4 and field.mostly(lambda value: names.MODEL_NAME.search(str(value)), 0.6)
-    return has_names or wanted in field.texts or names.words(names.last(field.path)) - _MAY_FOLLOW in _MAY_BE_CALLED
+    is_called = names.words(names.last(field.path)) - _MAY_FOLLOW in _MAY_BE_CALLED
+    return holds_their_names(field) or wanted in field.texts or is_called
+
+
+def holds_their_names(field: FieldProfile) -> bool:
+    return _is_a_name(field) and field.length > 4 and field.mostly(lambda each: names.MODEL_NAME.search(str(each)), 0.6)
 
 
 def _is_a_name(field: FieldProfile) -> bool:

@@ -82,11 +82,9 @@ def _by_names(fields: Fields, replies: Hints, references: Hints, is_scored: bool
     strong = [path for path, hint in references.items() if hint >= names.STRONG or not fields[path].filled]
     reply = next((path for path, hint in replies.items() if hint >= names.STRONG and path not in strong[:1]), None)
     if not reply and (strong or is_scored):
-        # A scored row needs no reference, so its lone `answer` or `solution` is the model's.
-        spare = (
-            path
-            for path in replies
-            if (is_scored and len(strong) == 1 and names.last(path) in ("answer", "solution")) or path not in strong[:1]
-        )
+        # A lone `answer` or `solution` is the model's if the row is scored, or the reference has a place that is empty.
+        is_left_empty = any(not each.filled and names.reference(each.path) >= names.PLAINLY for each in fields.values())
+        own = ("answer", "solution") if is_left_empty or (is_scored and len(strong) == 1) else ()
+        spare = (path for path in replies if names.last(path) in own or path not in strong[:1])
         reply = next((path for path in spare if replies[path] >= 3 or (is_scored and fields[path].is_prose)), None)
     return reply, next((path for path in strong if not reply or not paths.overlap(path, reply)), None)

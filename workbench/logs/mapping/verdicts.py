@@ -213,9 +213,9 @@ def _has_grades_in_words(field: FieldProfile) -> bool:
 
 
 def _praises_and_blames(field: FieldProfile) -> bool:
-    """Whether its few labels include phrases for right and for wrong. Then it grades, even if it is called `label`."""
-    phrases = {label for label in field.texts if " " in label} if _has_short_labels(field) else ()
-    return {told for label in phrases for told in _told_in(label)} == {True, False}
+    """Whether its few labels include words for right and for wrong. Then it grades, even if it is called `label`."""
+    labels = set(field.texts) if _has_short_labels(field) and not field.is_flag else ()
+    return any(map(_praises, labels)) and any(_told_in(label) == [False] for label in labels)
 
 
 def _has_short_labels(field: FieldProfile) -> bool:

@@ -11,6 +11,7 @@ class Fault(StrEnum):
 
     UNEXAMINED = ""
     MODEL = "model"
+    UNCHECKED = "unchecked"
     CALL_FAILED = "call failed"
     EMPTY = "empty"
     CUT_OFF = "cut off"
@@ -49,6 +50,11 @@ _ACCOUNTS = {
         "model",
         "Nothing in most of its failures points to the test, the grader or the setup.",
         "Change the prompt or the model.",
+    ),
+    Fault.UNCHECKED: _Account(
+        "model",
+        "That is if the log's verdicts are right: it has no references to check its grader by.",
+        "Read a few of these replies. If they are wrong, change the prompt or the model.",
     ),
     Fault.CALL_FAILED: _Account(
         "setup", "An error or a limit ended these calls.", "Mend that, and ask those cases again."

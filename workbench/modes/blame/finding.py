@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 
 from workbench.checks import logged
+from workbench.core.records import LOW_SCORE, Result
 from workbench.core.settings import LEVEL
 from workbench.core.statistics import stats
 from workbench.core.statistics.sampling import evenly
@@ -123,4 +124,13 @@ class Faults:
         """A mode's fault. It is the model's, unless most of its failures are someone else's."""
         counts = self.count(inside)
         of_the_model = counts.pop(Fault.MODEL, 0)
-        return counts.most_common(1)[0][0] if counts.total() > of_the_model else Fault.MODEL
+        if counts.total() > of_the_model:
+            return counts.most_common(1)[0][0]
+        failures = [each for each in compress(self._population.results, inside) if each.failed]
+        return Fault.UNCHECKED if failures and all(map(_is_taken_on_trust, failures)) else Fault.MODEL
+
+
+def _is_taken_on_trust(result: Result) -> bool:
+    """Whether only the log's own grader says that the reply is wrong."""
+    case = result.case
+    return result.checked.symptom == LOW_SCORE and case.reference is None and not (case.episode or result.label)

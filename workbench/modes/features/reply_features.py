@@ -8,11 +8,6 @@ from workbench.checks import attempt
 from workbench.core.records import REFUSED, Result, is_number
 
 _WHOLE = re.compile(r"-?[1-9][0-9]{0,17}")
-_NOT_THERE = re.compile(
-    r"\b(?:context|text|information|documents?|passages?|evidence|sources?)(?: \w+){0,3} (?:do|does)(?: not|n't) "
-    r"(?:\w+ly )?(?:provide|contain|include|mention|specify|say|state)",
-    re.IGNORECASE,
-)
 _END = 1_500  # characters
 _SHORTEST_LOOP = 300
 _LOOP_PACKS_TO = 0.17  # prose packs to about half of its size
@@ -58,7 +53,7 @@ def breaks_off(result: Result) -> bool:
 def gives_up(result: Result) -> bool:
     from workbench.checks.extract import final
 
-    return final.pleads_ignorance(text := result.reply.text) or bool(_NOT_THERE.search(text[: _END // 3]))
+    return final.finds_nothing(result.reply.text)
 
 
 def is_an_error(result: Result) -> bool:

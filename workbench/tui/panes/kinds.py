@@ -13,6 +13,7 @@ from workbench.app.modes import listing
 from workbench.app.review import labelling
 from workbench.core.records import Result
 from workbench.core.text import one_line
+from workbench.session import wording
 from workbench.tui import draw, slow
 from workbench.tui.forms.fields import whole_number
 from workbench.tui.keys import action, row_action
@@ -76,6 +77,7 @@ class KindsView(View[Row]):
         lines = [] if isinstance(row, slow.counting.LikeNotes) or not row.judge else [draw.line(row.on_judge)]
         for result, note in shown:
             lines += [
+                draw.field("Prompt", wording.both_ends(wording.in_brief(result.case), width - 12)),
                 draw.field("Reply", one_line(result.reply.text, 2 * width)),
                 *draw.fields(("Note", note)),
                 draw.BLANK,

@@ -5,6 +5,7 @@ from functools import partial
 
 from rich.text import Text
 
+from workbench.app import views
 from workbench.app.cases import browsing, triage
 from workbench.app.cases.browsing import term
 from workbench.app.handle import OpenSession
@@ -36,17 +37,18 @@ class SearchPane(View[Node]):
     filled_by = ("probe",)
     columns = (("", 1), ("where the calls go", 0), ("", 16), ("calls", -6), ("", _BAR), ("failed", -6))
     _folded: frozenset[str] = frozenset()
-    _learnt = ""
+    _learnt = _spent = ""
 
-    def load(self, session: OpenSession) -> list[Node]:
+    def load(self, session: OpenSession) -> tuple[list[Node], list[Run]]:
+        return slow.following.nodes(session), [run for run in views.every_run(session) if run.kind == "probe"]
+
+    def take(self, loaded: tuple[list[Node], list[Run]]) -> None:
         hidden = tuple(f"{key}/" for key in self._folded)
-        return [node for node in slow.following.nodes(session) if not node.key.startswith(hidden)]
-
-    def take(self, loaded: list[Node]) -> None:
-        self._guides, self._learnt = search.guides(loaded), search.news(loaded, self.rows) or self._learnt
-        self._most = max((node.visits for node in loaded), default=0)
-        self._pruned = tuple(f"{node.key}/" for node in loaded if node.steer == "pruned")
-        super().take(loaded)
+        nodes, self._spent = [node for node in loaded[0] if not node.key.startswith(hidden)], search.spent(*loaded)
+        self._guides, self._learnt = search.guides(nodes), search.news(nodes, self.rows) or self._learnt
+        self._most = max((node.visits for node in nodes), default=0)
+        self._pruned = tuple(f"{node.key}/" for node in nodes if node.steer == "pruned")
+        super().take(nodes)
 
     def read(self, session: OpenSession, row: Node) -> tuple[Node, list[Result]]:
         return row, browsing.latest_under(session, row.key, 8)
@@ -77,11 +79,7 @@ class SearchPane(View[Node]):
         if run := self._probe:
             share = min(1, run.used / max(1, run.budget))
             bar = draw.bar(20, (share, "█", "accent"), (1 - share, "░", "muted"))
-            new = sum(node.visits for node in leaves if node.kind == "macro")
-            searched = sum(node.visits for node in leaves)
-            tests = f", {run.used - searched:,} to test modes" if run.used > searched else ""
-            spent = f"; {new:,} on new ground, {searched - new:,} around failures{tests}"
-            lines.append(draw.line(bar, f" {run.used:,} of {run.budget:,} calls used", (spent, "muted")))
+            lines.append(draw.line(bar, f" {run.used:,} of {run.budget:,} calls used", (f"; {self._spent}", "muted")))
         lines += draw.fields(("Just learnt" if self._live else "Last learnt", self._learnt))
         if self._live and (best := max(leaves, key=lambda node: (node.in_flight, node.score or 0), default=None)):
             now = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.core.investigation import Node, RegionState
+from workbench.core.investigation import Node, RegionState, Run
 
 ABOUT = {
     "source": "This is a family or a data set. Its branches share its calls.",
@@ -79,3 +79,12 @@ def standing(node: Node, nodes: Sequence[Node]) -> str:
     if (best.score or 0) <= node.score:
         return f"It is next in turn, as {why(node)}."
     return f"It is not next. “{name(best)}” comes first, as {why(best)}."
+
+
+def spent(nodes: Sequence[Node], probes: Sequence[Run]) -> str:
+    """Where the calls went. A later probe grows the same tree, so this counts those of every probe."""
+    searched = sum(node.visits for node in leaves(nodes))
+    new, used = sum(node.visits for node in leaves(nodes) if node.kind == "macro"), sum(run.used for run in probes)
+    tests = f", {used - searched:,} to test modes" if used > searched else ""
+    whose = "in all probes, " if probes and used > probes[-1].used else ""
+    return f"{whose}{new:,} on new ground, {searched - new:,} around failures{tests}"
