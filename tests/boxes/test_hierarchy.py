@@ -5,6 +5,8 @@ import pytest
 
 from workbench.boxes import curves, hierarchy, nesting, sne, weak
 from workbench.boxes.geometry import Boxes
+from workbench.boxes.titles import titles
+from workbench.boxes.tree import Span
 
 
 def grouped(groups, each):
@@ -84,3 +86,8 @@ def test_each_rule_goes_in_the_narrowest_that_holds_it():
         "a <",
     ]
     assert nesting.parents(rules) == [3, None, 1, 5, 1, 2, None]
+
+
+def test_a_node_is_named_by_whole_words_that_set_it_apart():
+    prompts = [*["My parcel hasn't come."] * 3, *["My card was declined."] * 3]
+    assert titles(prompts, [Span(None, 0, 6), Span(0, 0, 3), Span(0, 3, 6)])[1:] == ["come, parcel", "card, declined"]

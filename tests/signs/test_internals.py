@@ -84,8 +84,13 @@ def test_internal_states_need_a_local_model(cli, server):
 
 @pytest.mark.model
 def test_a_local_target_gives_the_internal_signs(cli, tiny, write):
-    rows = [{"prompt": f"What is 1 + {n}?", "reference": n + 1, "response": f"It is {n + n % 2}."} for n in range(12)]
-    cli("import", "s.db", write("log.jsonl", rows))
+    days = "Monday", "Friday"  # the checker gives these in small letters
+    said = [(days[n % 2], days[n // 6]) for n in range(12)]
+    rows = [
+        {"prompt": f"Is talk {n} on Monday or Friday?", "reference": right, "response": f"It is on {given}."}
+        for n, (right, given) in enumerate(said)
+    ]
+    cli("import", "s.db", write("log.jsonl", rows), "--checker", "text")
     found = cli.json("signs", "s.db", "--model", f"local/{tiny}", "--budget", 1)
     inside = [sign for sign in found if sign["measure"] == "internals"]
     assert [(sign["failures"], sign["passes"], sign["unavailable"]) for sign in inside] == [(6, 6, "")] * 6

@@ -10,7 +10,7 @@ from workbench.core.text import abridged, one_line
 
 _SAMPLE = 60
 _WORDS = 4
-_WORD = re.compile(r"[^\W\d_]{3,20}")
+_WORD = re.compile(r"[^\W\d_]{3,20}+(?!['’]t\b)")
 _EMPTY = frozenset(
     _WORD.findall(
         "the and for that this with your you are was were from have has its their any should must can will each which "

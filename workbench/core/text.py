@@ -89,3 +89,12 @@ def canonical(name: object) -> str:
 def filled(template: str, **values: str) -> str:
     """The template with each `{name}` replaced, in one pass. Any other braces, its own or a value's, stay as text."""
     return re.sub("|".join(f"{{{name}}}" for name in values), lambda found: values[found[0][1:-1]], template)
+
+
+def last_mention(answer: str, text: str) -> tuple[int, int] | None:
+    """Where the text last gives the answer. Some checkers fold an answer's letter case away, so any case will do."""
+    pattern = rf"(?<![\w.-]){re.escape(answer)}(?!\w)"
+    for flags in (re.NOFLAG, re.IGNORECASE) if len(answer) > 1 else (re.NOFLAG,):
+        if answer and (found := [*re.finditer(pattern, text, flags)]):
+            return found[-1].span()
+    return None

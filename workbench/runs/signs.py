@@ -1,6 +1,5 @@
 """Measures signs on failures and matched passes, as many as the budget allows."""
 
-import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
@@ -9,6 +8,7 @@ from workbench.checks.references import accepted_answers
 from workbench.core.errors import Paused, WorkbenchError
 from workbench.core.records import Result, as_text
 from workbench.core.settings import ModelSettings
+from workbench.core.text import last_mention
 from workbench.findings import families, groups
 from workbench.modes.mode import Mode
 from workbench.runs.engine.job import Job
@@ -134,10 +134,9 @@ async def _inspect(job: Job, subjects: Sequence[Result]) -> list[tuple[Result, M
     job.phase("internal states")
     usable, exchanges = [], []
     for result in subjects:
-        given, right = result.checked.extracted or "", accepted_answers(result.case.reference)
-        places = [each.start() for each in re.finditer(rf"(?<!\w){re.escape(given)}(?!\w)", result.reply.text)]
-        if given and right and places:
-            lead = result.reply.text[: places[-1]]
+        text, right = result.reply.text, accepted_answers(result.case.reference)
+        if right and (place := last_mention(result.checked.extracted or "", text)):
+            lead, given = text[: place[0]], text[slice(*place)]
             usable.append(result)
             exchanges.append(
                 Exchange(

@@ -1,13 +1,12 @@
 """Sentences that the app, the command line and the report all use."""
 
-import re
 from dataclasses import replace
 from string import ascii_uppercase
 
 from workbench.checks.references import accepted_answers
 from workbench.core.provenance import Lifting
 from workbench.core.records import Case, Result, as_text
-from workbench.core.text import abridged, one_line
+from workbench.core.text import abridged, last_mention, one_line
 from workbench.modes.mode import Mode
 
 _ANSWER = 40  # characters
@@ -38,11 +37,9 @@ def _option(case: Case, answer: object) -> str:
 
 
 def _as_written(answer: str, reply: str) -> str:
-    """The answer in the reply's own letter case, which some checkers fold away."""
-    if len(answer) < 2 or not answer.islower():
-        return answer
-    spellings = re.findall(rf"\b{re.escape(answer)}\b", reply[-_SOUGHT:], re.IGNORECASE)
-    return answer if answer in spellings or not spellings else str(spellings[-1])
+    """The answer in the reply's own letter case."""
+    place = last_mention(answer, ending := reply[-_SOUGHT:]) if answer.islower() else None
+    return ending[slice(*place)] if place else answer
 
 
 def outcome(result: Result) -> str:

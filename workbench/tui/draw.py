@@ -162,4 +162,7 @@ def scatter(marks: Iterable[Mark], width: int, height: int, across: tuple[str, s
     ticks = {0: "100%", (height - 1) // 2: "50%", height - 1: "0%"}
     lines = [line((f"{ticks.get(at, ''):>4} │", "muted"), *row) for at, row in enumerate(cells)]
     left, middle, right = across
-    return [*lines, muted(" " * _MARGIN + left + middle.center(room - len(left) - len(right)) + right)]
+    between = room - len(left) - len(right)
+    if len(middle) + 2 > between:  # the axis's name matters more than its ends
+        left, right, between = "", "", room
+    return [*lines, muted(" " * _MARGIN + left + middle.center(between) + right)]

@@ -11,6 +11,7 @@ import numpy as np
 from workbench.boxes import curves, embedding, hierarchy, weak
 from workbench.boxes.titles import titles
 from workbench.boxes.tree import BoxTree
+from workbench.core.records import Case
 from workbench.core.statistics.stats import Rate
 from workbench.core.text import counted
 from workbench.findings.boxes import storage
@@ -140,12 +141,13 @@ def _rate(ids: Sequence[str], failed: Failed) -> Rate:
 
 
 def _of_data(store: Store, source: str, tree: BoxTree, failed: Failed) -> BoxMap:
-    by_id = {case.id: case.prompt for case in results.cases(store, source)}
-    prompts, scored = [by_id.get(case, "") for case in tree.ids], outcomes(store, tree.ids, failed)
+    by_id = {case.id: case for case in results.cases(store, source)}
+    cases, scored = [by_id.get(case) or Case("") for case in tree.ids], outcomes(store, tree.ids, failed)
+    named = titles([case.own_text or case.prompt for case in cases], tree.nodes)
     whole, notes = scored.whole, [embedding.cut_warning(tree.cut)] if tree.cut else []
     is_enough = whole.total >= hierarchy.FEWEST
     found, nodes = weak.weak_nodes(tree.nodes, scored) if is_enough else {}, []
-    for at, (each, title) in enumerate(zip(tree.nodes, titles(prompts, tree.nodes), strict=True)):
+    for at, (each, title) in enumerate(zip(tree.nodes, named, strict=True)):
         rate, general = scored.rate(each), scored.rate(places=each.general)
         ids, general_ids = tree.ids[each.start : each.stop], [tree.ids[place] for place in each.general]
         node = BoxNode(source, at, each.parent, title if at else source, each.rect, each.log_volume, ids, general_ids)
@@ -155,7 +157,7 @@ def _of_data(store: Store, source: str, tree: BoxTree, failed: Failed) -> BoxMap
         verified = counted(whole.total, "verified case")
         notes.append(f"Too few cases for a hierarchy: {source} has {verified}, and needs {hierarchy.FEWEST}.")
         return BoxMap(source, False, nodes, notes=notes)
-    measures = {"log-volume": np.array(tree.log_volumes), "log of length": np.log1p([len(each) for each in prompts])}
+    measures = {"log-volume": np.array(tree.log_volumes), "log of length": np.log1p([len(c.prompt) for c in cases])}
     known, leaders = scored.known, groups.leaders(store)
     shared = [leaders.get(case, case) for case in compress(tree.ids, known)]
     fits = [curves.curve(name, values[known], 1 - scored.failed[known], shared) for name, values in measures.items()]

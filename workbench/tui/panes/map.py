@@ -135,8 +135,8 @@ class MapView(View[Row]):
         view.title, view._other, view._maps = one_line(self._node(row).title, 100), self._other, self._maps
         return Show(view)
 
-    @action("n", "next weak")
-    def next_weak(self) -> Message:
+    @row_action("n", "next weak")
+    def next_weak(self, _: Row) -> Message:
         """Go to the next weak node"""
         if (place := next((at for at in self.onwards() if self._node(self.rows[at]).kind), None)) is None:
             return Say("No node here is weak beyond chance.")
@@ -167,8 +167,8 @@ class MapView(View[Row]):
         node = self._node(row)
         return Work(lambda session: ShowCases("", node.title, browsing.places(session, node.ids)), doing="Reading…")
 
-    @action("tab", "curves")
-    def curves(self) -> None:
+    @row_action("tab", "curves")
+    def curves(self, _: Row) -> None:
         """Switch between the map and score against specificity"""
         self._curves = not self._curves
 
@@ -187,5 +187,8 @@ class MapView(View[Row]):
         return Work(lambda session: form([Field("With", "" if self._other else latest_other(session))]))
 
     remake = bind(
-        "f", "Find weak topics: make the map, or bring it up to date; this calls no model", starting.analyse("boxes")
+        "f",
+        "Find weak topics: make the map, or bring it up to date; this calls no model",
+        starting.analyse("boxes"),
+        "make the map",
     )

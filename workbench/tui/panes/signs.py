@@ -18,7 +18,7 @@ from workbench.session import wording
 from workbench.signs.catalogue import GUIDES, Sign, Signs
 from workbench.tui import draw, slow
 from workbench.tui.forms import starting
-from workbench.tui.keys import action
+from workbench.tui.keys import action, row_action
 from workbench.tui.messages import Message, ShowCases
 from workbench.tui.view import View
 
@@ -130,13 +130,13 @@ class SignsView(View[Sign]):
 
         return starting.spend("Measure signs", signs.USUAL_BUDGET, plan)
 
-    @action("n", "next pair")
-    def next_pair(self) -> None:
+    @row_action("n", "next pair")
+    def next_pair(self, _: Sign) -> None:
         """Go to the next failure, with its matched pass"""
         self._turn += 1
         self.forget()
 
-    @action("enter", "cases")
-    def cases(self) -> Message:
+    @row_action("enter", "cases")
+    def cases(self, _: Sign) -> Message:
         """Go to this pair's cases"""
         return ShowCases(f"id:{','.join(self._pair)}", "pair") if self._pair else None

@@ -11,7 +11,7 @@ from workbench.checks.references import accepted_answers
 from workbench.checks.text import structured
 from workbench.checks.tools import calls
 from workbench.core.records import Reply, Result, as_text
-from workbench.core.text import counted
+from workbench.core.text import counted, last_mention
 from workbench.logs.values.cells import structure
 from workbench.tui import draw
 
@@ -34,10 +34,9 @@ def reply_lines(result: Result) -> list[Text]:
     line, right = draw.field("Reply", said or "(empty)"), accepted_answers(result.case.reference)[:1]
     found = result.checked.extracted, "fail" if result.failed else "pass"
     for answer, style in (*((as_text(each), "pass") for each in right), found):
-        pattern = rf"(?<![\w.-]){re.escape(answer or '')}(?!\w)"
-        if answer and len(answer) < 200 and (places := [*re.compile(pattern).finditer(line.plain, len("Reply: "))]):
-            line.stylize(style, *places[-1].span())
-            line.stylize("underline", *places[-1].span())
+        if answer and len(answer) < 200 and (place := last_mention(answer, line.plain)) and place[0]:  # 0 is the label
+            line.stylize(style, *place)
+            line.stylize("underline", *place)
     folded = (
         [draw.field("Reasoning", (f"{counted(len(thought), 'character')}; l unfolds it", "muted"))] if thought else []
     )
