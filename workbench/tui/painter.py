@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from textual.app import App
 from textual.containers import Container
+from textual.screen import Screen
 
 from workbench.app import views
 from workbench.app.handle import OpenSession
@@ -15,7 +16,6 @@ from workbench.tui import bars
 from workbench.tui.commands import Commands
 from workbench.tui.state import AppState
 from workbench.tui.view import View
-from workbench.tui.widgets.footer import KeyLine
 from workbench.tui.widgets.lines import Lines
 from workbench.tui.widgets.pane import Pane
 
@@ -27,14 +27,15 @@ class Painter:
     def __init__(self, app: App[Any], state: AppState, poll: float) -> None:
         self._app, self._state, self._poll = app, state, poll
         self._tabs, self._body, self._status = Lines("tabs"), Container(id="body"), Lines("status")
-        self.widgets = self._tabs, self._body, self._status, KeyLine()
+        self._keys = Container(id="keys")
+        self.widgets = self._tabs, self._body, self._status, self._keys
         self._panes: dict[View[Any], Pane] = {}
         self.commands = Commands(app, state, lambda: self._panes[state.view])
         self.reader = state.session.twin()  # for slow reads, so that the card of the next row never waits behind them
         self._speedometer, self._stale, self._turn = bars.Speedometer(), asyncio.Event(), asyncio.Lock()
         self._loading, self._status_asked, self._writes = False, False, state.session.writes
         self._card_of = self._seen = self._offered = object()
-        self._switching = asyncio.Lock()
+        self._mounting = asyncio.Lock()
 
     @property
     def busy(self) -> bool:
@@ -66,8 +67,8 @@ class Painter:
             view, self._loading = self._state.view, True
             try:
                 view.take(await asyncio.to_thread(view.load, self.reader))
-                await self.paint()
                 if self.reader and self._takes_status():
+                    await self.paint()
                     self._state.take(now := await asyncio.to_thread(views.status, self.reader))
                     if now.run:
                         self._speedometer.mark(now.run)
@@ -114,45 +115,50 @@ class Painter:
         pane.moves -= 1
         await self.paint()
 
-    async def _pane(self) -> Pane:
-        """Shows the current view's pane and gives it the focus. Panes that no key leads back to are removed."""
-        state, panes = self._state, self._panes
-        async with self._switching:
-            while (view := state.view) not in panes:
-                panes[view] = Pane.of(view, self.commands.bindings())
-                await self._body.mount(panes[view])
-            if (shown := panes[state.view]) is not self._body.screen.focused:
-                for each in panes.values():
-                    each.display = each is shown
-                self._body.screen.set_focus(shown)
-                for view in [*panes.keys() - {*state.trail, *state.tabs.values()}]:
-                    panes.pop(view).remove()
-            return shown
+    async def _mount(self) -> None:
+        """Makes a pane for the current view, if it has none."""
+        async with self._mounting:
+            while (view := self._state.view) not in self._panes:
+                pane = self._panes[view] = Pane.of(view, self.commands.bindings())
+                await asyncio.gather(self._body.mount(pane), self._keys.mount(pane.keys))
+
+    def _turn_to(self, view: View[Any]) -> Pane | None:
+        """Shows a view's pane, if it has one, and gives it the keys. Panes that no key leads back to are removed."""
+        state, panes, screen = self._state, self._panes, self._body.screen
+        if (shown := panes.get(view)) and shown is not screen.focused:
+            for each in panes.values():
+                each.reveal(each is shown)
+            screen.set_reactive(Screen.focused, shown)  # `set_focus` would style the pane anew, and draw it twice
+            for left in [*panes.keys() - {*state.trail, *state.tabs.values()}]:
+                panes[left].keys.remove()
+                panes.pop(left).remove()
+        return shown
 
     async def paint(self) -> None:
-        """Draws the current view and the bars, and has the view loaded again if it is stale."""
+        """Draws the current view and the bars as one frame, and has the view loaded again if it is stale."""
         state = self._state
         if not state.trail or not self._body.is_attached:
             return
         if self._writes != state.session.writes:
             self._writes, state.view.stale = state.session.writes, True
             state.view.forget()
+        await self._mount()
         try:
-            pane = await self._pane()
             await self._read_card()
-            if pane.view is state.view:
+            if pane := self._turn_to(state.view):
                 if pane.lay_out(state.zoomed):
                     self._app.call_after_refresh(self._after_move, pane)
                 pane.show()
         except WorkbenchError as error:
+            self._turn_to(state.view)
             state.view.forget()
             state.say(str(error), is_error=True)
         if state.view.stale:
             state.view.stale = False
             self._stale.set()
-        width = self._app.size.width
+        width, screen = self._app.size.width, self._body.screen
         self._tabs.show([bars.tabs(state, width)])
         self._status.show([bars.status_line(state, self._speedometer.speed, *self._app.size)])
-        if (offered := (bool(state.view.rows), state.can_go_back, width)) != self._offered:
+        if (offered := (screen.focused, bool(state.view.rows), state.can_go_back, width)) != self._offered:
             self._offered = offered
-            self._body.screen.refresh_bindings()
+            screen.refresh_bindings()

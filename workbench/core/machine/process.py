@@ -7,8 +7,8 @@ import sys
 
 
 def tune() -> None:
-    # Modules and a search's records live as long as the process, so walking them is time lost.
     """Sets up the garbage collector and the threads of this process for long work."""
+    # Modules and a search's records live as long as the process, so walking them is time lost.
     gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)
     # While a thread computes, the event loop waits this long for its turn after every read or write.

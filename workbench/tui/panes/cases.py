@@ -1,7 +1,7 @@
 """A filtered list of cases. The Failures pane is one, and so is the list behind any group, node or mode."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from rich.text import Text
@@ -25,6 +25,7 @@ from workbench.tui.text.replies import reasoning_of
 from workbench.tui.view import View
 
 _Card = tuple[CaseCard, Mapping[int, Result]]  # with the results of the rows nearby
+_REMEMBERED = 500
 
 
 def _label(session: OpenSession, seqs: Sequence[int], value: Label) -> Decision:
@@ -45,7 +46,8 @@ class CasesView(View[int]):
         self.title, self.filter, self.sort = one_line(self.subject.title, 100), self.subject.filter, browsing.SORTS[0]
         # A case that was just labelled may no longer match. It stays, so that rows never shift under the cursor.
         self._touched: set[int] = set()
-        self._lines = lru_cache(512)(lambda seq, width: case_lines(self.card[1][seq], width))
+        # A label or a poll has every row read again, and changes few of them.
+        self._drawn: dict[tuple[int, int], tuple[Result, list[Text]]] = {}
 
     def load(self, session: OpenSession) -> tuple[tuple[str, str], Sequence[int]]:
         asked = self.filter, self.sort
@@ -61,10 +63,6 @@ class CasesView(View[int]):
         results = {seq: known[seq] for seq in nearby & known.keys()}
         results |= browsing.at(session, list(nearby - results.keys()))
         return browsing.card(session, results[row]), results
-
-    def forget(self) -> None:
-        super().forget()
-        self._lines.cache_clear()
 
     @property
     def selected(self) -> Any:
@@ -94,7 +92,13 @@ class CasesView(View[int]):
         return draw.line("   ", (f"/ {about}{marked}", "accent"))
 
     def lines(self, row: int, width: int) -> list[Text]:
-        return self._lines(row, width) if self.card and row in self.card[1] else [draw.BLANK]
+        if not (result := self.card and self.card[1].get(row)):
+            return [draw.BLANK]
+        if not (known := self._drawn.get((row, width))) or known[0] != result:
+            if len(self._drawn) >= _REMEMBERED:
+                self._drawn.clear()
+            known = self._drawn[row, width] = result, case_lines(result, width)
+        return known[1]
 
     def detail(self, card: _Card, width: int) -> list[Text]:
         return case_detail(card[0], self.status, width, self.detail_height)

@@ -8,6 +8,7 @@ from textual.containers import Container
 
 from workbench.tui import draw
 from workbench.tui.view import View
+from workbench.tui.widgets.footer import KeyLine
 from workbench.tui.widgets.lines import Prose
 from workbench.tui.widgets.paged_list import PagedList
 from workbench.tui.widgets.table import Table
@@ -21,6 +22,7 @@ class Pane(Container, can_focus=True, can_focus_children=False):
     """It has the focus while it is shown, so its bindings are the app's keys."""
 
     ALLOW_MAXIMIZE: ClassVar[bool] = False
+    BLANK: ClassVar[bool] = True  # its children cover it
     moves = 0  # the changes of layout that have yet to take effect
     _detailed: object = None
     _laid_out: object = None
@@ -30,6 +32,8 @@ class Pane(Container, can_focus=True, can_focus_children=False):
         self._list = Table(id="list") if view.is_short else PagedList("list")
         self._panels = Container(self._list, self._detail, id="panels")
         super().__init__(self._lead, self._panels)
+        self.keys = KeyLine()  # it stands apart, under the status
+        self.reveal(False)
 
     @staticmethod
     def of(view: View[Any], bindings: Sequence[Binding]) -> "Pane":
@@ -44,6 +48,9 @@ class Pane(Container, can_focus=True, can_focus_children=False):
     @property
     def is_drawn(self) -> bool:
         return not self.moves and (self._list.is_drawn or not self._list.display or not self.screen.is_active)
+
+    def reveal(self, is_shown: bool) -> None:
+        self.display = self.keys.display = is_shown
 
     def scroll_detail(self, direction: int) -> None:
         self._detail.offset_lines += direction * max(1, self._detail.size.height // 2)
