@@ -160,6 +160,8 @@ class CasesView(View[int]):
         """Open an episode; for any other case, go to its modes, node, family, seed or hypotheses"""
         return Show("episode", subject=card.result.case.id) if card.episode else Work(partial(links.of_case, card))
 
+    edit_and_ask = bind_row("e", "Edit its reference, or its prompt to ask that now", in_thread(asking.edited), "edit")
+
     @action("n")
     def next_unreviewed(self) -> Message:
         """Go to the next unreviewed case"""
@@ -207,4 +209,3 @@ class CasesView(View[int]):
 
     show_signs = bind("i", "Inspect the signs of all the session's failures", Show("signs"))
     probe_around = bind_row("a", "Ask more around this case", in_thread(asking.around))
-    edit_and_ask = bind_row("e", "Edit its reference, or its prompt to ask that now", in_thread(asking.edited), "edit")
