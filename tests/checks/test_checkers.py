@@ -259,6 +259,8 @@ def test_closed_sets(prompt, reference, reply, expected):
     ("Paris", "It is not Paris but Lyon.", "unverified"),
     ("Paris", "It is either Paris or Lyon, I think.", "unverified"),
     ("Paris", "I don't know.", "unverified"),
+    ("Paris", "Paris has two, and Lyon has three. Therefore, Lyon has the most.", "unverified"),
+    ("Paris", "Paris has four, and Lyon has three. Therefore, Paris has the most.", "pass"),
     ("Austria", "Australia", "unverified"),
     ("United States", "The US", "unverified"),
     ("Henry VIII", "Henry VII", "unverified"),

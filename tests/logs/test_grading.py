@@ -100,3 +100,17 @@ def test_no_mode_is_confirmed_from_a_reading_in_doubt(cli, write):
     assert "confirmed" not in {each["status"] for each in cli.json("modes", "s.db")}
     cli("reading", "s.db", "--accept")
     assert "confirmed" in {each["status"] for each in cli.json("modes", "s.db")}
+
+
+def test_a_key_outranks_the_same_key_in_a_nested_list_of_runners_up(read_log):
+    teams = "billing", "shipping", "returns"
+    replies = [{"team": each, "others": [{"team": other} for other in teams if other != each]} for each in teams]
+    rows = [
+        {
+            "prompt": f"Route ticket {at}.",
+            "reference": teams[at % 3],
+            "response": json.dumps(replies[at % 3 * (at > 5)]),
+        }
+        for at in range(60)
+    ]
+    assert read_log(rows).passed == 56

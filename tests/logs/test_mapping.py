@@ -11,6 +11,7 @@ from workbench.core.errors import Question
 from workbench.logs import responses
 from workbench.logs.data import Given, read_recorded
 from workbench.logs.mapping.mapping import Mapping
+from workbench.modes.features import reply_features
 
 
 @pytest.mark.parametrize(
@@ -297,3 +298,34 @@ def test_an_answer_beside_an_empty_reference_is_the_reply_and_the_names_of_model
     ]
     mapping = read_recorded(write("log.jsonl", rows), Given(Mapping(model="none"))).reading.mapping
     assert (mapping.reply, mapping.reference) == ("answer", None)
+
+
+def test_a_score_of_nothing_or_a_hundred_needs_no_pass_mark(read_log):
+    rows = [{"prompt": f"Tell joke {at}.", "response": f"Joke {at}.", "score": 100 * (at % 4 > 0)} for at in range(40)]
+    assert read_log(rows).passed == 30
+
+
+def test_a_gold_field_is_the_reference_where_the_model_has_one_of_the_same_thing(read_log):
+    rows = [
+        {
+            "text": f"Town {at} is in Peru.",
+            "gt_facts": [[f"Town_{at}", "in", "Peru"]],
+            "llm_facts": [[at]],
+            "score": at % 2,
+        }
+        for at in range(40)
+    ]
+    mapping = read_log(rows).mapping
+    assert (mapping.reply, mapping.reference) == ("llm_facts", "gt_facts")
+
+
+def test_the_raw_reply_is_read_where_the_parsed_one_is_sometimes_empty(read_log):
+    labels = "card_lost", "card_late", "top_up"
+    said = ["no_such_label" if at % 10 == 0 else labels[at % 3 * (at % 7 > 0)] for at in range(60)]
+    rows = [
+        {"query": f"Help with card {at}.", "gold": labels[at % 3], "pred": raw if raw in labels else None, "raw": raw}
+        for at, raw in enumerate(said)
+    ]
+    read = read_log(rows)
+    assert (read.mapping.reply, read.mapping.answer) == ("raw", "pred") and "unverified" not in read.verdicts
+    assert not any(map(reply_features.is_no_label, read.results))

@@ -44,15 +44,15 @@ def _as_written(answer: str, reply: str) -> str:
 
 def outcome(result: Result) -> str:
     """What a reply came to, as in `got 60, expected 70`."""
-    case, found = result.case, _as_written(result.checked.extracted or "", result.reply.text)
+    case, logged = result.case, result.reply.logged
+    found = _as_written(result.checked.extracted or (logged and logged.answer) or "", result.reply.text)
     if result.verdict == "unverified":
         return f"unverified: {result.checked.symptom or 'no verdict'}"
     said = one_line(_option(case, found), _ANSWER) if found else both_ends(result.reply.text, _ANSWER)
-    if case.reference is None:
-        return (f'"{said}", ' if said else "") + ("failed" if result.failed else "passed")
     wanted = " or ".join(_option(case, each) for each in accepted_answers(case.reference)[:3] or [case.reference])
-    if not found and min(len(wanted), len(result.reply.text)) > 2 * _ANSWER:  # the starts of two essays show nothing
-        return f"failed: {result.checked.symptom or 'no match'}" if result.failed else "passed"
+    are_essays = not found and min(len(wanted), len(result.reply.text)) > 2 * _ANSWER  # whose starts show no difference
+    if case.reference is None or are_essays:
+        return (f'"{said}", ' if said else "") + ("failed" if result.failed else "passed")
     return f"got {said}, expected {one_line(wanted, _ANSWER)}" if result.failed else f"{said}, right"
 
 

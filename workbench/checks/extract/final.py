@@ -59,6 +59,7 @@ _LEADS_IN = re.compile(
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\be\.g\.)(?<!\bapprox\.)[ \t]+(?=[^a-z=×/ ])|\n+|(?<=[。！？।])"
 )
+_CONCLUDES = re.compile(r"\W*(?:so|therefore|thus|hence|in total|altogether|finally|that means)\b", re.IGNORECASE)
 _REFUSAL = re.compile(
     rf"{_OPENING}(?:\bI(?:'m| am)? ?(?:(?:really|just|simply) )?"
     r"(?:can ?not|can't|won't|will not|unable to|not able to|must decline|refuse to|not going to|shouldn't"
@@ -99,6 +100,10 @@ _NOT_THERE = re.compile(
 
 def sentences(text: str) -> list[str]:
     return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
+
+
+def concludes(sentence: str) -> bool:
+    return bool(_CONCLUDES.match(sentence))
 
 
 def is_aside(sentence: str) -> bool:

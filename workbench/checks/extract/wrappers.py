@@ -9,6 +9,7 @@ from typing import Any
 from workbench.core.records import as_text
 
 _READ = 20_000  # characters at the end of a reply
+_MOST_KEYS = 200
 _KEY = re.compile(r"""[{,]\s*["']([^\W\d][\w ]{0,30})["']\s*:""")
 _TAG = re.compile(r"</([A-Za-z][\w-]{0,30})>")
 _LINE_LABEL = re.compile(r"^[#*_ ]{0,5}([^\W\d][\w ]{0,24}?)[*_]{0,2}:[*_]{0,2} *\S", re.MULTILINE)
@@ -21,14 +22,19 @@ def names_in(text: str) -> set[str]:
 
 
 def under(name: str, text: str) -> str | None:
-    """The last thing that the reply gives under this name."""
+    """The last thing that the reply gives under this name. In JSON, a key outranks those that are nested deeper."""
     text, escaped = text[-_READ:], re.escape(name)
     if keys := list(re.finditer(rf"""[{{,]\s*["']{escaped}["']\s*:\s*""", text, re.IGNORECASE)):
-        return _value(text[keys[-1].end() :])
+        outermost = min(reversed(keys[-_MOST_KEYS:]), key=lambda key: _depth(text[: key.start() + 1]))
+        return _value(text[outermost.end() :])
     if closings := list(re.finditer(f"</{escaped}>", text, re.IGNORECASE)):
         return re.split(f"<{escaped}>", text[: closings[-1].start()], flags=re.IGNORECASE)[-1].strip()
     lines = re.findall(rf"^[#*_ ]{{0,5}}{escaped}[*_]{{0,2}}:[*_]{{0,2}} *(\S.*)", text, re.IGNORECASE | re.MULTILINE)
     return lines[-1].strip() if lines else None
+
+
+def _depth(opening: str) -> int:
+    return opening.count("{") - opening.count("}")
 
 
 def _value(rest: str) -> str | None:

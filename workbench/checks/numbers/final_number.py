@@ -15,7 +15,6 @@ _CUE = re.compile(
     r"(?:[\s*_$~]|about|approximately|roughly|exactly|now|only|just|therefore)*$",
     re.IGNORECASE,
 )
-_CONCLUDES = re.compile(r"\W*(?:so|therefore|thus|hence|in total|altogether|finally|that means)\b", re.IGNORECASE)
 _SETS_SCENE = re.compile(r"\W*[a-z]", re.IGNORECASE)  # an answer that opens with its number means that one
 _CHECKS = re.compile(rf"\W*{final.CHECKS}", re.IGNORECASE)
 _NOT_AN_ANSWER = re.compile(
@@ -73,7 +72,7 @@ def _without_heading(text: str) -> str:
     if (is_plain and _offered(first) and not final.leads_in(first)) or not any(map(_offered, rest)):
         return text
     # An answer that is explained afterwards is not worked with.
-    is_used = any(_WORKING.search(each) or _CONCLUDES.match(each) or _GOES_ON.match(each) for each in (first, *rest))
+    is_used = any(_WORKING.search(each) or final.concludes(each) or _GOES_ON.match(each) for each in (first, *rest))
     return body if is_used or not _offered(first) or heading[0].endswith("\n") else text
 
 
@@ -102,7 +101,7 @@ def _unmarked(sentences: list[str], prompt: str, given: Container[Fraction]) -> 
     if not numbered:
         return []
     in_digits = [each for each in numbered if not all(numeral.in_words for numeral in _offered(each))]
-    if in_digits and not _CONCLUDES.match(numbered[-1]):
+    if in_digits and not final.concludes(numbered[-1]):
         numbered = in_digits
     first, last = numbered[0], numbered[-1]
     found = _compared(last, prompt) or _with_alternatives(last, _likeliest(last, given))
@@ -111,7 +110,7 @@ def _unmarked(sentences: list[str], prompt: str, given: Container[Fraction]) -> 
     if checks and abs(chosen.value) in given and (earlier := _unmarked(sentences[: checks[0]], prompt, given)):
         return earlier  # a check comes back to one of the question's numbers
     stands_alone = len(last) <= len(chosen.text) + 6
-    if len(numbered) == 1 or stands_alone or _CONCLUDES.match(last):
+    if len(numbered) == 1 or stands_alone or final.concludes(last):
         return found
     # The answer may have come first, with its explanation after it.
     if as_numeral(final.undecorated(first)):
@@ -174,7 +173,7 @@ def is_plain_prose(reply: str) -> bool:
     """Whether the reply neither marks an answer nor works towards one, so that its last number is nothing special."""
     last = final.sentences(reply)[-1]
     marked = final.stated(_without_heading(reply))
-    return not (marked or final.second_thought(reply) or _WORKING.search(reply) or _CONCLUDES.match(last))
+    return not (marked or final.second_thought(reply) or _WORKING.search(reply) or final.concludes(last))
 
 
 def offered_values(reply: str, prompt: str) -> set[Fraction]:

@@ -43,6 +43,8 @@ def check_text(attempt: Attempt) -> Verdict:
     span = final.stated(attempt.text) or attempt.text
     answer = one_line(final.undecorated(span), 200)
     if _same_number(answer, written) or _affirms(normal(span), normal(written), normal(attempt.prompt)):
+        if _concludes_otherwise(span, written):
+            return unverified(UNSURE, "The reply mentions the reference, but its conclusion does not.", answer)
         return passed(written, "The reply gives the reference.")
     if final.pleads_ignorance(attempt.text) or (len(attempt.text) < _BRIEF and unanswerable.says_so(attempt.text)):
         return unverified(UNSURE, "The reply says that it does not know.", answer)
@@ -84,6 +86,12 @@ def _check_formula(text: str, written: str) -> Verdict:
     if signs(text) == signs(written) or (len(blocks) <= 1 and signs(written) in map(signs, offered)):
         return passed(written, "The reply gives the reference.")
     return unverified(UNSURE, "The reply differs from the reference, but may do the same.", one_line(offered[0], 200))
+
+
+def _concludes_otherwise(text: str, written: str) -> bool:
+    """Whether the reference comes up only in the working, as when the reply weighs it and picks another."""
+    *working, last = final.sentences(text[-_BRIEF * 20 :]) or [""]
+    return bool(working) and final.concludes(last) and not _affirms(normal(last), normal(written), "")
 
 
 def _same_number(answer: str, written: str) -> bool:

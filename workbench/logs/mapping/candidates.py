@@ -70,7 +70,9 @@ def references(fields: Fields, mapping: Mapping, flags: Sequence[FieldProfile]) 
             hints[path] = min(hints[path], names.WEAK)
         elif name in ("answer_number", "correct") and not field.is_flag:
             hints[path] = names.usual("reference", "answer") + 0.01 if name != "correct" else names.STRONG
-        elif names.STRONG - 1 < hints[path] < names.STRONG and _has_what_is_replied(field, fields):
+        elif names.STRONG - 1 < hints[path] < names.STRONG and (
+            _has_what_is_replied(field, fields) or _is_paired(path, fields)
+        ):
             hints[path] = names.STRONG  # as in `right_team`. A poor model would not beat chance to show it.
         if hints.get(outer := path.rpartition(".")[0], 0) >= names.STRONG and names.usual("reference", path):
             hints[path] = hints[outer] + (-0.01 if asks_for_json else 0.01)
@@ -106,6 +108,12 @@ def _has_what_is_replied(field: FieldProfile, fields: Fields) -> bool:
     said = (each.texts for each in fields.values() if each != field and names.reply(each.path) >= names.STRONG)
     is_labelled = 1 < field.distinct <= len(field.filled) / 2
     return is_labelled and any(fmean(text.casefold().strip(" .") in labels for text in each) > 0.8 for each in said)
+
+
+def _is_paired(path: str, fields: Fields) -> bool:
+    """Whether another field is the model's version of the same thing, as `llm_triples` is of `gold_triples`."""
+    thing = names.thing(path)
+    return bool(thing) and any(names.thing(e) == thing and names.reply(e) > names.WEAK for e in fields if e != path)
 
 
 def _best(hints: Hints) -> Hints:

@@ -144,8 +144,10 @@ class Clues:
             return False
         if names.is_extracted(short) and names.is_a_whole_reply(whole) and texts.length > answers.length:
             return not (answers.is_object or self._is_a_copy(short, reference))
-        if 2 * answers.length > texts.length or answers.is_object or names.reference(whole) >= names.STRONG:
+        if answers.is_object or names.reference(whole) >= names.STRONG:
             return False
+        if 2 * answers.length > texts.length:
+            return _is_left_empty_where_unread(answers, texts)
         trial = self._trials.of(short, reference)
         wrong = [
             at for at, each in zip(trial.places, trial.verdicts, strict=True) if each == "fail" and answers.texts[at]
@@ -170,3 +172,10 @@ class Clues:
             return True
         margin = _SOME if is_scored else 0.5 * self._evidence(reply, reference)
         return self._evidence(other, reference) >= self._evidence(reply, reference) - margin
+
+
+def _is_left_empty_where_unread(answers: FieldProfile, texts: FieldProfile) -> bool:
+    """Whether one field repeats another, but for the rows where a parser made nothing of it."""
+    pairs = [(normal(short[:200]), normal(text[:200])) for short, text in zip(answers.texts, texts.texts, strict=True)]
+    read = [short == text for short, text in pairs if short]
+    return bool(read) and fmean(read) >= 0.9 and any(text and not short for short, text in pairs)

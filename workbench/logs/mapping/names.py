@@ -170,6 +170,11 @@ def reference(path: str) -> float:
     )
 
 
+def thing(path: str) -> frozenset[str]:
+    """The words of a name that say what it holds, and not whose that is."""
+    return words(last(path)) - _GOLD - _MAKER - _MADE - _EXTRACTED
+
+
 def verdict(path: str) -> float:
     """How well the name says that yes, or more, is a pass. A plain name beats one that says of what."""
     own, every = words(last(path)), words(path)

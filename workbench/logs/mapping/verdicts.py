@@ -55,11 +55,11 @@ def with_verdict(
         numeric = [each.path for each in (*spare, *_plain_scores(fields, mapping)) if each.numbers and not each.is_flag]
         return replace(mapping, score=mapping.score or next(iter(numeric), None)), None
     if mapping.score or mapping.verdict:
-        return mapping, None if mapping.verdict else _unmarked(fields.get(mapping.path("score")), has_mark)
+        return (mapping, None) if mapping.verdict else _by_score(mapping, fields.get(mapping.path("score")), has_mark)
     found = [each for each in flags(fields, mapping) if not _is_about_the_call(each, fields, mapping, trial)]
     score = next(iter(_plain_scores(fields, mapping, are_episodes)), None)
     if score and (not found or has_mark or (_hint(found[0]) < 8 and not _unmarked(score, has_mark))):
-        return replace(mapping, score=score.path), _unmarked(score, has_mark)
+        return _by_score(replace(mapping, score=score.path), score, has_mark)
     if found := found or _agreeing_with_code(fields, mapping, trial):
         best, *rivals = _likeliest(found, trial)
         chosen = replace(mapping, score=score.path, verdict=best.path) if score else replace(mapping, score=best.path)
@@ -76,6 +76,13 @@ def _plain_scores(fields: Fields, mapping: Mapping, are_episodes: bool = False) 
         return name == "score" or (is_a_share and (name == "grade" or (are_episodes and name == "reward")))
 
     return [e for e in asked.free(fields, mapping) if is_plain(e) and (e.numbers or not e.filled) and not e.is_flag]
+
+
+def _by_score(mapping: Mapping, score: FieldProfile | None, has_mark: bool) -> tuple[Mapping, Open | None]:
+    """A score that gives all of a hundred points or none shows its own pass mark."""
+    if score and set(score.numbers) == {0, 100} and not (has_mark or names.is_negative(score.path)):
+        return replace(mapping, pass_when=likeliest_rule(score)), None
+    return mapping, _unmarked(score, has_mark)
 
 
 def _unmarked(score: FieldProfile | None, has_mark: bool) -> Open | None:

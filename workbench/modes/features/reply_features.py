@@ -5,9 +5,10 @@ import zlib
 from typing import Any
 
 from workbench.checks import attempt
-from workbench.core.records import REFUSED, Result, is_number
+from workbench.core.records import REFUSED, Result, as_text, is_number
 
 _WHOLE = re.compile(r"-?[1-9][0-9]{0,17}")
+_IDENTIFIER = re.compile(r"[^\W_]+(?:_[^\W_]+)+")
 _END = 1_500  # characters
 _SHORTEST_LOOP = 300
 _LOOP_PACKS_TO = 0.17  # prose packs to about half of its size
@@ -70,7 +71,10 @@ def is_no_label(result: Result) -> bool:
 
     if result.checked.symptom != INVALID or is_number(answer(result)):
         return False
-    return f" {key(result.reply.text)} " not in f" {key(result.case.prompt)} "
+    asked, reference = f" {key(result.case.prompt)} ", as_text(result.case.reference)
+    # Where the prompt lists no labels, a name in their form may be one that these references happen to lack.
+    is_alike = all(_IDENTIFIER.fullmatch(each) for each in (reference, result.reply.text.strip()))
+    return f" {key(result.reply.text)} " not in asked and not (is_alike and f" {key(reference)} " not in asked)
 
 
 def is_right_leniently(result: Result) -> bool:
