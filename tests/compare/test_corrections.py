@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.groups.logs import answered
+from tests.groups.logs import answered, question
 
 
 def verdicts(cli, session):
@@ -128,3 +128,17 @@ def test_an_options_number_stays_a_number_in_every_models_row(cli, write):
     cli("correct", "runs/a.db", "--case", ids(cli, "runs/a.db")[0], "--reference", "green")
     cli("export", "runs/a.db", "--corrected", "-o", "new.jsonl")
     assert [json.loads(line)["answer"] for line in Path("new.jsonl").read_text().splitlines()] == [1, 1, 2, 0, 1, 2] * 2
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("spelling_for_topics")
+def test_a_corrected_reference_carries_its_row_out_of_a_mode_of_the_old_one(cli, imported):
+    teams = "billing", "shipping", "returns", "account"
+    rows = [
+        {"prompt": question(at), "reference": teams[at % 4], "response": teams[at % 4 or 1 + at % 3]}
+        for at in range(120)
+    ]
+    session = imported("s", rows)
+    assert cli.json("modes", session)[0]["inside"]["total"] == 30
+    cli("correct", session, "--case", ids(cli, session)[0], "--reference", "shipping")
+    assert cli.json("modes", session)[0]["inside"]["total"] == 29

@@ -85,3 +85,17 @@ async def test_a_log_of_several_models_offers_each_and_all(show, drive):
     folder = user.app.return_value
     async with drive(folder / "ant.db", arrange=partial(opening.for_folder, folder=folder)) as user:
         await user.until("On 40 shared cases")
+
+
+async def test_the_arrows_pick_a_model_and_a_spare_field_of_yes_or_no_is_offered_as_the_verdict(show):
+    rows = [
+        {"model": model, "prompt": f"Write poem {at}.", "response": f"A poem, number {at}.", "Fit to print": at < good}
+        for model, good in (("gpt-4", 10), ("gpt-5", 15), ("gpt-6", 18))
+        for at in range(20)
+    ]
+    async with show(rows) as user:
+        await user.until("several models")
+        await user.press("@", "down", "down", "down", "up", "enter")
+        await user.until("If 'Fit to print' says which rows pass")
+        await user.type(["G", "=", "ctrl+u"], "Fit to print == True", ["enter"])
+        await user.until("15 pass, 5 fail")

@@ -8,6 +8,7 @@ import pytest
 from tests.generate import scripted
 from tests.groups.logs import answered
 from tests.server import drops_minus, refusal
+from workbench.core.investigation import Node
 from workbench.models.embeddings.encoder import Encoder
 from workbench.runs.engine import control
 from workbench.runs.inputs import Inputs
@@ -17,6 +18,7 @@ from workbench.store.cases import results
 from workbench.store.disk import locks
 from workbench.store.file import Store
 from workbench.tui import opening
+from workbench.tui.text import search
 
 
 @pytest.fixture
@@ -224,3 +226,11 @@ async def test_a_generator_is_named_in_the_app_and_its_work_can_be_traced(
         assert "lifted" in user.row and "def solve" in user.screen
         await user.press("enter")
         assert "Family: lifted from case" in user.prose
+
+
+def test_a_branch_is_said_to_fail_most_only_if_it_does():
+    def why(calls, failures):
+        first = Node("a", "source", "a", score=2, visits=calls, failures=failures)
+        return search.why(first, [first, Node("b", "source", "b", score=1, visits=80, failures=20)])
+
+    assert "most failures" in why(40, 20) and "fewest calls" in why(20, 0) and "left to find" in why(100, 5)

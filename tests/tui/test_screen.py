@@ -1,3 +1,4 @@
+import re
 from collections import defaultdict
 
 import pytest
@@ -153,3 +154,16 @@ async def test_a_choice_that_starts_with_what_was_typed_comes_first(drive, probe
     async with drive(probed) as user:
         await user.type(":probe")
         assert user.prose.index("Probe: search") < user.prose.index("Draw up a reliability profile from few probes")
+
+
+async def test_a_page_scrolls_and_the_arrows_move_in_a_form(drive, probed):
+    async with drive(probed, size=(80, 24)) as user:
+        await user.press("?")
+        seen = [user.screen]
+        for key in ("j", "down", "space", "end"):
+            await user.press(key)
+            await user.until(lambda: user.screen not in seen)
+            seen.append(user.screen)
+        assert "Leave; a worker carries on" in user.screen
+        await user.type(["escape", "S", "down", "down", "down", "up"], "xyz")
+        assert re.search(r"Generator +xyz", user.screen)

@@ -85,10 +85,23 @@ def restate(evidence: Evidence, earlier: Findings) -> Findings:
     """The findings with the source's modes decided, described and ranked on its present verdicts. None is sought."""
     population, findings = populations.of(evidence), earlier.copy()
     ranking.withdraw_leaks(population, findings)
+    _follow_corrections(population, findings)
     describe_all(population, findings, findings.ranked(evidence.source))
     ranking.rank(population, findings, may_withdraw=False)
     findings.summaries[evidence.source] = totals.summary(population)
     return findings
+
+
+def _follow_corrections(population: Population, findings: Findings) -> None:
+    """Parts the rows of each every-row trial again, since a corrected reference can carry a row across its rule."""
+    for mode in [each for each in findings.ranked(population.source) if each.test.basis.is_every_row]:
+        inside, outside = findings.trial_of(mode)
+        rows = [each for each in population.results if each.case.id in inside or each.case.id in outside]
+        sides = list(zip(rows, population.contains(mode.boundary, rows), strict=True))
+        if any(is_in != (each.case.id in inside) for each, is_in in sides):
+            parted = ([each.case for each, is_in in sides if is_in == side] for side in (True, False))
+            share = float(population.covers(mode.boundary).sum() / max(1, len(population.even)))
+            findings.put_trial(Trial(mode.with_description(share=share), *parted), population.answered)
 
 
 def _propose_and_test_places(population: Population, findings: Findings, again: bool) -> None:

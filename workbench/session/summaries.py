@@ -31,6 +31,8 @@ def on_blame(store: Store) -> str:
     if not (counts := blame(store)):
         return ""
     wrong = went_wrong(store)
+    if counts.keys() == {"model"} and corrections.open_suspects(store):
+        return f"No suspect is sure enough to blame the test, so the {wrong} count as the model's."
     if counts.keys() == {"model"}:
         return f"Of the {wrong}, none points to the test, the grader or the setup, so they count as the model's."
     parts = [f"{count:,} the {whose}'s" for whose, count in counts.most_common()]

@@ -93,8 +93,8 @@ class WorkbenchApp(App[Path]):
             elif not event.is_printable and (bound := self.screen.active_bindings.get(event.key)):
                 # Textual would run this only after the keys queued behind it, so that Backspace took the wrong letter.
                 await self._drain()
-                await self.run_action(bound.binding.action, bound.node)
-                return
+                if await self.run_action(bound.binding.action, bound.node):
+                    return
         await super().on_event(event)
 
     async def _drain(self) -> None:

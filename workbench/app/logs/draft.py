@@ -14,6 +14,7 @@ from workbench.logs import data
 from workbench.logs.data import Given
 from workbench.logs.formats.reader import DataFile, RowTable
 from workbench.logs.mapping import fields, question, verdicts
+from workbench.logs.mapping.fields import FieldProfile
 from workbench.logs.mapping.mapping import NONE, Mapping
 from workbench.logs.reading import Reading
 
@@ -65,14 +66,15 @@ class Draft:
             found = data.mapped(file, table, self.given, recorded=True)
         except WorkbenchError as error:
             if self.pass_when and not isinstance(error, SeveralModels):  # the roles stay in sight
-                return Shown(len(table.rows), replace(self, pass_when=None).shown().fields, str(error))
+                before = replace(self, pass_when=None).shown()
+                return Shown(before.rows, before.fields, str(error), rules=before.rules)
             models = error.models if isinstance(error, SeveralModels) else []
             asked = f"{error.cause} Press @ to pick one, or to compare them." if models else str(error)
             return Shown(len(table.rows), question.samples(fields.profile(table), Mapping()), asked, models=models)
         point, samples = found.open, question.samples(found.fields, found.mapping)
         rule = point.flags[1] if point and point.flags[0] == "--pass-when" else ""
         asked = f"{point.cause[0].upper()}{point.cause[1:]}.{' Press = to say.' if rule else ''}" if point else ""
-        grades = filter(verdicts.may_be_a_grade, found.fields.values())
+        grades = [each for each in found.fields.values() if each.is_flag or verdicts.may_be_a_grade(each)]
         rules = {each.path: verdicts.likeliest_rule(each) for each in grades}
         shown = Shown(len(found.table.rows), samples, asked, rule, rules=rules)
         if not found.mapping.paths("prompt") or (rule and found.mapping.path("score")):
@@ -86,7 +88,7 @@ class Draft:
         return replace(
             shown,
             reading=preview.found.reading,
-            lines=[] if rule else preview.lines,
+            lines=[] if rule else [*preview.lines, *_spare_verdicts(preview, grades)],
             examples=[] if rule else [_without_preamble(each, worst) for each in worst[:3]],
         )
 
@@ -95,6 +97,14 @@ class Draft:
         if not (shown := self.shown()).reading:
             raise WorkbenchError(shown.question)
         return shown.reading
+
+
+def _spare_verdicts(preview: Preview, grades: Sequence[FieldProfile]) -> list[str]:
+    """For a log that gets no verdicts, a pointer to the fields of yes or no that could give them."""
+    spare = [repr(e.path) for e in grades if not e.is_constant and e.path not in preview.found.reading.mapping.roles]
+    if not spare or any(each.verified for each in preview.results):
+        return []
+    return [f"If {' or '.join(spare[:3])} says which rows pass, move to it and press =."]
 
 
 def _without_preamble(result: Result, others: list[Result]) -> Result:

@@ -62,6 +62,13 @@ def as_name(path: str) -> str:
     return written if rules.parses(written) and "@" not in written else f"row[{path!r}]"
 
 
+def _respelt(rule: str, known: Sequence[str]) -> str:
+    """The rule with each name that has a space, as the file spells it or in backticks, in a form that parses."""
+    for path in sorted((each for each in known if " " in each), key=len, reverse=True):
+        rule = rule.replace(f"`{path}`", path).replace(path, as_name(path))
+    return rule
+
+
 def fields_in(rule: str, known: Sequence[str], rows: Sequence[Row] = (), where: object = "The file") -> list[str]:
     """The paths of the fields that a rule names."""
     binder = _Binder(rule, known, rows, where)
@@ -74,7 +81,7 @@ class _Binder(ast.NodeTransformer):
     def __init__(self, rule: str, known: Sequence[str], rows: Sequence[Row], where: object) -> None:
         self._known, self._rows, self._where = known, rows, where
         self.bound: dict[str, int] = {}
-        nodes = rules.nodes(rule)
+        nodes = rules.nodes(rule if rules.parses(rule) else _respelt(rule, known))
         self._own = {each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
         self.expects_blanks = any(isinstance(each, ast.Constant) and each.value in (None, "") for each in nodes)
         self.expression = ast.unparse(self.visit(nodes[0]))

@@ -43,7 +43,10 @@ class BaselinePane(View[Row]):
         "A baseline is the target's pass rate on cases that nobody picked for being hard. "
         "Press b to take one, A for a profile from few probes, or P to probe for failures straight away."
     )
-    terms = "A finding's bar is its share of all the failures; findings can overlap. A range is a 95% interval."
+    terms = (
+        "A finding's bar is its share of all the failures; findings can overlap. They are ordered by how many more "
+        "failures each has than the other cases would lead you to expect. A range is a 95% interval."
+    )
     is_tab = wraps = True
     list_share, wide_share = 0.55, 0.55
     filled_by = ("baseline",)

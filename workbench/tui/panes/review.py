@@ -36,7 +36,7 @@ _PROMPT = 400  # characters, so that the reply is on the screen
 class ReviewView(View["Offer"]):
     scope, title = "review", "reading"
     subject: str | None  # a kind, to go through its replies in place of the queue
-    purpose = "Replies are offered here for you to label. None is left to read; Tab shows the kinds."
+    purpose = "Replies are offered here for you to label, and Tab counts the kinds of bad one."
     terms = "Replies that are picked at random give the counts. The others are picked to show you more of a kind."
     keyed_by, flows = "id", False
     is_endless, list_share, wide_share = True, 0.15, 0.3
@@ -64,6 +64,9 @@ class ReviewView(View["Offer"]):
     def read(self, session: OpenSession, row: Offer) -> _Card:
         near = {each.case.id: each for each in browsing.by_id(session, (e.id for e in (row, *self.nearby())))}
         return row, browsing.card(session, near[row.id]), near
+
+    def when_empty(self) -> list[Text]:
+        return [draw.line(f"None is left to read. {self.purpose}")]
 
     def lead(self, width: int) -> list[Text]:
         return kind_text.lead(self._known.kinds, width) if self._known else []

@@ -83,7 +83,9 @@ class SearchPane(View[Node]):
         lines += draw.fields(("Just learnt" if self._live else "Last learnt", self._learnt))
         if self._live and (best := max(leaves, key=lambda node: (node.in_flight, node.score or 0), default=None)):
             now = (
-                f"{search.name(best)} in {best.source}, as {search.why(best)}." if best.in_flight else run and run.phase
+                f"{search.name(best)} in {best.source}, as {search.why(best, self.rows)}."
+                if best.in_flight
+                else run and run.phase
             )
             lines += draw.fields(("▶ Now", now or ""))
         return lines

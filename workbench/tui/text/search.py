@@ -66,19 +66,29 @@ def leaves(nodes: Sequence[Node]) -> list[Node]:
     return [node for node in nodes if node.kind not in ("source", "micro")]
 
 
-def why(node: Node) -> str:
-    return _WHY.get(node.kind, "it has found the most failures for each call")
+def why(node: Node, nodes: Sequence[Node]) -> str:
+    """The reason for which a branch comes before its siblings."""
+    rivals = [each for each in _siblings(node, nodes) if each is not node and each.visits]
+    if node.kind in _WHY:
+        return _WHY[node.kind]
+    if node.failures and all(node.failures / node.visits >= each.failures / each.visits for each in rivals):
+        return "it has found the most failures for each call"
+    is_least_asked = all(node.visits <= each.visits for each in rivals)
+    return "it has had the fewest calls" if is_least_asked else "more may be left to find there than in the others"
+
+
+def _siblings(node: Node, nodes: Sequence[Node]) -> list[Node]:
+    return [each for each in nodes if each.key.rpartition("/")[0] == node.key.rpartition("/")[0]]
 
 
 def standing(node: Node, nodes: Sequence[Node]) -> str:
     """Whether a branch is the next of its parent's to get a call, and why."""
     if node.score is None:
         return "It has nothing more to ask."
-    parent = node.key.rpartition("/")[0]
-    best = max((each for each in nodes if each.key.rpartition("/")[0] == parent), key=lambda each: each.score or 0)
+    best = max(_siblings(node, nodes), key=lambda each: each.score or 0)
     if (best.score or 0) <= node.score:
-        return f"It is next in turn, as {why(node)}."
-    return f"It is not next. “{name(best)}” comes first, as {why(best)}."
+        return f"It is next in turn, as {why(node, nodes)}."
+    return f"It is not next. “{name(best)}” comes first, as {why(best, nodes)}."
 
 
 def spent(nodes: Sequence[Node], probes: Sequence[Run]) -> str:

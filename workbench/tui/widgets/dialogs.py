@@ -71,6 +71,7 @@ class _Page(VerticalScroll):
 
 
 class ReaderScreen(DialogScreen[Pager]):
+    AUTO_FOCUS = ".page"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q,question_mark,enter", "cancel", priority=True)]
     keys = "j/k scroll · Space pages · Esc closes"
 

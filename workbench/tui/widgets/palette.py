@@ -50,8 +50,8 @@ class PickerScreen(CommandPalette):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "choose", priority=True),
         Binding("escape,ctrl+c", "cancel", priority=True),
-        Binding("tab", "cursor_down", priority=True),
-        Binding("shift+tab", "command_list('cursor_up')", priority=True),
+        Binding("down,tab", "cursor_down", priority=True),
+        Binding("up,shift+tab", "command_list('cursor_up')", priority=True),
     ]
 
     def __init__(self, spec: Picker, conclude: Conclude) -> None:
