@@ -1,5 +1,6 @@
 """Causes that relate two fields are named, and each mode says whose fault it is."""
 
+import json
 from pathlib import Path
 from random import Random
 
@@ -256,3 +257,23 @@ def test_many_text_columns_a_huge_context_and_missing_fields_make_no_mode(cli, i
 )
 def test_a_relation(first, kind, second, value):
     assert relations.Relation("a", kind, "b").value(first, second) is value
+
+
+def test_the_models_own_runners_up_are_no_retrieval(cli, imported):
+    def row(at):
+        picks = [OFFERED[(at + (at % 3 == 0) + step) % 5] for step in (0, 1 + at % 2)]
+        reply = json.dumps({"team": picks[0], "top_2": picks})
+        return {"prompt": question(at), "reference": OFFERED[at % 5], "response": reply, "top_2": picks}
+
+    found(cli, session := imported("s", map(row, range(150))))
+    assert cli.json("status", session)["blame"] == {"model": 50}
+
+
+def test_a_long_reply_that_only_mentions_the_reference_is_no_fault_of_the_grader(cli, imported):
+    def row(at):
+        winner = "Lyon" if at % 3 == 0 else f"Town{at}"
+        reply = f"I looked at Town{at} first. I then looked at Lyon. {winner} has more bridges."
+        return {"prompt": question(at), "reference": f"Town{at}", "response": reply, "correct": at % 3 > 0}
+
+    found(cli, session := imported("s", map(row, range(150))))
+    assert cli.json("status", session)["blame"] == {"model": 50}

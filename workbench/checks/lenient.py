@@ -5,10 +5,12 @@ from dataclasses import replace
 from workbench.checks import by_code, references, registry
 from workbench.checks.attempt import AS_USUAL
 from workbench.checks.custom import is_custom
+from workbench.checks.extract import final
 from workbench.core.records import Result
 
 # These ask for the very text, or the file gave the verdict and code may never have been heard.
 _STRICT = registry.SCORE, "exact", "regex"
+_SHORT, _READ = 2, 4_000  # sentences, and characters
 
 
 def passes(result: Result) -> bool:
@@ -20,6 +22,14 @@ def passes(result: Result) -> bool:
         return result.verdict == "pass"
     if registry.is_slow(by_code.checker_for(case) or ""):
         return False
-    answer = result.reply.logged and result.reply.logged.answer
-    said = [result.reply, *([replace(result.reply, text=answer)] if answer else [])]
+    text = _conclusion(result.reply.text) if by_code.checker_for(case) == "text" else result.reply.text
+    said = (
+        replace(result.reply, text=each) for each in (text, result.reply.logged and result.reply.logged.answer) if each
+    )
     return any(by_code.verdict(replace(case, episode=None), each, AS_USUAL).verdict == "pass" for each in said)
+
+
+def _conclusion(text: str) -> str:
+    """A short reply, or the end of a long one. To name the reference along the way is no ground to doubt a grader."""
+    told = final.sentences(text[-_READ:])
+    return told[-1] if len(told) > _SHORT and not final.stated(text[-_READ:]) else text

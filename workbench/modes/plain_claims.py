@@ -52,7 +52,7 @@ def of_suspects(population: Population) -> Iterator[ClaimSet]:
 def of_habits(population: Population) -> Iterator[ClaimSet]:
     """The ways in which a model fails to give an answer at all, a stock sentence among them."""
     said = Counter(result.reply.text.strip() for result in population.results if result.has_reply)
-    is_free = len(said) > said.total() / 2  # where replies are labels, each of them recurs
+    is_free = len(said) > said.total() / 2 and not population.evidence.grading.answer_in  # a label or a form recurs
     canned = [
         f"reply == {text!r}"
         for text, _ in said.most_common(_FEWEST)

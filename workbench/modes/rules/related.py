@@ -18,7 +18,7 @@ MOST_COLUMNS = 8  # of each sort: short values, and prose or lists. The first in
 _OURS = "reference", "reply", "context", "observations", "whole_prompt", "own_text"
 _SAMPLED, _READ = 200, 2_000  # rows, and characters of each
 _FILLED = 0.3  # of the rows
-_USUALLY, _NEARLY_ALL = 0.5, 0.9
+_USUALLY, _NEARLY_ALL, _WHOLE = 0.5, 0.9, 0.98
 _COMPARABLE = 3  # texts whose usual lengths differ by more than this factor are not two attempts at one thing
 _RETRIEVED = {"passage", "chunk", "search", "hit", "source", "snippet", "top"}
 
@@ -122,7 +122,10 @@ class Related:
 
     @cached_property
     def _retrieved(self) -> list[Field]:
-        return [each for each in self._long if names.is_of_the_way(each.name) or names.words(each.name) & _RETRIEVED]
+        """The long columns that are named so. One that the reply holds whole is the model's own work."""
+        named = (each for each in self._long if names.is_of_the_way(each.name) or names.words(each.name) & _RETRIEVED)
+        reply = self._named("reply")
+        return [each for each in named if not any(self._usual(each, "words_in", said) >= _WHOLE for said in reply)]
 
     @cached_property
     def _unseen(self) -> list[Field]:
