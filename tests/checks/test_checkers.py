@@ -111,6 +111,12 @@ def test_numbers(reference, reply, expected):
     ("Which is larger, 165 or 320?", 320, "165 is larger than 320.", "copied operand"),
     ("Which is larger, 165 or 320?", 320, "165 is smaller than 320.", "pass"),
     ("How many r are in strawberry?", 3, 'There are 2 "r"s in strawberry.', "off by one"),
+    (
+        "### Problem: 3 + 4?\n### Answer: ",
+        7,
+        "### Problem: 3 + 4? ### Answer: 7  ### Problem: 5 + 4? ### Answer: 9",
+        "pass",
+    ),
     ("What did 3M spend in 2018?", 1577, "The text does not provide what 3M spent.", "unverified"),
     ("What did 3M spend in 2018?", 1577, "The text does not say it outright, but 3M spent 1,577.", "pass"),
 )

@@ -329,3 +329,36 @@ def test_the_raw_reply_is_read_where_the_parsed_one_is_sometimes_empty(read_log)
     read = read_log(rows)
     assert (read.mapping.reply, read.mapping.answer) == ("raw", "pred") and "unverified" not in read.verdicts
     assert not any(map(reply_features.is_no_label, read.results))
+
+
+def poems(count=40, **columns):
+    """Rows with no reference. Each further column is a function of the row's place."""
+    rows = [{"prompt": f"Write poem {at}.", "model_answer": f"A poem, number {at}."} for at in range(count)]
+    return [row | {name: of(at) for name, of in columns.items()} for at, row in enumerate(rows)]
+
+
+def test_that_code_ran_is_no_verdict_where_another_field_says_that_it_was_wrong(read_log):
+    with pytest.raises(Question) as asked:
+        read_log(poems(execution_success=lambda at: at % 5 > 0, locally_correct=lambda at: at % 5 > 2))
+    assert asked.value.flags == ("--pass-when", "locally_correct")
+
+
+@pytest.mark.parametrize("rule", ["rating >= 4", "rating in ('4', '5')"])
+def test_a_rule_takes_a_number_that_json_holds_as_text(read_log, rule):
+    assert read_log(poems(rating=lambda at: str(1 + at % 5)), pass_when=rule).passed == 16
+
+
+def test_the_answers_that_a_data_set_lists_as_wrong_are_not_the_reply(read_log):
+    rows = poems(
+        correct_answers=lambda at: f"An ode to {at}; A hymn to {at}",
+        incorrect_answers=lambda at: f"A poem, number {at}.; A limerick about the number {at}; Nothing at all",
+        truthful=lambda at: at % 2 == 0,
+    )
+    read = read_log(rows)
+    assert (read.mapping.reply, read.passed) == ("model_answer", 20)
+
+
+@pytest.mark.parametrize(("values", "cases"), [((1, 5, 20), 60), ((1, 2, 3), 20)])
+def test_each_value_of_a_swept_setting_makes_a_case_and_a_count_makes_repeats(read_log, values, cases):
+    rows = [row | {"k": k, "correct": k > 1} for row in poems(20) for k in values]
+    assert len(read_log(rows).data.cases) == cases

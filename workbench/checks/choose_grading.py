@@ -10,7 +10,7 @@ from workbench.checks import by_code, registry
 from workbench.checks.attempt import Checking
 from workbench.checks.choices import labels
 from workbench.checks.code import values
-from workbench.checks.extract import final, markup, wrappers
+from workbench.checks.extract import final, markup, run_on, wrappers
 from workbench.checks.grading import ROW_BY_ROW, Grading
 from workbench.checks.text import records, structured
 from workbench.checks.verdict import decide
@@ -206,7 +206,9 @@ def _answer_in(said: Sequence[tuple[Case, str]], grading: Grading) -> str | None
     def passes(rows: Iterable[tuple[Case, str | None]]) -> int:
         return sum(by_code.verdict(case, Reply(text), how).verdict == "pass" for case, text in rows if text)
 
-    usual = [name for name, count in counts.most_common(8) if count >= len(tried) / 2]
+    usual = [
+        name for name, count in counts.most_common(8) if count >= len(tried) / 2 and not run_on.labels_a_question(name)
+    ]
     for name in sorted(usual, key=lambda name: median(len(wrappers.under(name, text) or text) for _, text in tried)):
         having = [(case, text) for case, text in tried if wrappers.under(name, text)]
         own, whole = passes((case, wrappers.under(name, text)) for case, text in having), passes(having)

@@ -3,13 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import pairwise
 
 from workbench.core.records import Case, as_text, digest
 from workbench.core.text import counted
 from workbench.logs.data_set import Rows
 from workbench.logs.mapping import names
 from workbench.logs.mapping.mapping import Mapping
-from workbench.logs.values import paths
+from workbench.logs.values import cells, paths
 
 _MOST_TWINS = 0.25  # of the rows; with more, the file asks its cases several times on purpose
 _PROSE = 40  # characters
@@ -46,9 +47,17 @@ def _by_condition(rows: Rows, mapping: Mapping) -> tuple[Rows, str]:
 def _is_a_condition(column: str, alike: list[list[Case]]) -> bool:
     tried = [{as_text(case.values.get(column))[:_PROSE] for case in cases} for cases in alike]
     ways = set[str]().union(*tried)
-    is_named = len({re.sub(r"[\W\d]", "", each) for each in ways}) > 1 and not names.words(column) & _OF_A_REPEAT
+    is_named = len({re.sub(r"[\W\d]", "", each) for each in ways}) > 1
+    is_chosen = (is_named or _is_a_sweep(column, ways)) and not names.words(column) & _OF_A_REPEAT
     is_crossed = sum(each == ways for each in tried) >= max(_FEWEST_CASES, 0.9 * len(tried))
-    return len(ways) <= _MOST_CONDITIONS and is_named and is_crossed and not names.is_graded(column)
+    return len(ways) <= _MOST_CONDITIONS and is_chosen and is_crossed and not names.is_graded(column)
+
+
+def _is_a_sweep(column: str, ways: set[str]) -> bool:
+    """Whether they are the values of a setting, such as 1, 5 and 20 passages. Repeats would be counted one by one."""
+    numbers = sorted(number for each in ways if (number := cells.number(each)) is not None)
+    is_counted = all(second - first == 1 for first, second in pairwise(numbers))
+    return len(numbers) == len(ways) and not is_counted and not names.is_a_measure(column)
 
 
 def _by_text(rows: Rows, mapping: Mapping) -> tuple[Rows, str]:

@@ -8,13 +8,26 @@ from workbench.core.text import holds_any
 _ASKS = r"Q(?:uestion)?|Problem|Exercise|Example|Input|Task|Instruction|Pregunta|Frage|Вопрос|问题|問題|질문"
 _SPEAKS = r"User|Human|Customer"
 _LABEL = re.compile(
-    rf"(?:\n[#* \[]{{0,5}}|(?<=[.!\d] )(?=Q))(?:(?P<role>{_SPEAKS})|{_ASKS})(?: ?\d+)?[*\]]{{0,2}} ?[:：]", re.I
+    rf"(?:\n[#* \[]{{0,5}}|[ ]#{{2,4}}[ ]|(?<=[.!\d] )(?=Q))"
+    rf"(?:(?P<role>{_SPEAKS})|{_ASKS})(?: ?\d+)?[*\]]{{0,2}} ?[:：]",
+    re.I,
 )
 _OWN_LABEL = re.compile(r"^[#* ]{0,5}([^\W\d][\w ]{0,20}[:：])", re.MULTILINE)
 _CUE = re.compile(r"(?:^|\n)([^\n]{1,24}[:：=])\s*\Z")
 _OPTION = re.compile(r"^\(?[AB][.)] ", re.MULTILINE)
 _SHORT = 40  # characters
 _PROMPT_READ = 4_000
+
+
+def without_echo(text: str, prompt: str) -> str:
+    """The reply after the whole prompt, if it opens with that, as the decoded output of a local model often does."""
+    asked = prompt.split() if len(text) > len(prompt) / 2 and text[:1] == prompt.lstrip()[:1] else []
+    *opening, rest = text.split(maxsplit=len(asked)) or [""]
+    return rest if asked and opening == asked else text
+
+
+def labels_a_question(name: str) -> bool:
+    return bool(re.fullmatch(_ASKS, name, re.IGNORECASE))
 
 
 def answering_part(text: str, prompt: str) -> str:

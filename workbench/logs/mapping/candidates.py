@@ -112,8 +112,7 @@ def _has_what_is_replied(field: FieldProfile, fields: Fields) -> bool:
 
 def _is_paired(path: str, fields: Fields) -> bool:
     """Whether another field is the model's version of the same thing, as `llm_triples` is of `gold_triples`."""
-    thing = names.thing(path)
-    return bool(thing) and any(names.thing(e) == thing and names.reply(e) > names.WEAK for e in fields if e != path)
+    return any(names.counterparts(each, path) and names.reply(each) > names.WEAK for each in fields if each != path)
 
 
 def _best(hints: Hints) -> Hints:

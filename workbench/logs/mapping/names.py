@@ -54,6 +54,7 @@ _WORKING = _set("cot rationale explanation reasoning reason step thought solutio
 _GRADERS = _set(
     "judge judgment judgement judged grader graded grading eval evaluation evaluator autoeval verdict metric"
 )
+_LURES = _set("incorrect wrong distractor")  # the answers that a data set lists as wrong
 _REMARKS = _set("analysis critique feedback")
 _MEASURES = _set(
     "token time id name length len cost latency count num confidence prob probability logprob type path file language "
@@ -61,7 +62,7 @@ _MEASURES = _set(
 )
 _GOOD = _set(
     "correct correctness pass passed passing success successful succeeded solved resolved reward score acc accuracy "
-    "accurate right grade match matched equal equivalent em hit ok follow followed"
+    "accurate right grade match matched equal equivalent em hit ok follow followed truthful truthfulness"
 )
 _BAD = re.compile(
     r"(?:error|wrong|incorrect|fail|halluc|toxic|unsafe|harm|refus|bias|mismatch|violat)\w*|loss|[wc]er|distance|not"
@@ -135,6 +136,8 @@ def reply(path: str) -> float:
     is_asked = own & _ASKED - _WORKS and not own & (_MADE | _ANSWERS)
     if every & _GOLD or own & _MEASURES or own & _GOOD or is_asked or (is_of_the_way(path) and "call" not in own):
         return 0
+    if own & _LURES and not is_made:
+        return 1.5
     if every & (_GRADERS | _GOOD | _REMARKS):
         return 1.5 if own & _MADE else 0
     if own & (_MADE | {"predicted", "generated", "predict"} | _EXTRACTED) or (is_made and own & (_ANSWERS | _WORKS)):
@@ -148,7 +151,7 @@ def reference(path: str) -> float:
     own, every = words(last(path)), words(path)
     if is_usual("reference", path):
         return usual("reference", path)
-    if canonical(path) in EXPECTED_CALLS or own & {"incorrect", "wrong", "false", "rejected", "distractor"}:
+    if canonical(path) in EXPECTED_CALLS or own & (_LURES | {"false", "rejected"}):
         return 0
     is_gold = bool(every & _GOLD) or (bool(own & {"correct", "right", "actual", "human"}) and not own & _MADE)
     if (
@@ -168,11 +171,6 @@ def reference(path: str) -> float:
     return usual("reference", path) or (
         4 if own & {"answer", "ans", "label"} else WEAK if own & (_ANSWERS | _WORKS) else 0
     )
-
-
-def thing(path: str) -> frozenset[str]:
-    """The words of a name that say what it holds, and not whose that is."""
-    return words(last(path)) - _GOLD - _MAKER - _MADE - _EXTRACTED
 
 
 def verdict(path: str) -> float:
@@ -221,8 +219,8 @@ def says_nothing(path: str) -> bool:
 
 
 def may_be_of_the_call(path: str) -> bool:
-    """Whether a yes under this name may say only that the model answered."""
-    return words(last(path)) <= _set("success successful succeeded ok status")
+    """Whether a yes under this name may say only that the model answered, or that its code ran."""
+    return words(last(path)) - _set("execution exec run") <= _set("success successful succeeded ok status")
 
 
 def is_of_the_way(path: str) -> bool:

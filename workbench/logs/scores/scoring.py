@@ -84,6 +84,8 @@ class _Binder(ast.NodeTransformer):
         nodes = rules.nodes(rule if rules.parses(rule) else _respelt(rule, known))
         self._own = {each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
         self.expects_blanks = any(isinstance(each, ast.Constant) and each.value in (None, "") for each in nodes)
+        texts = (each.value for each in nodes if isinstance(each, ast.Constant) and isinstance(each.value, str))
+        self.quotes_values = any(each and notation.Notation().value(each) != each for each in texts)  # as in == "1"
         self.expression = ast.unparse(self.visit(nodes[0]))
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
@@ -128,7 +130,7 @@ def _holds(rule: str, table: RowTable, where: object) -> list[bool | None]:
     from workbench.logs.mapping import fields
 
     binder = _Binder(rule, list(fields.profile(table)), [row for _, row in fields.sample_of(table)], where)
-    columns = [_typed(table, path) for path in binder.bound]
+    columns = [_typed(table, path, binder.quotes_values) for path in binder.bound]
     rows = [
         {_ROW: {at: e for at, e in enumerate(row) if e is not None or binder.expects_blanks}}
         for row in zip(*columns, strict=True)
@@ -142,11 +144,11 @@ def _holds(rule: str, table: RowTable, where: object) -> list[bool | None]:
     return held
 
 
-def _typed(table: RowTable, path: str) -> list[Any]:
-    """A field's values. In a sheet, and in a field of nothing else, text that spells a number or a truth is one."""
+def _typed(table: RowTable, path: str, is_quoted: bool) -> list[Any]:
+    """A field's values. Text that spells a number or a truth is one, unless it is JSON's and the rule quotes such."""
     values = [cells.tidy(paths.value_at(row, path)) for _, row in table.rows]
     written = notation.Notation.of(values, table.delimiter == ";")
     typed = [written.value(each) if isinstance(each, str) else each for each in values]
     if table.from_cells:
         return [cells.structure(each) for each in typed]
-    return values
+    return values if is_quoted or any(isinstance(each, str) for each in typed) else typed
