@@ -148,7 +148,8 @@ def _check(case: Case, text: str, reply: Reply, checker: str, how: Checking) -> 
     name, _, argument = checker.partition(":")
     found, grading = registry.CHECKERS[name], how.grading_of(case)
     if not found.whole_reply:
-        text = text if as_text(case.reference).startswith(case.prompt) else run_on.without_echo(text, case.prompt)
+        if not any(as_text(each).startswith(case.prompt) for each in references.accepted_answers(case.reference)):
+            text = run_on.without_echo(text, case.prompt)
         text = _both_ends(text, max(_READ, 2 * len(str(case.reference))))
         text = run_on.answering_part(text, case.prompt)
     elif len(text) > _LONGEST_WHOLE:
