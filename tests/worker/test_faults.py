@@ -24,11 +24,11 @@ def test_kills_lose_only_the_calls_in_flight(cli, server, family):
     session, server.latency = Path("s.db").resolve(), 0.01
 
     kills = sum(
-        crashing.crash_repeatedly(session, server, each, 1, Random(0)) for each in crashing.commands(family, 120)
+        crashing.crash_repeatedly(session, server, each, 2, Random(0)) for each in crashing.commands(family, 120)
     )
 
     status = cli.json("status", session)
-    assert kills >= 2 and crashing.repeated(server) <= kills * crashing.IN_FLIGHT
+    assert kills >= 3 and crashing.repeated(server) <= kills * crashing.IN_FLIGHT
     assert status["state"] == "idle" and status["passed"] + status["failed"] == crashing.require_sound(session) <= 360
     assert not crashing.wrong_replies(session)
     assert cli.json("notebook", session)[0]["outcome"] == "supported"

@@ -20,12 +20,11 @@ def passes(result: Result) -> bool:
         return False
     if checker not in _STRICT and not is_custom(checker):
         return result.verdict == "pass"
-    if registry.is_slow(by_code.checker_for(case) or ""):
+    if registry.is_slow(by_form := by_code.checker_for(case) or ""):
         return False
-    text = _conclusion(result.reply.text) if by_code.checker_for(case) == "text" else result.reply.text
-    said = (
-        replace(result.reply, text=each) for each in (text, result.reply.logged and result.reply.logged.answer) if each
-    )
+    text = _conclusion(result.reply.text) if by_form == "text" else result.reply.text
+    answer = result.reply.logged and result.reply.logged.answer
+    said = (replace(result.reply, text=each) for each in (text, answer) if each)
     return any(by_code.verdict(replace(case, episode=None), each, AS_USUAL).verdict == "pass" for each in said)
 
 

@@ -100,7 +100,7 @@ def _follow_corrections(population: Population, findings: Findings) -> None:
         sides = list(zip(rows, population.contains(mode.boundary, rows), strict=True))
         if any(is_in != (each.case.id in inside) for each, is_in in sides):
             parted = ([each.case for each, is_in in sides if is_in == side] for side in (True, False))
-            share = float(population.covers(mode.boundary).sum() / max(1, len(population.even)))
+            share = population.share_of(mode.boundary)
             findings.put_trial(Trial(mode.with_description(share=share), *parted), population.answered)
 
 

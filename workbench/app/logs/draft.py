@@ -100,7 +100,7 @@ class Draft:
 
 
 def _spare_verdicts(preview: Preview, grades: Sequence[FieldProfile]) -> list[str]:
-    """For a log that gets no verdicts, a pointer to the fields of yes or no that could give them."""
+    """For a log that gets no verdicts, a line that names the unused fields which could give them."""
     spare = [repr(e.path) for e in grades if not e.is_constant and e.path not in preview.found.reading.mapping.roles]
     if not spare or any(each.verified for each in preview.results):
         return []

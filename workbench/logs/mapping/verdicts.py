@@ -79,7 +79,7 @@ def _plain_scores(fields: Fields, mapping: Mapping, are_episodes: bool = False) 
 
 
 def _by_score(mapping: Mapping, score: FieldProfile | None, has_mark: bool) -> tuple[Mapping, Open | None]:
-    """A score that gives all of a hundred points or none shows its own pass mark."""
+    """The mapping, with any question about its score. One that is only ever 0 or 100 passes at 100."""
     if score and set(score.numbers) == {0, 100} and not (has_mark or names.is_negative(score.path)):
         return replace(mapping, pass_when=likeliest_rule(score)), None
     return mapping, _unmarked(score, has_mark)

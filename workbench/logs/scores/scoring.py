@@ -145,7 +145,7 @@ def _holds(rule: str, table: RowTable, where: object) -> list[bool | None]:
 
 
 def _typed(table: RowTable, path: str, is_quoted: bool) -> list[Any]:
-    """A field's values. Text that spells a number or a truth is one, unless it is JSON's and the rule quotes such."""
+    """A field's values. Text such as "5" or "true" becomes that value, except in JSON when the rule has `== "5"`."""
     values = [cells.tidy(paths.value_at(row, path)) for _, row in table.rows]
     written = notation.Notation.of(values, table.delimiter == ";")
     typed = [written.value(each) if isinstance(each, str) else each for each in values]

@@ -47,7 +47,7 @@ def describe_all(population: Population, findings: Findings, modes: Iterable[Mod
     for mode in modes:
         # A replay brings a mode of replies without its trial, as only the new target's replies can make one.
         if mode.boundary.needs_reply and not findings.trial_of(mode).inside:
-            share = float(population.covers(mode.boundary).sum() / max(1, len(population.even)))
+            share = population.share_of(mode.boundary)
             findings.put_trial(
                 planning.on_recorded(population, mode.with_description(share=share)), population.answered
             )

@@ -52,6 +52,10 @@ class Population(ABC):
     def has_episodes(self) -> bool:
         return any(result.case.episode for result in self.results)
 
+    def share_of(self, boundary: Boundary) -> float:
+        """The part of its even cases that a boundary covers."""
+        return float(self.covers(boundary).sum() / max(1, len(self.even)))
+
     @property
     def even(self) -> Sequence[Result]:
         """The results that were not picked for being likely to fail."""

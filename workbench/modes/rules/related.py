@@ -122,7 +122,7 @@ class Related:
 
     @cached_property
     def _retrieved(self) -> list[Field]:
-        """The long columns that are named so. One that the reply holds whole is the model's own work."""
+        """The long columns whose names suggest retrieval, less any that are only a part of the reply."""
         named = (each for each in self._long if names.is_of_the_way(each.name) or names.words(each.name) & _RETRIEVED)
         reply = self._named("reply")
         return [each for each in named if not any(self._usual(each, "words_in", said) >= _WHOLE for said in reply)]

@@ -68,9 +68,9 @@ def leaves(nodes: Sequence[Node]) -> list[Node]:
 
 def why(node: Node, nodes: Sequence[Node]) -> str:
     """The reason for which a branch comes before its siblings."""
-    rivals = [each for each in _siblings(node, nodes) if each is not node and each.visits]
     if node.kind in _WHY:
         return _WHY[node.kind]
+    rivals = [each for each in _siblings(node, nodes) if each is not node and each.visits]
     if node.failures and all(node.failures / node.visits >= each.failures / each.visits for each in rivals):
         return "it has found the most failures for each call"
     is_least_asked = all(node.visits <= each.visits for each in rivals)
@@ -93,8 +93,9 @@ def standing(node: Node, nodes: Sequence[Node]) -> str:
 
 def spent(nodes: Sequence[Node], probes: Sequence[Run]) -> str:
     """Where the calls went. A later probe grows the same tree, so this counts those of every probe."""
-    searched = sum(node.visits for node in leaves(nodes))
-    new, used = sum(node.visits for node in leaves(nodes) if node.kind == "macro"), sum(run.used for run in probes)
+    spending, used = leaves(nodes), sum(run.used for run in probes)
+    searched = sum(node.visits for node in spending)
+    new = sum(node.visits for node in spending if node.kind == "macro")
     tests = f", {used - searched:,} to test modes" if used > searched else ""
     whose = "in all probes, " if probes and used > probes[-1].used else ""
     return f"{whose}{new:,} on new ground, {searched - new:,} around failures{tests}"
