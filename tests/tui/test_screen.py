@@ -1,8 +1,12 @@
+import asyncio
 import re
+import threading
 from collections import defaultdict
 
 import pytest
 
+from workbench.app import views
+from workbench.app.cases import triage
 from workbench.core.machine import home
 from workbench.session import config
 from workbench.store.file import Store
@@ -167,3 +171,28 @@ async def test_a_page_scrolls_and_the_arrows_move_in_a_form(drive, probed):
         assert "Leave; a worker carries on" in user.screen
         await user.type(["escape", "S", "down", "down", "down", "up"], "xyz")
         assert re.search(r"Generator +xyz", user.screen)
+
+
+async def test_a_pane_shown_again_is_redrawn_even_if_its_rows_come_before_its_size(drive, probed):
+    async with drive(probed, size=(100, 36)) as user:
+        await user.press("4", "5")
+        await user.app.painter.query(lambda s: triage.annotate(s, views.every_mode(s)[0], "name", "Loses the minus"))
+        await asyncio.sleep(0.3)  # the next poll would draw it anyway
+        with user.app.batch_update():  # holds the layout back
+            user.send("4")
+            await asyncio.sleep(0.3)
+        await user.settle()
+        assert user.screen.count("Loses the minus") == 2
+
+
+async def test_leaving_while_a_card_is_read_is_no_crash(drive, probed):
+    has_left = threading.Event()
+    async with drive(probed) as user:
+        await user.press("4")
+        view, card = user.state.view, user.state.view.card
+        view.read = lambda *_: has_left.wait() and card
+        view.forget()
+        painting = asyncio.create_task(user.app.painter.paint())
+    has_left.set()
+    await asyncio.wait([painting])
+    assert not painting.exception()

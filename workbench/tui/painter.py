@@ -46,6 +46,11 @@ class Painter:
             or not pane.is_drawn
         )
 
+    @property
+    def _has_left(self) -> bool:
+        """Whether the app is closing, which may begin while a frame waits for its card."""
+        return not (self._app.is_running and self._body.is_attached)
+
     def recount(self) -> None:
         """Has the status read with the next load, even during a run."""
         self._status_asked = True
@@ -118,12 +123,14 @@ class Painter:
     async def _mount(self) -> None:
         """Makes a pane for the current view, if it has none."""
         async with self._mounting:
-            while (view := self._state.view) not in self._panes:
+            while (view := self._state.view) not in self._panes and not self._has_left:
                 pane = self._panes[view] = Pane.of(view, self.commands.bindings())
                 await asyncio.gather(self._body.mount(pane), self._keys.mount(pane.keys))
 
     def _turn_to(self, view: View[Any]) -> Pane | None:
         """Shows a view's pane, if it has one, and gives it the keys. Panes that no key leads back to are removed."""
+        if self._has_left:
+            return None
         state, panes, screen = self._state, self._panes, self._body.screen
         if (shown := panes.get(view)) and shown is not screen.focused:
             for each in panes.values():
@@ -137,7 +144,7 @@ class Painter:
     async def paint(self) -> None:
         """Draws the current view and the bars as one frame, and has the view loaded again if it is stale."""
         state = self._state
-        if not state.trail or not self._body.is_attached:
+        if not state.trail or self._has_left:
             return
         if self._writes != state.session.writes:
             self._writes, state.view.stale = state.session.writes, True
@@ -156,7 +163,11 @@ class Painter:
         if state.view.stale:
             state.view.stale = False
             self._stale.set()
-        width, screen = self._app.size.width, self._body.screen
+        if not self._has_left:
+            self._draw_bars()
+
+    def _draw_bars(self) -> None:
+        state, width, screen = self._state, self._app.size.width, self._body.screen
         self._tabs.show([bars.tabs(state, width)])
         self._status.show([bars.status_line(state, self._speedometer.speed, *self._app.size)])
         if (offered := (screen.focused, bool(state.view.rows), state.can_go_back, width)) != self._offered:

@@ -9,7 +9,7 @@ from textual.containers import Container
 from workbench.tui import draw
 from workbench.tui.view import View
 from workbench.tui.widgets.footer import KeyLine
-from workbench.tui.widgets.lines import Prose
+from workbench.tui.widgets.lines import Lines, Prose
 from workbench.tui.widgets.paged_list import PagedList
 from workbench.tui.widgets.table import Table
 
@@ -24,6 +24,7 @@ class Pane(Container, can_focus=True, can_focus_children=False):
     ALLOW_MAXIMIZE: ClassVar[bool] = False
     BLANK: ClassVar[bool] = True  # its children cover it
     moves = 0  # the changes of layout that have yet to take effect
+    _had_size = False  # when it was last asked to draw; a hidden pane has none until the screen is laid out again
     _detailed: object = None
     _laid_out: object = None
 
@@ -47,7 +48,12 @@ class Pane(Container, can_focus=True, can_focus_children=False):
 
     @property
     def is_drawn(self) -> bool:
-        return not self.moves and (self._list.is_drawn or not self._list.display or not self.screen.is_active)
+        is_filled = self._had_size and (self._list.is_drawn or not self._list.display)
+        return not self.moves and (is_filled or not self.screen.is_active)
+
+    def on_show(self) -> None:
+        if not self._had_size:
+            self.post_message(Lines.Resized())
 
     def reveal(self, is_shown: bool) -> None:
         self.display = self.keys.display = is_shown
@@ -60,7 +66,8 @@ class Pane(Container, can_focus=True, can_focus_children=False):
         if (shown := None if view.current is None else view.key(view.current)) != self._detailed:
             self._detailed, self._detail.offset_lines = shown, 0
         width, view.detail_height = self._detail.size
-        if not width:
+        self._had_size = width > 0
+        if not self._had_size:
             return
         if self._lead.display:
             self._lead.write(view.lead(self._lead.size.width), "a larger window shows more")
