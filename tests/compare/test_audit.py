@@ -76,6 +76,9 @@ def test_repeats_that_agree_against_the_reference(cli, server, data):
     cli("baseline", "s.db", server.flags(), "--data", data, "--repeats", 3)
     suspects = cli.json("audit", "s.db")
     assert len(suspects) == 10 and "All 3 repeats answer" in suspects[0]["reason"] and not suspects[0]["likely"]
+    cli("modes", "s.db")
+    status = cli.json("status", "s.db")
+    assert status["blame"] == {"model": status["failed"]} and "No suspect is sure enough" in status["headline"]
 
 
 def test_a_dispute_with_the_files_own_verdict(cli, imported):

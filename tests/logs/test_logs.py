@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -96,3 +97,13 @@ def test_an_inspect_scale_or_a_harm_is_a_question(write, scorer, good, poor, rul
     assert asked.value.flags == ("--pass-when", rule)
     rows = read_recorded(path, Given(Mapping(pass_when=rule))).rows
     assert Counter(decide(*row).verdict for row in rows) == {"pass": 20, "fail": 10}
+
+
+@pytest.mark.parametrize(("right", "said"), [(1, ["10% are right"]), (10, [])])
+def test_the_share_right_over_all_replies_is_said_where_the_first_ones_mislead(cli, write, right, said):
+    asked = [(n, trial < right) for n in range(4) for trial in range(10)]
+    rows = [{"prompt": f"What is {n} + 1?", "reference": n + 1, "response": str(n + ok)} for n, ok in asked]
+    cli("import", "s.db", write("log.jsonl", rows))
+    status = cli.json("status", "s.db")
+    assert status["passed"] == 4
+    assert re.findall(r"\d+% are right", " ".join(status["cautions"])) == said

@@ -362,3 +362,20 @@ def test_the_answers_that_a_data_set_lists_as_wrong_are_not_the_reply(read_log):
 def test_each_value_of_a_swept_setting_makes_a_case_and_a_count_makes_repeats(read_log, values, cases):
     rows = [row | {"k": k, "correct": k > 1} for row in poems(20) for k in values]
     assert len(read_log(rows).data.cases) == cases
+
+
+@pytest.mark.parametrize(("shifts", "prompt"), [((0, 1, 2), "shown_question"), ((0,), "question")])
+def test_a_question_whose_options_were_shuffled_is_read_with_them(read_log, shifts, prompt):
+    def row(n, shift):
+        asked, values = f"What is {n} times {n}?", [n * n + (at - shift) % 3 for at in range(3)]
+        options = "".join(f"\n{letter}. {value}" for letter, value in zip("ABC", values, strict=True))
+        return {"question": asked, "shown_question": asked + options, "gold": "ABC"[shift], "response": "Answer: A"}
+
+    rows = [row(n, shift) for n in range(12) for shift in shifts]
+    assert (read_log(rows).mapping.prompt, read_log(rows).passed) == (prompt, 12)
+    assert read_log(rows, prompt="question").mapping.prompt == "question"
+
+
+def test_a_second_grade_beside_the_verdict_is_no_cause(read_log):
+    read = read_log(poems(helpfulness=lambda at: at % 3 > 0, rhymes=lambda at: at % 5 > 0, correct=lambda at: at % 2))
+    assert read.mapping.leaks == ("helpfulness",)

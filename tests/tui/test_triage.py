@@ -114,7 +114,7 @@ async def test_repeats_tell_stable_failures_from_flaky_ones(drive, probed, targe
         await user.press("enter")
         await user.finish()
         await user.press("G", "z")
-        assert "1 always failed, 1 were flaky" in user.prose
+        assert "1 always failed, 1 sometimes failed" in user.prose
         await user.type("z3/is:flaky", ["enter"])
         assert "1 + 1" in user.row and "flaky: 1 of 3 failed" in user.screen
         await user.type("/", ["ctrl+u"], "is:stable", ["enter"])

@@ -68,9 +68,9 @@ def headline(store: Store) -> str:
 def on_failures(store: Store) -> list[str]:
     """How many failures no confirmed mode explains, how they go with length, and what else the summaries say."""
     left, found = modes.unexplained(store), modes.every(store)
-    share = f"{left.total - left.count:,} of the {went_wrong(store)}"
+    shares = f"{left.total - left.count:,} in confirmed modes, and {left.count:,} not explained"
     is_any = left.total and any(mode.is_confirmed for mode in found)
-    said = [f"Confirmed modes hold {share}, and {left.count:,} are not explained."] if is_any else []
+    said = [f"Of the {went_wrong(store)}: {shares}."] if is_any else []
     for mode in (mode for mode in found if mode.is_a_note):
         where = mode.title[:1].lower() + mode.title[1:]
         rates = f"{mode.test.inside.value:.0%} fail, against {mode.test.outside.value:.0%}"

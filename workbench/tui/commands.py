@@ -21,6 +21,7 @@ from workbench.tui.state import AppState
 from workbench.tui.widgets.pane import Pane
 
 _WITHOUT_SESSION = ("copy", "save", "theme", "palette", "help", "quit")
+_HELP_WIDTH = 75  # what a page has in the narrowest window
 _MOST_COPIED = 70_000  # terminals drop a longer OSC 52 sequence
 
 
@@ -190,7 +191,9 @@ class Commands:
         lines, headings = [draw.line(f"{view.purpose} {view.terms}")], {self._moving: "Moving", self: "Everywhere"}
         for owner, pairs in groupby(self.available(), lambda pair: pair[0]):
             lines += [draw.BLANK, draw.heading(headings.get(owner, "Here"))]
-            lines += [draw.line((f"{self._keys(each) or ':':<12} ", "accent"), each.help) for _, each in pairs]
+            for _, each in pairs:
+                named = self._keys(each) or ":"
+                lines += draw.wrapped(_HELP_WIDTH, ((named, "accent"), max(12, len(named))), (each.help, 0))
         return Pager(self._state.view.title, lines)
 
     quit = bind("q ctrl+c", "Leave; a worker carries on", Leave(), "quit")

@@ -55,7 +55,6 @@ _OTHER_CASE = re.compile(
     re.IGNORECASE,
 )
 _DESCRIBES = re.compile(r"\bwith (?:[a-z]+ ){0,3}[$€£]?$")
-_CONCLUDES = re.compile(r"\W*(?:so|therefore|thus|hence|finally|in total|altogether)\b", re.IGNORECASE)
 _INFERS = re.compile(r"\b(?:so|therefore|thus|hence)\b", re.IGNORECASE)
 # What goes on with a remark, in the next sentence or on the next line.
 _CARRIES_ON = re.compile(r"\W*(?:then|in that case|(?:that|it|this|you|we)(?: would|'d))\b", re.IGNORECASE)
@@ -132,7 +131,7 @@ def _without_clauses(sentence: str, inputs: _Inputs) -> str:
 def _is_remark(clause: str, inputs: _Inputs) -> bool:
     if _OTHER_QUESTION.search(clause) or (inputs.is_answered and _OTHER_CASE.match(clause)):
         return True
-    if _CONCLUDES.match(clause) or len(clause) > _LONGEST_REMARK:
+    if final.concludes(clause) or len(clause) > _LONGEST_REMARK:
         return False
     is_unreal = bool(_WOULD.search(clause) and _UNREAL.search(clause))
     if not (new := _new_inputs(clause, inputs)):

@@ -1,8 +1,10 @@
 """Finds the fields that hold what the model was given: its prompt, passage, options, images and tools."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 from workbench.checks import registry
@@ -20,6 +22,7 @@ _OPTION = re.compile(
     r"(?:(?:option|choice|answer)_?)?[a-j]|(?:option|choice)_?\d\d?|(?:opt?|ans)_?[a-j]|(?:sol|ending|mc_answer)_?\d"
 )
 _MAYBE_OPTION = re.compile(r"answer_?\d")  # these may be several right answers
+_NEARLY_ALL = 0.9
 
 
 def free(fields: Fields, mapping: Mapping) -> list[FieldProfile]:
@@ -49,6 +52,29 @@ def with_prompt(fields: Fields, mapping: Mapping) -> Mapping:
         unnamed = [each for each in unnamed if each.is_messages] or [each for each in unnamed if _asks(each)]
     chosen = named or (unnamed if unnamed and (len(unnamed) == 1 or unnamed[0].is_messages) else [])
     return replace(mapping, prompt=chosen[0].path) if chosen else mapping
+
+
+def with_whole_prompt(fields: Fields, mapping: Mapping) -> Mapping:
+    """The mapping with a fuller prompt, if rows that share its own have different references and that one explains it.
+
+    So it is where a question is logged both bare and with its options, which were shuffled for each try.
+    """
+    prompt, reference = fields.get(mapping.path("prompt")), fields.get(mapping.path("reference"))
+    if not (prompt and reference) or any(map(mapping.paths, ("options", "context", "image"))):
+        return mapping
+
+    def is_whole(field: FieldProfile) -> bool:
+        holds = fmean(bare.strip() in text for bare, text in zip(prompt.texts, field.texts, strict=True))
+        return holds >= _NEARLY_ALL and _settled(field, reference) >= _NEARLY_ALL > _settled(prompt, reference)
+
+    fuller = [each for each in free(fields, mapping) if names.prompt(each.path) and is_whole(each)]
+    return replace(mapping, prompt=fuller[0].path) if fuller else mapping
+
+
+def _settled(prompt: FieldProfile, reference: FieldProfile) -> float:
+    """The share of the prompts that have one reference only."""
+    references = Counter(text for text, _ in set(zip(prompt.texts, reference.texts, strict=True)))
+    return fmean(count == 1 for count in references.values())
 
 
 def _asks(field: FieldProfile) -> bool:

@@ -50,6 +50,7 @@ def infer(table: RowTable, known: Known, where: object) -> Inferred:
     hidden = models.columns_of_others(found, known.model) if known.recorded and known.model else set()
     own = {path: each for path, each in found.items() if path not in hidden or path in mapping.roles}
     mapping, point = _with_replies(table, own, mapping, known)
+    mapping = mapping if known.mapping.prompt else asked.with_whole_prompt(own, mapping)
     mapping = replace(mapping, id=mapping.id or _id(found, mapping), time=mapping.time or _time(found, mapping))
     return Inferred(table, found, replace(mapping, leaks=leaks.of(found, mapping)), point)
 

@@ -69,7 +69,8 @@ _BAD = re.compile(
 )
 _OF_OVERLAP = _set("f precision recall bleu rouge meteor chrf bertscore")
 _OF_QUALITY = _OF_OVERLAP | _set(
-    "rating similarity faithfulness relevance relevancy groundedness quality thumb annotation"
+    "rating similarity faithfulness relevance relevancy groundedness quality thumb annotation "
+    "helpfulness informativeness harmlessness honesty coherence fluency conciseness completeness"
 )
 _OF_THE_WAY = _set("tool observation intermediate retrieved retrieval context doc document evidence")
 EXPECTED_CALLS = (

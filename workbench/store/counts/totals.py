@@ -15,6 +15,8 @@ from workbench.store.cases.filters import WRONG
 from workbench.store.file import Parameters, Store
 
 _MOST_SETS = 60
+_REPEATED = """(SELECT DISTINCT case_seq FROM replies INDEXED BY replies_repeated WHERE repeat > 0 AND variant = '')
+    CROSS JOIN replies r USING (case_seq) CROSS JOIN verdicts v ON v.reply = r.id"""
 
 
 @dataclass(frozen=True)
@@ -149,10 +151,8 @@ def by_metadata(store: Store) -> dict[str, dict[Any, Tally]]:
 def stability(store: Store) -> dict[str, int]:
     """Among the cases that were asked more than once, those that always failed, sometimes failed and never failed."""
     rows = store.rows(
-        """SELECT sum(v.verdict = 'fail'), sum(v.verdict = 'pass')
-           FROM (SELECT DISTINCT case_seq FROM replies INDEXED BY replies_repeated WHERE repeat > 0 AND variant = '')
-           CROSS JOIN replies r USING (case_seq) CROSS JOIN verdicts v ON v.reply = r.id
-           WHERE r.variant = '' GROUP BY r.case_seq"""
+        f"""SELECT sum(v.verdict = 'fail'), sum(v.verdict = 'pass') FROM {_REPEATED}
+            WHERE r.variant = '' GROUP BY r.case_seq"""
     )
     kinds = Counter(
         "flaky" if fails and passes else "stable_failures" if fails else "stable_passes"
@@ -160,6 +160,18 @@ def stability(store: Store) -> dict[str, int]:
         if fails or passes
     )
     return {name: kinds[name] for name in ("stable_failures", "flaky", "stable_passes")} if rows else {}
+
+
+def gain_by_repeats(store: Store) -> float:
+    """How many more of the baseline's cases would be right, if each counted by the share of its replies that are."""
+    return float(
+        store.value(
+            f"""SELECT total(gain) FROM (
+                    SELECT avg(iif(r.repeat, v.verdict, c.verdict) = 'pass') - (c.verdict = 'pass') AS gain
+                    FROM {_REPEATED} CROSS JOIN cases c ON c.seq = r.case_seq
+                    WHERE r.variant = '' AND c.origin = 'baseline' GROUP BY r.case_seq)"""
+        )
+    )
 
 
 def usage(store: Store) -> dict[str, Usage]:
@@ -193,7 +205,7 @@ def stale_sources(store: Store, marks: dict[str, str] | None = None) -> list[str
 
 def describe_stability(counts: dict[str, int]) -> str:
     always, sometimes, never = (counts.get(name, 0) for name in ("stable_failures", "flaky", "stable_passes"))
-    return f"Over repeats, {always:,} always failed, {sometimes:,} were flaky and {never:,} always passed."
+    return f"Over repeats, {always:,} always failed, {sometimes:,} sometimes failed and {never:,} always passed."
 
 
 def proposals(store: Store) -> dict[str, int]:
