@@ -277,3 +277,11 @@ def test_a_long_reply_that_only_mentions_the_reference_is_no_fault_of_the_grader
 
     found(cli, session := imported("s", map(row, range(150))))
     assert cli.json("status", session)["blame"] == {"model": 50}
+
+
+def test_the_headline_leads_to_a_few_failures_that_are_not_the_models(cli, imported):
+    rows = [{"prompt": question(at), "reference": 7, "response": "7" if at % 3 else "8"} for at in range(60)]
+    rows[0]["response"] = ""
+    cli("modes", session := imported("s", rows))
+    assert cli.json("status", session)["headline"].endswith("1 the setup's. For the setup's, filter by `reply_empty`.")
+    assert len(cli.json("cases", session, "--filter", "reply_empty")) == 1

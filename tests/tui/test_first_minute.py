@@ -49,3 +49,16 @@ async def test_another_session_is_compared_from_the_first_screen(drive, probed):
         await user.press("D", "enter")
         await user.until("Right: ")
         assert user.screen.splitlines()[1].startswith(" Right: ")
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("spelling_for_topics")
+async def test_findings_that_came_while_the_app_was_closed_are_in_sight(drive, cli, imported):
+    rows = [{"prompt": f"Ticket {n}", "response": "Done.", "desk": n % 12, "correct": n % 12 > 2} for n in range(240)]
+    session = imported("s", [row | {"desk": "abcdefghijkl"[row["desk"]]} for row in rows])
+    async with drive(session) as user:
+        await user.until("f finds out why")
+    title = cli.json("modes", session)[0]["title"]
+    async with drive(session) as user:
+        await user.until("count as the model's")
+        assert f"● {title}"[:30] in user.screen

@@ -99,3 +99,14 @@ async def test_the_arrows_pick_a_model_and_a_spare_field_of_yes_or_no_is_offered
         await user.until("If 'Fit to print' says which rows pass")
         await user.type(["G", "=", "ctrl+u"], "Fit to print == True", ["enter"])
         await user.until("15 pass, 5 fail")
+
+
+async def test_a_grades_labels_are_listed_while_its_rule_is_typed_and_a_sample_is_called_one(show):
+    grades = "false", "mostly true", "partly true", "false"
+    rows = [{"prompt": f"Name fact {n}.", "response": f"Fact {n}.", "rating": grades[n % 4]} for n in range(601)]
+    async with show(rows) as user:
+        await user.until("Press = to say")
+        await user.press("=")
+        await user.until('rating holds "false" (301), "mostly true" (150), "partly true" (150).')
+        await user.press("enter")
+        await user.until("Of 500 of the 601 rows")

@@ -96,6 +96,7 @@ class Summary:
     retrieval: Retrieval | None = None
     labels: Labels | None = None
     confusions: tuple[Confusion, ...] = ()  # the commonest, where answers are choices and there is no matrix
+    blamed_by: Mapping[str, str] = field(default_factory=dict)  # each rule that cleared the model, with whom it blames
 
     @classmethod
     def load(cls, stored: Mapping[str, Any]) -> Summary:
@@ -105,4 +106,5 @@ class Summary:
             retrieval and Retrieval(*retrieval),
             labels and Labels([Confusion(*each) for each in labels["cells"]]),
             tuple(Confusion(*each) for each in stored["confusions"]),
+            stored.get("blamed_by", {}),
         )

@@ -11,6 +11,8 @@ from workbench.store.counts import outcomes, totals
 from workbench.store.counts.totals import Totals
 from workbench.store.file import Store
 
+_MOST_FILTERS = 2
+
 
 def subject(target: str, counts: Totals) -> str:
     """The target, and what it was asked."""
@@ -37,7 +39,15 @@ def on_blame(store: Store) -> str:
         return f"Of the {wrong}, none points to the test, the grader or the setup, so they count as the model's."
     parts = [f"{count:,} the {whose}'s" for whose, count in counts.most_common()]
     listed = f"{', '.join(parts[:-1])} and {parts[-1]}" if parts[1:] else parts[0]
-    return f"Whose fault, of the {wrong}: {listed}."
+    return " ".join([f"Whose fault, of the {wrong}: {listed}.", *_filters_for_blame(store)])
+
+
+def _filters_for_blame(store: Store) -> list[str]:
+    """How to list the failures that are not the model's, where they are too few to make a confirmed mode."""
+    shown, rules = {mode.blame for mode in modes.every(store) if mode.is_confirmed}, dict[str, str]()
+    for each in kept.SUMMARIES.every(store).values():
+        rules |= {rule: whose for rule, whose in each.blamed_by.items() if whose not in shown}
+    return [f"For the {whose}'s, filter by `{rule}`." for rule, whose in rules.items()][:_MOST_FILTERS]
 
 
 def blame(store: Store) -> Counter[str]:

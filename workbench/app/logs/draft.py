@@ -1,5 +1,6 @@
 """A log that is being opened: how it would be read, with the changes that the user has made so far."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -10,6 +11,7 @@ from workbench.core.errors import FieldSample, SeveralModels, WorkbenchError
 from workbench.core.records import Result
 from workbench.core.settings import RunSettings
 from workbench.core.statistics.sampling import evenly
+from workbench.core.text import one_line
 from workbench.logs import data
 from workbench.logs.data import Given
 from workbench.logs.formats.reader import DataFile, RowTable
@@ -20,6 +22,7 @@ from workbench.logs.reading import Reading
 
 ROLES = "prompt", "reply", "reference", "score", "context", ""  # in the order in which one key goes through them
 _PREVIEWED = 500  # rows, so that the preview follows a key at once
+_MOST_LABELS = 16
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Shown:
     lines: list[str] = field(default_factory=list)
     examples: list[Result] = field(default_factory=list)
     rules: dict[str, str] = field(default_factory=dict)  # the likeliest for each field that could be a grade
+    labels: dict[str, str] = field(default_factory=dict)  # what each such field holds, if that is a few words
     models: Sequence[str] = ()  # if the file has the replies of several, and none has been picked
 
 
@@ -67,7 +71,7 @@ class Draft:
         except WorkbenchError as error:
             if self.pass_when and not isinstance(error, SeveralModels):  # the roles stay in sight
                 before = replace(self, pass_when=None).shown()
-                return Shown(before.rows, before.fields, str(error), rules=before.rules)
+                return Shown(before.rows, before.fields, str(error), rules=before.rules, labels=before.labels)
             models = error.models if isinstance(error, SeveralModels) else []
             asked = f"{error.cause} Press @ to pick one, or to compare them." if models else str(error)
             return Shown(len(table.rows), question.samples(fields.profile(table), Mapping()), asked, models=models)
@@ -76,7 +80,8 @@ class Draft:
         asked = f"{point.cause[0].upper()}{point.cause[1:]}.{' Press = to say.' if rule else ''}" if point else ""
         grades = [each for each in found.fields.values() if each.is_flag or verdicts.may_be_a_grade(each)]
         rules = {each.path: verdicts.likeliest_rule(each) for each in grades}
-        shown = Shown(len(found.table.rows), samples, asked, rule, rules=rules)
+        labels = {each.path: _labels(each.path, found.table) for each in grades if not (each.is_flag or each.numbers)}
+        shown = Shown(len(found.table.rows), samples, asked, rule, rules=rules, labels=labels)
         if not found.mapping.paths("prompt") or (rule and found.mapping.path("score")):
             return shown
         some = replace(found.table, rows=list(evenly(found.table.rows, _PREVIEWED)))
@@ -88,7 +93,7 @@ class Draft:
         return replace(
             shown,
             reading=preview.found.reading,
-            lines=[] if rule else [*preview.lines, *_spare_verdicts(preview, grades)],
+            lines=[] if rule else [*preview.lines_of(len(found.table.rows)), *_spare_verdicts(preview, grades)],
             examples=[] if rule else [_without_preamble(each, worst) for each in worst[:3]],
         )
 
@@ -97,6 +102,13 @@ class Draft:
         if not (shown := self.shown()).reading:
             raise WorkbenchError(shown.question)
         return shown.reading
+
+
+def _labels(path: str, table: RowTable) -> str:
+    """A field's values in all the rows, the commonest first."""
+    counts = Counter(filter(None, fields.field_at(path, [row for _, row in table.rows]).texts))
+    listed = ", ".join(f'"{one_line(label, 40)}" ({count:,})' for label, count in counts.most_common(_MOST_LABELS))
+    return f"{path} holds {listed}{' and more' if len(counts) > _MOST_LABELS else ''}."
 
 
 def _spare_verdicts(preview: Preview, grades: Sequence[FieldProfile]) -> list[str]:

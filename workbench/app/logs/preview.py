@@ -78,7 +78,11 @@ class Preview:
 
     @property
     def lines(self) -> list[str]:
-        tally, rows = Tally.of(each.verdict for each in self.results), len(self.found.rows)
+        return self.lines_of(len(self.found.rows))
+
+    def lines_of(self, rows: int) -> list[str]:
+        """The summary, for a file of this many rows."""
+        tally = Tally.of(each.verdict for each in self.results)
         some = counted(rows, "row") if len(self.results) == rows else f"{len(self.results):,} of the {rows:,} rows"
         counts = f"Of {some}, {tally.passed:,} pass, {tally.failed:,} fail and {tally.unverified:,} are unverified."
         signs = doubts.of(self.results, bool(self.found.reading.grading.tasks))

@@ -12,12 +12,13 @@ from workbench.modes.summary import NO_LABEL, Labels, Retrieval, Summary
 
 
 def summary(population: Population) -> Summary:
-    blame = Counter[str]()
-    for fault, count in population.faults.count().items():
+    blame, faults = Counter[str](), population.faults.count()
+    for fault, count in faults.items():
         blame[fault.blame] += count
     matrix = _labels(population)
     confusions = () if matrix else population.confusions(population.results)
-    return Summary(dict(blame.most_common()), _retrieval(population), matrix, confusions)
+    rules: dict[str, str] = {rule: fault.blame for rule, fault in population.faults.rules.items() if faults[fault]}
+    return Summary(dict(blame.most_common()), _retrieval(population), matrix, confusions, rules)
 
 
 def _judged(population: Population) -> list[Result]:

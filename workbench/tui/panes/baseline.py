@@ -56,14 +56,17 @@ class BaselinePane(View[Row]):
         return views.overview(session, is_first=not self.loaded)
 
     def take(self, loaded: Overview) -> None:
-        is_new = not self.cursor and self.wanted is None and not (self._known and self._known.findings)
+        had_none = not (self._known and self._known.findings)
+        is_new = had_none and not self.cursor and self.wanted is None
         self._known, self.stale = loaded, self.stale or not loaded.is_whole
         left: list[Row] = ["unexplained"] if loaded.findings and loaded.unexplained.count else []
         left += ["labels"] if loaded.tables else []
         left += ["trends"] if loaded.trends else []
         super().take([*loaded.findings, *left, *loaded.groups])
         if is_new:  # the first finding takes the cursor from the totals
-            self.cursor = self.top = 0
+            self.cursor = 0
+        if had_none and loaded.findings:  # they arrive above the cursor, and must not be out of sight
+            self.top = 0
 
     def read(self, session: OpenSession, row: Row) -> _Card:
         if isinstance(row, Group):

@@ -104,7 +104,13 @@ class LogView(View[FieldSample]):
         likeliest = self._shown and self._shown.rules.get(self.current.field if self.current else "", self._shown.rule)
         rule = (self._draft and self._draft.pass_when) or likeliest or ""
         asked = Field("Passes when", rule, "as in: rating >= 4; blank for no rule")
-        return Form("When does a row pass?", [asked], lambda typed: self._change(pass_when=typed or None))
+        labels = self._shown.labels if self._shown else {}
+
+        def about(typed: str) -> str:
+            said = " ".join(held for name, held in labels.items() if name in typed)
+            return said and f'{said} To pass several, write: in ["one", "another"].'
+
+        return Form("When does a row pass?", [asked], lambda typed: self._change(pass_when=typed or None), about)
 
     @action("w", "save mapping")
     def save(self) -> Message:
