@@ -54,8 +54,9 @@ async def test_another_session_is_compared_from_the_first_screen(drive, probed):
 @pytest.mark.slow
 @pytest.mark.usefixtures("spelling_for_topics")
 async def test_findings_that_came_while_the_app_was_closed_are_in_sight(drive, cli, imported):
-    rows = [{"prompt": f"Ticket {n}", "response": "Done.", "desk": n % 12, "correct": n % 12 > 2} for n in range(240)]
-    session = imported("s", [row | {"desk": "abcdefghijkl"[row["desk"]]} for row in rows])
+    desks = enumerate("abcdefghijkl" * 20)
+    rows = [{"prompt": f"Ticket {n}", "response": "Done.", "desk": desk, "correct": desk > "c"} for n, desk in desks]
+    session = imported("s", rows)
     async with drive(session) as user:
         await user.until("f finds out why")
     title = cli.json("modes", session)[0]["title"]

@@ -96,7 +96,7 @@ class Summary:
     retrieval: Retrieval | None = None
     labels: Labels | None = None
     confusions: tuple[Confusion, ...] = ()  # the commonest, where answers are choices and there is no matrix
-    blamed_by: Mapping[str, str] = field(default_factory=dict)  # each rule that cleared the model, with whom it blames
+    blamed_by: Mapping[str, str] = field(default_factory=dict)  # by rule, whose fault the failures that it holds are
 
     @classmethod
     def load(cls, stored: Mapping[str, Any]) -> Summary:

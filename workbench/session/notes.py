@@ -18,7 +18,7 @@ _TO_TEST_A_MODE = 2 * FEWEST_GROUPS  # each side of a trial needs its own
 _ENOUGH_FOR_ANY = 5_000
 _A_VALUE, _USUAL_CLAIMS = 5, 20  # the weakness that is imagined is one of five values, in one of four such columns
 _FEW_DISPUTES, _MANY_DISPUTES = 3, 0.05
-_MUCH = 0.03  # of the share right
+_NOTABLE_GAP = 0.03  # between the share right of first replies and that of all replies
 _RETEST = "`modes --retest` does that, and calls no target."
 _JUDGE = "`recheck --judge MODEL` has a judge decide them."
 _HINTS = {
@@ -46,7 +46,7 @@ def cautions(store: Store, counts: Totals) -> list[str]:
 def on_repeats(store: Store, counts: Totals) -> str:
     """The headline when the first replies, by which cases count, did much better or worse than their repeats."""
     tally, gain = counts.of_baseline, totals.gain_by_repeats(store)
-    if abs(gain) <= _MUCH * tally.total:
+    if abs(gain) <= _NOTABLE_GAP * tally.total:
         return ""
     return (
         f"Over all of each case's replies, {(tally.passed + gain) / tally.total:.0%} are right. "

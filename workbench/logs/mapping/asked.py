@@ -12,7 +12,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.text import canonical
 from workbench.logs import answers, chat, images
 from workbench.logs.mapping import names
-from workbench.logs.mapping.fields import FieldProfile, Fields
+from workbench.logs.mapping.fields import NEARLY_ALL, FieldProfile, Fields
 from workbench.logs.mapping.mapping import Mapping
 from workbench.logs.values import cells, paths
 
@@ -22,7 +22,6 @@ _OPTION = re.compile(
     r"(?:(?:option|choice|answer)_?)?[a-j]|(?:option|choice)_?\d\d?|(?:opt?|ans)_?[a-j]|(?:sol|ending|mc_answer)_?\d"
 )
 _MAYBE_OPTION = re.compile(r"answer_?\d")  # these may be several right answers
-_NEARLY_ALL = 0.9
 
 
 def free(fields: Fields, mapping: Mapping) -> list[FieldProfile]:
@@ -55,24 +54,26 @@ def with_prompt(fields: Fields, mapping: Mapping) -> Mapping:
 
 
 def with_whole_prompt(fields: Fields, mapping: Mapping) -> Mapping:
-    """The mapping with a fuller prompt, if rows that share its own have different references and that one explains it.
+    """The mapping with a fuller field as its prompt, if the present one does not decide the reference.
 
-    So it is where a question is logged both bare and with its options, which were shuffled for each try.
+    A log may hold each question both bare and with its options. If those were shuffled for each try, one bare question
+    has several right letters, and only the fuller field tells its rows apart.
     """
     prompt, reference = fields.get(mapping.path("prompt")), fields.get(mapping.path("reference"))
     if not (prompt and reference) or any(map(mapping.paths, ("options", "context", "image"))):
         return mapping
+    if _share_with_one_reference(prompt, reference) >= NEARLY_ALL:
+        return mapping
 
     def is_whole(field: FieldProfile) -> bool:
         holds = fmean(bare.strip() in text for bare, text in zip(prompt.texts, field.texts, strict=True))
-        return holds >= _NEARLY_ALL and _settled(field, reference) >= _NEARLY_ALL > _settled(prompt, reference)
+        return holds >= NEARLY_ALL and _share_with_one_reference(field, reference) >= NEARLY_ALL
 
     fuller = [each for each in free(fields, mapping) if names.prompt(each.path) and is_whole(each)]
     return replace(mapping, prompt=fuller[0].path) if fuller else mapping
 
 
-def _settled(prompt: FieldProfile, reference: FieldProfile) -> float:
-    """The share of the prompts that have one reference only."""
+def _share_with_one_reference(prompt: FieldProfile, reference: FieldProfile) -> float:
     references = Counter(text for text, _ in set(zip(prompt.texts, reference.texts, strict=True)))
     return fmean(count == 1 for count in references.values())
 

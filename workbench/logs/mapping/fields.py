@@ -17,7 +17,7 @@ from workbench.logs.values import cells, paths
 
 _SAMPLED, _MOST_FIELDS = 300, 600
 _LONGEST = 5_000  # characters of a value that are looked at
-_NEARLY_ALL = 0.9
+NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class FieldProfile:
         """Whether it holds yes or no, in any spelling. A few cells may hold something else, such as an error."""
         given = [each for each in self.filled if not cells.is_blank_score(each)]
         odd = [each for each in given if cells.truth(each) is None]
-        allowed = max(1, (1 - _NEARLY_ALL) * len(given)) if len(given) > 2 else 0
+        allowed = max(1, (1 - NEARLY_ALL) * len(given)) if len(given) > 2 else 0
         return bool(given) and len(odd) <= allowed and not any(cells.number(each) is not None for each in odd)
 
     @cached_property
@@ -76,7 +76,7 @@ class FieldProfile:
         """Its values, if nearly all are numbers."""
         given = [each for each in self.filled if not cells.is_blank_score(each)]
         found = [number for each in given if (number := cells.number(each)) is not None]
-        return found if len(found) >= _NEARLY_ALL * len(given) else []
+        return found if len(found) >= NEARLY_ALL * len(given) else []
 
     @cached_property
     def is_messages(self) -> bool:

@@ -24,7 +24,8 @@ class Pane(Container, can_focus=True, can_focus_children=False):
     ALLOW_MAXIMIZE: ClassVar[bool] = False
     BLANK: ClassVar[bool] = True  # its children cover it
     moves = 0  # the changes of layout that have yet to take effect
-    _had_size = False  # when it was last asked to draw; a hidden pane has none until the screen is laid out again
+    # Whether it had a size when it was last asked to draw. A hidden pane has none until the screen is laid out again.
+    _had_size = False
     _detailed: object = None
     _laid_out: object = None
 
